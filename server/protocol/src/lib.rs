@@ -1,0 +1,7 @@
+//! What travels between Purlin's server and its clients: the `purlin/*` methods, their parameters,
+//! reports, errors and events.
+//!
+//! This crate holds no logic and depends on no other part of Purlin, so that a client built on it
+//! can do nothing that an editor cannot.
+
+pub use lsp_types;
