@@ -1,0 +1,21 @@
+//! The one text that the graph, the tools and the model all read, and the one value that changes it.
+//!
+//! A [`Snapshot`] lays editor buffers over the disk and hands out immutable [`Document`]s. An [`EditSet`]
+//! describes a change against their content hashes. This crate knows no language and no protocol. It never
+//! alters a byte outside an edited range, and never saves text that was decoded with loss.
+
+mod buffer;
+mod diff;
+mod disk;
+mod document;
+mod edit;
+mod path;
+mod snapshot;
+
+pub use buffer::Buffer;
+pub use diff::unified_diff;
+pub use disk::{ListedFile, MAX_FILE_BYTES, ReadError, read_document, staging_path, write_atomically};
+pub use document::{ContentHash, Document, Position, Utf16Position};
+pub use edit::{Edit, EditError, EditSet, FileChange};
+pub use path::{PathError, RelPath, Root};
+pub use snapshot::Snapshot;

@@ -1,0 +1,168 @@
+//! The project's root, and paths confined to it.
+
+use std::fmt;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+/// Why a path cannot be used in this project.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PathError {
+    #[error("{} is outside the project", .0.display())]
+    OutsideRoot(PathBuf),
+    #[error("the name of {} is not UTF-8; rename the file", .0.display())]
+    NotUnicode(PathBuf),
+    #[error("cannot follow {}: {reason}", .path.display())]
+    Unresolvable { path: PathBuf, reason: String },
+}
+
+/// A `/`-separated path relative to the root. The root itself is the empty path.
+///
+/// It is only a name: [`Root::resolve`] decides whether it stays inside the project.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RelPath(Arc<str>);
+
+impl RelPath {
+    /// Drops empty and `.` segments, and folds `..` into the segment before it.
+    pub fn new(path: &str) -> Self {
+        let mut segments = Vec::new();
+        for segment in path.split('/') {
+            match segment {
+                "" | "." => {}
+                ".." if segments.last().is_some_and(|last| *last != "..") => {
+                    segments.pop();
+                }
+                _ => segments.push(segment),
+            }
+        }
+        Self(segments.join("/").into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The folder that holds this path: empty at the top level.
+    pub fn directory(&self) -> &str {
+        self.0.rsplit_once('/').map_or("", |(directory, _)| directory)
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
+    }
+
+    pub fn extension(&self) -> Option<&str> {
+        Path::new(self.as_str()).extension()?.to_str()
+    }
+}
+
+impl fmt::Display for RelPath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.0)
+    }
+}
+
+impl fmt::Debug for RelPath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.0, formatter)
+    }
+}
+
+/// The project's folder, with symlinks resolved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Root(Arc<Path>);
+
+impl Root {
+    pub fn new(folder: impl AsRef<Path>) -> io::Result<Self> {
+        let folder = dunce::canonicalize(folder)?;
+        if !folder.is_dir() {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        Ok(Self(folder.into()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Where `path` is spelled on disk, without following links or confining it.
+    pub fn join(&self, path: &RelPath) -> PathBuf {
+        self.0.join(path.as_str())
+    }
+
+    /// The real place of `path`, which need not exist yet, provided that it is inside the root.
+    pub fn resolve(&self, path: &RelPath) -> Result<PathBuf, PathError> {
+        self.confine(path.as_str()).map(|real| self.join(&real))
+    }
+
+    /// The project's name for an absolute or root-relative path, after following every symlink in it.
+    pub fn confine(&self, path: impl AsRef<Path>) -> Result<RelPath, PathError> {
+        let path = path.as_ref();
+        let real = follow_links(&self.0.join(path))
+            .map_err(|error| PathError::Unresolvable { path: path.into(), reason: error.to_string() })?;
+        if !real.starts_with(&self.0) {
+            return Err(PathError::OutsideRoot(path.into()));
+        }
+        self.relative(&real)
+    }
+
+    /// The project's name for an absolute path that is spelled under the root. Follows no links.
+    pub fn relative(&self, path: &Path) -> Result<RelPath, PathError> {
+        let inside = path.strip_prefix(&self.0).map_err(|_| PathError::OutsideRoot(path.into()))?;
+        let text = inside.to_str().ok_or_else(|| PathError::NotUnicode(inside.into()))?;
+        Ok(RelPath::new(&text.replace(std::path::MAIN_SEPARATOR, "/")))
+    }
+}
+
+/// Like `canonicalize`, but the last parts may be missing. A dangling link is an error, since writing
+/// through it would create a file wherever it points.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut real = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            real.pop();
+            continue;
+        }
+        real.push(component);
+        if real.is_symlink() {
+            real = dunce::canonicalize(&real)?;
+        }
+    }
+    Ok(real)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_path_are_equal() {
+        assert_eq!(RelPath::new("./a//b/../c.go").as_str(), "a/c.go");
+        assert_eq!(RelPath::new("../../a").as_str(), "../../a");
+    }
+
+    #[test]
+    fn a_path_may_be_missing_but_not_outside() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Root::new(folder.path()).unwrap();
+        assert_eq!(root.confine("new/../new/a.go"), Ok(RelPath::new("new/a.go")));
+        assert_eq!(root.confine(root.path().join("a.go")), Ok(RelPath::new("a.go")));
+        assert!(matches!(root.confine("missing/../../a.go"), Err(PathError::OutsideRoot(_))));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_are_followed_before_confining() {
+        use std::os::unix::fs::symlink;
+        let (folder, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let root = Root::new(folder.path()).unwrap();
+        std::fs::create_dir(root.path().join("real")).unwrap();
+        symlink("real", root.path().join("alias")).unwrap();
+        symlink(outside.path(), root.path().join("away")).unwrap();
+        symlink(outside.path().join("missing"), root.path().join("dangling")).unwrap();
+
+        assert_eq!(root.confine("alias/a.go"), Ok(RelPath::new("real/a.go")));
+        assert!(matches!(root.confine("away/a.go"), Err(PathError::OutsideRoot(_))));
+        assert!(matches!(root.confine("dangling"), Err(PathError::Unresolvable { .. })));
+    }
+}
