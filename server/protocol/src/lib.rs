@@ -4,4 +4,6 @@
 //! This crate holds no logic and depends on no other part of Purlin, so that a client built on it
 //! can do nothing that an editor cannot.
 
+pub mod graph;
+
 pub use lsp_types;
