@@ -5,5 +5,6 @@
 //! can do nothing that an editor cannot.
 
 pub mod graph;
+pub mod run;
 
 pub use lsp_types;

@@ -1,0 +1,227 @@
+//! Running a task: how a client starts one, the events that stream back, and the question that the
+//! server asks before it changes a file or runs a command.
+
+use lsp_types::WorkspaceEdit;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::graph::{CallersReport, ImpactReport, RenameReport, SymbolsReport};
+
+/// The parameters of `purlin/run`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RunParams {
+    pub task: String,
+    /// The conversation to continue. Without it, a new one starts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session_id: Option<String>,
+    /// A model spec, such as `ollama:TAG`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The user has agreed in advance to every edit and command.
+    #[serde(default)]
+    pub yes: bool,
+    /// Send the task to the model even if the direct route understands it.
+    #[serde(default)]
+    pub no_direct: bool,
+    /// The most model calls that the task may make.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_turns: Option<u32>,
+}
+
+/// The answer to `purlin/run`, sent before the work is done.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RunResponse {
+    pub run_id: String,
+    pub session_id: String,
+}
+
+/// The parameters of `purlin/cancel`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CancelParams {
+    pub run_id: String,
+}
+
+/// The parameters of the `purlin/event` notification.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct EventParams {
+    pub run_id: String,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+/// One step of a run. Every run ends with exactly one [`Event::Finished`].
+///
+/// Strings in here come from models, files and commands: a client must show them as plain text.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Event {
+    /// `model` is absent on the direct route.
+    Started {
+        model: Option<String>,
+    },
+    /// The next piece of the reply. The direct route's reply arrives this way too.
+    Text {
+        text: String,
+    },
+    /// `subject` is what the call is about, in a few words: a path, a symbol, a command.
+    ToolStarted {
+        call_id: String,
+        tool: String,
+        subject: String,
+    },
+    /// `error` says why the call failed or was refused.
+    ToolFinished {
+        call_id: String,
+        tool: String,
+        error: Option<String>,
+    },
+    /// An answer from the graph, in full. The model is given only its counts.
+    Result {
+        result: GraphResult,
+    },
+    /// Edits have landed.
+    FilesChanged {
+        paths: Vec<String>,
+    },
+    /// A command has ended. `exit_code` is absent if it was stopped; `output` may be only the tail.
+    CommandFinished {
+        command: String,
+        exit_code: Option<i32>,
+        output: String,
+    },
+    /// Something that the user should know, and that does not end the run.
+    Notice {
+        message: String,
+    },
+    Finished(TaskResult),
+}
+
+/// A graph payload: the fields of the command of the same name, and a `kind`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum GraphResult {
+    Symbols(SymbolsReport),
+    Callers(CallersReport),
+    Impact(ImpactReport),
+    Rename(RenameReport),
+}
+
+/// How a task ended.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TaskResult {
+    /// True when `outcome` is `done` or `needsReview`.
+    pub ok: bool,
+    pub outcome: Outcome,
+    /// Present when `ok` is false.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<TaskError>,
+    pub reply: String,
+    pub usage: Usage,
+    pub changed_files: Vec<String>,
+    pub duration_ms: u64,
+    pub session_id: String,
+    pub flags: Vec<Flag>,
+    pub results: Vec<GraphResult>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct TaskError {
+    pub message: String,
+}
+
+/// The class of a task's ending. A command line has one exit code for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    /// Exit 0.
+    Done,
+    /// Exit 1: it failed, was refused or cancelled, or reached a limit.
+    Failed,
+    /// Exit 2: it could not start as asked, for want of a model, say.
+    Misconfigured,
+    /// Exit 3: a rename was applied, and ambiguous or unknown sites remain.
+    NeedsReview,
+}
+
+/// A reason not to take a task's reply at its word. The harness sets these, never the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Flag {
+    Cancelled,
+    /// The command that was to verify the work failed, or could not run.
+    CheckFailed,
+    /// An applied rename left ambiguous or unknown sites.
+    DoubtfulSites,
+    /// An edit or a command was declined, or nobody could be asked.
+    NotApproved,
+    /// The model's last reply hit its length limit.
+    ReplyCutOff,
+    TurnLimit,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Usage {
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// `null` when the model's price is not known.
+    pub cost_usd: Option<f64>,
+    pub model_calls: u32,
+}
+
+/// The parameters of `purlin/approval`, a request from the server to the client.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ApprovalParams {
+    pub run_id: String,
+    #[serde(flatten)]
+    pub approval: Approval,
+    /// For an edit: the same change in the form that an editor can preview. The client does not apply it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
+    pub edit: Option<WorkspaceEdit>,
+}
+
+/// What the user is asked to allow.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Approval {
+    pub tool: String,
+    /// One line, fit to be followed by a question mark: "Edit main.go".
+    pub title: String,
+    #[serde(flatten)]
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Action {
+    /// `diff` is a unified diff of the whole change.
+    Edit {
+        paths: Vec<String>,
+        diff: String,
+    },
+    Command {
+        command: String,
+    },
+}
+
+/// The answer to `purlin/approval`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ApprovalResponse {
+    pub decision: Decision,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Decision {
+    Allow,
+    Deny,
+    /// There was nobody to ask, or no answer came. It counts as a refusal.
+    Unanswered,
+}
