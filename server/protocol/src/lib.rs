@@ -4,7 +4,10 @@
 //! This crate holds no logic and depends on no other part of Purlin, so that a client built on it
 //! can do nothing that an editor cannot.
 
+pub mod failure;
 pub mod graph;
+pub mod methods;
+pub mod params;
 pub mod run;
 
 pub use lsp_types;

@@ -1,0 +1,116 @@
+//! The table of `purlin/*` methods. Each is a type that ties its name to its parameters and result.
+//!
+//! Long requests report through LSP's own `$/progress`: under the `workDoneToken` in their parameters
+//! if there is one, else under a token that the server creates if the client allows that.
+
+use lsp_types::WorkspaceEdit;
+use lsp_types::notification::Notification;
+use lsp_types::request::Request;
+use schemars::{JsonSchema, Schema, schema_for};
+use serde::{Deserialize, Serialize};
+
+use crate::graph::{CallersReport, GraphReport, ImpactReport, IndexReport, RenameReport, SymbolsReport};
+use crate::params::{CallersParams, ImpactParams, NoParams, RenameParams, SymbolsParams};
+use crate::run::{ApprovalParams, ApprovalResponse, CancelParams, EventParams, RunParams, RunResponse};
+
+/// One row of [`METHODS`].
+#[derive(Clone, Copy, Debug)]
+pub struct Method {
+    pub name: &'static str,
+    pub sender: Sender,
+    pub params: fn() -> Schema,
+    /// `None` for a notification.
+    pub result: Option<fn() -> Schema>,
+}
+
+/// The side that sends a method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sender {
+    Client,
+    Server,
+}
+
+impl Method {
+    /// Its name under `workspace/executeCommand`, for editors that cannot send custom requests.
+    pub fn twin(&self) -> Option<String> {
+        (self.sender == Sender::Client).then(|| self.name.replace('/', "."))
+    }
+}
+
+macro_rules! methods {
+    ($($(#[$doc:meta])* $sender:ident sends $marker:ident = $name:literal ($params:ty) $(-> $result:ty)?;)*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Debug)]
+            pub enum $marker {}
+            methods!(@implement $marker $name $params $(, $result)?);
+        )*
+
+        /// Every method, in the order of the manual.
+        pub const METHODS: &[Method] = &[$(Method {
+            name: $name,
+            sender: Sender::$sender,
+            params: || schema_for!($params),
+            result: methods!(@result $($result)?),
+        }),*];
+    };
+    (@implement $marker:ident $name:literal $params:ty, $result:ty) => {
+        impl Request for $marker {
+            type Params = $params;
+            type Result = $result;
+            const METHOD: &'static str = $name;
+        }
+    };
+    (@implement $marker:ident $name:literal $params:ty) => {
+        impl Notification for $marker {
+            type Params = $params;
+            const METHOD: &'static str = $name;
+        }
+    };
+    (@result $result:ty) => { Some(|| schema_for!($result)) };
+    (@result) => { None };
+}
+
+methods! {
+    /// Reads the whole project and says what is in it.
+    Client sends Index = "purlin/index" (NoParams) -> IndexReport;
+    /// Finds declarations by name.
+    Client sends Symbols = "purlin/symbols" (SymbolsParams) -> SymbolsReport;
+    /// Says what a change to a symbol or a file may touch.
+    Client sends Impact = "purlin/impact" (ImpactParams) -> ImpactReport;
+    /// Lists the calls of a symbol.
+    Client sends Callers = "purlin/callers" (CallersParams) -> CallersReport;
+    /// Gives the whole call graph.
+    Client sends Graph = "purlin/graph" (NoParams) -> GraphReport;
+    /// Plans a rename and changes nothing. Conflicts are part of the answer, not an error.
+    Client sends RenamePlan = "purlin/renamePlan" (RenameParams) -> RenamePlanResponse;
+    /// Plans a rename and applies it. A plan with conflicts comes back with `applied` false.
+    Client sends Rename = "purlin/rename" (RenameParams) -> RenameReport;
+    /// Starts a task and answers at once, before any of its events.
+    Client sends Run = "purlin/run" (RunParams) -> RunResponse;
+    /// Stops a task, which still ends with its `finished` event.
+    Client sends Cancel = "purlin/cancel" (CancelParams) -> ();
+    /// One step of a task.
+    Server sends RunEvent = "purlin/event" (EventParams);
+    /// Asks the user to allow an edit or a command.
+    Server sends AskApproval = "purlin/approval" (ApprovalParams) -> ApprovalResponse;
+    /// Asks the editor to save buffers, so that a command sees their text.
+    Server sends Save = "purlin/save" (SaveParams) -> ();
+}
+
+/// The answer to `purlin/renamePlan`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RenamePlanResponse {
+    #[serde(flatten)]
+    pub report: RenameReport,
+    /// The plan for an editor to apply. `null` when there are conflicts.
+    #[schemars(with = "serde_json::Value")]
+    pub edit: Option<WorkspaceEdit>,
+}
+
+/// Parameters of `purlin/save`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SaveParams {
+    /// The open documents whose text is not on disk, as the editor itself spelled them.
+    pub uris: Vec<String>,
+}

@@ -1,0 +1,96 @@
+//! What a client sends with each graph request, and when it connects.
+
+use lsp_types::{Position, TextDocumentIdentifier};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The `initializationOptions` that Purlin understands.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct InitializationOptions {
+    /// Also offer what a language's own server would: rename, references, definition, symbols and
+    /// call hierarchy.
+    pub standalone: bool,
+}
+
+/// What a question is about.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, try_from = "SubjectFields", rename_all_fields = "camelCase")]
+pub enum Subject {
+    /// The name under a cursor. The position counts from 0, in UTF-16 units, as everywhere in LSP.
+    Cursor {
+        #[schemars(with = "serde_json::Value")]
+        text_document: TextDocumentIdentifier,
+        #[schemars(with = "serde_json::Value")]
+        position: Position,
+    },
+    /// `name`, `Type.member` or `path:line:column`. For impact it may also be a file's path.
+    Symbol { symbol: String },
+    /// A whole file, relative to the root. Only impact takes one.
+    File { path: String },
+}
+
+/// A subject as it is read, so that a wrong mix of fields gets a message that names them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct SubjectFields {
+    #[schemars(with = "Option<serde_json::Value>")]
+    text_document: Option<TextDocumentIdentifier>,
+    #[schemars(with = "Option<serde_json::Value>")]
+    position: Option<Position>,
+    symbol: Option<String>,
+    path: Option<String>,
+}
+
+impl TryFrom<SubjectFields> for Subject {
+    type Error = &'static str;
+
+    fn try_from(fields: SubjectFields) -> Result<Self, Self::Error> {
+        match (fields.text_document, fields.position, fields.symbol, fields.path) {
+            (Some(text_document), Some(position), None, None) => Ok(Self::Cursor { text_document, position }),
+            (None, None, Some(symbol), None) => Ok(Self::Symbol { symbol }),
+            (None, None, None, Some(path)) => Ok(Self::File { path }),
+            _ => Err("give exactly one of `textDocument` with `position`, `symbol`, or `path`"),
+        }
+    }
+}
+
+/// The parameters of a method that needs none. `{}`, `null` and no parameters all read as this.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct NoParams {}
+
+/// Parameters of `purlin/symbols`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SymbolsParams {
+    /// A name, or a part of one.
+    pub query: String,
+}
+
+/// Parameters of `purlin/impact`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ImpactParams {
+    #[serde(flatten)]
+    pub subject: Subject,
+    /// How many levels of callers to follow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
+}
+
+/// Parameters of `purlin/callers`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CallersParams {
+    #[serde(flatten)]
+    pub subject: Subject,
+}
+
+/// Parameters of `purlin/renamePlan` and `purlin/rename`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RenameParams {
+    #[serde(flatten)]
+    pub subject: Subject,
+    pub new_name: String,
+    /// Edit the ambiguous sites too.
+    #[serde(default)]
+    pub include_ambiguous: bool,
+}
