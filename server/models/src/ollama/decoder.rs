@@ -10,7 +10,7 @@ use crate::stream::Decoder;
 use crate::{FinishReason, ModelError, Reply, TextSink, ToolCall, Usage};
 
 #[derive(Default)]
-pub(super) struct ChatDecoder {
+pub(crate) struct ChatDecoder {
     reply: Reply,
 }
 

@@ -11,7 +11,7 @@ use purlin_config::Environment;
 
 use crate::http::{Advice, Server};
 use crate::{ModelError, ModelSpec, Provider, Reply, Request, TextSink, keys, variables};
-use decoder::ChatDecoder;
+pub(crate) use decoder::ChatDecoder;
 pub(crate) use installed::choose_installed_model;
 use request::ChatRequest;
 

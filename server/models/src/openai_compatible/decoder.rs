@@ -10,7 +10,7 @@ use crate::stream::Decoder;
 use crate::{FinishReason, ModelError, Reply, TextSink, ToolCall, Usage};
 
 #[derive(Default)]
-pub(super) struct CompletionDecoder {
+pub(crate) struct CompletionDecoder {
     /// The data of the event being read.
     event: String,
     reply: Reply,

@@ -9,7 +9,7 @@ use reqwest::Url;
 
 use crate::http::{Advice, Server};
 use crate::{ModelError, ModelSpec, Provider, Reply, Request, TextSink, keys};
-use decoder::CompletionDecoder;
+pub(crate) use decoder::CompletionDecoder;
 use request::CompletionRequest;
 pub(crate) use request::OfferedTool;
 

@@ -68,3 +68,6 @@ fn text_of(line: &[u8]) -> Result<&str, ModelError> {
     let text = str::from_utf8(line).map_err(|_| ModelError::malformed("it is not UTF-8"))?;
     Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']))
 }
+
+#[cfg(test)]
+mod tests;
