@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# Functions that install outside programs at pinned versions. Source this from the repository's root.
+#
+# Whatever is not a Debian package goes under $PURLIN_PEERS (default: .peers), and is put on PATH.
+# A second run finds everything in place and does nothing.
+
+mkdir -p "${PURLIN_PEERS:=.peers}/bin"
+PURLIN_PEERS=$(realpath "$PURLIN_PEERS")
+export PURLIN_PEERS PATH="$PURLIN_PEERS/bin:$PATH"
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# is_current FOLDER RECIPE: whether an installation of RECIPE ran to its end in FOLDER.
+is_current() {
+  [[ -f $1/.recipe && $(<"$1/.recipe") == "$2" ]]
+}
+
+# from_conda 'PROGRAM...' PACKAGE...: installs conda-forge packages and exposes the named programs.
+# Each call has a prefix of its own, because Ollama crashes when it finds llama.cpp's libraries.
+from_conda() {
+  local programs program
+  read -ra programs <<<"$1"
+  shift
+  local prefix=$PURLIN_PEERS/conda/${programs[0]}
+  if ! is_current "$prefix" "$*"; then
+    command -v micromamba >/dev/null || fail "installing $* needs micromamba on PATH"
+    echo "Installing $*" >&2
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+    echo "$*" >"$prefix/.recipe"
+  fi
+  for program in "${programs[@]}"; do
+    [[ -x $prefix/bin/$program ]] || fail "$program is missing; delete $prefix and run again"
+    ln -sfn "$prefix/bin/$program" "$PURLIN_PEERS/bin/$program"
+  done
+}
+
+# from_debian PACKAGE...: installs those that are missing.
+from_debian() {
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || fail "Debian packages are missing; run: sudo apt-get install ${missing[*]}"
+  echo "Installing ${missing[*]}" >&2
+  apt-get update -qq >&2
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+install_go() {
+  from_conda 'go gofmt gopls' go-nocgo=1.26.3 gopls=0.20.0
+}
+
+install_gin() {
+  from_debian golang-github-gin-gonic-gin-dev
+}
+
+# The smallest chat model that can be led to call a tool. The tests convert it for each server.
+install_tiny_model() {
+  local model=HuggingFaceTB/SmolLM2-135M-Instruct folder=$PURLIN_PEERS/tiny-model
+  local checksum=5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c
+  is_current "$folder" "$checksum" && return
+  from_conda hf huggingface_hub=1.32.0
+  echo "Downloading $model" >&2
+  HF_HUB_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_UPDATE_CHECK=1 hf download "$model" --quiet --local-dir "$folder" \
+    config.json generation_config.json model.safetensors \
+    special_tokens_map.json tokenizer.json tokenizer_config.json >&2
+  sha256sum --check --quiet <<<"$checksum  $folder/model.safetensors" ||
+    fail "$model has changed; check the tests against it, then update its checksum"
+  echo "$checksum" >"$folder/.recipe"
+}

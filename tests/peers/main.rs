@@ -1,0 +1,8 @@
+//! Purlin against the real programs that it works with. `tests/peers/run` installs them and runs this;
+//! `cargo test` leaves it out. A missing program fails a test, and never skips it.
+
+mod gin;
+mod headline;
+mod model_servers;
+mod program;
+mod tool_calling;

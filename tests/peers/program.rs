@@ -1,0 +1,51 @@
+//! Runs outside programs, apart from the user's settings and keys.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+pub const PURLIN: &str = env!("CARGO_BIN_EXE_purlin");
+
+/// A command that inherits nothing but `PATH`, with `home` as the user's home.
+pub fn isolated(program: &str, home: &Path) -> Command {
+    let mut command = Command::new(program);
+    command
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+        .env("HOME", home)
+        .env("PURLIN_HOME", home.join("purlin"))
+        // Nothing can listen on port 0, so a model that the user has running is never found.
+        .env("OLLAMA_HOST", "127.0.0.1:0")
+        .stdin(Stdio::null());
+    command
+}
+
+/// What a finished program left behind.
+#[derive(Debug)]
+pub struct Outcome {
+    pub exit_code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+#[track_caller]
+pub fn run(command: &mut Command) -> Outcome {
+    let Ok(output) = command.output() else { missing(command) };
+    Outcome {
+        exit_code: output.status.code(),
+        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+    }
+}
+
+/// Runs a command that must succeed, and returns its standard output.
+#[track_caller]
+pub fn succeed(command: &mut Command) -> String {
+    let Outcome { exit_code, stdout, stderr } = run(command);
+    assert_eq!(exit_code, Some(0), "{command:?} failed:\n{stdout}\n{stderr}");
+    stdout
+}
+
+#[track_caller]
+pub fn missing(command: &Command) -> ! {
+    panic!("cannot start {:?}; run these tests through tests/peers/run", command.get_program())
+}

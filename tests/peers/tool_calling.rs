@@ -1,0 +1,54 @@
+//! A tool call and its result, through the `purlin` binary and a real model server. This proves the wiring,
+//! not that any model is good at the job.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::gin::Gin;
+use crate::model_servers::{MODEL, ModelServer};
+use crate::program::{PURLIN, run, succeed};
+
+const TASK: [&str; 3] = ["--json", "--no-direct", "Rename ResponseWriter.Status to StatusCode"];
+
+#[track_caller]
+fn check_that_the_model_plans_the_rename(purlin: &mut Command) {
+    let report: Value = serde_json::from_str(&succeed(purlin.args(TASK))).expect("the report is JSON");
+
+    let plan = &report["results"][0];
+    assert_eq!(plan["symbol"]["name"], "ResponseWriter.Status", "{report:#}");
+    assert_eq!(plan["newName"], "StatusCode", "{report:#}");
+    // The model says this only once the server has accepted the tool's result.
+    assert_eq!(report["reply"], "The plan is ready.", "{report:#}");
+    assert_eq!(report["usage"]["modelCalls"], 2);
+    for tokens in ["inputTokens", "outputTokens"] {
+        assert!(report["usage"][tokens].as_u64() > Some(0), "{report:#}");
+    }
+}
+
+#[test]
+fn a_model_installed_in_ollama_is_found_and_calls_a_tool() {
+    let (gin, ollama) = (Gin::copy(), ModelServer::ollama());
+    check_that_the_model_plans_the_rename(gin.command(PURLIN).env("OLLAMA_HOST", ollama.address.to_string()));
+}
+
+#[test]
+fn a_model_in_llama_server_calls_a_tool() {
+    let (gin, llama) = (Gin::copy(), ModelServer::llama());
+    let spec = format!("oai:http://{}/v1#{MODEL}", llama.address);
+    check_that_the_model_plans_the_rename(gin.command(PURLIN).args(["--model", &spec]));
+}
+
+#[test]
+fn what_ollama_refuses_comes_with_its_remedy() {
+    let (gin, ollama) = (Gin::copy(), ModelServer::ollama());
+    for (tag, remedy) in [("absent", "ollama pull absent"), (MODEL, "Raise OLLAMA_CONTEXT_LENGTH")] {
+        let mut purlin = gin.command(PURLIN);
+        purlin.env("OLLAMA_HOST", ollama.address.to_string()).env("OLLAMA_CONTEXT_LENGTH", "64");
+
+        let outcome = run(purlin.args(["--model", &format!("ollama:{tag}")]).args(TASK));
+
+        assert_eq!(outcome.exit_code, Some(1), "{outcome:#?}");
+        assert!(outcome.stdout.contains(remedy), "{outcome:#?}");
+    }
+}
