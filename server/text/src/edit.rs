@@ -133,6 +133,12 @@ impl EditSet {
         paths.into_iter().cloned().collect()
     }
 
+    /// Splits the set into the files that `is_first` picks, by their old paths, and the others.
+    pub fn partition(&self, is_first: impl Fn(&RelPath) -> bool) -> (Self, Self) {
+        let (first, second) = self.files.clone().into_iter().partition(|(path, _)| is_first(path));
+        (Self { files: first }, Self { files: second })
+    }
+
     /// The edits under `path`, sorted.
     pub fn edits(&self, path: &RelPath) -> &[Edit] {
         self.files.get(path).map_or(&[], |file| &file.edits)

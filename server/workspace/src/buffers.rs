@@ -1,0 +1,42 @@
+//! The editor's open files, and how they reach a snapshot.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use purlin_text::{Buffer, RelPath, Utf16Position};
+
+/// A keystroke only changes a rope here. Whole texts are made when somebody next wants a snapshot.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    open: BTreeMap<RelPath, Buffer>,
+    changed: BTreeSet<RelPath>,
+}
+
+impl Buffers {
+    pub(crate) fn open(&mut self, path: RelPath, text: &str) {
+        self.changed.insert(path.clone());
+        self.open.insert(path, Buffer::new(text));
+    }
+
+    pub(crate) fn change(&mut self, path: &RelPath, range: Option<Range<Utf16Position>>, text: &str) {
+        if let Some(buffer) = self.open.get_mut(path) {
+            buffer.replace(range, text);
+            self.changed.insert(path.clone());
+        }
+    }
+
+    pub(crate) fn close(&mut self, path: &RelPath) {
+        self.open.remove(path);
+        self.changed.insert(path.clone());
+    }
+
+    pub(crate) fn all(&self) -> &BTreeMap<RelPath, Buffer> {
+        &self.open
+    }
+
+    /// The buffers that have changed since the last call: `None` for one that was closed.
+    pub(crate) fn take_changes(&mut self) -> Vec<(RelPath, Option<Buffer>)> {
+        let changed = std::mem::take(&mut self.changed);
+        changed.into_iter().map(|path| (path.clone(), self.open.get(&path).cloned())).collect()
+    }
+}

@@ -1,0 +1,13 @@
+//! The live project: the disk, the editor's buffers and the graph, kept in step.
+//!
+//! [`Workspace`] is the one writer of snapshots and the one place where edits reach the disk. It never
+//! writes under a buffer with unsaved changes, and keeps nothing of its own inside the project.
+
+mod apply;
+mod buffers;
+mod journal;
+mod scan;
+mod workspace;
+
+pub use apply::ApplyError;
+pub use workspace::Workspace;

@@ -1,0 +1,119 @@
+//! The graph's answers in the protocol's terms. Translation only: no decision is made here.
+
+use purlin_graph::{self as graph, QueryError};
+use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::graph as wire;
+
+pub(crate) fn failure(error: QueryError) -> Failure {
+    let (kind, candidates) = match &error {
+        QueryError::MalformedSelector { .. } => (FailureKind::Usage, Vec::new()),
+        QueryError::NoMatch { candidates, .. } => (FailureKind::UnknownSymbol, symbols(candidates)),
+        QueryError::SeveralMatches { candidates, .. } => (FailureKind::AmbiguousSymbol, symbols(candidates)),
+        QueryError::Unresolved { .. } | QueryError::NotInGraph { .. } => {
+            (FailureKind::UnknownSymbol, Vec::new())
+        }
+        QueryError::Cancelled => (FailureKind::Cancelled, Vec::new()),
+    };
+    Failure { kind, message: error.to_string(), candidates }
+}
+
+pub(crate) fn symbols(symbols: &[graph::Symbol]) -> Vec<wire::Symbol> {
+    symbols.iter().map(symbol).collect()
+}
+
+pub(crate) fn symbol(symbol: &graph::Symbol) -> wire::Symbol {
+    wire::Symbol {
+        name: symbol.name.clone(),
+        kind: symbol.kind.to_string(),
+        path: symbol.place.origin.to_string(),
+        line: symbol.place.line,
+        column: symbol.place.column,
+    }
+}
+
+pub(crate) fn site(site: &graph::Site) -> Option<wire::Site> {
+    let cause = site.verdict.cause();
+    Some(wire::Site {
+        path: site.place.origin.to_string(),
+        line: site.place.line,
+        column: site.place.column,
+        role: role(site.role),
+        verdict: verdict(site.verdict)?,
+        enclosing: site.enclosing.as_ref().map(|symbol| symbol.name.clone()),
+        text: site.text.clone(),
+        cause: cause.map(|cause| cause.code().to_owned()),
+        explanation: cause.map(|cause| cause.explanation().to_owned()),
+    })
+}
+
+fn role(role: graph::SiteRole) -> wire::Role {
+    match role {
+        graph::SiteRole::Declaration => wire::Role::Declaration,
+        graph::SiteRole::Implementation => wire::Role::Implementation,
+        graph::SiteRole::Call => wire::Role::Call,
+        graph::SiteRole::Reference => wire::Role::Reference,
+        graph::SiteRole::Import => wire::Role::Import,
+    }
+}
+
+/// Excluded tokens are counted, never listed.
+fn verdict(verdict: graph::Verdict) -> Option<wire::Verdict> {
+    match verdict {
+        graph::Verdict::Resolved => Some(wire::Verdict::Resolved),
+        graph::Verdict::Ambiguous(_) => Some(wire::Verdict::Ambiguous),
+        graph::Verdict::Unknown(_) => Some(wire::Verdict::Unknown),
+        graph::Verdict::Excluded => None,
+    }
+}
+
+pub(crate) fn mention(mention: &graph::Mention) -> wire::Mention {
+    wire::Mention {
+        path: mention.place.origin.to_string(),
+        line: mention.place.line,
+        column: mention.place.column,
+        text: mention.text.clone(),
+    }
+}
+
+pub(crate) fn gap(gap: &graph::Gap) -> wire::Gap {
+    let kind = match gap.kind {
+        graph::GapKind::Skipped => wire::GapKind::Skipped,
+        graph::GapKind::SyntaxError => wire::GapKind::SyntaxError,
+        graph::GapKind::MissingDependency => wire::GapKind::MissingDependency,
+        graph::GapKind::UnreadableManifest => wire::GapKind::UnreadableManifest,
+        graph::GapKind::UnseenUse => wire::GapKind::UnseenUse,
+    };
+    wire::Gap { kind, path: gap.path.to_string(), line: gap.line, message: gap.message.clone() }
+}
+
+pub(crate) fn conflict(conflict: &graph::Conflict) -> wire::Conflict {
+    let kind = match conflict.kind {
+        graph::ConflictKind::IllegalName => wire::ConflictKind::IllegalName,
+        graph::ConflictKind::Collision => wire::ConflictKind::Collision,
+        graph::ConflictKind::Capture => wire::ConflictKind::Capture,
+        graph::ConflictKind::LostVisibility => wire::ConflictKind::LostVisibility,
+        graph::ConflictKind::OutsideProject => wire::ConflictKind::OutsideProject,
+        graph::ConflictKind::Reserved => wire::ConflictKind::Reserved,
+    };
+    wire::Conflict {
+        kind,
+        path: conflict.place.origin.to_string(),
+        line: conflict.place.line,
+        column: conflict.place.column,
+        message: conflict.message.clone(),
+    }
+}
+
+pub(crate) fn function((id, symbol): (usize, &graph::Symbol)) -> wire::Function {
+    wire::Function {
+        id,
+        name: symbol.name.clone(),
+        path: symbol.place.origin.to_string(),
+        line: symbol.place.line,
+        end_line: symbol.end_line,
+    }
+}
+
+pub(crate) fn call(call: &graph::Call) -> Option<wire::Call> {
+    Some(wire::Call { caller: call.caller, callee: call.callee, verdict: verdict(call.verdict)? })
+}

@@ -1,0 +1,66 @@
+//! Finding the project's files. Opens none of them but the ignore files.
+
+use std::path::Path;
+use std::sync::mpsc;
+
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use purlin_protocol::graph::{Gap, GapKind};
+use purlin_text::{ListedFile, Root};
+
+const VERSION_CONTROL_FOLDERS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
+
+#[derive(Default)]
+pub(crate) struct Scan {
+    pub(crate) files: Vec<ListedFile>,
+    /// What could not be listed, sorted by path.
+    pub(crate) gaps: Vec<Gap>,
+}
+
+/// Honours `.gitignore` and `.ignore`, with or without a repository. Does not enter linked folders.
+pub(crate) fn scan(root: &Root) -> Scan {
+    // Rules above the root count only as far up as the repository that holds it.
+    let in_repository = root.path().ancestors().any(|folder| folder.join(".git").exists());
+    let (sender, receiver) = mpsc::channel();
+    WalkBuilder::new(root.path())
+        .hidden(false)
+        .require_git(in_repository)
+        .parents(in_repository)
+        .current_dir(root.path())
+        .filter_entry(|entry| !VERSION_CONTROL_FOLDERS.iter().any(|name| entry.file_name() == *name))
+        .build_parallel()
+        .run(|| {
+            Box::new(|entry| match sender.send(classify(root, entry)) {
+                Ok(()) => WalkState::Continue,
+                Err(_) => WalkState::Quit,
+            })
+        });
+    let mut scan = Scan::default();
+    for found in receiver.try_iter() {
+        match found {
+            Ok(file) => scan.files.extend(file),
+            Err(gap) => scan.gaps.push(gap),
+        }
+    }
+    scan.gaps.sort_by(|left, right| left.path.cmp(&right.path));
+    scan
+}
+
+fn classify(root: &Root, entry: Result<DirEntry, ignore::Error>) -> Result<Option<ListedFile>, Gap> {
+    let entry = entry.map_err(|error| match error {
+        ignore::Error::WithPath { path, err } => skipped(root, &path, &err),
+        other => skipped(root, root.path(), &other),
+    })?;
+    let is_link = entry.path_is_symlink();
+    let is_file =
+        if is_link { entry.path().is_file() } else { entry.file_type().is_some_and(|kind| kind.is_file()) };
+    if !is_file {
+        return Ok(None);
+    }
+    let path = root.relative(entry.path()).map_err(|error| skipped(root, entry.path(), &error))?;
+    Ok(Some(ListedFile::inspect(root, path, is_link)))
+}
+
+fn skipped(root: &Root, path: &Path, reason: &dyn std::error::Error) -> Gap {
+    let path = path.strip_prefix(root.path()).unwrap_or(path).display().to_string();
+    Gap { kind: GapKind::Skipped, path, line: None, message: reason.to_string() }
+}

@@ -1,0 +1,6 @@
+//! Tests of the real `purlin` binary. They are one target, with a module per subject, so that it links once.
+
+// Clippy exempts only the bodies of test functions, and here everything is test code.
+#![allow(clippy::unwrap_used)]
+
+mod sandbox;
