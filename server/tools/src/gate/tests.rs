@@ -1,0 +1,194 @@
+//! The gate and the file, search and shell tools, on a real folder.
+
+use std::fs;
+use std::sync::Mutex;
+
+use async_trait::async_trait;
+use purlin_config::Home;
+use purlin_text::Root;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::*;
+use crate::Registry;
+
+/// A project, and a user who gives the same answer to every question.
+struct Project {
+    folder: TempDir,
+    workspace: Arc<Workspace>,
+    environment: Environment,
+    cancel: CancellationToken,
+    memory: tokio::sync::Mutex<Memory>,
+    decision: Decision,
+    asked: Mutex<Vec<Approval>>,
+    while_asking: fn(&Project),
+    editor_can_save: bool,
+}
+
+#[async_trait]
+impl Host for Project {
+    fn emit(&self, _event: Event) {}
+
+    async fn approve(&self, approval: Approval, _edits: Option<&EditSet>) -> Decision {
+        self.asked.lock().unwrap().push(approval);
+        (self.while_asking)(self);
+        self.decision
+    }
+
+    async fn land(&self, _title: &str, edits: &EditSet) -> Result<(), String> {
+        self.workspace.apply(edits).map(drop).map_err(|error| error.to_string())
+    }
+
+    async fn save(&self, paths: &[RelPath]) -> Vec<RelPath> {
+        if self.editor_can_save { Vec::new() } else { paths.to_vec() }
+    }
+}
+
+impl Project {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("project")).unwrap();
+        let environment = Environment::from_pairs([
+            ("PURLIN_HOME", folder.path().join("home").display().to_string()),
+            ("PATH", std::env::var("PATH").unwrap()),
+        ]);
+        let root = Root::new(folder.path().join("project")).unwrap();
+        let workspace =
+            Workspace::open(root, &Home::locate(&environment).unwrap(), environment.clone()).unwrap();
+        let project = Self {
+            folder,
+            workspace: Arc::new(workspace),
+            environment,
+            cancel: CancellationToken::new(),
+            memory: Default::default(),
+            decision: Decision::Allow,
+            asked: Mutex::default(),
+            while_asking: |_| {},
+            editor_can_save: true,
+        };
+        files.iter().for_each(|(path, text)| project.write(path, text));
+        project
+    }
+
+    fn with_variable(self, name: &str, value: &str) -> Self {
+        let environment = Environment::from_pairs(self.environment.iter().chain([(name, value)]));
+        Self { environment, ..self }
+    }
+
+    fn place(&self, path: &str) -> std::path::PathBuf {
+        self.workspace.root().path().join(path)
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        fs::create_dir_all(self.place(path).parent().unwrap()).unwrap();
+        fs::write(self.place(path), text).unwrap();
+    }
+
+    fn text(&self, path: &str) -> String {
+        fs::read_to_string(self.place(path)).unwrap()
+    }
+
+    fn gate<'a>(&'a self, memory: &'a mut Memory) -> Gate<'a> {
+        Gate::new(self.workspace.clone(), &self.environment, self, Permissions::Ask, &self.cancel, memory)
+    }
+
+    async fn call(&self, tool: &str, arguments: Value) -> Result<String, String> {
+        let result = self.gate(&mut *self.memory.lock().await).pass("id", call(tool, arguments)).await;
+        result.map(|output| output.text).map_err(|error| error.to_string())
+    }
+
+    async fn read(&self, path: &str) -> Result<String, String> {
+        self.call("read_file", json!({"path": path})).await
+    }
+
+    async fn edit(&self, path: &str, old: &str, new: &str) -> Result<String, String> {
+        self.call("edit_file", json!({"path": path, "old_text": old, "new_text": new})).await
+    }
+
+    async fn rewrite(&self, path: &str, content: &str) -> Result<String, String> {
+        self.call("write_file", json!({"path": path, "content": content})).await
+    }
+
+    async fn bash(&self, command: &str) -> Result<String, String> {
+        self.call("bash", json!({"command": command})).await
+    }
+}
+
+fn call(tool: &str, arguments: Value) -> Call {
+    Registry::native().validate(tool, &arguments.to_string()).unwrap()
+}
+
+#[track_caller]
+fn assert_refused(result: Result<String, String>, reason: &str) {
+    assert!(result.as_ref().is_err_and(|error| error.contains(reason)), "{result:?}");
+}
+
+mod commands;
+mod files;
+
+#[tokio::test]
+async fn without_approval_nothing_happens() {
+    for (decision, reason) in [(Decision::Deny, "declined"), (Decision::Unanswered, "--yes")] {
+        let project = Project { decision, ..Project::new(&[("a", "old\n")]) };
+        assert_eq!(project.read("a").await.unwrap(), "1\told\n");
+        assert_refused(project.edit("a", "old", "new").await, reason);
+        assert_refused(project.rewrite("b", "new").await, reason);
+        assert_refused(project.bash("touch c").await, reason);
+
+        assert_eq!(project.text("a"), "old\n");
+        assert!(!project.place("b").exists() && !project.place("c").exists());
+        let asked = project.asked.lock().unwrap();
+        let titles: Vec<_> = asked.iter().map(|approval| approval.title.as_str()).collect();
+        assert_eq!(titles, ["Edit a", "Create b", "Run `touch c`"]);
+        assert!(matches!(&asked[0].action, Action::Edit { diff, .. } if diff.ends_with("-old\n+new\n")));
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn no_path_leads_out_of_the_project() {
+    let project = Project::new(&[]);
+    let outside = project.folder.path().join("outside");
+    fs::write(&outside, "private").unwrap();
+    std::os::unix::fs::symlink(&outside, project.place("link")).unwrap();
+    std::os::unix::fs::symlink(project.folder.path(), project.place("up")).unwrap();
+
+    for path in ["../outside", "link", "up/outside", "up/new", outside.to_str().unwrap()] {
+        assert_refused(project.read(path).await, "outside the project");
+        assert_refused(project.edit(path, "private", "x").await, "outside the project");
+        assert_refused(project.rewrite(path, "x").await, "outside the project");
+        assert_refused(
+            project.call("grep", json!({"pattern": ".", "path": path})).await,
+            "outside the project",
+        );
+    }
+    assert!(project.call("grep", json!({"pattern": "private"})).await.unwrap().starts_with("No matches"));
+    assert!(project.asked.lock().unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_file_that_changes_while_the_user_decides_is_kept() {
+    let project =
+        Project { while_asking: |project| project.write("a", "theirs"), ..Project::new(&[("a", "old")]) };
+    assert_refused(project.edit("a", "old", "ours").await, "changed after");
+    assert_eq!(project.text("a"), "theirs");
+}
+
+#[tokio::test]
+async fn an_edit_that_is_taken_back_is_no_change() {
+    let project = Project::new(&[("a", "old")]);
+    let mut memory = Memory::default();
+    let mut gate = project.gate(&mut memory);
+    let edit = |old, new| call("edit_file", json!({"path": "a", "old_text": old, "new_text": new}));
+    gate.pass("1", edit("old", "new")).await.unwrap();
+    assert_eq!(gate.changed_files(), ["a"]);
+    gate.pass("2", edit("new", "old")).await.unwrap();
+    assert!(gate.changed_files().is_empty());
+}
+
+#[test]
+fn a_long_result_keeps_both_ends() {
+    let text = bounded(format!("start{}end", "語".repeat(MAX_RESULT_BYTES)));
+    assert!(text.starts_with("start") && text.ends_with("end") && text.contains("[cut by Purlin"));
+    assert!(text.len() < MAX_RESULT_BYTES + 100);
+}

@@ -1,0 +1,117 @@
+//! The tools that a model can call, by name and with their schemas.
+
+use schemars::Schema;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use serde_json::Value;
+
+use crate::files::{EditFile, ReadFile, WriteFile};
+use crate::search::{Grep, ListFiles};
+use crate::{Bash, Call, Family, Tool, ToolError};
+
+pub struct Definition {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub family: Family,
+    /// A JSON Schema with no references, which some model servers drop in silence.
+    pub parameters: Value,
+    parse: fn(&str) -> serde_json::Result<Call>,
+}
+
+impl Definition {
+    fn of<Arguments: Tool>() -> Self {
+        let settings = SchemaSettings::draft07()
+            .with(|settings| {
+                settings.inline_subschemas = true;
+                settings.meta_schema = None;
+            })
+            .with_transform(RecursiveTransform(keep_to_common_subset));
+        Self {
+            name: Arguments::NAME,
+            description: Arguments::DESCRIPTION,
+            family: Arguments::FAMILY,
+            parameters: settings.into_generator().into_root_schema_for::<Arguments>().to_value(),
+            parse: |json| serde_json::from_str::<Arguments>(json).map(Call::from),
+        }
+    }
+}
+
+/// Servers disagree about lists of types and about number formats. `required` already says what is optional.
+fn keep_to_common_subset(schema: &mut Schema) {
+    schema.remove("title");
+    schema.remove("format");
+    if let Some(Value::Array(types)) = schema.get("type")
+        && let Some(only) = types.iter().find(|name| *name != "null").cloned()
+    {
+        schema.insert("type".to_owned(), only);
+    }
+}
+
+pub struct Registry {
+    definitions: Vec<Definition>,
+}
+
+impl Registry {
+    /// The tools built into Purlin.
+    pub fn native() -> Self {
+        let definitions = vec![
+            Definition::of::<ReadFile>(),
+            Definition::of::<EditFile>(),
+            Definition::of::<WriteFile>(),
+            Definition::of::<ListFiles>(),
+            Definition::of::<Grep>(),
+            Definition::of::<Bash>(),
+        ];
+        Self { definitions }
+    }
+
+    pub fn definitions(&self) -> &[Definition] {
+        &self.definitions
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Definition> {
+        self.definitions.iter().find(|definition| definition.name == name)
+    }
+
+    /// Turns what a model wrote into a call that the gate can take.
+    pub fn validate(&self, name: &str, arguments: &str) -> Result<Call, ToolError> {
+        let definition = self.find(name).ok_or_else(|| ToolError::UnknownTool {
+            name: name.to_owned(),
+            available: self.definitions.iter().map(|tool| tool.name).collect::<Vec<_>>().join(", "),
+        })?;
+        (definition.parse)(arguments).map_err(|error| ToolError::InvalidArguments {
+            tool: definition.name,
+            problem: error.to_string(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_parameter_has_one_plain_type_and_a_description() {
+        for tool in Registry::native().definitions() {
+            assert!(!tool.parameters.to_string().contains('$'), "{}", tool.parameters);
+            for (name, parameter) in tool.parameters["properties"].as_object().unwrap() {
+                assert!(parameter["type"].is_string(), "{}.{name}", tool.name);
+                assert!(parameter["description"].is_string(), "{}.{name}", tool.name);
+            }
+        }
+    }
+
+    #[test]
+    fn a_malformed_call_is_told_what_is_wrong() {
+        for (tool, arguments, problem) in [
+            ("write_file", r#"{"path": "a"}"#, "missing field `content`"),
+            ("write_file", r#"{"path": "a", "content": null}"#, "expected a string"),
+            ("write_file", r#"{"path": "a", "content": "cut o"#, "EOF"),
+            ("bash", r#"{"command": "ls", "dry_run": true}"#, "unknown field `dry_run`"),
+            ("delete_file", "{}", "the tools are read_file, "),
+        ] {
+            let error = Registry::native().validate(tool, arguments).err().unwrap().to_string();
+            assert!(error.contains(problem), "{error}");
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Finding files by name and by content. Both see unsaved edits and leave out ignored files.
+
+use globset::Glob;
+use purlin_text::RelPath;
+use regex::RegexBuilder;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::files::shortened;
+use crate::tool::{Context, Effect, counted};
+use crate::{Family, Tool, ToolError};
+
+const FILES_LISTED: usize = 400;
+const MATCHES_LISTED: usize = 100;
+const MATCH_BYTES: usize = 240;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ListFiles {
+    /// Only under this folder.
+    path: Option<String>,
+    /// Only paths that match this pattern, such as *_test.go.
+    glob: Option<String>,
+}
+
+impl Tool for ListFiles {
+    const NAME: &'static str = "list_files";
+    const DESCRIPTION: &'static str = "List the project's files at any depth, without the ignored ones.";
+    const FAMILY: Family = Family::Search;
+
+    fn subject(&self) -> String {
+        self.glob.as_deref().or(self.path.as_deref()).unwrap_or(".").to_owned()
+    }
+
+    fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
+        let paths = select(context, self.path.as_deref(), self.glob.as_deref())?;
+        let mut listing: String = paths.iter().take(FILES_LISTED).map(|path| format!("{path}\n")).collect();
+        if paths.is_empty() {
+            listing += "No files.";
+        } else if paths.len() > FILES_LISTED {
+            listing += &format!("[{FILES_LISTED} of {} files; narrow it with path or glob]", paths.len());
+        }
+        Ok(Effect::Answer(listing))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Grep {
+    /// A regular expression, matched against each line.
+    pattern: String,
+    /// Only in this file or folder.
+    path: Option<String>,
+    /// Only in paths that match this pattern, such as *.go.
+    glob: Option<String>,
+    /// Match letters of either case.
+    ignore_case: Option<bool>,
+}
+
+impl Tool for Grep {
+    const NAME: &'static str = "grep";
+    const DESCRIPTION: &'static str = "Search the text of the project's files. \
+        For the uses of a symbol, change_impact is exact and this is not.";
+    const FAMILY: Family = Family::Search;
+
+    fn subject(&self) -> String {
+        self.pattern.clone()
+    }
+
+    fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
+        let pattern = RegexBuilder::new(&self.pattern)
+            .case_insensitive(self.ignore_case.unwrap_or(false))
+            .build()
+            .map_err(|error| ToolError::InvalidArguments { tool: Self::NAME, problem: error.to_string() })?;
+        let paths = select(context, self.path.as_deref(), self.glob.as_deref())?;
+        let (mut lines, mut unread) = (Vec::new(), Vec::new());
+        for path in &paths {
+            match context.snapshot.read(path) {
+                Ok(document) if document.is_binary() => {}
+                Ok(document) => {
+                    let numbered =
+                        (1..=document.line_count()).filter_map(|at| Some((at, document.line(at)?)));
+                    let found = numbered.filter(|(_, line)| pattern.is_match(line));
+                    let shown =
+                        found.map(|(at, line)| format!("{path}:{at}:{}", shortened(line, MATCH_BYTES)));
+                    lines.extend(shown.take(MATCHES_LISTED + 1 - lines.len()));
+                }
+                Err(error) => unread.push(error),
+            }
+            if lines.len() > MATCHES_LISTED {
+                lines[MATCHES_LISTED] =
+                    "[there are more matches; narrow the pattern, path or glob]".to_owned();
+                break;
+            }
+        }
+        if lines.is_empty() {
+            lines.push(format!("No matches in {}.", counted(paths.len() - unread.len(), "file")));
+        }
+        if let Some(first) = unread.first() {
+            lines
+                .push(format!("[{} not searched, the first because {first}]", counted(unread.len(), "file")));
+        }
+        Ok(Effect::Answer(lines.join("\n")))
+    }
+}
+
+/// The project's files at or under `path` that match `glob`. An ignored file is found if `path` names it.
+fn select(context: &Context, path: Option<&str>, glob: Option<&str>) -> Result<Vec<RelPath>, ToolError> {
+    let scope = context.confine(path.unwrap_or_default())?;
+    let place = context.snapshot.root().join(&scope);
+    if context.snapshot.contains(&scope) || place.is_file() {
+        return Ok(vec![scope]);
+    }
+    let glob = glob.filter(|glob| !glob.is_empty()).map(Glob::new).transpose();
+    let matcher =
+        glob.map_err(|error| ToolError::Failed(error.to_string()))?.map(|glob| glob.compile_matcher());
+    let prefix = if scope.as_str().is_empty() { String::new() } else { format!("{scope}/") };
+    let is_selected = |path: &&RelPath| {
+        let Some(below) = path.as_str().strip_prefix(&prefix) else { return false };
+        let spellings = [path.as_str(), below, path.file_name()];
+        matcher.as_ref().is_none_or(|matcher| spellings.iter().any(|spelling| matcher.is_match(spelling)))
+    };
+    let selected: Vec<RelPath> = context.snapshot.paths().iter().filter(is_selected).cloned().collect();
+    if selected.is_empty() && !place.is_dir() {
+        return Err(ToolError::Failed(format!("{scope} does not exist")));
+    }
+    Ok(selected)
+}

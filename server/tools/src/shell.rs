@@ -1,0 +1,63 @@
+//! The `bash` tool.
+
+mod process;
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use purlin_config::Environment;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use process::Ending;
+pub(crate) use process::run;
+
+use crate::tool::{Context, Effect};
+use crate::{Family, Tool, ToolError};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Bash {
+    /// The command line.
+    pub command: String,
+}
+
+impl Bash {
+    /// Lets a task refuse a bad setting at its start, rather than between an edit and its check.
+    pub fn check_settings(environment: &Environment) -> Result<(), ToolError> {
+        timeout(environment).map(drop)
+    }
+}
+
+impl Tool for Bash {
+    const NAME: &'static str = "bash";
+    const DESCRIPTION: &'static str = "Run a command in the project's root and get its output and exit code. \
+        Each call is a new shell with no input; whatever it leaves running is stopped.";
+    const FAMILY: Family = Family::Shell;
+
+    fn subject(&self) -> String {
+        self.command.clone()
+    }
+
+    fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
+        if self.command.trim().is_empty() {
+            return Err(ToolError::InvalidArguments {
+                tool: Self::NAME,
+                problem: "`command` is empty".into(),
+            });
+        }
+        Ok(Effect::Command(self.command))
+    }
+}
+
+pub(crate) fn timeout(environment: &Environment) -> Result<Duration, ToolError> {
+    let Some(text) = environment.get("PURLIN_BASH_TIMEOUT") else { return Ok(DEFAULT_TIMEOUT) };
+    let seconds: NonZeroU32 = text.trim().parse().map_err(|_| {
+        ToolError::Failed(format!(
+            "PURLIN_BASH_TIMEOUT is {text:?}; set it to a positive whole number of seconds"
+        ))
+    })?;
+    Ok(Duration::from_secs(seconds.get().into()))
+}
