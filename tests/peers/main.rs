@@ -4,5 +4,6 @@
 mod gin;
 mod headline;
 mod model_servers;
+mod neovim;
 mod program;
 mod tool_calling;

@@ -1,0 +1,5 @@
+# Tells selene about the one global that Neovim adds to Lua.
+base: lua51
+globals:
+  vim:
+    any: true
