@@ -1,0 +1,94 @@
+//! The binder: follows names to declarations and expressions to types, on demand.
+//!
+//! It binds and abstains; it does not check types. One binder serves one query on one thread, and
+//! what it remembers goes with it.
+
+mod calls;
+mod memo;
+mod names;
+mod values;
+
+use std::cell::OnceCell;
+
+use crate::{Cause, Declaration, Expression, Graph, Instance, Occurrence, Rules, SourceFile, Sources, Type};
+use memo::{Memo, Stack};
+
+/// What an occurrence names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Binding<'g> {
+    /// All of these: one symbol may have several declarations. Never empty.
+    Declarations(Vec<Instance<'g>>),
+    /// One of these. A single candidate may also lose to something that we cannot see.
+    Candidates(Vec<Instance<'g>>),
+    /// Something known to be declared outside the project, whose declaration we cannot read.
+    Foreign,
+    Unknown(Cause),
+}
+
+impl<'g> Binding<'g> {
+    /// `None` when there are no declarations.
+    pub fn to<T: Into<Instance<'g>>>(declarations: impl IntoIterator<Item = T>) -> Option<Self> {
+        let instances: Vec<_> = declarations.into_iter().map(Into::into).collect();
+        (!instances.is_empty()).then_some(Binding::Declarations(instances))
+    }
+
+    pub fn instances(&self) -> &[Instance<'g>] {
+        match self {
+            Binding::Declarations(instances) | Binding::Candidates(instances) => instances,
+            Binding::Foreign | Binding::Unknown(_) => &[],
+        }
+    }
+
+    pub fn declarations(&self) -> impl Iterator<Item = Declaration<'g>> {
+        self.instances().iter().map(|instance| instance.declaration)
+    }
+
+    /// The first declaration, if the binding is certain.
+    pub fn declaration(&self) -> Option<Declaration<'g>> {
+        self.declarations().next().filter(|_| matches!(self, Binding::Declarations(_)))
+    }
+}
+
+pub struct Binder<'g> {
+    graph: &'g Graph,
+    rules: Vec<OnceCell<Box<dyn Rules<'g> + 'g>>>,
+    stack: Stack,
+    bindings: Memo<Occurrence<'g>, Binding<'g>>,
+    expression_types: Memo<Expression<'g>, Type<'g>>,
+    declared_types: Memo<Declaration<'g>, Type<'g>>,
+    results: Memo<Declaration<'g>, Type<'g>>,
+    expectations: Memo<Expression<'g>, Option<Type<'g>>>,
+}
+
+impl<'g> Binder<'g> {
+    pub(crate) fn new(graph: &'g Graph) -> Self {
+        Self {
+            graph,
+            rules: graph.sources().languages().iter().map(|_| OnceCell::new()).collect(),
+            stack: Stack::default(),
+            bindings: Memo::default(),
+            expression_types: Memo::default(),
+            declared_types: Memo::default(),
+            results: Memo::default(),
+            expectations: Memo::default(),
+        }
+    }
+
+    pub(crate) fn graph(&self) -> &'g Graph {
+        self.graph
+    }
+
+    pub fn sources(&self) -> &'g Sources {
+        self.graph.sources()
+    }
+
+    /// A long search should stop when this is true. Its result is then thrown away.
+    pub fn is_cancelled(&self) -> bool {
+        self.graph.check_cancelled().is_err()
+    }
+
+    pub(crate) fn rules(&self, file: &SourceFile) -> &(dyn Rules<'g> + 'g) {
+        let language = file.language_index();
+        self.rules[language].get_or_init(|| self.graph.project(language).rules(self.sources())).as_ref()
+    }
+}

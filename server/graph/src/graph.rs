@@ -1,0 +1,151 @@
+//! The graph of one snapshot, and how a query runs on it.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use purlin_text::{RelPath, Snapshot};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{Binder, Gap, Language, Project, QueryError, SourceFile, Sources};
+
+/// Room for the deepest tree that is lowered, on top of the deepest chain that is bound. Only the
+/// pages that are touched take memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Whoever waits for a query.
+pub trait Watcher: Send + Sync {
+    /// Counts files.
+    fn progress(&self, done: usize, total: usize);
+    fn is_cancelled(&self) -> bool;
+}
+
+/// Immutable, and cheap to clone. Making one reads no file.
+#[derive(Clone)]
+pub struct Graph {
+    sources: Arc<Sources>,
+    /// One per language, built when a query first needs it.
+    projects: Arc<[OnceLock<Arc<dyn Project>>]>,
+    pool: Arc<OnceLock<Option<ThreadPool>>>,
+    watcher: Option<Arc<dyn Watcher>>,
+}
+
+impl Graph {
+    /// `variables` is the environment, from which languages learn where outside code is installed.
+    pub fn new(
+        snapshot: Snapshot,
+        languages: Vec<Arc<dyn Language>>,
+        variables: BTreeMap<String, String>,
+    ) -> Self {
+        let sources = Sources::new(snapshot, languages, variables);
+        Self {
+            projects: no_projects(&sources),
+            sources: Arc::new(sources),
+            pool: Arc::default(),
+            watcher: None,
+        }
+    }
+
+    /// The graph of a later snapshot. It keeps the facts of every file that did not change.
+    pub fn advance(&self, snapshot: Snapshot) -> Self {
+        let (sources, layout_changed) = self.sources.advance(snapshot);
+        let projects = if layout_changed { no_projects(&sources) } else { self.projects.clone() };
+        Self { sources: Arc::new(sources), projects, ..self.clone() }
+    }
+
+    /// The same graph, whose queries report to `watcher` and stop when it cancels.
+    pub fn watched_by(&self, watcher: Arc<dyn Watcher>) -> Self {
+        Self { watcher: Some(watcher), ..self.clone() }
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        self.sources.snapshot()
+    }
+
+    /// Whether this is a source file of the project in a language that the graph knows.
+    pub fn covers(&self, path: &RelPath) -> bool {
+        self.sources.project_file(path).is_some()
+    }
+
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    pub(crate) fn project(&self, language: usize) -> &dyn Project {
+        self.projects[language]
+            .get_or_init(|| self.sources.languages()[language].project(&self.sources))
+            .as_ref()
+    }
+
+    /// The manifests that the languages of these files could not understand.
+    pub(crate) fn manifest_gaps(&self, files: &[&SourceFile]) -> Vec<Gap> {
+        let is_used = |language: &usize| files.iter().any(|file| file.language_index() == *language);
+        (0..self.projects.len()).filter(is_used).flat_map(|language| self.project(language).gaps()).collect()
+    }
+
+    pub(crate) fn source_file(&self, path: &RelPath) -> Result<&SourceFile, QueryError> {
+        let refusal =
+            |reason: &str| QueryError::NotInGraph { path: path.to_string(), reason: reason.to_owned() };
+        match self.sources.project_file(path) {
+            Some(file) => file.skip_reason().map_or(Ok(file), |reason| Err(refusal(reason))),
+            None if self.snapshot().contains(path) => {
+                Err(refusal("it is not source code in a supported language"))
+            }
+            None => Err(refusal("there is no such file, or it is ignored")),
+        }
+    }
+
+    pub(crate) fn check_cancelled(&self) -> Result<(), QueryError> {
+        match &self.watcher {
+            Some(watcher) if watcher.is_cancelled() => Err(QueryError::Cancelled),
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs a query with a fresh binder, on a thread whose stack is deep enough.
+    pub(crate) fn query<'g, T: Send>(
+        &'g self,
+        query: impl FnOnce(&Binder<'g>) -> Result<T, QueryError> + Send,
+    ) -> Result<T, QueryError> {
+        let run = || query(&Binder::new(self));
+        let answer =
+            match self.pool.get_or_init(|| ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok()) {
+                Some(pool) => pool.install(run),
+                None => return Err(QueryError::NoThreads),
+            };
+        self.check_cancelled()?;
+        answer
+    }
+
+    /// Works on files in parallel and reports the progress. Results keep the files' order.
+    pub(crate) fn for_each_file<'g, T: Send>(
+        &'g self,
+        files: &[&'g SourceFile],
+        work: impl Fn(&Binder<'g>, &'g SourceFile) -> T + Sync,
+    ) -> Result<Vec<T>, QueryError> {
+        let done = AtomicUsize::new(0);
+        // A binder for each few files of a folder: they ask the same questions, and the answers do not
+        // depend on how the work was shared out.
+        let in_folder = |folder: &[&'g SourceFile]| {
+            let binder = Binder::new(self);
+            let in_file = |file: &&'g SourceFile| {
+                self.check_cancelled()?;
+                let result = work(&binder, file);
+                if let Some(watcher) = &self.watcher {
+                    watcher.progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
+                }
+                Ok(result)
+            };
+            folder.iter().map(in_file).collect::<Result<Vec<_>, _>>()
+        };
+        let folders: Vec<_> =
+            files.chunk_by(|a, b| a.folder() == b.folder()).flat_map(|it| it.chunks(16)).collect();
+        let results: Vec<_> = folders.into_par_iter().map(in_folder).collect::<Result<_, _>>()?;
+        Ok(results.into_iter().flatten().collect())
+    }
+}
+
+fn no_projects(sources: &Sources) -> Arc<[OnceLock<Arc<dyn Project>>]> {
+    sources.languages().iter().map(|_| OnceLock::new()).collect()
+}

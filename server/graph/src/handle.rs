@@ -1,0 +1,253 @@
+//! A fact together with its file: what the binder passes around. Handles are `Copy`, and equal when
+//! they point at the same fact.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+
+use crate::facts::*;
+use crate::{Declarations, Place, SourceFile, Symbol};
+
+pub type Declaration<'g> = Handle<'g, DeclarationFact>;
+pub type Expression<'g> = Handle<'g, ExpressionFact>;
+pub type Occurrence<'g> = Handle<'g, OccurrenceFact>;
+pub type Scope<'g> = Handle<'g, ScopeFact>;
+
+pub struct Handle<'g, T> {
+    pub file: &'g SourceFile,
+    pub id: Id<T>,
+    /// Reading through this field, and not through `Deref`, borrows for the graph's whole life.
+    pub fact: &'g T,
+}
+
+impl<'g, T> Handle<'g, T> {
+    pub(crate) fn new(file: &'g SourceFile, id: Id<T>, fact: &'g T) -> Self {
+        Self { file, id, fact }
+    }
+
+    /// Another fact of the same file.
+    pub fn at<U: Fact>(self, id: Id<U>) -> Handle<'g, U> {
+        self.file.at(id)
+    }
+
+    pub fn each<U: Fact>(self, ids: &'g [Id<U>]) -> impl Iterator<Item = Handle<'g, U>> + use<'g, T, U> {
+        let file = self.file;
+        ids.iter().map(move |&id| file.at(id))
+    }
+}
+
+impl<'g> Scope<'g> {
+    pub fn parent(self) -> Option<Self> {
+        self.parent.map(|id| self.at(id))
+    }
+
+    pub fn owner(self) -> Option<Declaration<'g>> {
+        self.owner.map(|id| self.at(id))
+    }
+
+    pub fn declared(self, name: &str) -> Declarations<'g> {
+        self.file.declared_in(self.id, name)
+    }
+}
+
+impl<'g> Declaration<'g> {
+    pub fn name(self) -> &'g str {
+        &self.fact.name
+    }
+
+    pub fn has(self, modifiers: Modifiers) -> bool {
+        self.modifiers.contains(modifiers)
+    }
+
+    pub fn scope(self) -> Scope<'g> {
+        self.at(self.scope)
+    }
+
+    pub fn owner(self) -> Option<Self> {
+        self.owner.map(|id| self.at(id))
+    }
+
+    /// Itself, then its owners from the inside out.
+    pub fn lineage(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |declaration| declaration.owner())
+    }
+
+    pub fn annotation(self) -> Option<Expression<'g>> {
+        self.annotation.map(|id| self.at(id))
+    }
+
+    pub fn value(self) -> Option<Expression<'g>> {
+        self.value.map(|id| self.at(id))
+    }
+
+    pub fn receiver(self) -> Option<Self> {
+        self.receiver.map(|id| self.at(id))
+    }
+
+    pub fn generics(self) -> impl Iterator<Item = Self> {
+        self.each(&self.fact.generics)
+    }
+
+    pub fn parameters(self) -> impl Iterator<Item = Self> {
+        self.each(&self.fact.parameters)
+    }
+
+    pub fn supertypes(self) -> impl Iterator<Item = Expression<'g>> {
+        self.each(&self.fact.supertypes)
+    }
+
+    /// What its own body declares, in source order.
+    pub fn members(self) -> impl Iterator<Item = Self> {
+        let later = self.file.facts().declarations.iter().enumerate().skip(self.id.index() + 1);
+        // Whatever a declaration holds is lowered right after it.
+        later
+            .take_while(move |(_, fact)| fact.owner.is_some_and(|owner| owner.index() >= self.id.index()))
+            .filter(move |(_, fact)| Some(fact.scope) == self.members)
+            .map(move |(index, fact)| Handle::new(self.file, Id::new(index), fact))
+    }
+
+    pub fn members_named(self, name: &str) -> impl Iterator<Item = Self> + use<'g> {
+        self.members.map(|scope| self.file.declared_in(scope, name)).into_iter().flatten()
+    }
+
+    /// Whether it is a parameter, or declared in a block.
+    pub fn is_local(self) -> bool {
+        self.scope().kind == ScopeKind::Local
+    }
+
+    /// Whether it is declared anywhere inside a function.
+    pub fn is_inside_function(self) -> bool {
+        self.lineage().skip(1).any(|owner| owner.kind.is_callable() || owner.kind == Kind::Signature)
+    }
+
+    /// The names from its outermost owner down to its own.
+    pub fn path(self) -> Vec<&'g str> {
+        let names = self.lineage().flat_map(|it| [Some(it.name()), it.fact.attached_to.as_deref()]);
+        let mut path: Vec<_> = names.flatten().filter(|name| !name.is_empty()).collect();
+        path.reverse();
+        path
+    }
+
+    pub fn qualified_name(self) -> String {
+        self.path().join(".")
+    }
+
+    pub fn occurrence(self) -> Option<Occurrence<'g>> {
+        self.occurrence.map(|id| self.at(id))
+    }
+
+    /// Its name, or its start if it has none.
+    pub fn span(self) -> Span {
+        let start = Span { start: self.extent.start, end: self.extent.start };
+        self.occurrence().map_or(start, |occurrence| occurrence.span)
+    }
+
+    pub fn place(self) -> Place {
+        self.file.place(self.span())
+    }
+
+    pub fn symbol(self) -> Symbol {
+        Symbol {
+            name: self.qualified_name(),
+            kind: self.kind,
+            place: self.place(),
+            extent: self.extent.range(),
+            end_line: self.file.document().position(self.extent.end as usize).line,
+        }
+    }
+
+    /// The declaration that people would say this lies in: the nearest method or top-level function,
+    /// else the nearest field, variable or type.
+    pub fn enclosing(self) -> Option<Self> {
+        let outline = || self.lineage().filter(|it| it.occurrence.is_some() && !it.is_local());
+        outline().find(|it| it.kind.is_callable()).or_else(|| outline().find(|it| it.kind != Kind::Alias))
+    }
+}
+
+impl<'g> Expression<'g> {
+    /// The name or member that this is, if it is one.
+    pub fn occurrence(self) -> Option<Occurrence<'g>> {
+        match self.shape {
+            Shape::Reference(id) => Some(self.at(id)),
+            _ => None,
+        }
+    }
+
+    /// A call's arguments; none for anything else.
+    pub fn arguments(self) -> &'g [Argument] {
+        match &self.fact.shape {
+            Shape::Call { arguments, .. } => arguments,
+            _ => &[],
+        }
+    }
+}
+
+impl<'g> Occurrence<'g> {
+    pub fn name(self) -> &'g str {
+        &self.fact.name
+    }
+
+    pub fn scope(self) -> Scope<'g> {
+        self.at(self.scope)
+    }
+
+    pub fn owner(self) -> Option<Declaration<'g>> {
+        self.owner.map(|id| self.at(id))
+    }
+
+    pub fn expression(self) -> Option<Expression<'g>> {
+        self.expression.map(|id| self.at(id))
+    }
+
+    /// The expression before the dot, if this is a member.
+    pub fn base(self) -> Option<Expression<'g>> {
+        match self.meaning {
+            Meaning::Member(base) => Some(self.at(base)),
+            _ => None,
+        }
+    }
+
+    pub fn enclosing(self) -> Option<Declaration<'g>> {
+        self.owner()?.enclosing()
+    }
+
+    pub fn place(self) -> Place {
+        self.file.place(self.span)
+    }
+}
+
+impl<T> Deref for Handle<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.fact
+    }
+}
+
+impl<T> Clone for Handle<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Handle<'_, T> {}
+
+impl<T> PartialEq for Handle<'_, T> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.fact, other.fact)
+    }
+}
+
+impl<T> Eq for Handle<'_, T> {}
+
+impl<T> Hash for Handle<'_, T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.fact, state);
+    }
+}
+
+impl fmt::Debug for Declaration<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} ({})", self.qualified_name(), self.place())
+    }
+}

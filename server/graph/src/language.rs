@@ -1,0 +1,165 @@
+//! What a language must tell the graph.
+//!
+//! A [`Language`] lives as long as the program and sees one file at a time. Its [`Project`] lives
+//! until a manifest or the list of files changes, and never holds anything read from a project source
+//! file. Its [`Rules`] live for one query and may remember anything.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use purlin_text::RelPath;
+use rustc_hash::FxHashSet;
+
+use crate::facts::{Facts, Name, Operator};
+use crate::{
+    Binder, Binding, Conflict, Declaration, Depth, Expression, Family, Gap, Occurrence, Scope, Signature,
+    SourceFile, Sources, Type,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileRole {
+    Source,
+    /// A file that the project model is built from.
+    Manifest,
+}
+
+pub trait Language: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// What the file at a `/`-separated path from the root is to this language. A copy of a
+    /// dependency inside the project is nothing, and is then loaded as outside code. Outside code
+    /// is asked about by its file name alone.
+    fn role(&self, path: &str) -> Option<FileRole>;
+
+    /// Fails, with the reason, only for a file past a limit. Broken code still gives facts.
+    fn lower(&self, path: &Path, text: &str, depth: Depth) -> Result<Facts, String>;
+
+    /// At least every name that other files can look up in `text`, if that is far quicker to find
+    /// than the facts are. It saves parsing the files that only use a name.
+    fn skim(&self, _text: &str) -> Option<FxHashSet<Name>> {
+        None
+    }
+
+    /// Reads the manifests. Other threads wait for this, so it must not hand work to the thread pool.
+    fn project(&self, sources: &Sources) -> Arc<dyn Project>;
+}
+
+pub trait Project: Send + Sync {
+    fn rules<'g>(&'g self, sources: &'g Sources) -> Box<dyn Rules<'g> + 'g>;
+
+    /// The manifests that could not be understood.
+    fn gaps(&self) -> Vec<Gap>;
+}
+
+/// Where the uses of a declaration can be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reach {
+    File,
+    /// The files directly in this folder.
+    Folder(PathBuf),
+    Project,
+}
+
+/// The decisions that differ between languages. The binder calls these, and they call it back.
+pub trait Rules<'g> {
+    // Names.
+
+    /// Looks a name up in one scope, on the way out from its use. `None` goes on to the next scope.
+    /// Called for every scope but plain blocks, whose own declarations the binder has tried.
+    fn look_up(&self, binder: &Binder<'g>, scope: Scope<'g>, name: Occurrence<'g>) -> Option<Binding<'g>>;
+
+    /// What an import's specifier leads to: a [`Type::Foreign`] if that is not installed.
+    fn import(&self, binder: &Binder<'g>, from: &'g SourceFile, specifier: &str) -> Type<'g>;
+
+    fn member(&self, binder: &Binder<'g>, receiver: &Type<'g>, name: Occurrence<'g>) -> Binding<'g>;
+
+    fn key(&self, binder: &Binder<'g>, record: Expression<'g>, name: Occurrence<'g>) -> Binding<'g> {
+        binder.member(&binder.type_of(record), name)
+    }
+
+    fn label(&self, binder: &Binder<'g>, call: Expression<'g>, name: Occurrence<'g>) -> Binding<'g> {
+        binder.parameter_named(call, name)
+    }
+
+    // Types.
+
+    /// The type of a literal of the built-in type with this name.
+    fn literal(&self, binder: &Binder<'g>, at: Expression<'g>, name: &str) -> Type<'g>;
+
+    fn operation(&self, binder: &Binder<'g>, operator: Operator, operands: &[Expression<'g>]) -> Type<'g>;
+
+    /// The type of an expression for which the binder's own rule would be wrong.
+    fn special_type(&self, _binder: &Binder<'g>, _expression: Expression<'g>) -> Option<Type<'g>> {
+        None
+    }
+
+    /// The type of a declaration for which the binder's own rule would be wrong.
+    fn special_declared_type(&self, _binder: &Binder<'g>, _declaration: Declaration<'g>) -> Option<Type<'g>> {
+        None
+    }
+
+    /// What runs when `call` calls a value of type `callee`.
+    fn callable(&self, binder: &Binder<'g>, call: Expression<'g>, callee: &Type<'g>)
+    -> Option<Signature<'g>>;
+
+    /// What a function returns, before its type arguments are put in.
+    fn result(&self, binder: &Binder<'g>, function: Declaration<'g>) -> Type<'g> {
+        function.annotation().map_or(Type::UNINFERRED, |result| binder.denoted(result))
+    }
+
+    /// The type that an expression's context asks of it.
+    fn expected(&self, binder: &Binder<'g>, expression: Expression<'g>) -> Option<Type<'g>>;
+
+    /// Restates two types that differ at the top in the same terms, so that inference can match
+    /// their parts: a subtype as its supertype, a named collection as its structure.
+    fn align(
+        &self,
+        binder: &Binder<'g>,
+        pattern: &Type<'g>,
+        actual: &Type<'g>,
+    ) -> Option<(Type<'g>, Type<'g>)>;
+
+    // Symbols.
+
+    /// The names that may stand before a symbol of this file in a selector, outermost first.
+    fn unit_paths(&self, binder: &Binder<'g>, file: &'g SourceFile) -> Vec<Vec<String>>;
+
+    /// The other declarations of the same symbol: its overload signatures, parts or build variants.
+    fn twins(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>>;
+
+    fn family(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Family<'g>;
+
+    fn reach(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Reach;
+
+    /// Whether an occurrence that did not bind could still name `declaration`, judging by its form
+    /// and place alone. `false` excludes it, so it needs positive evidence.
+    fn could_name(
+        &self,
+        binder: &Binder<'g>,
+        occurrence: Occurrence<'g>,
+        declaration: Declaration<'g>,
+    ) -> bool;
+
+    // Renaming.
+
+    /// Why `name` cannot be the name of `declaration`, if it cannot.
+    fn name_error(&self, declaration: Declaration<'g>, name: &str) -> Option<String>;
+
+    /// The reasons to refuse that binding the names again would miss, or would explain badly.
+    fn objections(
+        &self,
+        binder: &Binder<'g>,
+        family: &Family<'g>,
+        uses: &[Occurrence<'g>],
+        name: &str,
+    ) -> Vec<Conflict>;
+
+    /// The declarations of the same name that cannot stand beside this one, or that it would
+    /// override or hide. Asked of the renamed code.
+    fn rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>>;
+
+    /// The file that must move when a declaration gets this name, and where to.
+    fn moved_file(&self, _declaration: Declaration<'g>, _name: &str) -> Option<(RelPath, RelPath)> {
+        None
+    }
+}

@@ -1,0 +1,66 @@
+//! Who calls whom, by the declaration that each call binds to.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::coverage::coverage;
+use crate::facts::{DeclarationFact, OccurrenceFact, Role};
+use crate::{
+    Binder, Binding, Call, CallGraph, Cause, Declaration, Graph, Occurrence, Place, QueryError, SourceFile,
+    Symbol, Target, Verdict,
+};
+
+impl Graph {
+    /// Every function and method of the project, and the calls between them.
+    pub fn call_graph(&self) -> Result<CallGraph, QueryError> {
+        self.query(|binder| {
+            let files: Vec<_> = self.sources().project_files().collect();
+            let edges = self.for_each_file(&files, |binder, file| {
+                let from = |call| {
+                    callees(binder, call).into_iter().filter_map(move |to| Some((call.enclosing()?, to)))
+                };
+                calls_in(file).flat_map(from).collect::<Vec<_>>()
+            })?;
+            let declared = files.iter().flat_map(|file| file.all::<DeclarationFact>());
+            let functions: Vec<_> =
+                declared.filter(|it| it.kind.is_callable() && it.enclosing() == Some(*it)).collect();
+            let indexes: FxHashMap<_, _> = functions.iter().copied().zip(0..).collect();
+            let mut seen = FxHashSet::default();
+            let calls = edges.into_iter().flatten().filter_map(|(caller, (callee, verdict))| {
+                Some(Call { caller: *indexes.get(&caller)?, callee: *indexes.get(&callee)?, verdict })
+            });
+            Ok(CallGraph {
+                calls: calls.filter(|call| seen.insert(*call)).collect(),
+                functions: functions.into_iter().map(Declaration::symbol).collect(),
+                coverage: coverage(binder, &files, &files, Vec::new()),
+            })
+        })
+    }
+
+    /// The calls that a function makes, each with the place of the called name.
+    pub fn callees(&self, target: &Target) -> Result<Vec<(Symbol, Place)>, QueryError> {
+        self.query(|binder| {
+            let caller = target.declaration(binder)?;
+            let calls = calls_in(caller.file).filter(|call| call.enclosing() == Some(caller));
+            let described =
+                |call| callees(binder, call).into_iter().map(move |(it, _)| (it.symbol(), call.place()));
+            Ok(calls.flat_map(described).collect())
+        })
+    }
+}
+
+fn calls_in(file: &SourceFile) -> impl Iterator<Item = Occurrence<'_>> {
+    file.all::<OccurrenceFact>().filter(|occurrence| occurrence.role == Role::Call)
+}
+
+fn callees<'g>(binder: &Binder<'g>, call: Occurrence<'g>) -> Vec<(Declaration<'g>, Verdict)> {
+    let binding = binder.bind_original(call);
+    let verdict = match binding {
+        Binding::Candidates(_) => Verdict::Ambiguous(Cause::SeveralCandidates),
+        _ => Verdict::Resolved,
+    };
+    binding
+        .declarations()
+        .filter(|callee| callee.kind.is_callable())
+        .map(|callee| (callee, verdict))
+        .collect()
+}

@@ -1,0 +1,52 @@
+//! A search, as people and programs see it.
+
+use super::coverage::coverage;
+use super::search::{Search, Token};
+use crate::facts::Span;
+use crate::{Binder, Graph, Mention, QueryError, References, Site, SourceFile, Target, Verdict};
+
+/// Characters of a line that are shown around a token. Generated code can have very long lines.
+const EXCERPT_MARGIN: usize = 120;
+
+impl Graph {
+    pub fn references(&self, target: &Target) -> Result<References, QueryError> {
+        self.query(|binder| Ok(Search::run(binder, target.declaration(binder)?)?.references(binder)))
+    }
+}
+
+impl<'g> Search<'g> {
+    pub(super) fn references(&self, binder: &Binder<'g>) -> References {
+        let excluded = self.tokens.iter().filter(|token| token.verdict == Verdict::Excluded);
+        let mention = |&(file, span): &(&SourceFile, Span)| Mention {
+            place: file.place(span),
+            text: excerpt(file, span),
+        };
+        References {
+            symbol: self.target.symbol(),
+            sites: self.sites().map(|token| self.site(token)).collect(),
+            excluded: excluded.map(|token| token.file.place(token.span)).collect(),
+            mentions: self.mentions.iter().map(mention).collect(),
+            coverage: coverage(binder, &self.searched, &self.read, self.family.gaps.clone()),
+        }
+    }
+
+    pub(super) fn site(&self, token: &Token<'g>) -> Site {
+        Site {
+            place: token.file.place(token.span),
+            role: self.role(token),
+            verdict: token.verdict,
+            enclosing: token.meanings.first().and_then(|it| it.enclosing()).map(|it| it.symbol()),
+            text: excerpt(token.file, token.span),
+        }
+    }
+}
+
+fn excerpt(file: &SourceFile, span: Span) -> String {
+    let (before, after) = file.text().split_at(span.start as usize);
+    let is_on_line = |(_, character): &(usize, char)| !matches!(character, '\n' | '\r');
+    let start = before.char_indices().rev().take_while(is_on_line).take(EXCERPT_MARGIN).last();
+    let end = after.char_indices().take_while(is_on_line).take(2 * EXCERPT_MARGIN).last();
+    let start = start.map_or(before.len(), |(offset, _)| offset);
+    let end = before.len() + end.map_or(0, |(offset, character)| offset + character.len_utf8());
+    file.text()[start..end].trim().to_owned()
+}

@@ -1,0 +1,123 @@
+//! The edits of a rename, and where every name stands once they are made.
+
+use purlin_text::{Edit, EditSet, RelPath};
+use rustc_hash::FxHashMap;
+
+use crate::facts::{EditForm, Span};
+use crate::query::search::{Search, Token};
+use crate::{Binder, Declaration, Occurrence, Origin, QueryError, SourceFile};
+
+/// One edit, in the offsets before and after the rename.
+struct Shift {
+    before: Span,
+    after: Span,
+}
+
+pub(super) struct Rewrite<'g> {
+    pub edits: EditSet,
+    pub new_name: String,
+    shifts: FxHashMap<&'g SourceFile, Vec<Shift>>,
+    /// Each renamed occurrence, with the offset of its new name.
+    renamed: FxHashMap<Occurrence<'g>, u32>,
+    moves: Vec<(RelPath, RelPath)>,
+}
+
+impl<'g> Rewrite<'g> {
+    /// `tokens` are in file order.
+    pub fn new(
+        binder: &Binder<'g>,
+        search: &Search<'g>,
+        tokens: &[&Token<'g>],
+        new_name: &str,
+    ) -> Result<Self, QueryError> {
+        let moved = |member: &Declaration<'g>| binder.rules(member.file).moved_file(*member, new_name);
+        let mut rewrite = Self {
+            edits: EditSet::new(),
+            new_name: new_name.to_owned(),
+            shifts: FxHashMap::default(),
+            renamed: FxHashMap::default(),
+            moves: search.family.members.iter().filter_map(moved).collect(),
+        };
+        for tokens in tokens.chunk_by(|a, b| a.file == b.file) {
+            rewrite.edit_file(tokens[0].file, tokens)?;
+        }
+        for (from, to) in &rewrite.moves {
+            rewrite.edits.move_file(from.clone(), to.clone());
+        }
+        Ok(rewrite)
+    }
+
+    fn edit_file(&mut self, file: &'g SourceFile, tokens: &[&Token<'g>]) -> Result<(), QueryError> {
+        let Some(path) = file.origin().in_project() else { return Ok(()) };
+        let mut edits = Vec::new();
+        let mut shifts: Vec<Shift> = Vec::new();
+        for token in tokens {
+            let (before, lead, trail) = spelling(token);
+            let replacement = format!("{lead}{}{trail}", self.new_name);
+            let start = forward(&shifts, before.start);
+            shifts.push(Shift { before, after: Span { start, end: start + replacement.len() as u32 } });
+            self.renamed
+                .extend(token.meanings.iter().map(|occurrence| (*occurrence, start + lead.len() as u32)));
+            edits.push(Edit { range: before.range(), replacement });
+        }
+        self.shifts.insert(file, shifts);
+        let refused = |error| QueryError::NotInGraph { path: path.to_string(), reason: format!("{error}") };
+        self.edits.edit(path.clone(), file.document(), edits).map_err(refused)
+    }
+
+    pub fn renames(&self, occurrence: Occurrence<'g>) -> bool {
+        self.renamed.contains_key(&occurrence)
+    }
+
+    pub fn edited_files(&self) -> impl Iterator<Item = &'g SourceFile> {
+        self.shifts.keys().copied()
+    }
+
+    pub fn origin_after(&self, file: &SourceFile) -> Origin {
+        let moved = self.moves.iter().find(|(from, _)| file.origin().in_project() == Some(from));
+        moved.map_or_else(|| file.origin().clone(), |(_, to)| Origin::Project(to.clone()))
+    }
+
+    pub fn start_after(&self, occurrence: Occurrence<'g>) -> u32 {
+        let renamed = self.renamed.get(&occurrence).copied();
+        renamed.unwrap_or_else(|| self.offset_after(occurrence.file, occurrence.span.start))
+    }
+
+    pub fn offset_after(&self, file: &SourceFile, offset: u32) -> u32 {
+        self.shifts.get(file).map_or(offset, |shifts| forward(shifts, offset))
+    }
+
+    /// The file and span that a span of the renamed code comes from, if that file was edited.
+    pub fn before(&self, origin: &Origin, span: Span) -> Option<(&'g SourceFile, Span)> {
+        let (file, shifts) = self.shifts.iter().find(|(file, _)| self.origin_after(file) == *origin)?;
+        let backward =
+            |offset: u32| match shifts[..shifts.partition_point(|it| it.after.start < offset)].last() {
+                Some(shift) => shift.before.end + offset.saturating_sub(shift.after.end),
+                None => offset,
+            };
+        Some((file, Span { start: backward(span.start), end: backward(span.end) }))
+    }
+}
+
+fn forward(shifts: &[Shift], offset: u32) -> u32 {
+    match shifts[..shifts.partition_point(|shift| shift.before.end <= offset)].last() {
+        Some(shift) => shift.after.end + (offset - shift.before.end),
+        None => offset,
+    }
+}
+
+/// The span to replace, and the text before and after the new name.
+fn spelling(token: &Token<'_>) -> (Span, &'static str, &'static str) {
+    let form = match &token.meanings[..] {
+        [only] => only.form,
+        [first, ..] if token.is_shared => first.form,
+        _ => EditForm::Replace,
+    };
+    match form {
+        EditForm::Replace => (token.span, "", ""),
+        EditForm::Prefix { at, separator } => (Span { start: at, end: at }, "", separator),
+        EditForm::Suffix { separator } => {
+            (Span { start: token.span.end, end: token.span.end }, separator, "")
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Listing what the project declares.
+
+use purlin_text::RelPath;
+
+use super::coverage::coverage;
+use crate::facts::{DeclarationFact, Kind};
+use crate::{Declaration, Graph, IndexSummary, QueryError, SourceFile, Symbol, Symbols};
+
+impl Graph {
+    /// The symbols whose qualified name contains `query`, in any letter case: exact names first.
+    pub fn symbols(&self, query: &str) -> Result<Symbols, QueryError> {
+        let query = query.trim();
+        let wanted = query.replace("::", ".").replace('#', ".").to_lowercase();
+        self.query(|binder| {
+            let files: Vec<_> = self.sources().project_files().collect();
+            let matches = self.for_each_file(&files, |_, file| {
+                let text = file.text().to_lowercase();
+                let is_worth_parsing = wanted.split('.').all(|name| text.contains(name));
+                let is_match = |it: &Declaration<'_>| it.qualified_name().to_lowercase().contains(&wanted);
+                is_worth_parsing.then(|| {
+                    (file, listed(file).filter(is_match).map(Declaration::symbol).collect::<Vec<_>>())
+                })
+            })?;
+            let (read, symbols): (Vec<_>, Vec<_>) = matches.into_iter().flatten().unzip();
+            let mut symbols = symbols.concat();
+            symbols.sort_by_cached_key(|symbol| distance(&symbol.name, query, &wanted));
+            Ok(Symbols { symbols, coverage: coverage(binder, &files, &read, Vec::new()) })
+        })
+    }
+
+    /// What one file declares, in source order.
+    pub fn outline(&self, path: &RelPath) -> Result<Vec<Symbol>, QueryError> {
+        self.query(|_| Ok(listed(self.source_file(path)?).map(Declaration::symbol).collect()))
+    }
+
+    /// Lowers every file, so that later queries on this graph parse nothing of the project.
+    pub fn index(&self) -> Result<IndexSummary, QueryError> {
+        self.query(|binder| {
+            let files: Vec<_> = self.sources().project_files().collect();
+            let counts =
+                self.for_each_file(&files, |_, file| (file.document().line_count(), listed(file).count()))?;
+            let files_in = |language| files.iter().filter(|file| file.language_index() == language).count();
+            let languages = self.sources().languages().iter().enumerate();
+            Ok(IndexSummary {
+                languages: languages
+                    .map(|(index, it)| (it.name(), files_in(index)))
+                    .filter(|it| it.1 > 0)
+                    .collect(),
+                lines: counts.iter().map(|(lines, _)| *lines as usize).sum(),
+                symbols: counts.iter().map(|(_, symbols)| symbols).sum(),
+                coverage: coverage(binder, &files, &files, Vec::new()),
+            })
+        })
+    }
+}
+
+/// The declarations that belong in a list of symbols: no imports, and nothing local.
+pub(super) fn listed(file: &SourceFile) -> impl Iterator<Item = Declaration<'_>> {
+    file.all::<DeclarationFact>().filter(|declaration| {
+        declaration.occurrence.is_some()
+            && declaration.kind != Kind::Alias
+            && declaration.name != "_"
+            && (declaration.kind != Kind::Module || declaration.members.is_some())
+            && declaration.lineage().all(|around| !around.is_local())
+    })
+}
+
+/// Orders matches: the very name, the name in other letters, a name that starts so, one that
+/// contains it, then the members of such.
+fn distance(qualified: &str, query: &str, lowercase: &str) -> usize {
+    let segments = lowercase.split('.').count();
+    let start = qualified.rmatch_indices('.').nth(segments - 1).map_or(0, |(dot, _)| dot + 1);
+    let name = qualified[start..].to_lowercase();
+    let tests = [
+        qualified[start..] == *query,
+        name == lowercase,
+        name.starts_with(lowercase),
+        name.contains(lowercase),
+    ];
+    tests.iter().position(|&holds| holds).unwrap_or(tests.len())
+}

@@ -1,0 +1,198 @@
+//! The types that the binder infers. They exist to find members, so they are as coarse as that allows.
+
+use std::rc::Rc;
+
+use crate::facts::{Form, Name};
+use crate::{Cause, Declaration, Folder, SourceFile};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type<'g> {
+    Unknown(Cause),
+    /// A declared type, named or anonymous.
+    Named(Instance<'g>),
+    Function(Signature<'g>),
+    /// A type parameter that nothing has been put in for.
+    Parameter(Declaration<'g>),
+    Compound(Form, Rc<[Type<'g>]>),
+    /// Known to be declared in outside code that we cannot read. It keeps its type arguments.
+    Foreign(Name, Rc<[Type<'g>]>),
+    /// The type of an expression that denotes a type, not a value.
+    Meta(Rc<Type<'g>>),
+    Module(Module<'g>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Module<'g> {
+    Folder(&'g Folder),
+    File(&'g SourceFile),
+}
+
+/// What has been put in for type parameters.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Arguments<'g>(Vec<(Declaration<'g>, Type<'g>)>);
+
+/// A declaration, with the arguments for its own generics and for those around it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Instance<'g> {
+    pub declaration: Declaration<'g>,
+    pub arguments: Arguments<'g>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature<'g> {
+    pub function: Instance<'g>,
+    /// For a method taken from its type, what its extra first argument must be.
+    pub receiver: Option<Rc<Type<'g>>>,
+}
+
+impl<'g> Type<'g> {
+    pub const UNINFERRED: Self = Type::Unknown(Cause::Uninferred);
+
+    pub fn named(declaration: Declaration<'g>) -> Self {
+        Type::Named(declaration.into())
+    }
+
+    pub fn compound(form: Form, parts: impl IntoIterator<Item = Self>) -> Self {
+        Type::Compound(form, parts.into_iter().collect())
+    }
+
+    pub fn foreign(name: impl Into<Name>) -> Self {
+        Type::Foreign(name.into(), Rc::new([]))
+    }
+
+    /// The type of an expression that denotes this type.
+    pub fn meta(self) -> Self {
+        if self.is_unknown() { self } else { Type::Meta(Rc::new(self)) }
+    }
+
+    /// The type that an expression of this type denotes.
+    pub fn denoted(self) -> Self {
+        match self {
+            Type::Meta(denoted) => Rc::unwrap_or_clone(denoted),
+            Type::Unknown(_) | Type::Foreign(..) => self,
+            _ => Type::UNINFERRED,
+        }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Type::Unknown(_))
+    }
+
+    /// Why nothing could be made of this type.
+    pub fn cause(&self) -> Cause {
+        match self {
+            Type::Unknown(cause) => *cause,
+            Type::Foreign(..) => Cause::MissingDependency,
+            _ => Cause::Uninferred,
+        }
+    }
+
+    pub fn declaration(&self) -> Option<Declaration<'g>> {
+        match self {
+            Type::Named(instance) => Some(instance.declaration),
+            _ => None,
+        }
+    }
+
+    /// Its parts, if it has this form.
+    pub fn parts(&self, wanted: Form) -> Option<&[Self]> {
+        match self {
+            Type::Compound(form, parts) if *form == wanted => Some(parts),
+            _ => None,
+        }
+    }
+
+    /// Whether `test` holds for this type or for any that it is made of.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match self {
+                Type::Named(instance) | Type::Function(Signature { function: instance, .. }) => {
+                    instance.arguments.iter().any(|(_, argument)| argument.any(test))
+                }
+                Type::Compound(_, parts) | Type::Foreign(_, parts) => parts.iter().any(|part| part.any(test)),
+                Type::Meta(denoted) => denoted.any(test),
+                Type::Unknown(_) | Type::Parameter(_) | Type::Module(_) => false,
+            }
+    }
+
+    pub fn substitute(&self, arguments: &Arguments<'g>) -> Self {
+        if arguments.0.is_empty() {
+            return self.clone();
+        }
+        let each = |parts: &[Self]| parts.iter().map(|part| part.substitute(arguments)).collect();
+        match self {
+            Type::Parameter(parameter) => arguments.get(*parameter).unwrap_or(self).clone(),
+            Type::Named(instance) => Type::Named(instance.substitute(arguments)),
+            Type::Function(Signature { function, receiver }) => Type::Function(Signature {
+                function: function.substitute(arguments),
+                receiver: receiver.as_ref().map(|receiver| Rc::new(receiver.substitute(arguments))),
+            }),
+            Type::Compound(form, parts) => Type::Compound(*form, each(parts)),
+            Type::Foreign(name, parts) => Type::Foreign(name.clone(), each(parts)),
+            Type::Meta(denoted) => denoted.substitute(arguments).meta(),
+            Type::Unknown(_) | Type::Module(_) => self.clone(),
+        }
+    }
+}
+
+impl<'g> Arguments<'g> {
+    pub fn get(&self, parameter: Declaration<'g>) -> Option<&Type<'g>> {
+        self.0.iter().find(|(known, _)| *known == parameter).map(|(_, argument)| argument)
+    }
+
+    pub fn set(&mut self, parameter: Declaration<'g>, argument: Type<'g>) {
+        match self.0.iter_mut().find(|(known, _)| *known == parameter) {
+            Some((_, earlier)) => *earlier = argument,
+            None => self.0.push((parameter, argument)),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &(Declaration<'g>, Type<'g>)> {
+        self.0.iter()
+    }
+}
+
+impl<'g> FromIterator<(Declaration<'g>, Type<'g>)> for Arguments<'g> {
+    fn from_iter<I: IntoIterator<Item = (Declaration<'g>, Type<'g>)>>(pairs: I) -> Self {
+        Self(pairs.into_iter().collect())
+    }
+}
+
+impl<'g> Instance<'g> {
+    /// A member or other part of this, which sees the same arguments.
+    pub fn part(&self, declaration: Declaration<'g>) -> Self {
+        Self { declaration, arguments: self.arguments.clone() }
+    }
+
+    /// The arguments for its own generics, in order.
+    pub fn type_arguments(&self) -> impl Iterator<Item = Type<'g>> {
+        self.declaration.generics().map(|generic| Type::Parameter(generic).substitute(&self.arguments))
+    }
+
+    /// Substitutes in the arguments that it has, and takes on those for generics around it: an
+    /// anonymous type mentions them without listing them.
+    pub fn substitute(&self, outer: &Arguments<'g>) -> Self {
+        let own = self.arguments.iter().map(|(parameter, argument)| (*parameter, argument.substitute(outer)));
+        let surrounding = outer.iter().filter(|(parameter, _)| {
+            let declares_it = |around: Declaration<'g>| {
+                parameter
+                    .owner()
+                    .is_some_and(|owner| around == owner || around.attached_to.as_ref() == Some(&owner.name))
+            };
+            self.arguments.get(*parameter).is_none() && self.declaration.lineage().any(declares_it)
+        });
+        Self { declaration: self.declaration, arguments: own.chain(surrounding.cloned()).collect() }
+    }
+}
+
+impl<'g> From<Declaration<'g>> for Instance<'g> {
+    fn from(declaration: Declaration<'g>) -> Self {
+        Self { declaration, arguments: Arguments::default() }
+    }
+}
+
+impl<'g> From<Instance<'g>> for Signature<'g> {
+    fn from(function: Instance<'g>) -> Self {
+        Self { function, receiver: None }
+    }
+}

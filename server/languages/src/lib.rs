@@ -1,0 +1,12 @@
+//! The languages that the graph knows, a folder each.
+//!
+//! A language lowers files, models its projects and settles what the binder cannot. It never runs a
+//! build tool and never downloads anything.
+
+use std::sync::Arc;
+
+use purlin_graph::Language;
+
+pub fn all() -> Vec<Arc<dyn Language>> {
+    Vec::new()
+}
