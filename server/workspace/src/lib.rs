@@ -6,8 +6,13 @@
 mod apply;
 mod buffers;
 mod journal;
+mod plans;
+mod questions;
+mod reports;
 mod scan;
 mod workspace;
 
 pub use apply::ApplyError;
+pub use plans::Plan;
+pub use questions::{Questions, Subject};
 pub use workspace::Workspace;

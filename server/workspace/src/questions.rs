@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use purlin_graph::{Graph, Inclusion, Selector, SiteRole, Target};
+use purlin_graph::{DEFAULT_IMPACT_DEPTH, Graph, Inclusion, Selector, SiteRole, Target, Watcher};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::graph::{
     CallersReport, Coverage, Gap, GraphReport, ImpactReport, IndexReport, LanguageFiles, References,
@@ -11,9 +11,6 @@ use purlin_protocol::graph::{
 use purlin_text::{RelPath, Snapshot, Utf16Position};
 
 use crate::{Plan, Workspace, reports};
-
-/// How many levels of callers an impact follows unless told otherwise.
-const DEFAULT_IMPACT_DEPTH: u32 = 3;
 
 /// What a question is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +32,11 @@ pub struct Questions<'a> {
 }
 
 impl Questions<'_> {
+    /// Lets `watcher` follow the progress of each question, and cancel it.
+    pub fn watched_by(self, watcher: Arc<dyn Watcher>) -> Self {
+        Self { graph: self.graph.watched_by(watcher), ..self }
+    }
+
     /// The text that the answers are about.
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
@@ -89,7 +91,7 @@ impl Questions<'_> {
     }
 
     pub fn impact(&self, subject: &Subject, depth: Option<u32>) -> Result<ImpactReport, Failure> {
-        let depth = depth.unwrap_or(DEFAULT_IMPACT_DEPTH);
+        let depth = depth.map_or(DEFAULT_IMPACT_DEPTH, |depth| depth as usize);
         let found = match self.file_named_by(subject) {
             Some(path) => self.graph.file_impact(&path, depth),
             None => self.graph.impact(&self.find(subject)?, depth),
@@ -131,7 +133,7 @@ impl Questions<'_> {
     /// The one symbol that `subject` means.
     pub fn find(&self, subject: &Subject) -> Result<Target, Failure> {
         let selector = match subject {
-            Subject::Symbol(text) => text.parse().map_err(reports::failure)?,
+            Subject::Symbol(text) => Selector::parse(text).map_err(reports::failure)?,
             Subject::Cursor(path, position) => {
                 let document =
                     self.snapshot.read(path).map_err(|error| Failure::new(FailureKind::Refused, error))?;

@@ -12,6 +12,7 @@ pub(crate) fn failure(error: QueryError) -> Failure {
         QueryError::Unresolved { .. } | QueryError::NotInGraph { .. } => {
             (FailureKind::UnknownSymbol, Vec::new())
         }
+        QueryError::NoThreads => (FailureKind::Internal, Vec::new()),
         QueryError::Cancelled => (FailureKind::Cancelled, Vec::new()),
     };
     Failure { kind, message: error.to_string(), candidates }
@@ -24,7 +25,7 @@ pub(crate) fn symbols(symbols: &[graph::Symbol]) -> Vec<wire::Symbol> {
 pub(crate) fn symbol(symbol: &graph::Symbol) -> wire::Symbol {
     wire::Symbol {
         name: symbol.name.clone(),
-        kind: symbol.kind.to_string(),
+        kind: symbol.kind.as_str().to_owned(),
         path: symbol.place.origin.to_string(),
         line: symbol.place.line,
         column: symbol.place.column,

@@ -1,24 +1,29 @@
 //! The project's current state, shared between threads.
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use purlin_config::{Environment, Home};
+use purlin_graph::Graph;
 use purlin_protocol::graph::Gap;
 use purlin_text::{Document, EditSet, RelPath, Root, Snapshot, Utf16Position, read_document};
 
 use crate::apply::{self, ApplyError};
 use crate::buffers::Buffers;
 use crate::journal::Journal;
+use crate::plans::{Plan, Plans};
+use crate::questions::Questions;
 use crate::scan::scan;
 
 /// The methods that open, change and close buffers return at once. The others may block on the disk.
 pub struct Workspace {
     root: Root,
+    environment: Environment,
     journal: Journal,
     /// Apart from `view`, so that a keystroke never waits for a scan.
     buffers: Mutex<Buffers>,
     view: Mutex<View>,
+    plans: Mutex<Plans>,
     notices: Mutex<Vec<String>>,
 }
 
@@ -27,14 +32,23 @@ pub struct Workspace {
 struct View {
     snapshot: Option<Snapshot>,
     scan_gaps: Vec<Gap>,
+    graph: Option<Graph>,
 }
 
 impl Workspace {
     /// Settles any apply that a kill cut short. Scans nothing yet.
-    pub fn open(root: Root, home: &Home, _environment: Environment) -> Result<Self, ApplyError> {
+    pub fn open(root: Root, home: &Home, environment: Environment) -> Result<Self, ApplyError> {
         let journal = Journal::new(root.clone(), home.data_folder());
         let notices = Mutex::new(journal.recover()?.into_iter().collect());
-        Ok(Self { root, journal, buffers: Mutex::default(), view: Mutex::default(), notices })
+        Ok(Self {
+            root,
+            environment,
+            journal,
+            buffers: Mutex::default(),
+            view: Mutex::default(),
+            plans: Mutex::default(),
+            notices,
+        })
     }
 
     pub fn root(&self) -> &Root {
@@ -110,6 +124,31 @@ impl Workspace {
             };
         }
         view.snapshot.insert(snapshot).clone()
+    }
+
+    /// Refreshes, and gives the graph of that moment to ask. No lock is held while it works.
+    pub fn questions(&self) -> Questions<'_> {
+        let mut view = lock(&self.view);
+        self.catch_up_with_disk(&mut view);
+        let snapshot = self.catch_up_with_buffers(&mut view);
+        let graph = match &view.graph {
+            Some(earlier) => earlier.advance(snapshot.clone()),
+            None => {
+                let variables = self.environment.iter().map(|(name, value)| (name.into(), value.into()));
+                Graph::new(snapshot.clone(), purlin_languages::all(), variables.collect())
+            }
+        };
+        view.graph = Some(graph.clone());
+        Questions { workspace: self, snapshot, graph, scan_gaps: view.scan_gaps.clone() }
+    }
+
+    /// A plan that [`Questions::rename`] made, unless many have been made since.
+    pub fn plan(&self, id: &str) -> Option<Arc<Plan>> {
+        lock(&self.plans).get(id)
+    }
+
+    pub(crate) fn keep_plan(&self, plan: Plan) -> Arc<Plan> {
+        lock(&self.plans).keep(plan)
     }
 
     /// Writes `edits` to disk, whole or not at all, and returns the paths that it touched.
