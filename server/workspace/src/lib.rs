@@ -15,4 +15,5 @@ mod workspace;
 pub use apply::ApplyError;
 pub use plans::Plan;
 pub use questions::{Questions, Subject};
+pub use reports::failure as query_failure;
 pub use workspace::Workspace;

@@ -4,7 +4,8 @@ use purlin_graph::{self as graph, QueryError};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::graph as wire;
 
-pub(crate) fn failure(error: QueryError) -> Failure {
+/// What a client is told when a query has no answer.
+pub fn failure(error: QueryError) -> Failure {
     let (kind, candidates) = match &error {
         QueryError::MalformedSelector { .. } => (FailureKind::Usage, Vec::new()),
         QueryError::NoMatch { candidates, .. } => (FailureKind::UnknownSymbol, symbols(candidates)),

@@ -130,7 +130,16 @@ impl Workspace {
     pub fn questions(&self) -> Questions<'_> {
         let mut view = lock(&self.view);
         self.catch_up_with_disk(&mut view);
-        let snapshot = self.catch_up_with_buffers(&mut view);
+        self.questions_about(&mut view)
+    }
+
+    /// Like [`Workspace::questions`] with the disk as last scanned, for what is asked at every cursor move.
+    pub fn quick_questions(&self) -> Questions<'_> {
+        self.questions_about(&mut lock(&self.view))
+    }
+
+    fn questions_about(&self, view: &mut View) -> Questions<'_> {
+        let snapshot = self.catch_up_with_buffers(view);
         let graph = match &view.graph {
             Some(earlier) => earlier.advance(snapshot.clone()),
             None => {

@@ -1,0 +1,47 @@
+//! The language server front.
+//!
+//! A message travels from [`transport`] through [`server`] to a [`session::Session`], whose methods are
+//! spread over the other modules by subject. Everything sent back goes through [`editor::Editor`].
+
+mod actions;
+mod approvals;
+mod arguments;
+mod commands;
+mod documents;
+mod editor;
+mod failure;
+pub mod framing;
+mod hierarchy;
+mod landing;
+mod listing;
+mod methods;
+mod progress;
+mod runs;
+mod server;
+mod session;
+mod standalone;
+mod transport;
+mod workspace_edit;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use purlin_config::Environment;
+use tokio::io::{AsyncRead, AsyncWrite};
+
+/// Serves one client until it sends `exit` or hangs up. By the time this returns, its tasks have been
+/// stopped and no edit is half made.
+pub async fn serve(
+    reader: impl AsyncRead + Unpin + Send,
+    writer: impl AsyncWrite + Unpin + Send,
+    environment: Environment,
+) {
+    let (link, outgoing) = transport::Link::new();
+    let (mut service, socket) = server::Server::service(link.clone(), environment);
+    transport::carry(reader, writer, &mut service, socket, &link, outgoing).await;
+    service.inner().finish().await;
+}
+
+/// A panic ends one request, and no lock in this crate is held across a change that could be left half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,136 @@
+//! The editor's open documents: their text goes to the workspace, their URIs and versions stay here.
+//!
+//! Editors spell one file in many ways, so documents are kept by their real path, and whatever goes back
+//! uses the editor's own spelling.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use purlin_protocol::failure::Failure;
+use purlin_text::{Document, ReadError, RelPath, Utf16Position, read_document};
+use purlin_workspace::Workspace;
+use tokio::sync::watch;
+use tower_lsp::lsp_types::{DidChangeTextDocumentParams, Position, Range, TextDocumentItem, Url};
+
+use super::failure::{refused, usage};
+use super::lock;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct OpenDocument {
+    pub(super) uri: Url,
+    pub(super) version: i32,
+    /// False once a change has been lost, until the editor next sends the whole text.
+    pub(super) is_in_step: bool,
+}
+
+impl OpenDocument {
+    fn is_spelled(&self, uri: &Url) -> bool {
+        self.uri == *uri || self.uri.to_file_path() == uri.to_file_path()
+    }
+}
+
+pub(super) struct Documents {
+    workspace: Arc<Workspace>,
+    /// The root as the editor named it, which may be through a symlink.
+    spelled_root: PathBuf,
+    open: Mutex<BTreeMap<RelPath, OpenDocument>>,
+    activity: watch::Sender<()>,
+}
+
+impl Documents {
+    pub(super) fn new(workspace: Arc<Workspace>, spelled_root: PathBuf) -> Self {
+        Self { workspace, spelled_root, open: Mutex::default(), activity: watch::Sender::new(()) }
+    }
+
+    pub(super) fn path(&self, uri: &Url) -> Result<RelPath, Failure> {
+        let file = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
+        let file =
+            file.ok_or_else(|| usage(format!("{uri} is not a file; save it inside the project first")))?;
+        self.workspace.root().confine(file).map_err(usage)
+    }
+
+    pub(super) fn uri(&self, path: &RelPath) -> Result<Url, Failure> {
+        match self.get(path) {
+            Some(open) => Ok(open.uri),
+            None => Url::from_file_path(self.spelled_root.join(path.as_str()))
+                .map_err(|()| refused(format!("{path} cannot be written as a URI"))),
+        }
+    }
+
+    pub(super) fn get(&self, path: &RelPath) -> Option<OpenDocument> {
+        lock(&self.open).get(path).cloned()
+    }
+
+    pub(super) fn all(&self) -> BTreeMap<RelPath, OpenDocument> {
+        lock(&self.open).clone()
+    }
+
+    /// The buffer if there is one, else the disk, as it is at this moment.
+    pub(super) fn text(&self, path: &RelPath) -> Result<Arc<Document>, ReadError> {
+        self.workspace
+            .buffer(path)
+            .map_or_else(|| read_document(self.workspace.root(), path), Ok)
+            .map(Arc::new)
+    }
+
+    /// Wakes whenever a document is opened, changed, saved or closed.
+    pub(super) fn activity(&self) -> watch::Receiver<()> {
+        self.activity.subscribe()
+    }
+
+    /// Documents outside the project are none of our business.
+    pub(super) fn open(&self, document: TextDocumentItem) {
+        let Ok(path) = self.path(&document.uri) else { return };
+        let mut open = lock(&self.open);
+        self.workspace.open_buffer(path.clone(), &document.text);
+        open.insert(path, OpenDocument { uri: document.uri, version: document.version, is_in_step: true });
+        self.activity.send_replace(());
+    }
+
+    pub(super) fn change(&self, params: DidChangeTextDocumentParams) {
+        self.update(&params.text_document.uri, |path, document| {
+            for change in &params.content_changes {
+                let range = change.range.map(|range| from_lsp(range.start)..from_lsp(range.end));
+                document.is_in_step |= range.is_none();
+                self.workspace.change_buffer(path, range, &change.text);
+            }
+            document.version = params.text_document.version;
+        });
+    }
+
+    pub(super) fn lose_step(&self, uri: &Url) {
+        self.update(uri, |_, document| document.is_in_step = false);
+    }
+
+    pub(super) fn saved(&self) {
+        self.activity.send_replace(());
+    }
+
+    pub(super) fn close(&self, uri: &Url) {
+        for (path, _) in lock(&self.open).extract_if(.., |_, document| document.is_spelled(uri)) {
+            self.workspace.close_buffer(&path);
+        }
+        self.activity.send_replace(());
+    }
+
+    /// Goes by the spelling, not the real path: the file may be gone, and a keystroke should touch no disk.
+    fn update(&self, uri: &Url, update: impl FnOnce(&RelPath, &mut OpenDocument)) {
+        if let Some((path, document)) = lock(&self.open).iter_mut().find(|(_, open)| open.is_spelled(uri)) {
+            update(path, document);
+        }
+        self.activity.send_replace(());
+    }
+}
+
+pub(super) fn from_lsp(position: Position) -> Utf16Position {
+    Utf16Position { line: position.line, character: position.character }
+}
+
+pub(super) fn lsp_range(document: &Document, range: &std::ops::Range<usize>) -> Range {
+    let position = |offset| {
+        let Utf16Position { line, character } = document.utf16_position(offset);
+        Position { line, character }
+    };
+    Range { start: position(range.start), end: position(range.end) }
+}

@@ -1,0 +1,248 @@
+//! Making an edit set real, whole or not at all, when some of its files belong to the editor.
+//!
+//! An editor's `applied: true` proves nothing: some skip a stale file and say it anyway, and some stop half
+//! way. So an edit counts as made only once the text that the editor reports back is the text expected.
+//! The editor goes first and the disk second, because the disk can refuse without leaving a trace.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use purlin_protocol::failure::Failure;
+use purlin_protocol::methods::{Save, SaveParams};
+use purlin_text::{Document, Edit, EditError, EditSet, FileChange, RelPath, read_document};
+use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
+use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, WorkspaceEdit};
+
+use super::editor::Unanswered;
+use super::failure::refused;
+use super::session::Session;
+use super::transport::internal_fault;
+use super::workspace_edit::{self, CheckedChange};
+
+/// How long after its reply an editor may take to report the new text. Editors batch their changes.
+const ECHO_LIMIT: Duration = Duration::from_secs(3);
+
+/// Where the edits to files that are not open go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ClosedFiles {
+    ToDisk,
+    /// For the user's own action, so that it is one workspace edit and the editor can undo it.
+    ToEditor,
+}
+
+impl Session {
+    /// Once started, it runs to its end even if the future is dropped.
+    pub(super) async fn land(
+        self: &Arc<Self>,
+        title: String,
+        edits: EditSet,
+        closed_files: ClosedFiles,
+    ) -> Result<(), Failure> {
+        let alone = self.landing.clone().lock_owned().await;
+        let (session, unfinished) = (self.clone(), self.begin_work());
+        let landing = tokio::spawn(async move {
+            let _unfinished = unfinished;
+            (session.land_alone(&title, edits, closed_files).await, alone)
+        });
+        landing.await.map_or_else(|_| Err(internal_fault()), |(outcome, _alone)| outcome)
+    }
+
+    pub(super) fn is_landing(&self) -> bool {
+        self.landing.try_lock().is_err()
+    }
+
+    async fn land_alone(
+        self: &Arc<Self>,
+        title: &str,
+        edits: EditSet,
+        closed_files: ClosedFiles,
+    ) -> Result<(), Failure> {
+        let (edit, in_editor, on_disk) = self
+            .blocking(move |session| {
+                let (in_editor, on_disk): (Vec<_>, Vec<_>) =
+                    workspace_edit::check(&session.documents, &edits)?
+                        .into_iter()
+                        .partition(|file| file.open.is_some() || closed_files == ClosedFiles::ToEditor);
+                let edit = workspace_edit::of_changes(&session.documents, &in_editor)?;
+                Ok((edit, unchecked(in_editor), to_edit_set(&unchecked(on_disk)).map_err(refused)?))
+            })
+            .await?;
+
+        let mut outcome = self.apply_in_editor(title, edit, &in_editor).await;
+        if outcome.is_ok() {
+            outcome = self
+                .blocking(move |session| session.workspace().apply(&on_disk).map(drop).map_err(refused))
+                .await;
+        }
+        let Err(failure) = outcome else { return Ok(()) };
+        match self.take_back(title, in_editor).await?.as_slice() {
+            [] => Err(failure),
+            stuck => Err(refused(format!(
+                "{}. However, the editor may still hold part of the edit: check {}",
+                failure.message,
+                list(stuck)
+            ))),
+        }
+    }
+
+    async fn apply_in_editor(
+        self: &Arc<Self>,
+        title: &str,
+        edit: WorkspaceEdit,
+        changes: &Arc<[FileChange]>,
+    ) -> Result<(), Failure> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let params = ApplyWorkspaceEditParams { label: Some(title.to_owned()), edit };
+        let refusal = match self.editor.instruct::<ApplyWorkspaceEdit>(params).await {
+            Ok(reply) if reply.applied => None,
+            Ok(reply) => Some(reply.failure_reason.unwrap_or_else(|| "it gave no reason".into())),
+            Err(Unanswered::Failed(reason)) => Some(reason),
+            Err(Unanswered::Unsupported) => Some("it cannot apply edits".into()),
+            Err(Unanswered::Silence) => {
+                return Err(refused("the editor did not answer, and may yet make its part of the edit"));
+            }
+        };
+        if let Some(reason) = refusal {
+            return Err(refused(format!("the editor refused the edit ({reason}), so nothing was changed")));
+        }
+        let changes = changes.clone();
+        let missing = self
+            .wait_until_none(move |session| {
+                let missing = changes.iter().filter(|change| !session.is_made(change));
+                missing.map(|change| change.path.clone()).collect()
+            })
+            .await?;
+        if missing.is_empty() {
+            return Ok(());
+        }
+        Err(refused(format!(
+            "the editor did not make the edit in {}, so nothing was changed",
+            list(&missing)
+        )))
+    }
+
+    /// Undoes the changes that the editor made exactly, and returns the files that are still not as they were.
+    async fn take_back(
+        self: &Arc<Self>,
+        title: &str,
+        changes: Arc<[FileChange]>,
+    ) -> Result<Vec<RelPath>, Failure> {
+        let attempted = changes.clone();
+        let undo = self.blocking(move |session| {
+            let mut inverse = EditSet::new();
+            for change in attempted.iter().filter(|change| session.is_made(change)) {
+                add_inverse(&mut inverse, change).map_err(refused)?;
+            }
+            let checked = workspace_edit::check(&session.documents, &inverse)?;
+            Ok((workspace_edit::of_changes(&session.documents, &checked)?, unchecked(checked)))
+        });
+        if let Ok((edit, inverse)) = undo.await {
+            // How it went is judged by the text, below.
+            let _ = self.apply_in_editor(&format!("Take back: {title}"), edit, &inverse).await;
+        }
+        self.blocking(move |session| {
+            let stuck =
+                changes.iter().filter(|change| !session.holds(&change.path, change.before.as_deref()));
+            Ok(stuck.map(|change| change.path.clone()).collect())
+        })
+        .await
+    }
+
+    /// Has the editor save whichever of `paths` differ from the disk, and returns those that still do.
+    pub(super) async fn save(self: &Arc<Self>, paths: Vec<RelPath>) -> Result<Vec<RelPath>, Failure> {
+        let find_unsaved = move |session: &Session| -> Vec<RelPath> {
+            paths.iter().filter(|path| session.is_unsaved(path)).cloned().collect()
+        };
+        let at_first = find_unsaved.clone();
+        let unsaved = self.blocking(move |session| Ok(at_first(session))).await?;
+        let open = unsaved.iter().filter_map(|path| self.documents.get(path));
+        let uris: Vec<String> = open.map(|document| document.uri.into()).collect();
+        if uris.is_empty() || self.editor.instruct::<Save>(SaveParams { uris }).await.is_err() {
+            return Ok(unsaved);
+        }
+        self.wait_until_none(find_unsaved).await
+    }
+
+    /// Looks again whenever the editor reports something, and returns what is still pending at the limit.
+    async fn wait_until_none(
+        self: &Arc<Self>,
+        find_pending: impl Fn(&Session) -> Vec<RelPath> + Clone + Send + 'static,
+    ) -> Result<Vec<RelPath>, Failure> {
+        let mut activity = self.documents.activity();
+        let deadline = tokio::time::Instant::now() + ECHO_LIMIT;
+        loop {
+            let is_last_look =
+                tokio::time::Instant::now() >= deadline || self.editor.link.closed.is_cancelled();
+            let find_pending = find_pending.clone();
+            let pending = self.blocking(move |session| Ok(find_pending(session))).await?;
+            if pending.is_empty() || is_last_look {
+                return Ok(pending);
+            }
+            tokio::select! {
+                _ = activity.changed() => {}
+                () = tokio::time::sleep_until(deadline) => {}
+                () = self.editor.link.closed.cancelled() => {}
+            }
+        }
+    }
+
+    fn is_made(&self, change: &FileChange) -> bool {
+        self.holds(change.destination(), Some(&change.after))
+    }
+
+    fn is_unsaved(&self, path: &RelPath) -> bool {
+        self.documents.get(path).is_some()
+            && !self.holds(path, read_document(self.workspace().root(), path).ok().as_ref())
+    }
+
+    /// Line endings and the final newline are left out, since editors change them on their own.
+    fn holds(&self, path: &RelPath, expected: Option<&Document>) -> bool {
+        match (self.documents.text(path), expected) {
+            (Ok(actual), Some(expected)) => actual.text().lines().eq(expected.text().lines()),
+            (Err(_), None) => true,
+            (Ok(_), None) | (Err(_), Some(_)) => false,
+        }
+    }
+}
+
+fn unchecked(changes: Vec<CheckedChange>) -> Arc<[FileChange]> {
+    changes.into_iter().map(|checked| checked.change).collect()
+}
+
+fn to_edit_set(changes: &[FileChange]) -> Result<EditSet, EditError> {
+    let mut edits = EditSet::new();
+    for change in changes {
+        match &change.before {
+            Some(before) => edits.edit(change.path.clone(), before, change.edits.clone())?,
+            None => edits.create(change.path.clone(), change.after.text()),
+        }
+        if let Some(destination) = &change.moved_to {
+            edits.move_file(change.path.clone(), destination.clone());
+        }
+    }
+    Ok(edits)
+}
+
+/// A created file has no inverse: it stays, and is named to the user.
+fn add_inverse(inverse: &mut EditSet, change: &FileChange) -> Result<(), EditError> {
+    let Some(before) = &change.before else { return Ok(()) };
+    let (mut added, mut removed) = (0, 0);
+    let edits = change.edits.iter().map(|edit| {
+        let start = edit.range.start + added - removed;
+        added += edit.replacement.len();
+        removed += edit.range.len();
+        let replacement = before.text()[edit.range.clone()].to_owned();
+        Edit { range: start..start + edit.replacement.len(), replacement }
+    });
+    inverse.edit(change.destination().clone(), &change.after, edits.collect())?;
+    if let Some(destination) = &change.moved_to {
+        inverse.move_file(destination.clone(), change.path.clone());
+    }
+    Ok(())
+}
+
+fn list(paths: &[RelPath]) -> String {
+    paths.iter().map(RelPath::as_str).collect::<Vec<_>>().join(", ")
+}

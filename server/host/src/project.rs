@@ -1,0 +1,36 @@
+//! The composition root: the parts of Purlin for one project, each built when it is first needed.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use purlin_agent::Agent;
+use purlin_config::{Environment, Home};
+use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_text::Root;
+use purlin_workspace::Workspace;
+
+pub(crate) struct Project {
+    pub(crate) workspace: Arc<Workspace>,
+    environment: Environment,
+    agent: OnceLock<Agent>,
+}
+
+impl Project {
+    /// Reads none of the project's files, unless an interrupted edit has to be settled.
+    pub(crate) fn open(folder: &Path, environment: Environment) -> Result<Self, Failure> {
+        let root = Root::new(folder).map_err(|error| {
+            Failure::new(
+                FailureKind::Usage,
+                format!("cannot open {} as a project: {error}", folder.display()),
+            )
+        })?;
+        let home = Home::locate(&environment).map_err(|error| Failure::new(FailureKind::Usage, error))?;
+        let workspace = Workspace::open(root, &home, environment.clone())
+            .map_err(|error| Failure::new(FailureKind::Refused, error))?;
+        Ok(Self { workspace: Arc::new(workspace), environment, agent: OnceLock::new() })
+    }
+
+    pub(crate) fn agent(&self) -> &Agent {
+        self.agent.get_or_init(|| Agent::new(self.workspace.clone(), self.environment.clone()))
+    }
+}

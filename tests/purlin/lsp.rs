@@ -1,0 +1,65 @@
+//! `purlin lsp`, driven over its standard streams as an editor would.
+
+mod commands;
+mod editor;
+mod landing;
+mod manual;
+mod questions;
+mod standalone;
+mod tasks;
+mod transport;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
+
+const SHAPE: &str = "\
+package shapes
+
+type Shape interface {
+\tArea() int
+}
+
+type Square struct{ side int }
+
+func (square Square) Area() int { return square.side * square.side }
+
+var unit Shape = Square{1}
+";
+
+const TOTAL: &str = "\
+package shapes
+
+func Total(first, second Shape) int {
+\treturn first.Area() + second.Area()
+}
+";
+
+/// A method of the same name that is no part of the family.
+const CITY: &str = "\
+package shapes
+
+type City struct{}
+
+func (City) Area() string { return \"north\" }
+";
+
+fn shapes() -> Sandbox {
+    let module = "module example.com/shapes\n\ngo 1.22\n";
+    Sandbox::new(&[("go.mod", module), ("shape.go", SHAPE), ("total.go", TOTAL), ("city.go", CITY)])
+}
+
+fn area_to_size() -> Value {
+    json!({"symbol": "Shape.Area", "newName": "Size"})
+}
+
+fn renamed(text: &str) -> String {
+    text.replace("Area", "Size")
+}
+
+/// `path:line:column` of each site or symbol in a list.
+fn places(list: &Value) -> Vec<String> {
+    let place =
+        |item: &Value| format!("{}:{}:{}", item["path"].as_str().unwrap(), item["line"], item["column"]);
+    list.as_array().unwrap().iter().map(place).collect()
+}
