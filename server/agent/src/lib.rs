@@ -3,9 +3,11 @@
 //! Both routes act only through the gate of `purlin-tools`, so they run under the same permissions. How a
 //! task ended is judged from what passed that gate, never from what a model says.
 
+mod direct;
 mod run;
 mod session;
 mod turns;
+mod wall;
 mod wording;
 
 use std::sync::Arc;
@@ -73,6 +75,11 @@ impl Agent {
             return Err(Stop::misconfigured("the task is empty; say what you want done"));
         }
         Bash::check_settings(&self.environment).map_err(Stop::misconfigured)?;
+        if !params.no_direct
+            && let Some(request) = direct::parse(&params.task)
+        {
+            return direct::carry_out(run, &params.task, request).await;
+        }
         let connecting = purlin_models::connect(params.model.as_deref(), &self.environment);
         let provider = run.cancel.run_until_cancelled(connecting).await.ok_or_else(Stop::cancelled)??;
         turns::converse(run, provider.as_ref(), &Registry::native(), params).await

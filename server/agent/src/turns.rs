@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 
 use purlin_models::{FinishReason, Message, ModelSpec, Provider, Reply, Request, ToolCall, ToolDefinition};
 use purlin_protocol::run::{Event, Flag, RunParams};
-use purlin_tools::{Call, Output, Registry, ToolError};
+use purlin_tools::{ApplyRenamePlan, Call, Family, Output, Registry, Tool, ToolError};
 
 use crate::run::{Run, Stop};
+use crate::wall::Wall;
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 const DEFAULT_MAX_TURNS: u32 = 40;
@@ -26,7 +27,8 @@ pub(crate) async fn converse(
     run.messages.push(Message::User(params.task.clone()));
 
     let task = params.task.as_str();
-    let mut turns = Turns { run, provider, registry, task, unmet: BTreeMap::new() };
+    let mut turns =
+        Turns { run, provider, registry, task, wall: Wall::for_task(task), unmet: BTreeMap::new() };
     let max_turns = params.max_turns.unwrap_or(DEFAULT_MAX_TURNS);
     for _ in 0..max_turns {
         let reply = turns.ask().await?;
@@ -39,6 +41,7 @@ pub(crate) async fn converse(
         if turns.run.cancel.is_cancelled() {
             return Err(Stop::cancelled());
         }
+        turns.wall.end_turn();
     }
     let message = format!("the task reached its turn limit of {max_turns} unfinished; --max-turns raises it");
     Err(Stop::flagged(Flag::TurnLimit, message))
@@ -49,6 +52,7 @@ struct Turns<'a, 'run> {
     provider: &'a dyn Provider,
     registry: &'a Registry,
     task: &'a str,
+    wall: Wall,
     /// What fails the task, whatever the model says, unless a later call makes it good.
     unmet: BTreeMap<Obligation, Stop>,
 }
@@ -63,7 +67,7 @@ enum Obligation {
 
 impl Turns<'_, '_> {
     async fn ask(&mut self) -> Result<Reply, Stop> {
-        let offered = self.registry.definitions().iter();
+        let offered = self.registry.definitions().iter().filter(|tool| self.wall.admits(tool.family));
         let tools: Vec<ToolDefinition> = offered
             .map(|tool| ToolDefinition {
                 name: tool.name.to_owned(),
@@ -90,9 +94,13 @@ impl Turns<'_, '_> {
     }
 
     async fn answer(&mut self, call: &ToolCall, finish: &FinishReason) {
-        let result = match self.admit(call, finish) {
+        let family = self.registry.find(&call.name).map(|tool| tool.family);
+        let result = match self.admit(call, family, finish) {
             Ok(admitted) => {
                 let result = self.run.gate.pass(&call.id, admitted).await;
+                if family == Some(Family::Graph) {
+                    self.wall.note_graph_call(result.as_ref().err());
+                }
                 self.note(&call.name, &result);
                 result
             }
@@ -106,13 +114,21 @@ impl Turns<'_, '_> {
         });
     }
 
-    fn admit(&self, call: &ToolCall, finish: &FinishReason) -> Result<Call, ToolError> {
+    fn admit(
+        &self,
+        call: &ToolCall,
+        family: Option<Family>,
+        finish: &FinishReason,
+    ) -> Result<Call, ToolError> {
         if self.run.cancel.is_cancelled() {
             return Err(ToolError::Cancelled);
         }
         if *finish != FinishReason::ToolCalls {
             let advice = "the reply was cut off, so none of its calls ran; do the work in smaller steps";
             return Err(ToolError::Failed(advice.to_owned()));
+        }
+        if family.is_some_and(|family| !self.wall.admits(family)) {
+            return Err(Wall::refusal(&call.name));
         }
         self.registry.validate(&call.name, &call.arguments)
     }
@@ -129,7 +145,7 @@ impl Turns<'_, '_> {
                     self.unmet.extend(Stop::for_check(command, *ending).map(|stop| (check, stop)));
                 }
             }
-            Err(error) if error.is_unapproved() => {
+            Err(error) if error.is_unapproved() || tool == ApplyRenamePlan::NAME => {
                 self.run.flags.extend(error.is_unapproved().then_some(Flag::NotApproved));
                 self.unmet.insert(Obligation::Tool(tool.to_owned()), error.into());
             }

@@ -2,6 +2,52 @@
 //!
 //! These are judgements from wording alone, so nothing that depends on them may be hard to undo.
 
+/// Only endings that are unlikely as a member's name: `Response.json` and `Mutex.lock` are symbols.
+#[rustfmt::skip]
+const FILE_EXTENSIONS: &[&str] = &[
+    "c", "cc", "cpp", "cs", "go", "h", "hpp", "java", "js", "jsx", "md", "php", "png", "py", "rs", "sh",
+    "toml", "ts", "tsx", "txt", "yaml", "yml",
+];
+
+/// Things that get renamed and that the graph does not hold.
+#[rustfmt::skip]
+const NOT_SYMBOLS: &[&str] = &[
+    "branch", "column", "directories", "directory", "file", "files", "folder", "folders", "heading",
+    "project", "repo", "repository", "table",
+];
+
+const CRYPTOGRAPHY: &[&str] = &["digital", "email", "gpg", "hmac", "jwt", "pgp", "token", "webhook"];
+
+#[rustfmt::skip]
+const GRAPH_PHRASES: &[&str] = &[
+    "who calls", "what calls", "callers of", "all callers", "all the callers", "every caller", "call sites",
+    "missing implementation", "missing implementations", "missing impls", "do not implement", "don't implement",
+    "test gaps", "untested functions", "untested methods", "untested code", "functions have no tests",
+    "dead code", "unused code", "unused functions", "unused methods", "never called",
+];
+
+pub(crate) fn is_file_name(word: &str) -> bool {
+    word.ends_with('/') || word.rsplit_once('.').is_some_and(|(_, ending)| FILE_EXTENSIONS.contains(&ending))
+}
+
+pub(crate) fn is_pronoun(word: &str) -> bool {
+    ["everything", "it", "me", "my", "our", "that", "them", "these", "this", "those"].contains(&word)
+}
+
+/// Whether the graph can answer the heart of `task`: a rename, a signature change, all callers,
+/// missing implementations, test gaps or dead code.
+pub(crate) fn is_graph_shaped(task: &str) -> bool {
+    let task = task.to_lowercase();
+    let words: Vec<&str> = task
+        .split_whitespace()
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '/'))
+        .collect();
+    let spaced = format!(" {} ", words.join(" "));
+    renames_a_symbol(&words)
+        || changes_a_signature(&words)
+        || GRAPH_PHRASES.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))
+}
+
 /// Whether `task` spells out `command` as its check. "Why does `make` fail?" expects a failure.
 pub(crate) fn names_as_check(task: &str, command: &str) -> bool {
     task.match_indices(command.trim()).any(|(start, found)| {
@@ -11,4 +57,73 @@ pub(crate) fn names_as_check(task: &str, command: &str) -> bool {
             && !before.ends_with(char::is_alphanumeric)
             && last_words.any(|word| ["check", "verify"].contains(&word))
     })
+}
+
+fn renames_a_symbol(words: &[&str]) -> bool {
+    const LONGEST_OBJECT: usize = 8;
+    let is_noun = |at: usize| {
+        let before = |distance: usize| at.checked_sub(distance).map_or("", |index| words[index]);
+        ["a", "the"].contains(&before(1)) && !["plan", "preview"].contains(&before(2))
+    };
+    let verbs = (0..words.len()).filter(|&at| ["rename", "renaming"].contains(&words[at]) && !is_noun(at));
+    verbs.into_iter().any(|at| {
+        let following = words[at + 1..].iter().take(LONGEST_OBJECT);
+        let object: Vec<_> =
+            following.take_while(|word| !["to", "in", "and", "across"].contains(word)).collect();
+        !object.is_empty() && !object.iter().any(|word| NOT_SYMBOLS.contains(word) || is_file_name(word))
+    })
+}
+
+fn changes_a_signature(words: &[&str]) -> bool {
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
+    let names_a_signature = has(&["signature", "signatures"]) && !has(CRYPTOGRAPHY);
+    let names_a_parameter = has(&["parameter", "parameters", "param", "argument", "arguments"])
+        && !has(&["query", "url", "cli", "command-line"]);
+    (names_a_signature && has(&["change", "changing", "update", "extend"]))
+        || (names_a_parameter && has(&["add", "remove", "drop", "reorder", "swap"]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn graph_tasks_are_recognised() {
+        for task in [
+            "Rename Store.Get to Fetch and update the changelog file",
+            "rename Get in store.go to something clearer",
+            "plan a rename of Get and tell me the risks",
+            "change the signature of Open to take a context",
+            "add a timeout parameter to Dial",
+            "Who calls `Close`, and why?",
+            "fix all callers of Parse",
+            "which types have missing implementations?",
+            "show the test gaps",
+            "delete dead code.",
+        ] {
+            assert!(is_graph_shaped(task), "{task}");
+        }
+    }
+
+    #[test]
+    fn a_check_is_a_command_that_the_task_says_to_check_with() {
+        assert!(names_as_check("Fix it, then verify with `make test`.", "make test"));
+        assert!(!names_as_check("Why does `make test` fail?", "make test"));
+        assert!(!names_as_check("check the tools", "ls"));
+    }
+
+    #[test]
+    fn lookalikes_are_not() {
+        for task in [
+            "change the JWT signature check",
+            "rename this file",
+            "rename main.go to app.go",
+            "rename the docs folder to manual",
+            "add a rename button",
+            "add a query parameter for paging",
+            "fix the deadlock in the code",
+        ] {
+            assert!(!is_graph_shaped(task), "{task}");
+        }
+    }
 }

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use purlin_config::Environment;
+use purlin_protocol::graph::RenameReport;
 use purlin_protocol::run::{Action, Approval, Decision, Event, GraphResult};
 use purlin_text::{ContentHash, EditSet, FileChange, RelPath, Snapshot};
 use purlin_workspace::Workspace;
@@ -125,7 +126,8 @@ impl<'a> Gate<'a> {
         let (workspace, mut memory) = (self.workspace.clone(), self.memory.clone());
         let work = tokio::task::spawn_blocking(move || {
             let snapshot = workspace.refresh();
-            let mut context = Context { snapshot, memory: &mut memory, relayed: Vec::new() };
+            let mut context =
+                Context { workspace: &workspace, snapshot, memory: &mut memory, relayed: Vec::new() };
             let effect = (call.prepare)(&mut context);
             let Context { snapshot, relayed, .. } = context;
             (effect, snapshot, relayed, memory)
@@ -142,7 +144,7 @@ impl<'a> Gate<'a> {
     }
 
     async fn edit(&mut self, tool: &str, change: Change, snapshot: &Snapshot) -> Result<Output, ToolError> {
-        let Change { title, edits, answer } = change;
+        let Change { title, edits, answer, rename } = change;
         for path in edits.paths() {
             snapshot.root().resolve(&path)?;
         }
@@ -155,13 +157,24 @@ impl<'a> Gate<'a> {
         // Not raced with cancellation: an edit that has begun to land is seen through.
         self.host.land(&title, &edits).await.map_err(ToolError::Failed)?;
         for change in &changes {
-            self.memory.note_landed(change, true);
+            self.memory.note_landed(change, rename.is_none());
             let before = change.before.as_ref().map(|document| document.hash());
             self.contents.entry(change.path.clone()).or_insert((before, None)).1 = None;
             self.contents.entry(change.destination().clone()).or_default().1 = Some(change.after.hash());
         }
+        if let Some(plan) = rename {
+            self.record_applied(plan.applied_report());
+        }
         self.host.emit(Event::FilesChanged { paths });
         Ok(Output { text: answer, command: None })
+    }
+
+    fn record_applied(&mut self, report: RenameReport) {
+        self.memory.forget_plans_for(&report);
+        let is_superseded =
+            |plan: &RenameReport| !plan.applied && plan.references.symbol == report.references.symbol;
+        self.results.retain(|result| !matches!(result, GraphResult::Rename(plan) if is_superseded(plan)));
+        self.results.push(GraphResult::Rename(report));
     }
 
     async fn run(&self, tool: &str, command: String, snapshot: &Snapshot) -> Result<Output, ToolError> {

@@ -7,6 +7,7 @@
 mod error;
 mod files;
 mod gate;
+mod graph;
 mod host;
 mod memory;
 mod registry;
@@ -16,6 +17,7 @@ mod tool;
 
 pub use error::ToolError;
 pub use gate::{Gate, Output, Permissions};
+pub use graph::{ApplyRenamePlan, Callers, RenamePlan};
 pub use host::Host;
 pub use memory::Memory;
 pub use registry::{Definition, Registry};

@@ -2,15 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use purlin_protocol::graph::RenameReport;
 use purlin_text::{ContentHash, Document, FileChange, RelPath};
 
 use crate::ToolError;
+use crate::graph::PendingPlan;
+
+/// Each plan holds on to a snapshot.
+const KEPT_PLANS: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Memory {
     /// The content that the model believes each file to have.
     seen: BTreeMap<RelPath, ContentHash>,
     edited: BTreeSet<RelPath>,
+    /// Oldest first.
+    plans: Vec<PendingPlan>,
 }
 
 impl Memory {
@@ -37,6 +44,22 @@ impl Memory {
             self.note_read(change.destination().clone(), &change.after);
         }
         self.edited.insert(change.destination().clone());
+    }
+
+    pub(crate) fn keep_plan(&mut self, plan: PendingPlan) {
+        if self.plans.len() == KEPT_PLANS {
+            self.plans.remove(0);
+        }
+        self.plans.push(plan);
+    }
+
+    /// The plan with this id, or without one the latest.
+    pub(crate) fn plan(&self, id: Option<&str>) -> Option<&PendingPlan> {
+        self.plans.iter().rfind(|pending| id.is_none_or(|id| pending.plan.report.plan_id == id))
+    }
+
+    pub(crate) fn forget_plans_for(&mut self, applied: &RenameReport) {
+        self.plans.retain(|pending| pending.plan.report.references.symbol != applied.references.symbol);
     }
 
     /// Every file that this conversation has changed.

@@ -6,8 +6,9 @@ use schemars::transform::RecursiveTransform;
 use serde_json::Value;
 
 use crate::files::{EditFile, ReadFile, WriteFile};
+use crate::graph::{ChangeImpact, SearchSymbols};
 use crate::search::{Grep, ListFiles};
-use crate::{Bash, Call, Family, Tool, ToolError};
+use crate::{ApplyRenamePlan, Bash, Call, Family, RenamePlan, Tool, ToolError};
 
 pub struct Definition {
     pub name: &'static str,
@@ -61,6 +62,10 @@ impl Registry {
             Definition::of::<ListFiles>(),
             Definition::of::<Grep>(),
             Definition::of::<Bash>(),
+            Definition::of::<SearchSymbols>(),
+            Definition::of::<ChangeImpact>(),
+            Definition::of::<RenamePlan>(),
+            Definition::of::<ApplyRenamePlan>(),
         ];
         Self { definitions }
     }

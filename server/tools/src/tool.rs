@@ -1,7 +1,10 @@
 //! What a tool is: its arguments, and a function from them to an [`Effect`].
 
+use std::sync::Arc;
+
 use purlin_protocol::run::GraphResult;
 use purlin_text::{EditSet, RelPath, Snapshot};
+use purlin_workspace::{Plan, Workspace};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
@@ -30,6 +33,7 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 
 /// All that a tool may look at.
 pub struct Context<'a> {
+    pub(crate) workspace: &'a Workspace,
     pub(crate) snapshot: Snapshot,
     pub(crate) memory: &'a mut Memory,
     /// Payloads for the user. They never reach the model.
@@ -57,6 +61,8 @@ pub struct Change {
     pub(crate) edits: EditSet,
     /// The result, once the edits have landed.
     pub(crate) answer: String,
+    /// The plan that these edits carry out.
+    pub(crate) rename: Option<Arc<Plan>>,
 }
 
 type Prepare = Box<dyn FnOnce(&mut Context) -> Result<Effect, ToolError> + Send>;

@@ -1,0 +1,98 @@
+//! The words, names and quotations of a sentence, taken from the front one at a time.
+//!
+//! A method that does not find what it was asked for leaves the cursor where it was.
+
+/// Longer openers come first, so that a fence is not read as an empty quotation.
+const QUOTES: [(&str, &str); 12] = [
+    ("```", "```"),
+    ("``", "``"),
+    ("`", "`"),
+    ("'", "'"),
+    ("\"", "\""),
+    ("‘", "’"),
+    ("’", "’"),
+    ("“", "”"),
+    ("”", "”"),
+    ("„", "“"),
+    ("«", "»"),
+    ("「", "」"),
+];
+
+const PUNCTUATION: [char; 10] = [',', ';', '.', ':', '!', '?', '-', '–', '—', '…'];
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(sentence: &'a str) -> Self {
+        Self { rest: sentence.trim_start_matches('\u{feff}') }
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.rest.trim().is_empty()
+    }
+
+    /// Runs `parse`, and rewinds if it fails.
+    pub(super) fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut ahead = *self;
+        let parsed = parse(&mut ahead)?;
+        *self = ahead;
+        Some(parsed)
+    }
+
+    /// Takes the first of `phrases` that comes next, whatever its case and spacing.
+    pub(super) fn take(&mut self, phrases: &[&str]) -> bool {
+        self.expect(phrases).is_some()
+    }
+
+    /// [`Self::take`], for use with `?`.
+    pub(super) fn expect(&mut self, phrases: &[&str]) -> Option<()> {
+        phrases
+            .iter()
+            .find_map(|phrase| self.attempt(|ahead| phrase.split(' ').try_for_each(|word| ahead.word(word))))
+    }
+
+    fn word(&mut self, word: &str) -> Option<()> {
+        let (found, after) = self.rest.trim_start().split_at_checked(word.len())?;
+        // In `Type.member` and `type_name`, "type" is only the start of a name.
+        let unpunctuated = after.trim_start_matches(['.', ':', '#']);
+        let continues = unpunctuated.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+        (found.eq_ignore_ascii_case(word) && !continues).then(|| self.rest = after)
+    }
+
+    pub(super) fn skip_punctuation(&mut self) {
+        let is_filler =
+            |c: char| c.is_whitespace() || PUNCTUATION.contains(&c) || matches!(c, '(' | ')' | '&');
+        self.rest = self.rest.trim_start_matches(is_filler);
+    }
+
+    /// The text up to the first closing quote. Guessing at a later one could swallow the user's next
+    /// request into a shell command.
+    pub(super) fn quotation(&mut self) -> Option<&'a str> {
+        let text = self.rest.trim_start();
+        let (inside, close) =
+            QUOTES.iter().find_map(|(open, close)| Some((text.strip_prefix(open)?, close)))?;
+        let (quoted, after) = inside.split_once(close)?;
+        let quoted = Some(quoted.trim()).filter(|quoted| !quoted.is_empty())?;
+        self.rest = after;
+        Some(quoted)
+    }
+
+    /// An unquoted name, without the punctuation that follows it.
+    pub(super) fn bare_name(&mut self) -> Option<&'a str> {
+        let text = self.rest.trim_start();
+        let mut in_parameters = false;
+        let ends_name = |c: char| {
+            in_parameters = c == '(' || (in_parameters && c != ')');
+            !in_parameters && (c.is_whitespace() || matches!(c, ',' | ';' | '–' | '—'))
+        };
+        let name = text[..text.find(ends_name).unwrap_or(text.len())].trim_end_matches(PUNCTUATION);
+        if name.is_empty() || QUOTES.iter().any(|(open, close)| name.contains(open) || name.contains(close)) {
+            return None;
+        }
+        self.rest = &text[name.len()..];
+        Some(name)
+    }
+}
