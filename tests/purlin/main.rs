@@ -3,4 +3,5 @@
 // Clippy exempts only the bodies of test functions, and here everything is test code.
 #![allow(clippy::unwrap_used)]
 
+mod commands;
 mod sandbox;

@@ -1,0 +1,166 @@
+//! The command line's grammar.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+
+const EXAMPLES: &str = "\
+A SYMBOL is name, Type.member or path:line:column.
+
+Examples:
+  purlin callers Store.Save
+  purlin rename Store.Save Persist --apply
+  purlin \"Rename Store.Save to Persist and check with 'go build ./...'\"";
+
+/// A coding agent that knows your code's graph
+#[derive(Debug, Parser)]
+#[command(
+    name = "purlin",
+    version,
+    override_usage = "purlin [OPTIONS] <COMMAND>\n       purlin [OPTIONS] \"a task\"",
+    after_help = EXAMPLES
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The project's folder
+    #[arg(long = "dir", global = true, value_name = "PATH", default_value = ".")]
+    pub directory: PathBuf,
+    /// Print one JSON object; narration goes to standard error
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(flatten, next_help_heading = "Task options")]
+    pub task_options: TaskOptions,
+}
+
+#[derive(Debug, Args)]
+pub struct TaskOptions {
+    /// Allow edits and commands without asking
+    #[arg(long, global = true)]
+    pub yes: bool,
+    /// The model to use: ollama:TAG or oai:URL#MODEL
+    #[arg(long, global = true, value_name = "SPEC")]
+    pub model: Option<String>,
+    /// Use the model even for a task that the graph could do alone
+    #[arg(long, global = true)]
+    pub no_direct: bool,
+    /// Stop after this many calls to the model
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub max_turns: Option<u32>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Request(Request),
+    /// Serve an editor over standard input and output
+    Lsp {
+        /// Changes nothing; some editors always pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+}
+
+/// The commands for which this process is the client.
+#[derive(Debug, Subcommand)]
+pub enum Request {
+    /// Carry out one task
+    Run {
+        /// What to do, in plain words
+        #[arg(value_parser = not_blank)]
+        task: String,
+    },
+    #[command(flatten)]
+    Question(Question),
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Question {
+    /// Read the whole project and say what is in it
+    Index,
+    /// Find declarations by name
+    Symbols {
+        /// A name, or a part of one
+        query: String,
+    },
+    /// Show what a change to a symbol or a file may touch
+    Impact {
+        /// name, Type.member, path:line:column, or a file's path
+        #[arg(value_name = "SYMBOL_OR_FILE", value_parser = not_blank)]
+        subject: String,
+        /// How many levels of callers to follow [default: 3]
+        #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+        depth: Option<u32>,
+    },
+    /// List the places that call a symbol
+    Callers {
+        /// name, Type.member or path:line:column
+        #[arg(value_parser = not_blank)]
+        symbol: String,
+    },
+    /// Preview a rename, or make it with --apply
+    Rename {
+        /// name, Type.member or path:line:column
+        #[arg(value_parser = not_blank)]
+        symbol: String,
+        /// The new name, without its owner
+        #[arg(value_name = "NEW")]
+        new_name: String,
+        /// Write the changes
+        #[arg(long)]
+        apply: bool,
+        /// Edit the ambiguous sites too
+        #[arg(long)]
+        include_ambiguous: bool,
+    },
+    /// Print every function and the calls between them
+    Graph,
+}
+
+fn not_blank(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("it is empty") } else { Ok(text.to_owned()) }
+}
+
+pub enum Parsed {
+    Arguments(Arguments),
+    /// Help or the version was asked for.
+    Help(String),
+    Invalid(String),
+}
+
+/// Known before parsing, since a usage error is JSON too.
+pub fn asks_for_json(words: &[OsString]) -> bool {
+    words.iter().take_while(|word| *word != "--").any(|word| word == "--json")
+}
+
+pub fn parse(mut words: Vec<OsString>) -> Parsed {
+    if words.len() <= 1 {
+        return Parsed::Help(Arguments::command().render_help().ansi().to_string());
+    }
+    let parsed = Arguments::try_parse_from(&words).or_else(|error| {
+        let Some(index) = bare_task(&error, &words) else { return Err(error) };
+        words.insert(index, "run".into());
+        Arguments::try_parse_from(&words)
+    });
+    match parsed {
+        Ok(arguments) => Parsed::Arguments(arguments),
+        Err(error) if error.use_stderr() => {
+            Parsed::Invalid(error.to_string().trim_start_matches("error: ").trim_end().to_owned())
+        }
+        Err(help) => Parsed::Help(help.render().ansi().to_string()),
+    }
+}
+
+/// Where a sentence stands in place of a subcommand. A lone word is far more likely a typing mistake.
+fn bare_task(error: &clap::Error, words: &[OsString]) -> Option<usize> {
+    match (error.kind(), error.get(ContextKind::InvalidSubcommand)) {
+        (ErrorKind::InvalidSubcommand, Some(ContextValue::String(text)))
+            if text.split_whitespace().count() > 1 =>
+        {
+            words.iter().position(|word| word == text.as_str())
+        }
+        _ => None,
+    }
+}

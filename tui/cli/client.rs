@@ -1,0 +1,144 @@
+//! The command line's side of a language server session: the handshake, progress, messages and Ctrl+C.
+
+use std::io;
+
+use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::lsp_types::notification::{self, Notification};
+use purlin_protocol::lsp_types::request::{self, Request};
+use purlin_protocol::lsp_types::{
+    CancelParams, ClientCapabilities, ClientInfo, InitializeParams, InitializedParams, NumberOrString,
+    ShowMessageParams, Url, WindowClientCapabilities,
+};
+use purlin_protocol::methods::{AskApproval, RunEvent};
+use purlin_protocol::run::{ApprovalParams, EventParams};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+use crate::connection::{Connection, Message};
+use crate::console::Console;
+use crate::progress::Progress;
+
+/// What the client cannot deal with by itself.
+pub enum Incoming {
+    Response(Message),
+    Event(Box<EventParams>),
+    Approval {
+        id: Value,
+        params: Box<ApprovalParams>,
+    },
+    /// The user pressed Ctrl+C, or the process was asked to end.
+    Interrupt,
+}
+
+pub struct Client<'a> {
+    pub console: &'a Console,
+    pub connection: Connection,
+    pub interrupts: mpsc::UnboundedReceiver<()>,
+    progress: Progress,
+}
+
+impl<'a> Client<'a> {
+    /// Starts a server whose root is the working folder.
+    pub async fn start(console: &'a Console) -> Result<Self, Failure> {
+        let root = std::env::current_dir().map_err(internal)?;
+        let window = WindowClientCapabilities { work_done_progress: Some(true), ..Default::default() };
+        let params = InitializeParams {
+            root_uri: Url::from_directory_path(root).ok(),
+            client_info: Some(ClientInfo { name: "purlin".to_owned(), version: None }),
+            capabilities: ClientCapabilities { window: Some(window), ..Default::default() },
+            ..Default::default()
+        };
+        let mut client = Self {
+            console,
+            connection: Connection::to_new_server(),
+            interrupts: listen_for_interrupts().map_err(internal)?,
+            progress: Progress::default(),
+        };
+        client.call::<request::Initialize>(params).await?;
+        client.connection.notify(notification::Initialized::METHOD, InitializedParams {}).await?;
+        Ok(client)
+    }
+
+    /// Lets work that was cut short wind down, unless the user interrupts that too.
+    pub async fn stop(mut self) {
+        tokio::select! {
+            () = self.connection.hang_up() => {}
+            _ = self.interrupts.recv() => {}
+        }
+    }
+
+    /// Sends a request and waits for its answer. An interrupt cancels it.
+    pub async fn call<R: Request>(&mut self, params: R::Params) -> Result<R::Result, Failure> {
+        let id = self.connection.request(R::METHOD, params).await?;
+        loop {
+            match self.next().await? {
+                Incoming::Response(response) => return decode(response.into_result()?),
+                Incoming::Interrupt => {
+                    let cancel = CancelParams { id: NumberOrString::Number(id) };
+                    self.connection.notify(notification::Cancel::METHOD, cancel).await?;
+                }
+                Incoming::Event(_) | Incoming::Approval { .. } => {}
+            }
+        }
+    }
+
+    /// Waits for the next thing that needs a decision, with no progress bar left on the screen.
+    pub async fn next(&mut self) -> Result<Incoming, Failure> {
+        loop {
+            let incoming = tokio::select! {
+                message = self.connection.receive() => self.handle(message?).await?,
+                _ = self.interrupts.recv() => Some(Incoming::Interrupt),
+            };
+            if let Some(incoming) = incoming {
+                self.progress.clear();
+                return Ok(incoming);
+            }
+        }
+    }
+
+    async fn handle(&mut self, message: Message) -> Result<Option<Incoming>, Failure> {
+        let Some(method) = &message.method else { return Ok(Some(Incoming::Response(message))) };
+        match (method.as_str(), message.id) {
+            (RunEvent::METHOD, _) => return Ok(Some(Incoming::Event(decode(message.params)?))),
+            (AskApproval::METHOD, Some(id)) => {
+                return Ok(Some(Incoming::Approval { id, params: decode(message.params)? }));
+            }
+            (notification::Progress::METHOD, _) => self.progress.update(decode(message.params)?),
+            (notification::ShowMessage::METHOD, _) => {
+                self.progress.clear();
+                self.console.warn(&decode::<ShowMessageParams>(message.params)?.message);
+            }
+            (request::WorkDoneProgressCreate::METHOD, Some(id)) => self.connection.respond(id, ()).await?,
+            (_, Some(id)) => self.connection.decline(id).await?,
+            (_, None) => {}
+        }
+        Ok(None)
+    }
+}
+
+/// Being terminated or hung up on counts too, so that the commands of a task end with it.
+fn listen_for_interrupts() -> io::Result<mpsc::UnboundedReceiver<()>> {
+    #[cfg(unix)]
+    let signals = {
+        use tokio::signal::unix::{SignalKind, signal};
+        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal)
+    };
+    #[cfg(windows)]
+    let signals = [tokio::signal::windows::ctrl_c()];
+
+    let (sender, receiver) = mpsc::unbounded_channel();
+    for signal in signals {
+        let (mut signal, sender) = (signal?, sender.clone());
+        tokio::spawn(async move { while signal.recv().await.is_some() && sender.send(()).is_ok() {} });
+    }
+    Ok(receiver)
+}
+
+fn decode<T: DeserializeOwned>(value: Value) -> Result<T, Failure> {
+    serde_json::from_value(value).map_err(internal)
+}
+
+fn internal(error: impl ToString) -> Failure {
+    Failure::new(FailureKind::Internal, error)
+}

@@ -1,0 +1,74 @@
+//! The `purlin` binary: a command line that is one more client of Purlin's language server.
+//!
+//! It starts the server in this process and speaks the same `purlin/*` methods as an editor, so it can do
+//! nothing that an editor cannot. It never reads or writes the project itself.
+
+mod approval;
+mod arguments;
+mod client;
+mod connection;
+mod console;
+mod ending;
+mod progress;
+mod questions;
+mod render;
+mod task;
+
+use std::process::ExitCode;
+
+use purlin_host::Environment;
+use purlin_protocol::failure::{Failure, FailureKind};
+
+use crate::arguments::{Arguments, Command, Parsed, Request};
+use crate::client::Client;
+use crate::console::Console;
+use crate::ending::Exit;
+
+fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().collect();
+    let console = Console::new(arguments::asks_for_json(&words));
+    let ended = match arguments::parse(words) {
+        Parsed::Arguments(arguments) => run(arguments, &console),
+        Parsed::Help(text) => {
+            console.print(&text);
+            Ok(Exit::Done)
+        }
+        Parsed::Invalid(message) => Err(Failure::new(FailureKind::Usage, message)),
+    };
+    ending::conclude(ended, &console).into()
+}
+
+fn run(arguments: Arguments, console: &Console) -> Result<Exit, Failure> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|error| Failure::new(FailureKind::Internal, format!("cannot start: {error}")))?;
+    let ended = runtime.block_on(dispatch(arguments, console));
+    // Freeing a large graph, or waiting for more of an editor's input, would only delay the exit.
+    std::mem::forget(runtime);
+    ended
+}
+
+async fn dispatch(arguments: Arguments, console: &Console) -> Result<Exit, Failure> {
+    let Arguments { command, directory, task_options, .. } = arguments;
+    // A server's root is its working folder until a client names one.
+    std::env::set_current_dir(&directory).map_err(|error| {
+        Failure::new(
+            FailureKind::Usage,
+            format!("cannot use {} as the project: {error}", directory.display()),
+        )
+    })?;
+    let Command::Request(request) = command else {
+        purlin_host::serve(tokio::io::stdin(), tokio::io::stdout(), Environment::from_process()).await;
+        return Ok(Exit::Done);
+    };
+    let mut client = Client::start(console).await?;
+    let ended = match request {
+        Request::Run { task } => task::run(task, task_options, &mut client).await,
+        Request::Question(question) => questions::ask(question, &mut client).await,
+    };
+    if ended.is_err() {
+        client.stop().await;
+    }
+    ended
+}
