@@ -1,6 +1,9 @@
 //! Purlin against the real programs that it works with. `tests/peers/run` installs them and runs this;
 //! `cargo test` leaves it out. A missing program fails a test, and never skips it.
 
+// Clippy exempts only the bodies of test functions, and here everything is test code.
+#![allow(clippy::unwrap_used)]
+
 mod gin;
 mod headline;
 mod model_servers;
