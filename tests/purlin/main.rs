@@ -5,4 +5,6 @@
 
 mod commands;
 mod lsp;
+mod models;
 mod sandbox;
+mod scripted_model;
