@@ -1,6 +1,7 @@
 //! The command line's side of a language server session: the handshake, progress, messages and Ctrl+C.
 
 use std::io;
+use std::path::Path;
 
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::lsp_types::notification::{self, Notification};
@@ -39,9 +40,8 @@ pub struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
-    /// Starts a server whose root is the working folder.
-    pub async fn start(console: &'a Console) -> Result<Self, Failure> {
-        let root = std::env::current_dir().map_err(internal)?;
+    /// Starts a server for the project at `root`, an absolute path.
+    pub async fn start(root: &Path, console: &'a Console) -> Result<Self, Failure> {
         let window = WindowClientCapabilities { work_done_progress: Some(true), ..Default::default() };
         let params = InitializeParams {
             root_uri: Url::from_directory_path(root).ok(),

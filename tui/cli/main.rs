@@ -51,18 +51,17 @@ fn run(arguments: Arguments, console: &Console) -> Result<Exit, Failure> {
 
 async fn dispatch(arguments: Arguments, console: &Console) -> Result<Exit, Failure> {
     let Arguments { command, directory, task_options, .. } = arguments;
-    // A server's root is its working folder until a client names one.
-    std::env::set_current_dir(&directory).map_err(|error| {
-        Failure::new(
-            FailureKind::Usage,
-            format!("cannot use {} as the project: {error}", directory.display()),
-        )
-    })?;
+    let unusable = |error| {
+        let message = format!("cannot use {} as the project: {error}", directory.display());
+        Failure::new(FailureKind::Usage, message)
+    };
     let Command::Request(request) = command else {
+        // A server's root is its working folder unless the editor names one.
+        std::env::set_current_dir(&directory).map_err(unusable)?;
         purlin_host::serve(tokio::io::stdin(), tokio::io::stdout(), Environment::from_process()).await;
         return Ok(Exit::Done);
     };
-    let mut client = Client::start(console).await?;
+    let mut client = Client::start(&directory.canonicalize().map_err(unusable)?, console).await?;
     let ended = match request {
         Request::Run { task } => task::run(task, task_options, &mut client).await,
         Request::Question(question) => questions::ask(question, &mut client).await,

@@ -100,7 +100,9 @@ impl Transcript<'_> {
 
     fn finish(&mut self, result: &TaskResult) -> Exit {
         self.end_line();
-        self.console.narrate(&render::task_summary(result));
+        if result.outcome != Outcome::Misconfigured {
+            self.console.narrate(&render::task_summary(result));
+        }
         if self.console.is_json() {
             self.console.print_json(result);
         } else if let Some(error) = &result.error {

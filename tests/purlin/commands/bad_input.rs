@@ -7,7 +7,7 @@ use super::{assert_contains, each, shop};
 #[test]
 fn usage_errors_exit_with_two_and_are_json_on_request() {
     let shop = shop();
-    let mistakes: [(&[&str], &str); 9] = [
+    let mistakes: [(&[&str], &str); 10] = [
         (&["renam"], "'rename'"),
         (&["renam", "Buy", "Order"], "'rename'"),
         (&["index", "--fast"], "--fast"),
@@ -17,6 +17,7 @@ fn usage_errors_exit_with_two_and_are_json_on_request() {
         (&["rename", "Buy"], "<NEW>"),
         (&["run", " "], "empty"),
         (&["index", "--dir", "missing"], "missing"),
+        (&["index", "--dir", "cart.go"], "cart.go"),
     ];
     for (arguments, hint) in mistakes {
         let for_people = shop.run(arguments).exits_with(2);

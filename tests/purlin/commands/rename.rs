@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::{CART, DOUBTFUL, STORE, assert_contains, each, shop};
+use crate::sandbox::Finished;
 
 #[test]
 fn a_preview_shows_sites_diff_mentions_and_doubts_and_changes_nothing() {
@@ -29,6 +30,19 @@ fn apply_edits_the_family_and_leaves_its_namesakes() {
     assert_eq!([&report["ok"], &report["applied"], &report["complete"]], [true; 3]);
     assert_eq!((&report["newName"], &report["excluded"]), (&json!("Keep"), &json!(2)));
     assert_eq!(report["changedFiles"], json!(["cart.go", "store.go"]));
+    assert_eq!(shop.files().len(), 4);
+}
+
+#[test]
+fn a_relative_home_does_not_follow_dir_into_the_project() {
+    let shop = shop();
+    let mut command = shop.command();
+    command.current_dir(shop.home()).env("PURLIN_HOME", "mine");
+    command.args(["--dir", "../project", "rename", "Buy", "Order", "--apply"]);
+
+    Finished::from(command.output().unwrap()).exits_with(0);
+
+    assert!(shop.home().join("mine").is_dir());
     assert_eq!(shop.files().len(), 4);
 }
 
