@@ -5,7 +5,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::{Node, Tree};
 
 use crate::Cause;
@@ -36,6 +36,8 @@ pub struct Lowering<'t> {
     facts: Facts,
     /// Every identifier of the tree, and whether it lies in code that did not parse.
     identifiers: Vec<(Span, bool)>,
+    /// The declarations so far, by scope and name.
+    declared: FxHashMap<(ScopeId, Name), Vec<DeclarationId>>,
     /// The scope that new declarations and occurrences go into.
     pub scope: ScopeId,
     /// The declaration that they belong to.
@@ -47,7 +49,14 @@ impl<'t> Lowering<'t> {
     pub fn new(text: &'t str, tree: &Tree, classify: fn(&str) -> TokenClass) -> Result<Self, String> {
         let file = ScopeFact { kind: ScopeKind::File, parent: None, owner: None, globs: Vec::new() };
         let facts = Facts { scopes: vec![file], ..Facts::default() };
-        let mut lowering = Self { text, facts, identifiers: Vec::new(), scope: ScopeId::FILE, owner: None };
+        let mut lowering = Self {
+            text,
+            facts,
+            identifiers: Vec::new(),
+            declared: FxHashMap::default(),
+            scope: ScopeId::FILE,
+            owner: None,
+        };
         lowering.sweep(tree, classify)?;
         Ok(lowering)
     }
@@ -166,6 +175,8 @@ impl<'t> Lowering<'t> {
 
     /// Declares something that no token names. An anonymous declaration has an empty name.
     pub fn declare_implied(&mut self, name: &str, kind: Kind, extent: impl Into<Span>) -> DeclarationId {
+        let id = DeclarationId::new(self.facts.declarations.len());
+        self.declared.entry((self.scope, name.into())).or_default().push(id);
         self.push(DeclarationFact {
             name: name.into(),
             kind,
@@ -186,6 +197,18 @@ impl<'t> Lowering<'t> {
             value: None,
             supertypes: Vec::new(),
         })
+    }
+
+    /// What a scope has declared under this name so far.
+    pub fn declared_in(&self, scope: ScopeId, name: &str) -> &[DeclarationId] {
+        self.declared.get(&(scope, name.into())).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the present scope has a value or a type of this name.
+    pub fn is_declared_here(&self, name: &str) -> bool {
+        self.declared_in(self.scope, name)
+            .iter()
+            .any(|id| self[*id].namespaces.intersects(Namespaces::ORDINARY))
     }
 
     pub fn occurrence(&mut self, token: impl Into<Span>, meaning: Meaning, role: Role) -> OccurrenceId {

@@ -92,6 +92,10 @@ impl SourceFile {
         self.language.1.lower(&self.path, text, depth)
     }
 
+    pub fn has_syntax_errors(&self) -> bool {
+        !self.facts().broken.is_empty()
+    }
+
     pub fn spells(&self, name: &str) -> bool {
         word_offsets(self.text(), name).next().is_some()
     }

@@ -3,10 +3,13 @@
 //! A language lowers files, models its projects and settles what the binder cannot. It never runs a
 //! build tool and never downloads anything.
 
+mod go;
+mod syntax;
+
 use std::sync::Arc;
 
 use purlin_graph::Language;
 
 pub fn all() -> Vec<Arc<dyn Language>> {
-    Vec::new()
+    vec![Arc::new(go::Go)]
 }

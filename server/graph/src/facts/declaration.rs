@@ -88,6 +88,8 @@ bitflags::bitflags! {
         const EMBEDDED = 1 << 2;
         /// A function that the language's test runner calls.
         const TEST = 1 << 3;
+        /// Defined in another language, which knows it by this name.
+        const EXTERNAL = 1 << 4;
     }
 }
 

@@ -1,0 +1,177 @@
+//! Which packages can see which, and whether any installed one has a member that fits ours.
+//!
+//! A conversion to `io.Closer` spells neither `Close` nor `io`, so everything that the project
+//! imports, directly or not, is a place to look. Text is searched first, and little is parsed.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use purlin_graph::facts::Kind;
+use purlin_graph::*;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::go::project::GoProject;
+use crate::go::rules::GoRules;
+use crate::go::{builds, scanner};
+
+/// What reading an installed package for one member name showed.
+#[derive(Default)]
+struct Reading {
+    imports: Vec<PathBuf>,
+    /// The files that may declare the member.
+    files: Vec<PathBuf>,
+}
+
+/// Remembers the readings, so that the next plan for the same name reads nothing.
+#[derive(Default)]
+pub struct OutsideIndex(Mutex<FxHashMap<(PathBuf, String, Kind), Arc<Reading>>>);
+
+/// The import graph of the project's own folders.
+#[derive(Default)]
+pub struct Importers<'g> {
+    importers: FxHashMap<&'g Path, Vec<&'g Path>>,
+    /// What each folder imports from outside. `None` is a package that is not installed.
+    outside: FxHashMap<&'g Path, Vec<Option<&'g Path>>>,
+}
+
+impl<'g> GoRules<'g> {
+    fn importers(&self) -> &Importers<'g> {
+        self.importers.get_or_init(|| {
+            let (project, sources) = (self.project, self.sources);
+            let imports_of = |folder: &'g Folder| {
+                let files = folder.files().filter(|file| file.file_name().ends_with(".go"));
+                let paths: FxHashSet<_> =
+                    files.flat_map(|file| scanner::header(file.text()).imports).collect();
+                let mut paths: Vec<_> =
+                    paths.into_iter().filter(|path| !matches!(*path, "C" | "unsafe")).collect();
+                paths.sort_unstable();
+                (
+                    folder.path(),
+                    paths.into_iter().map(|path| project.resolve(sources, folder.path(), path)).collect(),
+                )
+            };
+            let folders: Vec<_> = sources.project_folders().collect();
+            let mut graph = Importers::default();
+            for (folder, imports) in folders.into_par_iter().map(imports_of).collect::<Vec<(_, Vec<_>)>>() {
+                for imported in imports {
+                    match imported.filter(|it| it.files().any(SourceFile::is_in_project)) {
+                        Some(ours) => graph.importers.entry(ours.path()).or_default().push(folder),
+                        None => graph.outside.entry(folder).or_default().push(imported.map(Folder::path)),
+                    }
+                }
+            }
+            graph
+        })
+    }
+
+    /// A folder of the project, and those that import it, directly or not.
+    pub fn folders_seeing(&self, folder: &'g Path) -> FxHashSet<&'g Path> {
+        let mut seeing = FxHashSet::from_iter([folder]);
+        let mut pending = vec![folder];
+        while let Some(next) = pending.pop() {
+            pending.extend(
+                self.importers().importers.get(next).into_iter().flatten().filter(|it| seeing.insert(it)),
+            );
+        }
+        seeing
+    }
+
+    /// Whether a package that sees `member` also sees an outside namesake that `fits`, or sees code
+    /// that is not installed.
+    pub fn may_fit_outside(
+        &self,
+        member: Declaration<'g>,
+        mut fits: impl FnMut(Declaration<'g>) -> bool,
+    ) -> bool {
+        let (name, kind) = (member.name(), member.kind);
+        let builtin = self.builtin("error").into_iter().flat_map(|error| error.members_named(name));
+        if builtin.filter(|it| it.kind == kind).any(&mut fits) {
+            return true;
+        }
+        let Some(mut frontier) = self.outside_imports(member.file.folder()) else {
+            return kind == Kind::Method;
+        };
+        let mut seen: FxHashSet<_> = frontier.iter().cloned().collect();
+        let (project, sources) = (self.project, self.sources);
+        while !frontier.is_empty() {
+            let readings: Vec<_> = frontier
+                .par_iter()
+                .map(|folder| project.outside.read(project, sources, folder, name, kind))
+                .collect();
+            let files = readings.iter().flat_map(|it| &it.files).filter_map(|path| sources.file(path));
+            if files
+                .flat_map(|file| file.declarations_named(name))
+                .filter(|it| it.kind == kind)
+                .any(&mut fits)
+            {
+                return true;
+            }
+            frontier = readings
+                .iter()
+                .flat_map(|it| &it.imports)
+                .filter(|it| seen.insert((*it).clone()))
+                .cloned()
+                .collect();
+        }
+        false
+    }
+
+    /// The outside packages in sight of those who see `folder`, through the project's own imports too.
+    /// `None` if one is not installed.
+    fn outside_imports(&self, folder: &'g Path) -> Option<Vec<PathBuf>> {
+        let seeing = self.folders_seeing(folder);
+        let is_in_sight =
+            |ours: &&'g Path| seeing.contains(ours) || !self.folders_seeing(ours).is_disjoint(&seeing);
+        let imports =
+            self.importers().outside.iter().filter(|(ours, _)| is_in_sight(ours)).flat_map(|(_, it)| it);
+        let mut imports: Vec<_> = imports.map(|it| it.map(Path::to_owned)).collect::<Option<_>>()?;
+        imports.sort();
+        imports.dedup();
+        Some(imports)
+    }
+}
+
+impl OutsideIndex {
+    fn read(
+        &self,
+        project: &GoProject,
+        sources: &Sources,
+        folder: &Path,
+        name: &str,
+        kind: Kind,
+    ) -> Arc<Reading> {
+        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (folder.to_owned(), name.to_owned(), kind);
+        if let Some(reading) = known().get(&key) {
+            return reading.clone();
+        }
+        let mut reading = Reading::default();
+        let mut imports = FxHashSet::default();
+        let files = sources.folder(folder).into_iter().flat_map(Folder::files).filter(|file| {
+            let name = file.file_name();
+            name.ends_with(".go") && !name.ends_with("_test.go") && builds::is_default_name(name)
+        });
+        for file in files {
+            // Read apart from the graph, which would keep every one of these texts.
+            let Ok(text) = std::fs::read_to_string(file.path()) else { continue };
+            let header = scanner::header(&text);
+            if builds::is_ignored(header.constraint) {
+                continue;
+            }
+            // No other module can name an internal package's types, and few show in a public API.
+            let public =
+                header.imports.into_iter().filter(|path| !path.split('/').any(|it| it == "internal"));
+            imports.extend(public.map(str::to_owned));
+            if scanner::may_declare_member(&text, name, kind == Kind::Method) {
+                reading.files.push(file.path().to_owned());
+            }
+        }
+        reading.imports = imports
+            .iter()
+            .filter_map(|path| Some(project.resolve(sources, folder, path)?.path().to_owned()))
+            .collect();
+        reading.imports.sort();
+        known().entry(key).insert_entry(Arc::new(reading)).get().clone()
+    }
+}

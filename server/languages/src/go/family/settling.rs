@@ -1,0 +1,221 @@
+//! The search for the conversions that tie one method's or field's family together.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use purlin_graph::facts::{Kind, Modifiers};
+use purlin_graph::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::conversions::Evidence;
+use crate::go::is_exported;
+use crate::go::packages::{is_test, same_package};
+use crate::go::rules::GoRules;
+use crate::go::structure::without_pointer;
+
+/// Files that are parsed together before the search asks again whether it may stop.
+const BATCH: usize = 8;
+
+pub struct Settling<'a, 'g> {
+    rules: &'a GoRules<'g>,
+    binder: &'a Binder<'g>,
+    start: Declaration<'g>,
+    /// The project's fields or methods with the same name.
+    namesakes: Vec<Declaration<'g>>,
+    evidence: Evidence<'g>,
+    declared_ties: FxHashMap<Declaration<'g>, Vec<Declaration<'g>>>,
+    carriers: FxHashMap<Declaration<'g>, Vec<Type<'g>>>,
+    /// For each member that has been looked at, the namesakes that its shape fits.
+    matches: FxHashMap<Declaration<'g>, Vec<Declaration<'g>>>,
+    /// The members that may fit something outside the project. Only a full search settles those.
+    open_to_outside: Vec<Declaration<'g>>,
+}
+
+impl<'a, 'g> Settling<'a, 'g> {
+    pub fn new(rules: &'a GoRules<'g>, binder: &'a Binder<'g>, start: Declaration<'g>) -> Self {
+        let kind = if start.kind == Kind::Method { Kind::Method } else { Kind::Field };
+        let is_namesake = |it: &Declaration<'g>| {
+            it.kind == kind && (is_exported(it.name()) || same_package(it.file, start.file))
+        };
+        Self {
+            rules,
+            binder,
+            start,
+            namesakes: rules.namesakes(start).into_iter().filter(is_namesake).collect(),
+            evidence: Evidence::new(start, kind),
+            declared_ties: FxHashMap::default(),
+            carriers: FxHashMap::default(),
+            matches: FxHashMap::default(),
+            open_to_outside: Vec::new(),
+        }
+    }
+
+    pub fn run(mut self) -> Family<'g> {
+        let mut scanned = FxHashSet::default();
+        let mut queue = VecDeque::new();
+        let mut family = Family::default();
+        while !self.binder.is_cancelled() {
+            let known = family.members.len();
+            family = self.closure(self.start);
+            if family.members.len() > known {
+                family.members.iter().for_each(|member| self.find_matches(*member));
+                queue = self
+                    .files_to_search(&family)
+                    .into_iter()
+                    .filter(|file| !scanned.contains(file))
+                    .collect();
+            }
+            // The first files declare the candidates, and are parsed already. Most searches end there.
+            let count = if scanned.len() < self.namesakes.len() { 1 } else { BATCH };
+            let batch: Vec<_> = queue.drain(..count.min(queue.len())).collect();
+            if batch.is_empty() {
+                break;
+            }
+            for file in Sources::lower_where(batch, |_| true) {
+                scanned.insert(file);
+                self.evidence.scan(self.rules, self.binder, file);
+            }
+        }
+        family.doubtful = self.doubtful(&family);
+        family.gaps = self.evidence.unseen_uses(&family);
+        family
+    }
+
+    /// An outside member ties nothing further: two types are not kin for both being an `io.Closer`.
+    fn closure(&mut self, start: Declaration<'g>) -> Family<'g> {
+        Family::closure(start, |member| {
+            let declared = || self.rules.bound_by_declaration(self.binder, member);
+            let mut tied = self.declared_ties.entry(member).or_insert_with(declared).clone();
+            tied.extend(self.evidence.ties(member).iter().filter(|_| member.file.is_in_project()));
+            tied
+        })
+    }
+
+    fn find_matches(&mut self, member: Declaration<'g>) {
+        if self.matches.contains_key(&member) || !self.namesakes.contains(&member) {
+            return;
+        }
+        let mut others = self.namesakes.clone();
+        others.retain(|other| *other != member && self.fits(member, *other));
+        self.matches.insert(member, others);
+        let rules = self.rules;
+        if is_exported(member.name()) && rules.may_fit_outside(member, |other| self.fits(member, other)) {
+            self.open_to_outside.push(member);
+        }
+    }
+
+    fn fits(&mut self, member: Declaration<'g>, other: Declaration<'g>) -> bool {
+        if member.kind == Kind::Field {
+            let owners = member.owner().zip(other.owner());
+            return owners.is_some_and(|(ours, theirs)| self.rules.same_fields(self.binder, ours, theirs));
+        }
+        (member.has(Modifiers::ABSTRACT) || other.has(Modifiers::ABSTRACT))
+            && self.rules.same_signature(self.binder, &member.into(), &other.into())
+            && (self.may_satisfy(member, other) || self.may_satisfy(other, member))
+    }
+
+    /// Whether some type that has `method` may implement the interface that asks for `required`.
+    fn may_satisfy(&mut self, method: Declaration<'g>, required: Declaration<'g>) -> bool {
+        let interface = required.owner().filter(|_| required.has(Modifiers::ABSTRACT));
+        // Outside types that embed an outside method are not known, so any of them might.
+        interface.is_some_and(|interface| {
+            !method.file.is_in_project() || self.is_carried_into(method, interface.into())
+        })
+    }
+
+    fn is_carried_into(&mut self, method: Declaration<'g>, interface: Instance<'g>) -> bool {
+        let (rules, binder) = (self.rules, self.binder);
+        let implements =
+            |carrier: &Type<'g>| rules.may_implement(binder, without_pointer(carrier), interface.clone());
+        rules.holder(binder, method).is_some_and(|holder| implements(&Type::named(holder)))
+            || self
+                .carriers
+                .entry(method)
+                .or_insert_with(|| rules.carriers(binder, method))
+                .iter()
+                .any(implements)
+    }
+
+    fn open_pairs(&self, family: &Family<'g>) -> Vec<(Declaration<'g>, Declaration<'g>)> {
+        let with = |member: &Declaration<'g>| {
+            let member = *member;
+            self.matches.get(&member).into_iter().flatten().map(move |other| (member, *other))
+        };
+        family.members.iter().flat_map(with).filter(|(_, other)| !family.contains(*other)).collect()
+    }
+
+    /// The files that can see both ends of an open candidate, those that declare one first.
+    fn files_to_search(&self, family: &Family<'g>) -> Vec<&'g SourceFile> {
+        let seeing = |folder| self.rules.folders_seeing(folder);
+        let mut folders: FxHashSet<&Path> =
+            self.open_to_outside.iter().flat_map(|member| seeing(member.file.folder())).collect();
+        let pairs = self.open_pairs(family);
+        let declaring: FxHashSet<_> =
+            pairs.iter().flat_map(|(member, other)| [member.file, other.file]).collect();
+        let folder_pairs: FxHashSet<_> =
+            pairs.iter().map(|(a, b)| (a.file.folder(), b.file.folder())).collect();
+        for (ours, theirs) in folder_pairs {
+            folders.extend(seeing(ours).intersection(&seeing(theirs)));
+        }
+        // An assertion can meet a value in a package that never sees its type.
+        let calling: FxHashSet<_> = self.rules.files_naming(self.start).into_iter().collect();
+        let is_open = !declaring.is_empty() || !self.open_to_outside.is_empty();
+        let files = self.rules.sources.project_files().filter(|file| file.file_name().ends_with(".go"));
+        let mut files: Vec<_> = files
+            .filter(|file| folders.contains(file.folder()) || (is_open && calling.contains(file)))
+            .collect();
+        files.sort_by_key(|file| (!declaring.contains(file), !calling.contains(file)));
+        files
+    }
+
+    /// The candidates that no conversion tied, and that nothing rules out either.
+    fn doubtful(&mut self, family: &Family<'g>) -> Vec<Declaration<'g>> {
+        let mut doubtful = Vec::new();
+        for (member, other) in self.open_pairs(family) {
+            let is_unsettled = |it| self.evidence.has_unknown_partner(it);
+            let is_for_others =
+                member.kind == Kind::Method && self.is_public(member) && self.is_public(other);
+            if is_for_others || is_unsettled(member) || is_unsettled(other) {
+                doubtful.push(other);
+            }
+        }
+        // A value reaches an asserted interface at run time, with no conversion to show for it.
+        for (required, interface) in self.evidence.assertions().to_vec() {
+            let is_ours = family.contains(required);
+            let candidates = if is_ours { self.namesakes.clone() } else { family.members.clone() };
+            for method in
+                candidates.into_iter().filter(|it| it.file.is_in_project() && it.kind == Kind::Method)
+            {
+                if self.rules.same_signature(self.binder, &method.into(), &required.into())
+                    && !method.has(Modifiers::ABSTRACT)
+                    && self.is_carried_into(method, interface.clone())
+                    && (required.file.is_in_project() || !is_ours)
+                {
+                    doubtful.push(if is_ours { method } else { required });
+                }
+            }
+        }
+        let mut all: Vec<Declaration<'g>> = Vec::new();
+        for candidate in doubtful {
+            if !family.contains(candidate) && !all.contains(&candidate) {
+                let kin = self.closure(candidate).members.into_iter();
+                all.extend(
+                    kin.filter(|it| !family.contains(*it) && (it.file.is_in_project() || *it == candidate)),
+                );
+            }
+        }
+        all
+    }
+
+    /// Whether code outside the project could convert to or from the type that has this method.
+    fn is_public(&self, method: Declaration<'g>) -> bool {
+        let file = method.file;
+        let is_internal = file
+            .origin()
+            .in_project()
+            .is_some_and(|path| path.as_str().split('/').any(|it| it == "internal"));
+        let holder = self.rules.holder(self.binder, method);
+        holder.is_some_and(|it| is_exported(it.name()) && !it.is_local())
+            && !(is_internal || is_test(file) || file.facts().unit == "main")
+    }
+}

@@ -1,0 +1,147 @@
+//! Go's own reasons to refuse a rename.
+
+use purlin_graph::facts::{Kind, Modifiers, Namespaces, Role, ScopeKind};
+use purlin_graph::*;
+use unicode_ident::{is_xid_continue, is_xid_start};
+
+use super::builds::can_share_a_build;
+use super::packages::{files_of, imports_of, same_package};
+use super::rules::GoRules;
+use super::{is_exported, stubs};
+
+const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
+    interface map package range return select struct switch type var";
+
+pub fn name_error(name: &str) -> Option<String> {
+    let is_identifier = name.starts_with(|first| first == '_' || is_xid_start(first))
+        && name.chars().all(|it| it == '_' || (is_xid_continue(it) && it.is_alphanumeric()));
+    let fault = match name {
+        _ if !is_identifier => "is not a Go identifier",
+        _ if KEYWORDS.split_whitespace().any(|keyword| keyword == name) => "is a Go keyword",
+        "_" => "is the blank identifier, which nothing can refer to",
+        "nil" | "true" | "false" | "iota" => "is a predeclared constant",
+        _ => return None,
+    };
+    Some(format!("`{name}` {fault}"))
+}
+
+impl<'g> GoRules<'g> {
+    pub fn rename_objections(
+        &self,
+        binder: &Binder<'g>,
+        family: &Family<'g>,
+        uses: &[Occurrence<'g>],
+        name: &str,
+    ) -> Vec<Conflict> {
+        let reserved = family.members.iter().filter_map(|member| {
+            let message = self.reservation(binder, *member, name)?;
+            Some(Conflict { place: member.place(), kind: ConflictKind::Reserved, message })
+        });
+        let mut conflicts: Vec<_> = reserved.collect();
+        if let Some(target) = family.members.first().filter(|it| is_exported(it.name()) && !is_exported(name))
+        {
+            let elsewhere = uses
+                .iter()
+                .filter(|it| it.role != Role::Documentation && !same_package(it.file, target.file));
+            conflicts.extend(elsewhere.map(|occurrence| Conflict {
+                place: occurrence.place(),
+                kind: ConflictKind::LostVisibility,
+                message: format!(
+                    "`{name}` is not exported, and package {} uses it here",
+                    occurrence.file.facts().unit
+                ),
+            }));
+        }
+        conflicts
+    }
+
+    /// What the toolchain or the run time makes of a declaration's old or new name.
+    fn reservation(
+        &self,
+        binder: &Binder<'g>,
+        declaration: Declaration<'g>,
+        new_name: &str,
+    ) -> Option<String> {
+        let (name, file) = (declaration.name(), declaration.file);
+        let is_top_level = declaration.scope().kind == ScopeKind::File && declaration.kind != Kind::Method;
+        let is_special =
+            |name| is_top_level && (name == "init" || (name == "main" && file.facts().unit == "main"));
+        let is_linked = |line: &str| {
+            let directive = line.strip_prefix("//go:linkname ").or(line.strip_prefix("//export "));
+            directive.is_some_and(|rest| rest.split_whitespace().next() == Some(name))
+        };
+        if declaration.kind == Kind::Module {
+            Some(
+                "a package is renamed by moving its folder and its imports, which a rename does not do"
+                    .to_owned(),
+            )
+        } else if name == "_" {
+            Some("the blank identifier names nothing".to_owned())
+        } else if let Some(special) = [name, new_name].into_iter().find(|name| is_special(*name)) {
+            Some(format!("Go calls `{special}` by that name when a program starts"))
+        } else if is_top_level && file.text().lines().any(is_linked) {
+            Some(format!("a directive in this file gives the linker the name `{name}`"))
+        } else if declaration.has(Modifiers::EXTERNAL) {
+            Some(format!("`{name}` has no body here: assembly or the linker supplies one by that name"))
+        } else {
+            let finder = self.found_at_run_time(binder, declaration)?;
+            Some(format!(
+                "package {finder} finds `{name}` by that name at run time, and would silently stop calling it"
+            ))
+        }
+    }
+
+    /// The package that looks for this method with a type assertion of its own.
+    fn found_at_run_time(&self, binder: &Binder<'g>, method: Declaration<'g>) -> Option<String> {
+        let is_concrete = method.kind == Kind::Method && !method.has(Modifiers::ABSTRACT);
+        let mut known =
+            stubs::run_time(self.sources).filter(|_| is_concrete)?.declarations_named(method.name());
+        let sought = known.find(|it| {
+            it.kind == Kind::Method && self.same_signature(binder, &method.into(), &(*it).into())
+        })?;
+        Some(sought.owner()?.name().replace('_', "/"))
+    }
+
+    pub fn rivals_of(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+        let (file, name) = (declaration.file, declaration.name());
+        let mut rivals = match declaration.kind {
+            Kind::Field | Kind::Method => self.member_rivals(binder, declaration),
+            _ if declaration.is_local() => declaration
+                .scope()
+                .declared(name)
+                .filter(|it| it.namespaces.intersects(declaration.namespaces))
+                .collect(),
+            _ => {
+                // An import belongs to its file, and clashes with the whole package.
+                let package = self.sources.folder(file.folder()).into_iter().flat_map(files_of);
+                let files = package.filter(|it| {
+                    *it == file
+                        || (declaration.kind != Kind::Alias && it.spells(name) && same_package(it, file))
+                });
+                let imports = files.flat_map(imports_of).filter(|import| import.name == name);
+                imports.chain(self.in_package(file, name, Namespaces::ORDINARY)).collect()
+            }
+        };
+        rivals.retain(|rival| can_share_a_build(rival.file, file));
+        rivals
+    }
+
+    /// A type has one member of a name. Hiding a promoted method, or being hidden as one, could take
+    /// an interface away from a type with no selector to show it.
+    fn member_rivals(&self, binder: &Binder<'g>, member: Declaration<'g>) -> Vec<Declaration<'g>> {
+        let mut rivals = Vec::new();
+        for carrier in self.carriers(binder, member) {
+            let levels: Vec<_> =
+                self.levels(binder, &carrier, member.name(), member.file).map(|it| it.found).collect();
+            for holder in levels.iter().flatten() {
+                let namesakes = || holder.iter().map(|it| it.declaration);
+                let is_ours = namesakes().any(|it| it == member);
+                rivals.extend(
+                    namesakes()
+                        .filter(|it| is_ours || it.kind == Kind::Method || member.kind == Kind::Method),
+                );
+            }
+        }
+        rivals
+    }
+}

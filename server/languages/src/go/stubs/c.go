@@ -1,0 +1,2 @@
+// Partial: every name of cgo's pseudo-package is foreign.
+package c
