@@ -31,7 +31,7 @@ fn the_impact_action_opens_a_list_outside_the_project() {
     let before = sandbox.files();
     let mut editor = Editor::start(&sandbox);
     choose(&mut editor, "Show change impact");
-    assert_eq!(editor.message(), "Shape.Area has 4 sites, and reaches 1 symbol and 0 tests.");
+    assert_eq!(editor.message(), "Shape.Area has 4 sites, and reaches 2 symbols and 0 tests.");
     assert!(editor.shown_document().contains("\ntotal.go:3:6: affected: function Total\n"));
     assert_eq!(sandbox.files(), before);
 }

@@ -104,7 +104,7 @@ fn impact_takes_a_cursor_a_symbol_or_a_file() {
     let sandbox = shapes();
     let mut editor = Editor::start(&sandbox);
     let by_symbol = editor.call("purlin/impact", json!({"symbol": "Shape.Area"}));
-    assert_eq!(places(&by_symbol["affected"]), ["total.go:3:6"]);
+    assert_eq!(places(&by_symbol["affected"]), ["shape.go:9:22", "total.go:3:6"]);
     assert_eq!(editor.call("purlin/impact", editor.cursor("shape.go", 3, 2)), by_symbol);
     let by_file = editor.call("purlin/impact", json!({"path": "shape.go"}));
     assert!(places(&by_file["affected"]).contains(&"total.go:3:6".to_owned()), "{by_file:#}");
