@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::direct::{assert_renamed, project};
+use crate::lsp::editor::Editor;
 use crate::sandbox::{Finished, Sandbox};
 use crate::scripted_model::{CapturedRequest, Format, INPUT_TOKENS, ScriptedModel, Turn};
 
@@ -60,9 +61,9 @@ fn the_harness_applies_a_plan_that_the_model_never_sees() {
         assert_renamed(&project);
         assert_eq!(result["reply"], "All done.");
         assert_eq!(result["usage"]["inputTokens"], 3 * INPUT_TOKENS);
-        assert_eq!(result["results"][0]["sites"].as_array().unwrap().len(), 3);
+        assert_eq!(result["results"][0]["sites"].as_array().unwrap().len(), 4);
         let told = requests[1].messages_from("tool")[0];
-        assert!(told.contains("3 sites in 2 files") && told.contains("plan-1"), "{told}");
+        assert!(told.contains("4 sites in 2 files") && told.contains("plan-1"), "{told}");
         let everything_sent = requests[2].body.to_string();
         for payload in ["context.go", "writer.go", "c.Out", "recorder"] {
             assert!(!everything_sent.contains(payload), "{payload} reached the model");
@@ -191,4 +192,41 @@ fn the_turn_limit_ends_a_run() {
 
     assert_eq!(finished.exits_with(1).json()["flags"], json!(["turnLimit"]));
     assert_eq!(requests.len(), 2);
+}
+
+fn event(editor: &mut Editor, kind: &str) -> Value {
+    editor.take(|message| message["method"] == "purlin/event" && message["params"]["kind"] == kind)["params"]
+        .take()
+}
+
+#[test]
+fn a_conversation_goes_on_after_a_cancel_with_a_result_for_every_call() {
+    let project = project();
+    let model =
+        ScriptedModel::start([bash("touch one").and_call("bash", json!({"command": "touch two"})), done()]);
+    let spec = model.spec(Format::OpenAi);
+    let mut editor = Editor::start(&project);
+
+    let first = editor.call("purlin/run", json!({"task": "make two files", "model": spec}));
+    editor.expect("purlin/approval");
+    editor.call("purlin/cancel", json!({"runId": first["runId"]}));
+    assert_eq!(event(&mut editor, "finished")["flags"], json!(["cancelled"]));
+
+    editor.call("purlin/run", json!({"task": "never mind", "model": spec, "sessionId": first["sessionId"]}));
+    assert_eq!(event(&mut editor, "finished")["reply"], "All done.");
+    let request = &model.requests()[1];
+    assert_eq!(request.messages_from("user"), ["make two files", "never mind"]);
+    assert_eq!(request.messages_from("tool"), ["Error: cancelled by the user"; 2]);
+}
+
+#[test]
+fn a_reply_streams_and_can_be_cancelled_before_it_ends() {
+    let project = project();
+    let model = ScriptedModel::start([Turn::say("Thinking").stalled()]);
+    let mut editor = Editor::start(&project);
+
+    let run = editor.call("purlin/run", json!({"task": "explain this", "model": model.spec(Format::OpenAi)}));
+    assert_eq!(event(&mut editor, "text")["text"], "Thinking");
+    editor.call("purlin/cancel", json!({"runId": run["runId"]}));
+    assert_eq!(event(&mut editor, "finished")["flags"], json!(["cancelled"]));
 }

@@ -95,7 +95,7 @@ fn a_preview_changes_nothing_even_with_consent() {
 
     assert_eq!(project.files(), before);
     assert_eq!(result["results"][0]["applied"], false);
-    assert_eq!(result["results"][0]["sites"].as_array().unwrap().len(), 3);
+    assert_eq!(result["results"][0]["sites"].as_array().unwrap().len(), 4);
 }
 
 #[test]

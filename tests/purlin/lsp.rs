@@ -1,7 +1,7 @@
 //! `purlin lsp`, driven over its standard streams as an editor would.
 
 mod commands;
-mod editor;
+pub mod editor;
 mod landing;
 mod manual;
 mod questions;

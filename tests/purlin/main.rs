@@ -3,7 +3,9 @@
 // Clippy exempts only the bodies of test functions, and here everything is test code.
 #![allow(clippy::unwrap_used)]
 
+mod agent;
 mod commands;
+mod direct;
 mod lsp;
 mod models;
 mod sandbox;
