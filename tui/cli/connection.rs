@@ -37,11 +37,10 @@ struct ResponseError {
 impl Message {
     pub fn into_result(self) -> Result<Value, Failure> {
         let Some(error) = self.error else { return Ok(self.result) };
-        let kind = match error.code {
-            INVALID_PARAMS => FailureKind::Usage,
-            REQUEST_CANCELLED => FailureKind::Cancelled,
-            _ => FailureKind::Internal,
-        };
+        if error.code == REQUEST_CANCELLED {
+            return Err(Failure::new(FailureKind::Cancelled, "cancelled"));
+        }
+        let kind = if error.code == INVALID_PARAMS { FailureKind::Usage } else { FailureKind::Internal };
         Err(serde_json::from_value(error.data).unwrap_or_else(|_| Failure::new(kind, error.message)))
     }
 }

@@ -159,6 +159,8 @@ pub enum SiteRole {
 pub struct Site {
     pub place: Place,
     pub role: SiteRole,
+    /// The token is in a doc comment: a rename edits it, but nothing runs through it.
+    pub is_documentation: bool,
     /// Never [`Verdict::Excluded`].
     pub verdict: Verdict,
     /// The nearest method or top-level function, else the field, variable or type.

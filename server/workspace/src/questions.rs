@@ -86,7 +86,9 @@ impl Questions<'_> {
     /// The sites that call the symbol or use it as a value, through which it may be called.
     pub fn callers(&self, subject: &Subject) -> Result<CallersReport, Failure> {
         let mut found = self.graph.references(&self.find(subject)?).map_err(reports::failure)?;
-        found.sites.retain(|site| matches!(site.role, SiteRole::Call | SiteRole::Reference));
+        found.sites.retain(|site| {
+            matches!(site.role, SiteRole::Call | SiteRole::Reference) && !site.is_documentation
+        });
         Ok(self.report_references(&found))
     }
 

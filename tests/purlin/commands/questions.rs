@@ -38,6 +38,12 @@ fn callers_are_the_same_by_name_and_by_place() {
 }
 
 #[test]
+fn a_doc_comment_is_no_caller() {
+    let report = shop().run(&["callers", "Store.Save", "--json"]).exits_with(0).json();
+    assert_eq!(each(&report["sites"], "enclosing"), ["Checkout"]);
+}
+
+#[test]
 fn impact_follows_callers_to_the_depth_asked() {
     let shop = shop();
     let deep = shop.run(&["impact", "Draft.Save", "--json"]).exits_with(0).json();

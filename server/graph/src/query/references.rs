@@ -2,7 +2,7 @@
 
 use super::coverage::coverage;
 use super::search::{Search, Token};
-use crate::facts::Span;
+use crate::facts::{Role, Span};
 use crate::{Binder, Graph, Mention, QueryError, References, Site, SourceFile, Target, Verdict};
 
 /// Characters of a line that are shown around a token. Generated code can have very long lines.
@@ -34,6 +34,7 @@ impl<'g> Search<'g> {
         Site {
             place: token.file.place(token.span),
             role: self.role(token),
+            is_documentation: token.meanings.first().is_some_and(|it| it.role == Role::Documentation),
             verdict: token.verdict,
             enclosing: token.meanings.first().and_then(|it| it.enclosing()).map(|it| it.symbol()),
             text: excerpt(token.file, token.span),
