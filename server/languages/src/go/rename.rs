@@ -38,6 +38,11 @@ impl<'g> GoRules<'g> {
             Some(Conflict { place: member.place(), kind: ConflictKind::Reserved, message })
         });
         let mut conflicts: Vec<_> = reserved.collect();
+        // Renamed, the second of two `:=` would be an assignment, and no rival would be left to find.
+        for local in family.members.iter().filter(|member| member.is_local()) {
+            let taken = local.scope().declared(name).filter(|it| it.namespaces.intersects(local.namespaces));
+            conflicts.extend(taken.map(|rival| Conflict::collision(rival, rival.place())));
+        }
         if let Some(target) = family.members.first().filter(|it| is_exported(it.name()) && !is_exported(name))
         {
             let elsewhere = uses
@@ -106,11 +111,7 @@ impl<'g> GoRules<'g> {
         let (file, name) = (declaration.file, declaration.name());
         let mut rivals = match declaration.kind {
             Kind::Field | Kind::Method => self.member_rivals(binder, declaration),
-            _ if declaration.is_local() => declaration
-                .scope()
-                .declared(name)
-                .filter(|it| it.namespaces.intersects(declaration.namespaces))
-                .collect(),
+            _ if declaration.is_local() => Vec::new(),
             _ => {
                 // An import belongs to its file, and clashes with the whole package.
                 let package = self.sources.folder(file.folder()).into_iter().flat_map(files_of);

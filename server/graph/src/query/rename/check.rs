@@ -57,6 +57,15 @@ pub(super) fn rebind<'g>(
     Ok(conflicts)
 }
 
+impl Conflict {
+    /// `rival`, which stands at `place`, has the new name already.
+    pub fn collision(rival: Declaration<'_>, place: Place) -> Self {
+        let message =
+            format!("the name is taken by the {} `{}`", rival.kind.as_str(), rival.qualified_name());
+        Self { place, kind: ConflictKind::Collision, message }
+    }
+}
+
 struct Check<'a, 'g, 's> {
     before: &'a Binder<'g>,
     after: &'a Binder<'s>,
@@ -75,11 +84,7 @@ impl<'g, 's> Check<'_, 'g, 's> {
         let family = self.search.family.members.iter().chain(&self.search.family.doubtful);
         let family: FxHashSet<_> = family.map(|member| self.address_before(*member)).collect();
         let rivals = renamed.flat_map(|declaration| self.after.rules(after).rivals(self.after, declaration));
-        let conflict = |rival: Declaration<'s>| Conflict {
-            place: self.place_before(rival),
-            kind: ConflictKind::Collision,
-            message: format!("the name is taken by the {} `{}`", rival.kind.as_str(), rival.qualified_name()),
-        };
+        let conflict = |rival| Conflict::collision(rival, self.place_before(rival));
         rivals.filter(|rival| !family.contains(&address(*rival))).map(conflict).collect()
     }
 

@@ -256,7 +256,8 @@ impl<'g> Reading<'_, 'g> {
     fn meet(&mut self, members: Vec<Declaration<'g>>, unreadable: &Type<'g>) {
         let is_missing = unreadable.cause() == Cause::MissingDependency;
         for member in members {
-            if !matches!(unreadable, Type::Foreign(..)) {
+            // Missing code has no member of ours, and a generic left open is this very value's type.
+            if !is_missing && unreadable.cause() != Cause::Uninferred {
                 self.evidence.unsettled.insert(member);
             }
             if is_missing && member.kind == Kind::Method && is_exported(member.name()) {
