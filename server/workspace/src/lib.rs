@@ -16,4 +16,5 @@ pub use apply::ApplyError;
 pub use plans::Plan;
 pub use questions::{Questions, Subject};
 pub use reports::failure as query_failure;
+pub use scan::snapshot_of_disk;
 pub use workspace::Workspace;

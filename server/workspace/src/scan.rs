@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use purlin_protocol::graph::{Gap, GapKind};
-use purlin_text::{ListedFile, Root};
+use purlin_text::{ListedFile, Root, Snapshot};
 
 const VERSION_CONTROL_FOLDERS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
@@ -14,6 +14,12 @@ pub(crate) struct Scan {
     pub(crate) files: Vec<ListedFile>,
     /// What could not be listed, sorted by path.
     pub(crate) gaps: Vec<Gap>,
+}
+
+/// The files that a workspace would start with, for a caller that never edits through one.
+pub fn snapshot_of_disk(root: Root) -> Snapshot {
+    let files = scan(&root).files;
+    Snapshot::of_disk(root, files)
 }
 
 /// Honours `.gitignore` and `.ignore`, with or without a repository. Does not enter linked folders.

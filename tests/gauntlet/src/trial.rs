@@ -1,0 +1,116 @@
+//! One project's run: draw the sample, ask both sides, and judge.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use purlin_graph::{Graph, Inclusion, QueryError, RenamePlan, Selector};
+use purlin_text::{Position, RelPath, Snapshot};
+
+use crate::catalog::Project;
+use crate::oracle::{Declaration, Family, Oracle, Token};
+use crate::renames::{Judge, Ruling, SUFFIX};
+use crate::scratch::Scratch;
+use crate::tokens::{self, Outcome, Truth};
+use crate::{Options, Result, sample};
+
+pub struct Findings {
+    pub snapshot: Snapshot,
+    pub files_seen: usize,
+    pub files_unseen: usize,
+    pub baseline: Option<Vec<String>>,
+    pub symbols: Vec<Finding>,
+}
+
+/// How Purlin did on one symbol.
+pub struct Finding {
+    pub name: String,
+    pub kind: String,
+    pub declared: Token,
+    pub is_shared: bool,
+    pub outcomes: BTreeMap<Token, Outcome>,
+    pub ruling: Ruling,
+    pub evidence: String,
+}
+
+pub fn run(project: &Project, store: &Path, options: &Options) -> Result<Findings> {
+    let scratch = Scratch::open(project, store)?;
+    // Opening has read every file, so the snapshot never sees the renames that follow.
+    let snapshot = scratch.snapshot.clone();
+    let graph = Graph::new(snapshot.clone(), purlin_languages::all(), scratch.setup.variables.clone());
+    let mut oracle = Oracle::new(&scratch);
+    let survey = oracle.survey()?;
+    let drawn = sample::draw(&survey.declarations, options.seed, options.symbols);
+    if drawn.len() < options.symbols {
+        return Err(format!("it has only {} declarations; lower --symbols", drawn.len()).into());
+    }
+    let families = drawn.iter().map(|it| true_family(&mut oracle, &snapshot, it.declaration));
+    let families = families.collect::<Result<Vec<_>>>()?;
+    let baseline = (options.renames > 0).then(|| oracle.errors(&[])).transpose()?;
+    let mut judge = Judge {
+        oracle: &mut oracle,
+        snapshot: &snapshot,
+        baseline: baseline.as_deref(),
+        remaining: options.renames,
+    };
+
+    let mut symbols = Vec::new();
+    for (sample::Drawn { declaration, is_shared }, family) in drawn.into_iter().zip(&families) {
+        let plan = plan_rename(&graph, declaration, &Inclusion::default());
+        let verdicts = plan.as_ref().map(|plan| tokens::verdicts(&plan.references)).unwrap_or_default();
+        let truth = Truth { family, files: &survey.files, exceptions: &project.exceptions };
+        let mut outcomes = truth.judge(&verdicts);
+        for (token, outcome) in &mut outcomes {
+            if !tokens::spells(&snapshot, token, &declaration.name) {
+                *outcome = Outcome::Apart("an alias, which a rename leaves alone".to_owned());
+            }
+        }
+        let (ruling, evidence) = match &plan {
+            Ok(plan) => judge.rule(plan, family, &outcomes, || {
+                Ok(plan_rename(&graph, declaration, &true_sites(plan, family))?)
+            })?,
+            Err(error) => (Ruling::NoPlan, error.to_string()),
+        };
+        let Declaration { token, name, kind } = declaration;
+        let (name, kind, declared) = (name.clone(), kind.clone(), token.clone());
+        symbols.push(Finding { name, kind, declared, is_shared, outcomes, ruling, evidence });
+    }
+    let is_unseen = |path: &&RelPath| graph.covers(path) && !survey.files.contains(path.as_str());
+    let files_unseen = snapshot.paths().iter().filter(is_unseen).count();
+    Ok(Findings { snapshot, files_seen: survey.files.len(), files_unseen, baseline, symbols })
+}
+
+fn new_name(declaration: &Declaration) -> String {
+    format!("{}{SUFFIX}", declaration.name)
+}
+
+/// An oracle that miscounts columns must stop the run, or its faults would pass for Purlin's.
+fn true_family(oracle: &mut Oracle<'_>, snapshot: &Snapshot, declaration: &Declaration) -> Result<Family> {
+    let Declaration { token, name, .. } = declaration;
+    let family = oracle.family(declaration, &new_name(declaration))?;
+    if !family.tokens.contains(token) {
+        return Err(format!("the oracle's family of `{name}` lacks its declaration at {token}").into());
+    }
+    match family.tokens.iter().find(|token| !tokens::spells(snapshot, token, name)) {
+        Some(stray) => {
+            Err(format!("the oracle finds `{name}` at {stray}, where Purlin reads no such word").into())
+        }
+        None => Ok(family),
+    }
+}
+
+fn plan_rename(
+    graph: &Graph,
+    declaration: &Declaration,
+    inclusion: &Inclusion,
+) -> std::result::Result<RenamePlan, QueryError> {
+    let Token { ref path, line, column } = declaration.token;
+    let selector = Selector::Position { path: RelPath::new(path), position: Position { line, column } };
+    graph.rename(&graph.find(&selector)?, &new_name(declaration), inclusion)
+}
+
+fn true_sites(plan: &RenamePlan, family: &Family) -> Inclusion {
+    let places = plan.references.sites.iter().map(|site| &site.place);
+    let true_places = places.filter(|place| family.tokens.contains(&tokens::token_at(place)));
+    let picked = true_places.filter_map(|place| Some((place.origin.in_project()?.clone(), place.start)));
+    Inclusion { ambiguous: false, picked: picked.collect() }
+}
