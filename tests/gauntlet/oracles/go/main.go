@@ -5,7 +5,6 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"log"
 	"os"
@@ -72,7 +71,7 @@ func vet() check {
 		}
 	}
 	if err != nil && len(found) == 0 {
-		log.Fatal(fmt.Errorf("go vet: %w", err))
+		log.Fatalf("go vet: %v", err)
 	}
 	return check{found}
 }
