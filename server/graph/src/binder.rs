@@ -9,9 +9,11 @@ mod names;
 mod values;
 
 use std::cell::OnceCell;
+use std::hash::Hash;
 
 use crate::{Cause, Declaration, Expression, Graph, Instance, Occurrence, Rules, SourceFile, Sources, Type};
-use memo::{Memo, Stack};
+pub use memo::Memo;
+use memo::Stack;
 
 /// What an occurrence names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +87,18 @@ impl<'g> Binder<'g> {
     /// A long search should stop when this is true. Its result is then thrown away.
     pub fn is_cancelled(&self) -> bool {
         self.graph.check_cancelled().is_err()
+    }
+
+    /// Answers a language's own question once. If it leads back to itself or past a limit, it gets
+    /// `give_up`, and no answer that rests on that is kept.
+    pub fn remember<K: Clone + Eq + Hash, V: Clone>(
+        &self,
+        memo: &Memo<K, V>,
+        key: K,
+        give_up: fn(Cause) -> V,
+        compute: impl FnOnce() -> V,
+    ) -> V {
+        memo.get(&self.stack, key, give_up, compute)
     }
 
     pub(crate) fn rules(&self, file: &SourceFile) -> &(dyn Rules<'g> + 'g) {

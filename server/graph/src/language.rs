@@ -131,6 +131,12 @@ pub trait Rules<'g> {
 
     fn reach(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Reach;
 
+    /// A word that a file must spell to use `declaration` without spelling its name: the class of a
+    /// constructor, the file of a default export. An empty word stands for any file.
+    fn implied_by(&self, _declaration: Declaration<'g>) -> Option<&'g str> {
+        None
+    }
+
     /// Whether an occurrence that did not bind could still name `declaration`, judging by its form
     /// and place alone. `false` excludes it, so it needs positive evidence.
     fn could_name(

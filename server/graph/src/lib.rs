@@ -23,7 +23,7 @@ mod types;
 mod words;
 
 pub use answer::*;
-pub use binder::{Binder, Binding};
+pub use binder::{Binder, Binding, Memo};
 pub use facts::Kind;
 pub use family::Family;
 pub use graph::{Graph, Watcher};

@@ -196,6 +196,7 @@ impl<'t> Lowering<'t> {
             annotation: None,
             value: None,
             supertypes: Vec::new(),
+            attributes: Vec::new(),
         })
     }
 

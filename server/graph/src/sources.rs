@@ -52,6 +52,7 @@ impl std::hash::Hash for Folder {
 #[derive(Default)]
 struct Outside {
     folders: FrozenMap<PathBuf, Box<Folder>>,
+    archived: FrozenMap<PathBuf, Box<Option<SourceFile>>>,
     stubs: FrozenMap<&'static str, Box<SourceFile>>,
 }
 
@@ -232,6 +233,20 @@ impl Sources {
                     .insert(name, Box::new(SourceFile::new(Origin::Stub(name), name.into(), language, read))),
             )
         })
+    }
+
+    /// An outside file that lies in an archive, under a path of the caller's making. `extract` is
+    /// called once, and gives `None` when there is no such file.
+    pub fn archived(&self, path: &Path, extract: impl FnOnce() -> Option<Vec<u8>>) -> Option<&SourceFile> {
+        let load = || {
+            let language = self.language(self.claim(path.file_name()?.to_str()?)?.0);
+            let document = Arc::new(Document::from_bytes(extract()?));
+            Some(SourceFile::new(Origin::Outside(path.to_owned()), path.to_owned(), language, || {
+                Ok(document)
+            }))
+        };
+        let archived = &self.outside.archived;
+        archived.get(path).unwrap_or_else(|| archived.insert(path.to_owned(), Box::new(load()))).as_ref()
     }
 
     fn list(&self, folder: &Path) -> Folder {

@@ -19,12 +19,16 @@ pub enum Type<'g> {
     /// The type of an expression that denotes a type, not a value.
     Meta(Rc<Type<'g>>),
     Module(Module<'g>),
+    /// One string or number.
+    Constant(Name),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Module<'g> {
     Folder(&'g Folder),
     File(&'g SourceFile),
+    /// A dotted name that no one file or folder holds.
+    Path(Name),
 }
 
 /// What has been put in for type parameters.
@@ -111,7 +115,7 @@ impl<'g> Type<'g> {
                 }
                 Type::Compound(_, parts) | Type::Foreign(_, parts) => parts.iter().any(|part| part.any(test)),
                 Type::Meta(denoted) => denoted.any(test),
-                Type::Unknown(_) | Type::Parameter(_) | Type::Module(_) => false,
+                Type::Unknown(_) | Type::Parameter(_) | Type::Module(_) | Type::Constant(_) => false,
             }
     }
 
@@ -130,7 +134,7 @@ impl<'g> Type<'g> {
             Type::Compound(form, parts) => Type::Compound(*form, each(parts)),
             Type::Foreign(name, parts) => Type::Foreign(name.clone(), each(parts)),
             Type::Meta(denoted) => denoted.substitute(arguments).meta(),
-            Type::Unknown(_) | Type::Module(_) => self.clone(),
+            Type::Unknown(_) | Type::Module(_) | Type::Constant(_) => self.clone(),
         }
     }
 }

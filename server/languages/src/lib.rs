@@ -3,7 +3,9 @@
 //! A language lowers files, models its projects and settles what the binder cannot. It never runs a
 //! build tool and never downloads anything.
 
+mod cache;
 mod go;
+mod paths;
 mod syntax;
 
 use std::sync::Arc;

@@ -134,7 +134,7 @@ impl<'g> Binder<'g> {
 /// Whether a value's type depends on where it goes, so that it is the weakest evidence.
 fn needs_context(value: Expression<'_>) -> bool {
     match value.shape {
-        Shape::Literal(_) | Shape::Record { annotation: None, .. } => true,
+        Shape::Literal(_) | Shape::Constant(_) | Shape::Record { annotation: None, .. } => true,
         Shape::Declared(function) => {
             value.at(function).parameters().any(|parameter| parameter.annotation.is_none())
         }

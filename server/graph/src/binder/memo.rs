@@ -33,7 +33,8 @@ enum State<V> {
     Done(V),
 }
 
-pub(super) struct Memo<K, V>(RefCell<FxHashMap<K, State<V>>>);
+/// Answers to one kind of question, for [`super::Binder::remember`].
+pub struct Memo<K, V>(RefCell<FxHashMap<K, State<V>>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -41,7 +42,7 @@ impl<K, V> Default for Memo<K, V> {
     }
 }
 
-impl<K: Copy + Eq + Hash, V: Clone> Memo<K, V> {
+impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
     pub(super) fn get(
         &self,
         stack: &Stack,
@@ -64,7 +65,7 @@ impl<K: Copy + Eq + Hash, V: Clone> Memo<K, V> {
             return give_up(Cause::TooComplex);
         }
 
-        self.0.borrow_mut().insert(key, State::Open { depth });
+        self.0.borrow_mut().insert(key.clone(), State::Open { depth });
         let earlier_cut = stack.cut_at.take();
         stack.depth.set(depth);
         let value = compute();

@@ -24,6 +24,7 @@ impl<'g> Binder<'g> {
         match &expression.fact.shape {
             Shape::Opaque(cause) => Type::Unknown(*cause),
             Shape::Literal(name) => rules.literal(self, expression, name),
+            Shape::Constant(value) => Type::Constant(value.clone()),
             Shape::Reference(occurrence) => self.type_of_reference(expression.at(*occurrence)),
             Shape::Import(specifier) => rules.import(self, expression.file, specifier),
             Shape::Declared(declaration) => self.declared_type(expression.at(*declaration)),

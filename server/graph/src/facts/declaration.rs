@@ -11,6 +11,9 @@ pub enum Kind {
     Struct,
     Class,
     Interface,
+    Trait,
+    /// A block that gives members to the type in its `annotation`, for the traits in its `supertypes`.
+    Implementation,
     Enum,
     /// A new type with the structure of its `annotation`.
     Type,
@@ -22,6 +25,7 @@ pub enum Kind {
     Function,
     Method,
     Constructor,
+    Macro,
     Field,
     Variant,
     Variable,
@@ -38,6 +42,9 @@ impl Kind {
             Kind::Struct => "struct",
             Kind::Class => "class",
             Kind::Interface => "interface",
+            Kind::Trait => "trait",
+            Kind::Implementation => "implementation",
+            Kind::Macro => "macro",
             Kind::Enum => "enum",
             Kind::Type | Kind::TypeAlias | Kind::Signature => "type",
             Kind::TypeParameter => "typeParameter",
@@ -59,7 +66,7 @@ impl Kind {
 
     /// Whether it declares a type with an identity of its own.
     pub fn is_type(self) -> bool {
-        matches!(self, Kind::Struct | Kind::Class | Kind::Interface | Kind::Enum | Kind::Type)
+        matches!(self, Kind::Struct | Kind::Class | Kind::Interface | Kind::Trait | Kind::Enum | Kind::Type)
     }
 }
 
@@ -90,6 +97,23 @@ bitflags::bitflags! {
         const TEST = 1 << 3;
         /// Defined in another language, which knows it by this name.
         const EXTERNAL = 1 << 4;
+        /// A member of the type itself, not of its values.
+        const STATIC = 1 << 5;
+        const ASYNC = 1 << 6;
+        const GENERATOR = 1 << 7;
+        /// A parameter or member that may be left out.
+        const OPTIONAL = 1 << 8;
+        /// A method that is read like a field.
+        const GETTER = 1 << 9;
+        /// A method that is assigned to like a field.
+        const SETTER = 1 << 10;
+    }
+}
+
+impl Modifiers {
+    /// One of sixteen flags whose meaning only one language knows.
+    pub const fn own(number: u32) -> Self {
+        Self::from_bits_retain(1 << (16 + number))
     }
 }
 
@@ -131,4 +155,6 @@ pub struct DeclarationFact {
     pub value: Option<ExpressionId>,
     /// What a type extends, implements or includes; the bounds of a type parameter.
     pub supertypes: Vec<ExpressionId>,
+    /// Its decorators, annotations or attributes.
+    pub attributes: Vec<ExpressionId>,
 }

@@ -19,6 +19,8 @@ pub enum Shape {
     Opaque(Cause),
     /// A value of the built-in type with this name.
     Literal(Name),
+    /// This very string or number, for a language whose types can tell one from another.
+    Constant(Name),
     /// A name or a member.
     Reference(OccurrenceId),
     /// The module that an import's specifier leads to.
@@ -76,6 +78,9 @@ pub enum Form {
     Channel,
     Tuple,
     Union,
+    Intersection,
+    /// One that only its language knows.
+    Own(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +99,11 @@ pub enum Operator {
     Part(u16),
     /// Combines its operands into a value of their type.
     Arithmetic,
+    Await,
+    /// Any one of its operands: a conditional's branches, a function's returns.
+    Either,
+    /// One that only its language knows.
+    Own(u16),
 }
 
 /// Where an expression's value goes. This gives lambdas and literals their types, and marks the

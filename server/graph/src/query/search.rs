@@ -39,17 +39,14 @@ impl<'g> Search<'g> {
         let searched = files_in_reach(binder, &family.members);
         let mut search =
             Self { target, family, tokens: Vec::new(), mentions: Vec::new(), searched, read: Vec::new() };
-        search.scan(binder, target, search.searched.clone())?;
-
-        let mut aliases: Vec<Declaration<'g>> = Vec::new();
+        let mut names = vec![target];
         let mut next = 0;
-        while let Some(token) = search.tokens.get(next) {
+        while let Some(&named) = names.get(next) {
+            let files = if next == 0 { search.searched.clone() } else { files_in_reach(binder, &[named]) };
             next += 1;
-            let imports = token.meanings.iter().filter(|_| token.verdict == Verdict::Resolved);
-            for alias in imports.filter_map(|import| alias_made_by(*import)).collect::<Vec<_>>() {
-                if !aliases.contains(&alias) {
-                    aliases.push(alias);
-                    search.scan(binder, alias, files_in_reach(binder, &[alias]))?;
+            for alias in search.scan(binder, named, files)? {
+                if !names.contains(&alias) {
+                    names.push(alias);
                 }
             }
         }
@@ -62,22 +59,29 @@ impl<'g> Search<'g> {
     }
 
     /// Judges the tokens in `files` that spell the name of `named`: the target, or an alias of it.
+    /// Gives the further aliases that they make.
     fn scan(
         &mut self,
         binder: &Binder<'g>,
         named: Declaration<'g>,
         files: Vec<&'g SourceFile>,
-    ) -> Result<(), QueryError> {
+    ) -> Result<Vec<Declaration<'g>>, QueryError> {
         let is_alias = named != self.target;
-        for file in Sources::lower_where(files, |file| file.spells(named.name())) {
+        let hint = binder.rules(named.file).implied_by(named);
+        let may_use = |file: &SourceFile| {
+            file.spells(named.name())
+                || hint.is_some_and(|word| word.is_empty() || file == named.file || file.spells(word))
+        };
+        let mut aliases = Vec::new();
+        for file in Sources::lower_where(files, may_use) {
             binder.graph().check_cancelled()?;
             self.read.push(file);
             let mut spans: BTreeMap<Span, Vec<(Occurrence<'g>, Verdict)>> = BTreeMap::new();
-            for occurrence in
-                file.all::<OccurrenceFact>().filter(|it| it.name == named.name && !it.span.is_empty())
-            {
+            for occurrence in file.all::<OccurrenceFact>().filter(|it| it.name == named.name) {
                 let verdict = self.judge(binder, occurrence, named);
-                if occurrence.role != Role::Documentation || verdict == Verdict::Resolved {
+                let is_resolved = verdict == Verdict::Resolved;
+                aliases.extend(is_resolved.then(|| alias_made_by(occurrence)).flatten());
+                if !occurrence.span.is_empty() && (is_resolved || occurrence.role != Role::Documentation) {
                     spans.entry(occurrence.span).or_default().push((occurrence, verdict));
                 }
             }
@@ -98,7 +102,7 @@ impl<'g> Search<'g> {
                 })
             }));
         }
-        Ok(())
+        Ok(aliases)
     }
 
     /// Accounts for the words that are no occurrence: mentions, and the wreckage of a syntax error.

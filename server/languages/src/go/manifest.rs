@@ -1,6 +1,8 @@
 //! go.mod and go.work, which share one syntax.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+
+use crate::paths::joined;
 
 /// Where a module's code is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,18 +76,6 @@ fn words(line: &str) -> Vec<&str> {
         if is_quoted { vec![stretch] } else { str::split_whitespace(stretch).collect() }
     };
     stretches.flat_map(split).collect()
-}
-
-/// A path from `folder`, without `.` and `..`.
-pub fn joined(folder: &Path, relative: &str) -> PathBuf {
-    let mut path = PathBuf::new();
-    for component in folder.join(relative).components() {
-        match component {
-            Component::ParentDir => drop(path.pop()),
-            other => path.push(other),
-        }
-    }
-    path
 }
 
 /// The module cache writes a capital as `!` and its small letter, for file systems that ignore case.

@@ -41,6 +41,7 @@ impl<'g> GoRules<'g> {
             }
             (Operator::Part(0), _) | (Operator::Part(_), Type::Foreign(..)) => operand,
             (Operator::Part(_), _) => self.builtin_type(binder, "bool"),
+            _ => Type::UNINFERRED,
         }
     }
 

@@ -148,6 +148,7 @@ impl<'g> GoRules<'g> {
                     .unwrap_or(Binding::Foreign);
             }
             Module::Folder(folder) => folder.path(),
+            Module::Path(_) => return Binding::Foreign,
         };
         // A package's own external tests also see what its internal tests export.
         let is_in_package = |file: &SourceFile| {

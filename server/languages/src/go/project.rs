@@ -7,8 +7,9 @@ use purlin_graph::{Folder, Gap, GapKind, Project, Rules, Sources};
 use rustc_hash::FxHashMap;
 
 use super::family::OutsideIndex;
-use super::manifest::{Location, Manifest, cache_name, joined};
+use super::manifest::{Location, Manifest, cache_name};
 use super::rules::GoRules;
+use crate::paths::joined;
 
 pub struct GoProject {
     /// GOROOT/src.

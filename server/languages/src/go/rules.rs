@@ -1,17 +1,17 @@
 //! Go's answers to the binder, each handed to the module that knows.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
 
 use purlin_graph::facts::{Context, Kind, Meaning, Operator, ScopeKind, Shape};
 use purlin_graph::*;
-use rustc_hash::FxHashMap;
 
 use super::family::Importers;
 use super::is_exported;
 use super::packages::same_package;
 use super::project::GoProject;
+use crate::cache::Cache;
 
 pub struct GoRules<'g> {
     pub project: &'g GoProject,
@@ -20,24 +20,6 @@ pub struct GoRules<'g> {
     /// What a folder's files declare at their top level under a name, whatever their package.
     pub top_level: Cache<(&'g Path, &'g str), Rc<[Declaration<'g>]>>,
     pub importers: OnceCell<Importers<'g>>,
-}
-
-/// For results that never depend on the binder, and so cannot be cut short.
-pub struct Cache<K, V>(RefCell<FxHashMap<K, V>>);
-
-impl<K: Eq + std::hash::Hash, V: Clone> Cache<K, V> {
-    fn new() -> Self {
-        Self(RefCell::default())
-    }
-
-    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        if let Some(known) = self.0.borrow().get(&key) {
-            return known.clone();
-        }
-        let value = compute();
-        self.0.borrow_mut().insert(key, value.clone());
-        value
-    }
 }
 
 impl<'g> GoRules<'g> {
