@@ -3,6 +3,7 @@
 //! The model can only imitate, so the chat templates in `tiny_model/` show it example turns whenever
 //! `rename_plan` is on offer. They leave out the system prompt and the text of tool results: with greedy
 //! sampling, its answer then depends on the task alone, and rewording a prompt cannot break these tests.
+//! The examples give their arguments in the order of the tool's schema, which llama-server enforces.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
