@@ -5,6 +5,7 @@
 //! by looking for a conversion in the packages that can see both types, and the search stops as soon
 //! as no candidate is open. The fields of structs that convert to each other are tied the same way.
 
+mod beyond_root;
 mod conversions;
 mod outside;
 mod settling;
@@ -21,13 +22,14 @@ use settling::Settling;
 
 impl<'g> GoRules<'g> {
     pub fn family_of(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Family<'g> {
-        let declared = Family::closure(declaration, |member| self.bound_by_declaration(binder, member));
-        if !declaration.file.is_in_project()
-            || !declared.members.iter().any(|it| matches!(it.kind, Kind::Method | Kind::Field))
-        {
-            return declared;
+        let mut family = Family::closure(declaration, |member| self.bound_by_declaration(binder, member));
+        if !declaration.file.is_in_project() {
+            return family;
         }
-        let mut family = Settling::new(self, binder, declaration).run();
+        if family.members.iter().any(|member| matches!(member.kind, Kind::Method | Kind::Field)) {
+            family = Settling::new(self, binder, declaration).run();
+        }
+        family.gaps.extend(self.use_beyond_root(declaration));
         if family.members.iter().any(|member| member.has(Modifiers::ABSTRACT)) {
             family.implementations =
                 family.members.iter().filter(|it| !it.has(Modifiers::ABSTRACT)).copied().collect();

@@ -1,7 +1,7 @@
 //! The project model: from an import path to a folder, as the go command would find it.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use purlin_graph::{Folder, Gap, GapKind, Project, Rules, Sources};
 use rustc_hash::FxHashMap;
@@ -23,6 +23,7 @@ pub struct GoProject {
     modules: Mutex<FxHashMap<PathBuf, Option<Arc<Manifest>>>>,
     gaps: Vec<Gap>,
     pub outside: OutsideIndex,
+    pub importers_beyond_root: OnceLock<Vec<PathBuf>>,
 }
 
 impl Project for GoProject {
@@ -51,6 +52,7 @@ impl GoProject {
             modules: Mutex::default(),
             gaps: Vec::new(),
             outside: OutsideIndex::default(),
+            importers_beyond_root: OnceLock::new(),
         };
         project.read_manifests(sources);
         project
@@ -80,7 +82,7 @@ impl GoProject {
         self.manifests.extend(["go.mod", "go.work"].into_iter().filter_map(above));
     }
 
-    fn module_of(&self, sources: &Sources, folder: &Path) -> Option<Arc<Manifest>> {
+    pub fn module_of(&self, sources: &Sources, folder: &Path) -> Option<Arc<Manifest>> {
         let modules = || self.modules.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = modules().get(folder) {
             return known.clone();
