@@ -36,9 +36,12 @@ struct Options {
     /// How many complete plans to compile, besides those the tool disputes; 0 compiles nothing at all
     #[arg(long, default_value_t = 30, default_value_if("quick", "true", "5"))]
     renames: usize,
-    /// List every miss, and everything that was counted apart
+    /// List every miss
     #[arg(long)]
     details: bool,
+    /// List every miss, and every token that was counted apart
+    #[arg(long)]
+    apart: bool,
     /// A small sample of the projects marked `quick`
     #[arg(long, conflicts_with = "held_out")]
     quick: bool,

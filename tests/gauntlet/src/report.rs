@@ -61,8 +61,8 @@ pub fn print(project: &Project, findings: &Findings, options: &Options) -> bool 
     for (outcome, count) in tally(symbols.iter().flat_map(|it| it.outcomes.values())) {
         println!("  {count:>7}  {}", wording(outcome));
     }
-    if options.details {
-        symbols.iter().for_each(|symbol| print_misses(findings, symbol));
+    if options.details || options.apart {
+        symbols.iter().for_each(|symbol| print_misses(findings, symbol, options));
     }
     println!();
     figures.iter().all(|figure| figure.passes)
@@ -100,8 +100,13 @@ fn figures(findings: &Findings, floors: &Floors) -> Vec<Figure> {
     figures
 }
 
-fn print_misses(findings: &Findings, symbol: &Finding) {
-    let misses: Vec<_> = symbol.outcomes.iter().filter(|(_, outcome)| **outcome != Outcome::Agreed).collect();
+fn print_misses(findings: &Findings, symbol: &Finding, options: &Options) {
+    let is_listed = |outcome: &Outcome| match outcome {
+        Outcome::Agreed => false,
+        Outcome::Apart(_) => options.apart,
+        _ => true,
+    };
+    let misses: Vec<_> = symbol.outcomes.iter().filter(|(_, outcome)| is_listed(outcome)).collect();
     if misses.is_empty() && symbol.ruling.is_sound() {
         return;
     }

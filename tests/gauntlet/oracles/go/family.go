@@ -31,13 +31,18 @@ func (t ties) tie(a, b types.Object) {
 	}
 }
 
-func (t ties) reach(from token.Pos, reached map[token.Pos]bool) {
-	if !reached[from] {
-		reached[from] = true
-		for _, to := range t[from] {
-			t.reach(to, reached)
+// reach follows the ties of every declaration that it may pass through.
+func (t ties) reach(start token.Pos, passes func(token.Pos) bool) map[token.Pos]bool {
+	reached := map[token.Pos]bool{start: true}
+	for queue := []token.Pos{start}; len(queue) > 0; queue = queue[1:] {
+		for _, next := range t[queue[0]] {
+			if !reached[next] && passes(next) {
+				queue = append(queue, next)
+			}
+			reached[next] = true
 		}
 	}
+	return reached
 }
 
 type declaration struct {
@@ -97,16 +102,25 @@ type family struct {
 
 func (p *program) family(at location) family {
 	target := p.declarationAt(at)
-	members := map[token.Pos]bool{}
-	p.ties.reach(target.Pos(), members)
+	members := p.ties.reach(target.Pos(), p.isOurs)
+	relatives := p.ties.reach(target.Pos(), func(token.Pos) bool { return true })
 	found := family{Apart: p.inComments(target.Name()), Refusal: p.refusal(target, members)}
 	for position, meaning := range p.meanings {
-		if members[meaning] {
-			at, _ := p.locate(position)
+		if !relatives[meaning] {
+			continue
+		}
+		if at, _ := p.locate(position); members[meaning] {
 			found.Tokens = append(found.Tokens, at)
+		} else {
+			found.Apart = append(found.Apart, tokenApart{at, "tied only through an outside declaration"})
 		}
 	}
 	return found
+}
+
+func (p *program) isOurs(position token.Pos) bool {
+	_, isOurs := p.locate(position)
+	return isOurs
 }
 
 func (p *program) declarationAt(wanted location) types.Object {
@@ -128,7 +142,7 @@ func (p *program) refusal(target types.Object, members map[token.Pos]bool) strin
 		return "the program starts by calling " + name
 	}
 	for member := range members {
-		if _, isOurs := p.locate(member); !isOurs {
+		if !p.isOurs(member) {
 			return "a declaration outside the project would have to be renamed too"
 		}
 	}
