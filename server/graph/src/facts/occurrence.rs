@@ -47,7 +47,7 @@ pub enum Role {
     Documentation,
 }
 
-/// How to give an occurrence a new name. The last two keep the token, which also means something else.
+/// How to give an occurrence a new name. All but the first keep the token, which also means something else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EditForm {
     Replace,
@@ -59,5 +59,10 @@ pub enum EditForm {
     /// Insert the separator and the new name after the token: `{ a }` becomes `{ a: b }`.
     Suffix {
         separator: &'static str,
+    },
+    /// Repeat the statement on a line of its own with the new name, as for an import of overloads
+    /// that are not all renamed. A token that means nothing else is simply replaced.
+    Repeat {
+        statement: Span,
     },
 }

@@ -107,17 +107,24 @@ fn forward(shifts: &[Shift], offset: u32) -> u32 {
 }
 
 /// The span to replace, and the text before and after the new name.
-fn spelling(token: &Token<'_>) -> (Span, &'static str, &'static str) {
+fn spelling<'g>(token: &Token<'g>) -> (Span, String, &'g str) {
     let form = match &token.meanings[..] {
         [only] => only.form,
         [first, ..] if token.is_shared => first.form,
         _ => EditForm::Replace,
     };
     match form {
-        EditForm::Replace => (token.span, "", ""),
-        EditForm::Prefix { at, separator } => (Span { start: at, end: at }, "", separator),
+        EditForm::Repeat { statement } if token.is_shared => {
+            let text = token.file.text();
+            let newline = token.file.document().line_ending_at(statement.end as usize);
+            let lead = format!("{newline}{}", &text[statement.start as usize..token.span.start as usize]);
+            let trail = &text[token.span.end as usize..statement.end as usize];
+            (Span { start: statement.end, end: statement.end }, lead, trail)
+        }
+        EditForm::Replace | EditForm::Repeat { .. } => (token.span, String::new(), ""),
+        EditForm::Prefix { at, separator } => (Span { start: at, end: at }, String::new(), separator),
         EditForm::Suffix { separator } => {
-            (Span { start: token.span.end, end: token.span.end }, separator, "")
+            (Span { start: token.span.end, end: token.span.end }, separator.to_owned(), "")
         }
     }
 }
