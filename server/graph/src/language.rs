@@ -12,8 +12,8 @@ use rustc_hash::FxHashSet;
 
 use crate::facts::{Facts, Name, Operator};
 use crate::{
-    Binder, Binding, Conflict, Declaration, Depth, Expression, Family, Gap, Occurrence, Scope, Signature,
-    SourceFile, Sources, Type,
+    Binder, Binding, Cause, Conflict, Declaration, Depth, Expression, Family, Gap, Occurrence, Scope,
+    Signature, SourceFile, Sources, Type,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,6 +145,12 @@ pub trait Rules<'g> {
         occurrence: Occurrence<'g>,
         declaration: Declaration<'g>,
     ) -> bool;
+
+    /// Why an occurrence may name more than its binding says: its receiver is of a known type only
+    /// some of the time. It is then a use of what it binds to, and is not excluded from the rest.
+    fn doubt(&self, _binder: &Binder<'g>, _occurrence: Occurrence<'g>) -> Option<Cause> {
+        None
+    }
 
     // Renaming.
 

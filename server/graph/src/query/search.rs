@@ -134,21 +134,22 @@ impl<'g> Search<'g> {
         let is_ours = |declaration| declaration == named || self.family.contains(declaration);
         let binding = binder.bind(occurrence);
         let ours = binding.declarations().filter(|declaration| is_ours(*declaration)).count();
+        let rules = binder.rules(occurrence.file);
+        let unknown_unless_ruled_out = |cause| {
+            let sought = if named == self.target { &self.family.members[..] } else { &[named] };
+            let could_be_ours = matches!(occurrence.meaning, Meaning::Opaque(_))
+                || sought.iter().any(|declaration| rules.could_name(binder, occurrence, *declaration));
+            if could_be_ours { Verdict::Unknown(cause) } else { Verdict::Excluded }
+        };
         match binding {
-            Binding::Unknown(cause) => {
-                let rules = binder.rules(occurrence.file);
-                let sought = if named == self.target { &self.family.members[..] } else { &[named] };
-                let could_be_ours = matches!(occurrence.meaning, Meaning::Opaque(_))
-                    || sought.iter().any(|declaration| rules.could_name(binder, occurrence, *declaration));
-                if could_be_ours { Verdict::Unknown(cause) } else { Verdict::Excluded }
-            }
+            Binding::Unknown(cause) => unknown_unless_ruled_out(cause),
             Binding::Declarations(all) if ours == all.len() => Verdict::Resolved,
             Binding::Candidates(all) if ours == all.len() && ours > 1 => Verdict::Resolved,
             _ if ours > 0 => Verdict::Ambiguous(Cause::SeveralCandidates),
             _ if binding.declarations().any(|it| self.family.doubtful.contains(&it)) => {
                 Verdict::Ambiguous(Cause::ShapeOnly)
             }
-            _ => Verdict::Excluded,
+            _ => rules.doubt(binder, occurrence).map_or(Verdict::Excluded, unknown_unless_ruled_out),
         }
     }
 
