@@ -1,0 +1,114 @@
+// The tokens that must change with a declaration.
+//
+// One rename stops short: at a re-export, which it turns into an alias, at a destructured `require`,
+// and at a member that also belongs to another interface or to another part of a union.
+// So it is repeated from those places.
+
+import ts from "typescript";
+import { offsetOf, tokenAt } from "./project.mjs";
+
+/** @typedef {import("./project.mjs").Project} Project */
+/** @typedef {import("./project.mjs").Token} Token */
+/** @typedef {{ file: ts.SourceFile, offset: number, node: ts.Node }} Word */
+
+const PREFERENCES = { providePrefixAndSuffixTextForRename: true };
+
+/** @type {(project: Project, declaration: Token & { name: string }) => object} */
+export function familyOf(project, declaration) {
+  const checker = project.program.getTypeChecker();
+  const words = wordsSpelling(project, declaration.name);
+  const home = project.file(declaration.path);
+  const start = offsetOf(home, declaration);
+  const verdict = project.service.getRenameInfo(home.fileName, start, PREFERENCES);
+  let refusal = verdict.canRename ? null : verdict.localizedErrorMessage;
+
+  const pending = words.filter((it) => it.file === home && it.offset === start);
+  const family = new Set(pending);
+  const followed = new Set(pending.map((it) => checker.getSymbolAtLocation(it.node)));
+  /** @param {Word} word */
+  const follow = (word) => {
+    const symbol = checker.getSymbolAtLocation(word.node);
+    if (symbol && !followed.has(symbol)) pending.push(word);
+    followed.add(symbol);
+  };
+  /** @param {ts.Symbol | undefined} symbol */
+  const isInFamily = (symbol) =>
+    symbol?.declarations?.some((declared) =>
+      [...family].some((it) => it.node === ts.getNameOfDeclaration(declared)),
+    );
+
+  for (const from of pending) {
+    const found = project.service.findRenameLocations(
+      from.file.fileName,
+      from.offset,
+      false,
+      false,
+      PREFERENCES,
+    );
+    for (const { fileName, textSpan } of found ?? []) {
+      if (!project.fileNames.includes(fileName)) {
+        refusal ??= "a declaration outside the project would have to be renamed too";
+      }
+      const word = words.find((it) => it.offset === textSpan.start && it.file.fileName === fileName);
+      if (word) family.add(word);
+      if (word && leadsFurther(word)) follow(word);
+    }
+    for (const word of words.filter((it) => isName(it) && ts.isBindingElement(it.node.parent))) {
+      const alias = aliasAt(word, checker);
+      if (alias && isInFamily(checker.getImmediateAliasedSymbol(alias))) follow(word);
+    }
+  }
+
+  const apart = words.flatMap((word) => {
+    const rule = !family.has(word) && ruleFor(word, checker, isInFamily);
+    return rule ? [{ ...tokenAt(word.file, word.offset), rule }] : [];
+  });
+  return { tokens: [...family].map((it) => tokenAt(it.file, it.offset)), refusal, apart };
+}
+
+/** @type {(project: Project, name: string) => Word[]} */
+function wordsSpelling(project, name) {
+  const word = new RegExp(`(?<![\\w$])${name.replaceAll("$", "\\$&")}(?![\\w$])`, "g");
+  return project.files.flatMap((file) =>
+    [...file.text.matchAll(word)].map(({ index }) => ({ file, offset: index, node: nodeAt(file, index) })),
+  );
+}
+
+/**
+ * The innermost node that holds the offset, or that follows the comment which does.
+ * @type {(node: ts.Node, offset: number) => ts.Node}
+ */
+function nodeAt(node, offset) {
+  const child = node.forEachChild((it) => (it.pos <= offset && offset < it.end ? it : undefined));
+  return child ? nodeAt(child, offset) : node;
+}
+
+/** @param {Word} word */
+function isName({ node, offset }) {
+  return ts.isMemberName(node) && node.getStart() === offset;
+}
+
+/** @param {Word} word */
+function leadsFurther(word) {
+  const { parent } = word.node;
+  if (!isName(word) || !("name" in parent) || parent.name !== word.node) return false;
+  if (ts.isExportSpecifier(parent)) return !parent.propertyName;
+  return ts.isClassElement(parent) || ts.isTypeElement(parent) || ts.isPropertyAccessExpression(parent);
+}
+
+/** @type {(word: Word, checker: ts.TypeChecker) => ts.Symbol | undefined} */
+function aliasAt({ node }, checker) {
+  const symbol = checker.getSymbolAtLocation(node);
+  return symbol && symbol.flags & ts.SymbolFlags.Alias ? symbol : undefined;
+}
+
+/** @type {(word: Word, checker: ts.TypeChecker, isInFamily: (it: ts.Symbol) => unknown) => string | undefined} */
+function ruleFor(word, checker, isInFamily) {
+  if (word.offset < word.node.getStart() || !ts.isToken(word.node)) return "in a comment";
+  if (!isName(word)) return undefined;
+  if (!checker.getSymbolAtLocation(word.node)?.declarations?.length) return "the tool resolves it to nothing";
+  const alias = aliasAt(word, checker);
+  return alias && isInFamily(checker.getAliasedSymbol(alias))
+    ? "an alias of the same name, which may keep it"
+    : undefined;
+}
