@@ -6,6 +6,7 @@
 mod cache;
 mod go;
 mod paths;
+mod python;
 mod syntax;
 
 use std::sync::Arc;
@@ -13,5 +14,5 @@ use std::sync::Arc;
 use purlin_graph::Language;
 
 pub fn all() -> Vec<Arc<dyn Language>> {
-    vec![Arc::new(go::Go)]
+    vec![Arc::new(go::Go), Arc::new(python::Python)]
 }

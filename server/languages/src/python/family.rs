@@ -1,0 +1,252 @@
+//! The declarations that must change together: one name's in one scope, overrides and their
+//! parameters, and all that one use may mean.
+
+use std::rc::Rc;
+
+use purlin_graph::facts::{DeclarationFact, Kind, Meaning, OccurrenceFact, Role};
+use purlin_graph::{
+    Binding, Declaration, Family, Gap, GapKind, Occurrence, SourceFile, Sources, Type, word_offsets,
+};
+
+use super::is_mangled;
+use super::rules::takes_label;
+use super::typer::{Typer, class_of};
+use super::vocabulary::*;
+
+/// How far back from a base class's name its `class` keyword is looked for.
+const MAX_HEADER_BYTES: usize = 2000;
+
+pub fn of<'g>(typer: Typer<'_, 'g>, start: Declaration<'g>) -> Family<'g> {
+    if start.kind == Kind::Module {
+        return Family::closure(start, |_| Vec::new());
+    }
+    let is_private = start.is_local() && !takes_label(start);
+    let files = if is_private {
+        vec![start.file]
+    } else {
+        typer.rules.sources.files_spelling(start.name(), start.file)
+    };
+    let uses: Vec<_> =
+        files.iter().flat_map(|it| it.all::<OccurrenceFact>()).filter(|it| it.name == start.name).collect();
+    let shared: Vec<_> = uses.iter().filter_map(|it| meanings(typer, *it, start)).collect();
+    let namesakes: Vec<_> = files.iter().flat_map(|file| file.declarations_named(start.name())).collect();
+
+    let mut family = Family::closure(start, |member| {
+        if !member.file.is_in_project() {
+            return Vec::new();
+        }
+        let mut related = twins(typer, member);
+        related.extend(overriding(typer, member));
+        related.extend(namesakes.iter().filter(|it| overridden(typer, **it).contains(&member)));
+        related.extend(shared.iter().filter(|group| group.contains(&member)).flatten());
+        related.into_iter().flat_map(|it| originals(typer, it)).collect()
+    });
+    let overrides = |it: &&Declaration<'g>| it.kind != Kind::Parameter && !overridden(typer, **it).is_empty();
+    family.implementations = family.members.iter().filter(overrides).copied().collect();
+    let is_alike = |it: &&Declaration<'g>| {
+        !family.contains(**it) && family.members.iter().any(|member| match_by_shape(typer, *member, **it))
+    };
+    family.doubtful = namesakes.iter().filter(is_alike).copied().collect();
+    family.gaps = gaps(typer, &family, &uses, &files);
+    family
+}
+
+/// The several declarations of the project that one use may mean.
+fn meanings<'g>(
+    typer: Typer<'_, 'g>,
+    usage: Occurrence<'g>,
+    start: Declaration<'g>,
+) -> Option<Vec<Declaration<'g>>> {
+    let is_relevant = match usage.meaning {
+        Meaning::Label(_) => takes_label(start) || class_of(start).is_some(),
+        Meaning::Key(_) => false,
+        _ => {
+            start.kind != Kind::Parameter
+                && start.kind != Kind::Constructor
+                && usage.role != Role::Documentation
+        }
+    };
+    let mut meant: Vec<_> = is_relevant.then(|| typer.binder.bind(usage))?.declarations().collect();
+    if usage.role == Role::Import && usage.namespaces != MODULES {
+        // The import may be one of several ways in which its scope gets the name.
+        let beside: Vec<_> = usage.scope().declared(usage.name()).collect();
+        if beside.iter().any(|alias| alias.value == usage.expression) {
+            meant.extend(beside.into_iter().flat_map(|it| originals(typer, it)));
+        }
+    } else {
+        meant.retain(|it| it.file.is_in_project());
+    }
+    meant.retain(|it| it.kind != Kind::Module);
+    (meant.len() > 1).then_some(meant)
+}
+
+/// A declaration, or what it imports under the same name.
+fn originals<'g>(typer: Typer<'_, 'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+    match imported_name(declaration) {
+        Some(name) => typer.binder.bind(name).declarations().collect(),
+        None => vec![declaration],
+    }
+}
+
+pub fn imported_name(alias: Declaration<'_>) -> Option<Occurrence<'_>> {
+    alias.value()?.occurrence().filter(|name| alias.kind == Kind::Alias && name.name == alias.name)
+}
+
+/// The same name in the same scope, in the twins of its owner, and in the file's `.pyi` or `.py`.
+pub fn twins<'g>(typer: Typer<'_, 'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+    let name = declaration.name();
+    let mut found: Vec<_> = declaration.scope().declared(name).collect();
+    match declaration.owner() {
+        None => found.extend(
+            typer
+                .rules
+                .counterpart(declaration.file)
+                .into_iter()
+                .flat_map(|it| it.declarations_named(name))
+                .filter(|it| it.owner.is_none()),
+        ),
+        Some(owner)
+            if !owner.name.is_empty() && (class_of(declaration).is_some() || takes_label(declaration)) =>
+        {
+            found.extend(
+                twins(typer, owner)
+                    .into_iter()
+                    .filter(|it| *it != owner)
+                    .flat_map(|it| parts_named(it, name)),
+            );
+        }
+        Some(_) => {}
+    }
+    found.retain(|it| it.kind != Kind::Module);
+    found
+}
+
+fn parts_named<'g>(owner: Declaration<'g>, name: &str) -> Vec<Declaration<'g>> {
+    owner
+        .members_named(name)
+        .chain(owner.parameters().filter(|it| it.name == name && takes_label(*it)))
+        .collect()
+}
+
+/// The member that a declaration is or is a parameter of, and its class, if subclasses can override it.
+fn overridable(declaration: Declaration<'_>) -> Option<(Declaration<'_>, Declaration<'_>)> {
+    let member = match declaration.kind {
+        Kind::Parameter => declaration.owner().filter(|_| takes_label(declaration))?,
+        _ => declaration,
+    };
+    let is_own =
+        is_mangled(member.name()) || matches!(member.name(), "__init__" | "__new__" | "__init_subclass__");
+    Some((member, class_of(member).filter(|_| !is_own)?))
+}
+
+/// What stands for `declaration` in `class` and its ancestors.
+fn counterparts<'g>(
+    typer: Typer<'_, 'g>,
+    declaration: Declaration<'g>,
+    class: Declaration<'g>,
+) -> Vec<Declaration<'g>> {
+    let Some((member, _)) = overridable(declaration) else { return Vec::new() };
+    let ancestry = typer.ancestry(class);
+    let members = ancestry.classes.iter().flat_map(|it| it.declaration.members_named(member.name()));
+    match member == declaration {
+        true => members.collect(),
+        false => members
+            .filter(|it| it.kind.is_callable())
+            .flat_map(|it| parts_named(it, declaration.name()))
+            .collect(),
+    }
+}
+
+fn overridden<'g>(typer: Typer<'_, 'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+    let Some((_, class)) = overridable(declaration) else { return Vec::new() };
+    let mut found = counterparts(typer, declaration, class);
+    found.retain(|it| !it.lineage().any(|owner| owner == class));
+    found
+}
+
+/// What it overrides or is overridden by, in its own class or in any that also inherits from others.
+pub fn overriding<'g>(typer: Typer<'_, 'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+    let Some((_, class)) = overridable(declaration) else { return Vec::new() };
+    descendants(typer, class).into_iter().flat_map(|it| counterparts(typer, declaration, it)).collect()
+}
+
+/// The class, and the project's classes that derive from it.
+fn descendants<'g>(typer: Typer<'_, 'g>, class: Declaration<'g>) -> Vec<Declaration<'g>> {
+    Family::closure(class, |class| subclasses(typer, class).to_vec()).members
+}
+
+fn subclasses<'g>(typer: Typer<'_, 'g>, class: Declaration<'g>) -> Rc<[Declaration<'g>]> {
+    typer.rules.subclasses.get(class, || {
+        let name = class.name();
+        let is_python =
+            |file: &&SourceFile| file.file_name().ends_with(".py") || file.file_name().ends_with(".pyi");
+        let files = typer.rules.sources.project_files().filter(is_python);
+        let files = Sources::lower_where(files, |file| may_derive_from(file.text(), name));
+        let classes = files.into_iter().flat_map(|file| file.all::<DeclarationFact>());
+        classes.filter(|it| it.kind == Kind::Class && *it != class && typer.derives(*it, class)).collect()
+    })
+}
+
+/// Whether the name is in the head of a class, or is given another name. It spares parsing other files.
+fn may_derive_from(text: &str, name: &str) -> bool {
+    word_offsets(text, name).any(|offset| {
+        let (before, after) = (
+            &text[text.floor_char_boundary(offset.saturating_sub(MAX_HEADER_BYTES))..offset],
+            &text[offset + name.len()..],
+        );
+        let head = before.rsplit_once("class ").map(|(_, head)| head);
+        head.is_some_and(|head| {
+            head.matches('(').count() > head.matches(')').count() && !head.contains("def ")
+        }) || after.starts_with(" as ")
+            || (before.ends_with("= ") && after.starts_with(['\r', '\n', '[']))
+    })
+}
+
+/// Whether one belongs to a protocol that the class of the other satisfies.
+fn match_by_shape<'g>(typer: Typer<'_, 'g>, one: Declaration<'g>, other: Declaration<'g>) -> bool {
+    let (Some((first, ours)), Some((second, theirs))) = (overridable(one), overridable(other)) else {
+        return false;
+    };
+    let satisfies =
+        |class, protocol| typer.is_protocol(protocol) && typer.conforms(&Type::named(class), protocol);
+    first.name == second.name
+        && (one.kind == Kind::Parameter) == (other.kind == Kind::Parameter)
+        && one.file.is_in_project()
+        && (satisfies(ours, theirs) || satisfies(theirs, ours))
+}
+
+/// The places where the old name may be needed with no token to show it.
+fn gaps<'g>(
+    typer: Typer<'_, 'g>,
+    family: &Family<'g>,
+    uses: &[Occurrence<'g>],
+    files: &[&'g SourceFile],
+) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    for usage in uses.iter().filter(|it| it.namespaces.contains(REFLECTED)) {
+        let is_ours = match typer.binder.bind(*usage) {
+            Binding::Unknown(_) => usage.base().is_some_and(|base| {
+                family.members.iter().any(|member| typer.could_have(&typer.binder.type_of(base), *member))
+            }),
+            binding => binding.declarations().any(|it| family.contains(it)),
+        };
+        let message = format!("`{}` is looked up here by a string, which a rename does not edit", usage.name);
+        gaps.extend(usage.file.gap(GapKind::UnseenUse, Some(usage.span), message).filter(|_| is_ours));
+    }
+    for &member in &family.members {
+        let Some((_, class)) = overridable(member) else { continue };
+        let name = member.name();
+        let is_quoted = |file: &&SourceFile| {
+            ['"', '\''].iter().any(|quote| file.text().contains(&format!("{quote}{name}{quote}")))
+        };
+        let message = if typer.ancestry(class).doubt.is_some() {
+            format!("`{}` has a base class that cannot be read, which may need the name `{name}`", class.name)
+        } else if typer.derives_from_described(class, "TypedDict") && files.iter().any(is_quoted) {
+            format!("`{name}` is a key of a TypedDict, and a rename does not edit keys in strings")
+        } else {
+            continue;
+        };
+        gaps.extend(member.file.gap(GapKind::UnseenUse, Some(member.span()), message));
+    }
+    gaps
+}
