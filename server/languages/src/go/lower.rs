@@ -35,6 +35,8 @@ pub fn file(path: &Path, text: &str, depth: Depth) -> Result<Facts, String> {
 
 fn classify(kind: &str) -> TokenClass {
     match kind {
+        // The parser gives the predeclared constants kinds of their own, but any scope may redeclare them.
+        "nil" | "true" | "false" | "iota" => TokenClass::Identifier,
         "identifier" | "type_identifier" | "field_identifier" | "package_identifier" | "label_name" => {
             TokenClass::Identifier
         }

@@ -155,8 +155,7 @@ impl<'g> GoRules<'g> {
         callee: Expression<'g>,
     ) -> Option<Type<'g>> {
         let values = call.arguments().iter().map(|argument| call.at(argument.value));
-        let mut arguments =
-            values.filter(|it| !matches!(it.shape, Shape::Literal(_))).map(|it| binder.type_of(it));
+        let mut arguments = values.filter(|value| !is_nil(*value)).map(|value| binder.type_of(value));
         match binder.type_of(callee) {
             foreign @ Type::Foreign(..) => Some(derived(&foreign, arguments)),
             Type::Function(Signature { function, .. }) if self.is_builtin(function.declaration) => {
@@ -171,6 +170,11 @@ impl<'g> GoRules<'g> {
             _ => None,
         }
     }
+}
+
+/// `nil` has no type, and converts to nothing.
+pub fn is_nil(value: Expression<'_>) -> bool {
+    value.occurrence().is_some_and(|name| name.name == "nil" && name.meaning == Meaning::Lexical)
 }
 
 fn last_part<'g>(collection: &Type<'g>) -> Type<'g> {

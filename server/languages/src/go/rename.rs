@@ -19,7 +19,6 @@ pub fn name_error(name: &str) -> Option<String> {
         _ if !is_identifier => "is not a Go identifier",
         _ if KEYWORDS.split_whitespace().any(|keyword| keyword == name) => "is a Go keyword",
         "_" => "is the blank identifier, which nothing can refer to",
-        "nil" | "true" | "false" | "iota" => "is a predeclared constant",
         _ => return None,
     };
     Some(format!("`{name}` {fault}"))

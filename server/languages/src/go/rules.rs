@@ -66,6 +66,9 @@ impl<'g> Rules<'g> for GoRules<'g> {
     }
 
     fn special_declared_type(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Option<Type<'g>> {
+        if declaration.name == "nil" && self.is_builtin(declaration) {
+            return Some(Type::UNINFERRED);
+        }
         // A receiver's name for a generic stands for the generic of its type.
         declaration.value().filter(|_| declaration.kind == Kind::TypeParameter).map(|it| binder.type_of(it))
     }

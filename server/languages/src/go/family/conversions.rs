@@ -5,6 +5,7 @@ use purlin_graph::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::go::is_exported;
+use crate::go::operators::is_nil;
 use crate::go::rules::GoRules;
 
 /// How far into two types a conversion is followed.
@@ -82,6 +83,7 @@ impl<'g> Reading<'_, 'g> {
         let (binder, at) = (self.binder, self.at);
         match &at.fact.shape {
             Shape::Literal(_) | Shape::Record { annotation: None, .. } => return,
+            Shape::Reference(_) if is_nil(at) => return,
             Shape::Cast { value, annotation } => {
                 self.assertion(at.at(*value), &binder.denoted(at.at(*annotation)))
             }

@@ -30,10 +30,14 @@ pub struct OutsideIndex(Mutex<FxHashMap<(PathBuf, String, Kind), Arc<Reading>>>)
 /// The import graph of the project's own folders.
 #[derive(Default)]
 pub struct Importers<'g> {
-    importers: FxHashMap<&'g Path, Vec<&'g Path>>,
-    /// What each folder imports from outside. `None` is a package that is not installed.
-    outside: FxHashMap<&'g Path, Vec<Option<&'g Path>>>,
+    importers: Edges<'g>,
+    imports: Edges<'g>,
+    outside: Edges<'g>,
+    /// The folders that import a package which is not installed.
+    incomplete: FxHashSet<&'g Path>,
 }
+
+type Edges<'g> = FxHashMap<&'g Path, Vec<&'g Path>>;
 
 impl<'g> GoRules<'g> {
     fn importers(&self) -> &Importers<'g> {
@@ -55,9 +59,13 @@ impl<'g> GoRules<'g> {
             let mut graph = Importers::default();
             for (folder, imports) in folders.into_par_iter().map(imports_of).collect::<Vec<(_, Vec<_>)>>() {
                 for imported in imports {
-                    match imported.filter(|it| it.files().any(SourceFile::is_in_project)) {
-                        Some(ours) => graph.importers.entry(ours.path()).or_default().push(folder),
-                        None => graph.outside.entry(folder).or_default().push(imported.map(Folder::path)),
+                    match imported {
+                        Some(ours) if ours.files().any(SourceFile::is_in_project) => {
+                            graph.importers.entry(ours.path()).or_default().push(folder);
+                            graph.imports.entry(folder).or_default().push(ours.path());
+                        }
+                        Some(outside) => graph.outside.entry(folder).or_default().push(outside.path()),
+                        None => drop(graph.incomplete.insert(folder)),
                     }
                 }
             }
@@ -67,18 +75,15 @@ impl<'g> GoRules<'g> {
 
     /// A folder of the project, and those that import it, directly or not.
     pub fn folders_seeing(&self, folder: &'g Path) -> FxHashSet<&'g Path> {
-        let mut seeing = FxHashSet::from_iter([folder]);
-        let mut pending = vec![folder];
-        while let Some(next) = pending.pop() {
-            pending.extend(
-                self.importers().importers.get(next).into_iter().flatten().filter(|it| seeing.insert(it)),
-            );
-        }
-        seeing
+        reachable(FxHashSet::from_iter([folder]), &self.importers().importers)
     }
 
-    /// Whether a package that sees `member` also sees an outside namesake that `fits`, or sees code
-    /// that is not installed.
+    /// Those of them that import a package which is not installed, and may hand it anything.
+    pub fn folders_with_missing_code(&self, folder: &'g Path) -> impl Iterator<Item = &'g Path> {
+        self.folders_seeing(folder).into_iter().filter(|it| self.importers().incomplete.contains(it))
+    }
+
+    /// Whether a package that sees `member` also sees an outside namesake that `fits`.
     pub fn may_fit_outside(
         &self,
         member: Declaration<'g>,
@@ -89,9 +94,7 @@ impl<'g> GoRules<'g> {
         if builtin.filter(|it| it.kind == kind).any(&mut fits) {
             return true;
         }
-        let Some(mut frontier) = self.outside_imports(member.file.folder()) else {
-            return kind == Kind::Method;
-        };
+        let mut frontier = self.outside_imports(member.file.folder());
         let mut seen: FxHashSet<_> = frontier.iter().cloned().collect();
         let (project, sources) = (self.project, self.sources);
         while !frontier.is_empty() {
@@ -118,18 +121,23 @@ impl<'g> GoRules<'g> {
     }
 
     /// The outside packages in sight of those who see `folder`, through the project's own imports too.
-    /// `None` if one is not installed.
-    fn outside_imports(&self, folder: &'g Path) -> Option<Vec<PathBuf>> {
-        let seeing = self.folders_seeing(folder);
-        let is_in_sight =
-            |ours: &&'g Path| seeing.contains(ours) || !self.folders_seeing(ours).is_disjoint(&seeing);
-        let imports =
-            self.importers().outside.iter().filter(|(ours, _)| is_in_sight(ours)).flat_map(|(_, it)| it);
-        let mut imports: Vec<_> = imports.map(|it| it.map(Path::to_owned)).collect::<Option<_>>()?;
+    fn outside_imports(&self, folder: &'g Path) -> Vec<PathBuf> {
+        let graph = self.importers();
+        let in_sight = reachable(self.folders_seeing(folder), &graph.imports);
+        let imports = in_sight.iter().filter_map(|ours| graph.outside.get(ours)).flatten();
+        let mut imports: Vec<_> = imports.map(|it| it.to_path_buf()).collect();
         imports.sort();
         imports.dedup();
-        Some(imports)
+        imports
     }
+}
+
+fn reachable<'g>(mut found: FxHashSet<&'g Path>, edges: &Edges<'g>) -> FxHashSet<&'g Path> {
+    let mut pending: Vec<_> = found.iter().copied().collect();
+    while let Some(next) = pending.pop() {
+        pending.extend(edges.get(next).into_iter().flatten().filter(|it| found.insert(it)));
+    }
+    found
 }
 
 impl OutsideIndex {

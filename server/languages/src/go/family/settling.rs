@@ -27,8 +27,9 @@ pub struct Settling<'a, 'g> {
     carriers: FxHashMap<Declaration<'g>, Vec<Type<'g>>>,
     /// For each member that has been looked at, the namesakes that its shape fits.
     matches: FxHashMap<Declaration<'g>, Vec<Declaration<'g>>>,
-    /// The members that may fit something outside the project. Only a full search settles those.
-    open_to_outside: Vec<Declaration<'g>>,
+    /// The folders in which a member may meet something outside the project. Only a search of the
+    /// whole folder settles that.
+    open_to_outside: FxHashSet<&'g Path>,
 }
 
 impl<'a, 'g> Settling<'a, 'g> {
@@ -46,7 +47,7 @@ impl<'a, 'g> Settling<'a, 'g> {
             declared_ties: FxHashMap::default(),
             carriers: FxHashMap::default(),
             matches: FxHashMap::default(),
-            open_to_outside: Vec::new(),
+            open_to_outside: FxHashSet::default(),
         }
     }
 
@@ -98,9 +99,14 @@ impl<'a, 'g> Settling<'a, 'g> {
         let mut others = self.namesakes.clone();
         others.retain(|other| *other != member && self.fits(member, *other));
         self.matches.insert(member, others);
-        let rules = self.rules;
-        if is_exported(member.name()) && rules.may_fit_outside(member, |other| self.fits(member, other)) {
-            self.open_to_outside.push(member);
+        let (rules, folder) = (self.rules, member.file.folder());
+        if !is_exported(member.name()) {
+            return;
+        }
+        if rules.may_fit_outside(member, |other| self.fits(member, other)) {
+            self.open_to_outside.extend(rules.folders_seeing(folder));
+        } else if member.kind == Kind::Method {
+            self.open_to_outside.extend(rules.folders_with_missing_code(folder));
         }
     }
 
@@ -147,8 +153,7 @@ impl<'a, 'g> Settling<'a, 'g> {
     /// The files that can see both ends of an open candidate, those that declare one first.
     fn files_to_search(&self, family: &Family<'g>) -> Vec<&'g SourceFile> {
         let seeing = |folder| self.rules.folders_seeing(folder);
-        let mut folders: FxHashSet<&Path> =
-            self.open_to_outside.iter().flat_map(|member| seeing(member.file.folder())).collect();
+        let mut folders = self.open_to_outside.clone();
         let pairs = self.open_pairs(family);
         let declaring: FxHashSet<_> =
             pairs.iter().flat_map(|(member, other)| [member.file, other.file]).collect();

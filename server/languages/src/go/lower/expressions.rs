@@ -11,17 +11,17 @@ impl Lowerer<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExpressionId {
         match node.kind() {
             _ if node.is_missing() => self.facts.opaque(node),
-            "identifier" | "type_identifier" | "package_identifier" => self.facts.name(node),
+            "identifier" | "type_identifier" | "package_identifier" | "nil" | "true" | "false" | "iota" => {
+                self.facts.name(node)
+            }
             "selector_expression" => self.selector(node, "operand", "field"),
             "qualified_type" => self.selector(node, "package", "name"),
             "call_expression" => self.call(node),
             "interpreted_string_literal" | "raw_string_literal" => self.literal(node, "string"),
-            "int_literal" | "iota" => self.literal(node, "int"),
+            "int_literal" => self.literal(node, "int"),
             "float_literal" => self.literal(node, "float64"),
             "imaginary_literal" => self.literal(node, "complex128"),
             "rune_literal" => self.literal(node, "rune"),
-            "true" | "false" => self.literal(node, "bool"),
-            "nil" => self.literal(node, "nil"),
             "unary_expression" => self.unary(node),
             "binary_expression" => self.binary(node),
             "composite_literal" => {

@@ -1,9 +1,10 @@
 //! Statements: the scopes that they open, the locals that they declare, and where their values go.
 
+use purlin_graph::TokenClass;
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, listed};
+use super::{Lowerer, classify, listed};
 use crate::syntax::Syntax;
 
 impl Lowerer<'_> {
@@ -97,7 +98,9 @@ impl Lowerer<'_> {
         let declares = node.has_token(":=");
         for (position, left) in listed(node, "left").into_iter().enumerate() {
             let value = value_at(self, position);
-            if declares && left.kind() == "identifier" && !self.facts.is_declared_here(self.facts.text(left))
+            if declares
+                && classify(left.kind()) == TokenClass::Identifier
+                && !self.facts.is_declared_here(self.facts.text(left))
             {
                 let variable = self.declare(left, Kind::Variable, node);
                 self.facts[variable].value = value;

@@ -24,6 +24,15 @@ type any = interface{}
 type comparable interface{}
 type error interface{ Error() string }
 
+const (
+	true  bool = 0 == 0
+	false bool = 0 != 0
+	iota  int  = 0
+)
+
+// nil has no type of its own.
+var nil = nil
+
 func append[S ~[]E, E any](slice S, more ...E) S
 func cap(of any) int
 func clear(of any)
