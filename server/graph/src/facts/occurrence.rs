@@ -56,6 +56,11 @@ pub enum EditForm {
         at: u32,
         separator: &'static str,
     },
+    /// Move the token to an offset, and put the new name in its place: `{ ref a }` becomes `{ a: ref b }`.
+    Hoist {
+        to: u32,
+        separator: &'static str,
+    },
     /// Insert the separator and the new name after the token: `{ a }` becomes `{ a: b }`.
     Suffix {
         separator: &'static str,

@@ -100,7 +100,12 @@ impl<'g> Rewrite<'g> {
 }
 
 fn forward(shifts: &[Shift], offset: u32) -> u32 {
-    match shifts[..shifts.partition_point(|shift| shift.before.end <= offset)].last() {
+    let (passed, later) = shifts.split_at(shifts.partition_point(|shift| shift.before.end <= offset));
+    // Only a hoisted token starts inside an edit.
+    if let Some(around) = later.first().filter(|shift| shift.before.start < offset) {
+        return around.after.start;
+    }
+    match passed.last() {
         Some(shift) => shift.after.end + (offset - shift.before.end),
         None => offset,
     }
@@ -123,6 +128,12 @@ fn spelling<'g>(token: &Token<'g>) -> (Span, String, &'g str) {
         }
         EditForm::Replace | EditForm::Repeat { .. } => (token.span, String::new(), ""),
         EditForm::Prefix { at, separator } => (Span { start: at, end: at }, String::new(), separator),
+        EditForm::Hoist { to, separator } => {
+            let (text, span) = (token.file.text(), token.span);
+            let lead =
+                format!("{}{separator}{}", &text[span.range()], &text[to as usize..span.start as usize]);
+            (Span { start: to, end: span.end }, lead, "")
+        }
         EditForm::Suffix { separator } => {
             (Span { start: token.span.end, end: token.span.end }, separator.to_owned(), "")
         }
