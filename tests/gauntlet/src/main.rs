@@ -86,7 +86,7 @@ fn run(options: &Options) -> Result<bool> {
     for project in selected {
         let findings =
             trial::run(project, &store, options).map_err(|error| format!("{}: {error}", project.name))?;
-        passed &= report::print(project, &findings, options);
+        passed &= report::print(&mut std::io::stdout(), project, &findings, options)?;
     }
     Ok(passed)
 }

@@ -1,6 +1,7 @@
 //! Printing a project's figures beside its floors, and the work list behind them.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 
 use purlin_text::RelPath;
 
@@ -32,40 +33,49 @@ impl Figure {
 }
 
 /// Whether the project reached every floor.
-pub fn print(project: &Project, findings: &Findings, options: &Options) -> bool {
+pub fn print(
+    out: &mut impl Write,
+    project: &Project,
+    findings: &Findings,
+    options: &Options,
+) -> io::Result<bool> {
     let symbols = &findings.symbols;
     let purpose = if project.purpose == Purpose::HeldOut { "held out" } else { "used for tuning" };
-    println!("{} ({}, {purpose}), seed {}", project.name, project.language.name(), options.seed);
+    writeln!(out, "{} ({}, {purpose}), seed {}", project.name, project.language.name(), options.seed)?;
     let kinds = tally(symbols.iter().map(|it| &it.kind));
     let kinds: Vec<_> = kinds.iter().map(|(kind, count)| format!("{kind} {count}")).collect();
     let shared = symbols.iter().filter(|it| it.is_shared).count();
-    println!("  {} symbols, {shared} with shared names: {}", symbols.len(), kinds.join(", "));
-    println!("  the tool sees {} source files and misses {}", findings.files_seen, findings.files_unseen);
+    writeln!(out, "  {} symbols, {shared} with shared names: {}", symbols.len(), kinds.join(", "))?;
+    writeln!(
+        out,
+        "  the tool sees {} source files and misses {}",
+        findings.files_seen, findings.files_unseen
+    )?;
     if let Some(baseline) = &findings.baseline {
-        println!("  {} errors before any rename", baseline.len());
+        writeln!(out, "  {} errors before any rename", baseline.len())?;
         for error in baseline.iter().take(if options.details { 10 } else { 0 }) {
-            println!("    {}", excerpt(error));
+            writeln!(out, "    {}", excerpt(error))?;
         }
     }
 
     let figures = figures(findings, &project.language.floors());
     for Figure { label, value, floor, passes } in &figures {
         let line = format!("  {label:<40}{value:<26}{floor:<16}{}", if *passes { "" } else { "FAILS" });
-        println!("{}", line.trim_end());
+        writeln!(out, "{}", line.trim_end())?;
     }
-    println!("  renames");
+    writeln!(out, "  renames")?;
     for (ruling, count) in tally(symbols.iter().map(|it| it.ruling)) {
-        println!("  {count:>7}  {}", ruling.wording());
+        writeln!(out, "  {count:>7}  {}", ruling.wording())?;
     }
-    println!("  tokens");
+    writeln!(out, "  tokens")?;
     for (outcome, count) in tally(symbols.iter().flat_map(|it| it.outcomes.values())) {
-        println!("  {count:>7}  {}", wording(outcome));
+        writeln!(out, "  {count:>7}  {}", wording(outcome))?;
     }
     if options.details || options.apart {
-        symbols.iter().for_each(|symbol| print_misses(findings, symbol, options));
+        symbols.iter().try_for_each(|symbol| print_misses(out, findings, symbol, options))?;
     }
-    println!();
-    figures.iter().all(|figure| figure.passes)
+    writeln!(out)?;
+    Ok(figures.iter().all(|figure| figure.passes))
 }
 
 fn figures(findings: &Findings, floors: &Floors) -> Vec<Figure> {
@@ -100,7 +110,12 @@ fn figures(findings: &Findings, floors: &Floors) -> Vec<Figure> {
     figures
 }
 
-fn print_misses(findings: &Findings, symbol: &Finding, options: &Options) {
+fn print_misses(
+    out: &mut impl Write,
+    findings: &Findings,
+    symbol: &Finding,
+    options: &Options,
+) -> io::Result<()> {
     let is_listed = |outcome: &Outcome| match outcome {
         Outcome::Agreed => false,
         Outcome::Apart(_) => options.apart,
@@ -108,17 +123,18 @@ fn print_misses(findings: &Findings, symbol: &Finding, options: &Options) {
     };
     let misses: Vec<_> = symbol.outcomes.iter().filter(|(_, outcome)| is_listed(outcome)).collect();
     if misses.is_empty() && symbol.ruling.is_sound() {
-        return;
+        return Ok(());
     }
-    println!("\n{}: {} {}: {}", symbol.declared, symbol.kind, symbol.name, symbol.ruling.wording());
+    writeln!(out, "\n{}: {} {}: {}", symbol.declared, symbol.kind, symbol.name, symbol.ruling.wording())?;
     if !symbol.evidence.is_empty() {
-        println!("  ({})", excerpt(&symbol.evidence));
+        writeln!(out, "  ({})", excerpt(&symbol.evidence))?;
     }
     for (token, outcome) in misses {
         let document = findings.snapshot.read(&RelPath::new(&token.path)).ok();
         let line = document.as_ref().and_then(|it| it.line(token.line)).unwrap_or_default();
-        println!("  {token}: {}: {}", wording(outcome), excerpt(line));
+        writeln!(out, "  {token}: {}: {}", wording(outcome), excerpt(line))?;
     }
+    Ok(())
 }
 
 fn wording(outcome: &Outcome) -> String {
