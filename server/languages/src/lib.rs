@@ -8,11 +8,12 @@ mod go;
 mod paths;
 mod python;
 mod syntax;
+mod typescript;
 
 use std::sync::Arc;
 
 use purlin_graph::Language;
 
 pub fn all() -> Vec<Arc<dyn Language>> {
-    vec![Arc::new(go::Go), Arc::new(python::Python)]
+    vec![Arc::new(go::Go), Arc::new(python::Python), Arc::new(typescript::TypeScript)]
 }

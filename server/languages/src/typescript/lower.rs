@@ -1,0 +1,235 @@
+//! From a TypeScript or JavaScript syntax tree to facts.
+
+mod assignments;
+mod classes;
+mod comments;
+mod expressions;
+mod functions;
+mod guards;
+mod jsdoc;
+mod literals;
+mod modules;
+mod patterns;
+mod statements;
+mod tags;
+mod types;
+
+use purlin_graph::facts::*;
+use purlin_graph::{Cause, Depth, Lowering, TokenClass};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tree_sitter::Node;
+
+use super::vocabulary::*;
+use super::{is_declaration_file, is_javascript};
+use crate::syntax::{self, Syntax};
+use guards::Guard;
+use tags::Tag;
+
+pub fn file(file_name: &str, text: &str, depth: Depth) -> Result<Facts, String> {
+    let is_javascript = is_javascript(file_name);
+    let grammar = match file_name {
+        _ if is_javascript => tree_sitter_javascript::LANGUAGE,
+        _ if file_name.ends_with(".tsx") => tree_sitter_typescript::LANGUAGE_TSX,
+        _ => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+    };
+    let tree = syntax::parse(&grammar.into(), text, None)?;
+    let facts = Lowering::new(text, &tree, classify)?;
+    let doc_tree = if is_javascript { jsdoc::parse_types(text, facts.prose())? } else { None };
+    let root = tree.root_node();
+    let functions = root.parts().into_iter().filter(|it| it.kind() == "function_declaration");
+    let mut lowerer = Lowerer {
+        hoisted: functions.filter_map(|it| it.field("name")).map(|name| facts.text(name)).collect(),
+        facts,
+        is_javascript,
+        is_outline: depth == Depth::Outline,
+        is_ambient: is_declaration_file(file_name),
+        exporting: None,
+        frame: Frame { function: None, variables: ScopeId::FILE, results: Vec::new() },
+        this: This::default(),
+        conditional: None,
+        guards: Vec::new(),
+        doc: Vec::new(),
+        doc_types: doc_tree.as_ref().map(jsdoc::types_by_offset).unwrap_or_default(),
+    };
+    if [".mjs", ".cjs", ".mts", ".cts"].iter().any(|it| file_name.ends_with(it)) {
+        lowerer.mark_as_module();
+    }
+    lowerer.doc_declarations();
+    lowerer.statements(root);
+    Ok(lowerer.facts.finish())
+}
+
+fn classify(kind: &str) -> TokenClass {
+    match kind {
+        "identifier"
+        | "type_identifier"
+        | "property_identifier"
+        | "private_property_identifier"
+        | "shorthand_property_identifier"
+        | "shorthand_property_identifier_pattern"
+        | "statement_identifier" => TokenClass::Identifier,
+        "comment" | "string" | "string_fragment" | "jsx_text" | "regex_pattern" => TokenClass::Prose,
+        _ => TokenClass::Other,
+    }
+}
+
+struct Lowerer<'t> {
+    facts: Lowering<'t>,
+    is_javascript: bool,
+    is_outline: bool,
+    /// Whether declarations here are exported without saying so.
+    is_ambient: bool,
+    /// The scope whose new declarations an `export` keyword covers.
+    exporting: Option<ScopeId>,
+    /// The top-level functions, which code above them can use.
+    hoisted: FxHashSet<&'t str>,
+    frame: Frame,
+    this: This,
+    /// The conditional type that takes the `infer` names, with its scope.
+    conditional: Option<(DeclarationId, ScopeId)>,
+    guards: Vec<Guard<'t>>,
+    /// The tags of the present statement or member, until its function or class takes them.
+    doc: Vec<Tag<'t>>,
+    /// The types written in doc comments, by the offset of their brace.
+    doc_types: FxHashMap<usize, Node<'t>>,
+}
+
+/// The innermost function.
+struct Frame {
+    function: Option<DeclarationId>,
+    /// Where `var` declares.
+    variables: ScopeId,
+    /// What it returns or, as a generator, yields.
+    results: Vec<ExpressionId>,
+}
+
+/// What `this` and `super` mean.
+#[derive(Clone, Copy, Default)]
+struct This {
+    value: Option<ExpressionId>,
+    /// What `this.name = ...` declares a member of, in JavaScript.
+    holder: Option<ExpressionId>,
+    /// The type parameter that `this` denotes.
+    own_type: Option<DeclarationId>,
+    /// What the class extends.
+    base: Option<ExpressionId>,
+    is_static: bool,
+}
+
+impl<'t> Lowerer<'t> {
+    fn mark_as_module(&mut self) {
+        self.facts.file().unit = MODULE_UNIT.into();
+    }
+
+    fn declare(&mut self, name: impl Into<Span>, kind: Kind, extent: impl Into<Span>) -> DeclarationId {
+        let declaration = self.facts.declare(name, kind, extent);
+        let is_exported =
+            self.exporting == Some(self.facts.scope) || (self.is_ambient && kind != Kind::Alias);
+        let fact = &mut self.facts[declaration];
+        fact.modifiers.set(EXPORTED, is_exported);
+        fact.namespaces = match kind {
+            Kind::Alias | Kind::Enum => ANY_MEANING,
+            Kind::Module => Namespaces::VALUES | MODULES,
+            Kind::Class | Kind::Variant => Namespaces::ORDINARY,
+            Kind::Interface | Kind::TypeAlias | Kind::TypeParameter => Namespaces::TYPES,
+            Kind::Label => Namespaces::LABELS,
+            // A JavaScript function may be a constructor, and so a type.
+            Kind::Function if self.is_javascript => Namespaces::ORDINARY,
+            _ => Namespaces::VALUES,
+        };
+        declaration
+    }
+
+    /// A nameless declaration, and the expression that stands for it.
+    fn nameless(&mut self, kind: Kind, extent: impl Into<Span>) -> (DeclarationId, ExpressionId) {
+        let extent = extent.into();
+        let declaration = self.facts.declare_implied("", kind, extent);
+        let expression = self.facts.expression(extent, Shape::Declared(declaration));
+        self.facts[declaration].attributes.push(expression);
+        (declaration, expression)
+    }
+
+    /// Lowers the insides of a declaration, and returns to the present scope.
+    fn inside<T>(&mut self, owner: DeclarationId, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.facts.owner.replace(owner), self.facts.scope);
+        let result = lower(self);
+        (self.facts.owner, self.facts.scope) = outer;
+        result
+    }
+
+    /// The declaration that a value's name has among those lowered so far.
+    fn declared_so_far(&self, name: &str) -> Option<DeclarationId> {
+        let is_visible = |id: &&DeclarationId| {
+            let fact = &self.facts[**id];
+            fact.namespaces.contains(Namespaces::VALUES) && !fact.modifiers.contains(EXPORT_ONLY)
+        };
+        std::iter::successors(Some(self.facts.scope), |scope| self.facts[*scope].parent)
+            .filter(|scope| self.facts[*scope].kind != ScopeKind::Members)
+            .find_map(|scope| self.facts.declared_in(scope, name).iter().find(is_visible).copied())
+    }
+
+    fn name(&mut self, token: impl Into<Span>, namespaces: Namespaces) -> ExpressionId {
+        let name = self.facts.name(token);
+        self.adjust(name, |it| it.namespaces = namespaces)
+    }
+
+    fn member(&mut self, base: ExpressionId, token: impl Into<Span>, namespaces: Namespaces) -> ExpressionId {
+        let token = token.into();
+        let member = self.facts.member(base, token);
+        // The base of an import or a pattern may come after the name.
+        self.facts[member].span.start = self.facts[member].span.start.min(token.start);
+        self.adjust(member, |it| it.namespaces = namespaces)
+    }
+
+    fn adjust(&mut self, reference: ExpressionId, change: impl FnOnce(&mut OccurrenceFact)) -> ExpressionId {
+        if let Some(occurrence) = self.facts.occurrence_of(reference) {
+            change(occurrence);
+        }
+        reference
+    }
+
+    /// An operation whose operands take their context from it.
+    fn around(&mut self, span: impl Into<Span>, operator: Operator, parts: &[ExpressionId]) -> ExpressionId {
+        let parent = self.facts.operation(span, operator, parts);
+        self.place_in(parent, parts)
+    }
+
+    fn place_in(&mut self, parent: ExpressionId, parts: &[ExpressionId]) -> ExpressionId {
+        for (&part, index) in parts.iter().zip(0..) {
+            self.facts[part].context = Context::Slot { parent, index };
+        }
+        parent
+    }
+
+    fn any(&mut self, span: impl Into<Span>) -> ExpressionId {
+        self.facts.expression(span, Shape::Opaque(Cause::Dynamic))
+    }
+
+    fn constant(&mut self, span: impl Into<Span>, value: &str) -> ExpressionId {
+        self.facts.expression(span, Shape::Constant(value.into()))
+    }
+}
+
+/// What stands between a string's quotes.
+fn unquoted(string: Node<'_>) -> Span {
+    let start = (string.start_byte() + 1).min(string.end_byte());
+    let end = string.named_children(&mut string.walk()).last().map_or(start, |last| last.end_byte());
+    (start..end.max(start)).into()
+}
+
+/// The text that a key, or a name in an import, consists of.
+fn key_span(key: Node<'_>) -> Span {
+    if key.kind() == "string" { unquoted(key) } else { key.into() }
+}
+
+fn first_part(node: Node<'_>) -> Option<Node<'_>> {
+    node.parts().first().copied()
+}
+
+fn part_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+    node.parts().into_iter().find(|part| part.kind() == kind)
+}
+
+fn is_function(node: Node<'_>) -> bool {
+    matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
+}

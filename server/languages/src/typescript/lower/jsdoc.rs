@@ -1,0 +1,222 @@
+//! The types that JavaScript writes in doc comments.
+//!
+//! They are parsed by the TypeScript grammar, from a copy of the file in which each has become a
+//! declaration at its own offset and all else is blank.
+
+use purlin_graph::facts::*;
+use purlin_graph::{Lowering, MAX_NESTING};
+use rustc_hash::FxHashMap;
+use tree_sitter::{Node, Tree};
+
+use super::tags::{Tag, is_doc, tags, word};
+use super::{Frame, Lowerer};
+use crate::syntax::{self, Syntax};
+use crate::typescript::is_name_character;
+use crate::typescript::vocabulary::*;
+
+/// What replaces the end of a tag's name and its opening brace.
+const LEAD: &str = "let _:";
+
+const TYPED_TAGS: [&str; 14] = [
+    "param",
+    "arg",
+    "argument",
+    "returns",
+    "return",
+    "type",
+    "typedef",
+    "property",
+    "prop",
+    "this",
+    "extends",
+    "augments",
+    "implements",
+    "template",
+];
+
+pub fn parse_types(source: &str, prose: &[Span]) -> Result<Option<Tree>, String> {
+    let mut copy = Vec::new();
+    for tag in prose.iter().filter(|it| is_doc(source, **it)).flat_map(|comment| tags(source, *comment)) {
+        let Some(braces) = tag.braces.filter(|_| TYPED_TAGS.contains(&tag.name)) else { continue };
+        let inside =
+            source[braces.start + 1..braces.end].strip_suffix('}').filter(|it| it.len() < MAX_NESTING);
+        let start = (braces.start + 1).checked_sub(LEAD.len()).filter(|start| *start >= copy.len());
+        if let (Some(inside), Some(start)) = (inside, start) {
+            copy.resize(start, b' ');
+            copy.extend(LEAD.bytes().chain(as_typescript(inside)).chain([b';']));
+        }
+    }
+    let copy = String::from_utf8_lossy(&copy);
+    let grammar = tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into();
+    (!copy.is_empty()).then(|| syntax::parse(&grammar, &copy, None)).transpose()
+}
+
+/// Blanks what only JSDoc allows, and keeps every offset.
+fn as_typescript(written: &str) -> Vec<u8> {
+    let mut bytes = written.as_bytes().to_vec();
+    let mut starts_line = false;
+    for (index, byte) in bytes.iter_mut().enumerate() {
+        let (before, after) = written.as_bytes().split_at(index);
+        let is_noise = match *byte {
+            b'*' => starts_line,
+            b'!' => true,
+            b'=' | b'?' => after.len() == 1 && index > 0,
+            b'.' => after.starts_with(b".<") || (index < 3 && before.iter().all(|it| *it == b'.')),
+            _ => false,
+        };
+        starts_line = *byte == b'\n' || (starts_line && byte.is_ascii_whitespace());
+        if is_noise {
+            *byte = b' ';
+        }
+    }
+    bytes
+}
+
+pub fn types_by_offset(tree: &Tree) -> FxHashMap<usize, Node<'_>> {
+    let sound = tree.root_node().parts().into_iter().filter(|it| !it.has_error());
+    sound
+        .filter_map(|it| Some((it.start_byte() + LEAD.len() - 1, it.named_child(0)?.field("type")?)))
+        .collect()
+}
+
+impl<'t> Lowerer<'t> {
+    fn doc_type(&mut self, tag: &Tag<'t>) -> Option<ExpressionId> {
+        let braces = tag.braces.clone().filter(|_| self.is_javascript)?;
+        Some(match self.doc_types.get(&braces.start) {
+            Some(node) => self.written_type(*node),
+            None => self.any(braces),
+        })
+    }
+
+    pub(super) fn doc_type_of(&mut self, tags: &[Tag<'t>], names: &[&str]) -> Option<ExpressionId> {
+        self.doc_type(tags.iter().find(|tag| names.contains(&tag.name))?)
+    }
+
+    /// Takes the `@type` of the present statement or member.
+    pub(super) fn doc_annotation(&mut self) -> Option<ExpressionId> {
+        let tag = self.doc.remove(self.doc.iter().position(|tag| tag.name == "type")?);
+        self.doc_type(&tag)
+    }
+
+    /// The `@type` right before a parenthesis.
+    pub(super) fn doc_cast(&mut self, node: Node<'t>) -> Option<ExpressionId> {
+        let comment = self.doc_before(node.start_byte(), &[]).filter(|_| self.is_javascript)?;
+        let tags = tags(self.facts.source(), comment);
+        let is_const = |tag: &Tag<'t>| tag.braces.clone().is_some_and(|it| self.facts.text(it) == "{const}");
+        if tags.iter().any(is_const) { None } else { self.doc_type_of(&tags, &["type"]) }
+    }
+
+    pub(super) fn doc_generics(&mut self, owner: DeclarationId, tags: &[Tag<'t>]) {
+        let is_javascript = self.is_javascript;
+        for tag in tags.iter().filter(|tag| is_javascript && tag.name == "template") {
+            let (mut start, mut bound) = (tag.subject_start, self.doc_type(tag));
+            loop {
+                let rest = &self.facts.source()[start..];
+                let name = word(rest, is_name_character);
+                if name.is_empty() {
+                    break;
+                }
+                let generic =
+                    self.declare(start..start + name.len(), Kind::TypeParameter, start..start + name.len());
+                self.facts[generic].supertypes.extend(bound.take());
+                self.facts[owner].generics.push(generic);
+                let Some(next) = rest[name.len()..].strip_prefix(',') else { break };
+                start += rest.len() - next.trim_start().len();
+            }
+        }
+    }
+
+    /// A parameter's tag is found by its name or, for a pattern, by its position.
+    pub(super) fn doc_parameter_type(
+        &mut self,
+        tags: &[Tag<'t>],
+        parameter: DeclarationId,
+        position: usize,
+    ) -> Option<ExpressionId> {
+        let mut whole = tags.iter().filter(|tag| tag.is_parameter() && !tag.subject.contains('.'));
+        let tag = match self.facts[parameter].name.as_str() {
+            "" => whole.nth(position)?,
+            name => whole.find(|tag| tag.subject == name)?,
+        };
+        let element = self.described(tag, tags)?;
+        let is_list = self.facts[parameter].modifiers.contains(Modifiers::VARIADIC)
+            && self.facts.text(tag.braces.clone()?).starts_with("{...");
+        Some(if is_list { self.compound(tag.last_name(), Form::Array, &[element]) } else { element })
+    }
+
+    /// The type of a tag's subject, which later tags may spell out as `subject.member`.
+    fn described(&mut self, tag: &Tag<'t>, tags: &[Tag<'t>]) -> Option<ExpressionId> {
+        let is_part =
+            |it: &&Tag<'t>| it.subject.rsplit_once('.').is_some_and(|(whole, _)| whole == tag.subject);
+        let parts: Vec<_> = tags.iter().filter(|it| it.name == tag.name).filter(is_part).collect();
+        if parts.is_empty() || !self.is_javascript {
+            self.doc_type(tag)
+        } else {
+            Some(self.doc_object(tag, &parts, tags))
+        }
+    }
+
+    fn doc_object(&mut self, tag: &Tag<'t>, members: &[&Tag<'t>], tags: &[Tag<'t>]) -> ExpressionId {
+        let (object, expression) = self.nameless(Kind::Interface, tag.last_name());
+        self.inside(object, |this| {
+            this.facts.open(ScopeKind::Members);
+            for member in members {
+                let field = this.declare(member.last_name(), Kind::Field, member.last_name());
+                let has_equals = member.braces.clone().is_some_and(|it| this.facts.text(it).ends_with("=}"));
+                this.facts[field].modifiers.set(Modifiers::OPTIONAL, member.is_optional || has_equals);
+                this.facts[field].annotation = this.described(member, tags);
+            }
+        });
+        expression
+    }
+
+    /// The types that `@typedef` and `@callback` declare, anywhere in the file.
+    pub(super) fn doc_declarations(&mut self) {
+        let source = self.facts.source();
+        let is_declaring =
+            |tag: &Tag<'t>| matches!(tag.name, "typedef" | "callback") && !tag.subject.is_empty();
+        for comment in doc_comments(&self.facts, self.is_javascript) {
+            let all = tags(source, comment);
+            for group in all.chunk_by(|_, next| !is_declaring(next)).filter(|group| is_declaring(&group[0])) {
+                let alias = self.declare(group[0].last_name(), Kind::TypeAlias, comment);
+                self.facts[alias].modifiers.insert(EXPORTED);
+                self.inside(alias, |this| {
+                    this.facts.open(ScopeKind::Local);
+                    this.doc_generics(alias, &all);
+                    this.facts[alias].annotation = this.defined_type(group);
+                });
+            }
+        }
+    }
+
+    fn defined_type(&mut self, group: &[Tag<'t>]) -> Option<ExpressionId> {
+        let direct = || group.iter().filter(|tag| !tag.subject.is_empty() && !tag.subject.contains('.'));
+        if group[0].name == "typedef" {
+            let members: Vec<_> = direct().filter(|tag| matches!(tag.name, "property" | "prop")).collect();
+            return match members.is_empty() {
+                true => self.doc_type(&group[0]),
+                false => Some(self.doc_object(&group[0], &members, group)),
+            };
+        }
+        let (function, expression) = self.nameless(Kind::Signature, group[0].last_name());
+        self.facts[function].modifiers.insert(SIGNATURE | Modifiers::ABSTRACT);
+        self.inside(function, |this| {
+            let variables = this.facts.open(ScopeKind::Local);
+            let frame = Frame { function: Some(function), variables, results: Vec::new() };
+            let outer = std::mem::replace(&mut this.frame, frame);
+            for tag in direct().filter(|tag| tag.is_parameter()) {
+                let parameter = this.declare(tag.last_name(), Kind::Parameter, tag.last_name());
+                this.facts[parameter].modifiers.set(Modifiers::OPTIONAL, tag.is_optional);
+                this.facts[parameter].annotation = this.described(tag, group);
+                this.facts[function].parameters.push(parameter);
+            }
+            this.facts[function].annotation = this.doc_type_of(group, &["returns", "return"]);
+            this.frame = outer;
+        });
+        Some(expression)
+    }
+}
+
+fn doc_comments(facts: &Lowering<'_>, is_javascript: bool) -> Vec<Span> {
+    facts.prose().iter().copied().filter(|it| is_javascript && is_doc(facts.source(), *it)).collect()
+}

@@ -1,0 +1,77 @@
+//! The block tags of a doc comment: `@name {type} subject`.
+
+use std::ops::Range;
+
+use purlin_graph::facts::Span;
+
+use crate::typescript::is_name_character;
+
+#[derive(Clone)]
+pub struct Tag<'t> {
+    pub name: &'t str,
+    /// From its opening brace to its closing one.
+    pub braces: Option<Range<usize>>,
+    /// The dotted name that follows, and its offset.
+    pub subject: &'t str,
+    pub subject_start: usize,
+    /// The subject stands in square brackets.
+    pub is_optional: bool,
+}
+
+impl Tag<'_> {
+    pub fn is_parameter(&self) -> bool {
+        matches!(self.name, "param" | "arg" | "argument")
+    }
+
+    /// The last name of the subject.
+    pub fn last_name(&self) -> Range<usize> {
+        let start = self.subject.rfind('.').map_or(0, |dot| dot + 1);
+        self.subject_start + start..self.subject_start + self.subject.len()
+    }
+}
+
+pub fn is_doc(source: &str, comment: Span) -> bool {
+    source[comment.range()].starts_with("/**")
+}
+
+pub fn tags(source: &str, comment: Span) -> Vec<Tag<'_>> {
+    let source = &source[..comment.end as usize];
+    let mut tags = Vec::new();
+    let mut offset = comment.start as usize;
+    while let Some(at) = source[offset..].find('@').map(|found| offset + found) {
+        offset = at + 1;
+        if !source[..at].ends_with([' ', '\t', '\n', '*']) {
+            continue;
+        }
+        let name = word(&source[offset..], char::is_alphabetic);
+        offset = after_blanks(source, offset + name.len());
+        let braces = source[offset..].starts_with('{').then(|| offset..closing_brace(source, offset));
+        if let Some(braces) = &braces {
+            offset = after_blanks(source, braces.end);
+        }
+        let is_optional = source[offset..].starts_with('[');
+        let subject_start = offset + usize::from(is_optional);
+        let subject =
+            word(&source[subject_start..], |it| is_name_character(it) || it == '.').trim_end_matches('.');
+        tags.push(Tag { name, braces, subject, subject_start, is_optional });
+    }
+    tags
+}
+
+pub fn word(text: &str, belongs: impl Fn(char) -> bool) -> &str {
+    &text[..text.find(|it| !belongs(it)).unwrap_or(text.len())]
+}
+
+fn after_blanks(source: &str, offset: usize) -> usize {
+    offset + word(&source[offset..], |it| it == ' ' || it == '\t').len()
+}
+
+/// The offset after the brace that closes the one at `open`, or the end.
+fn closing_brace(source: &str, open: usize) -> usize {
+    let mut depth = 0;
+    let closes = |byte: &u8| {
+        depth += i32::from(*byte == b'{') - i32::from(*byte == b'}');
+        depth == 0
+    };
+    source.as_bytes()[open..].iter().position(closes).map_or(source.len(), |length| open + length + 1)
+}

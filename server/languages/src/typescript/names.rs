@@ -1,0 +1,267 @@
+//! Names: scopes, globals, what modules export, and the declarations that merge into one symbol.
+
+use std::rc::Rc;
+
+use purlin_graph::facts::{DeclarationFact, Role, ScopeKind};
+use purlin_graph::*;
+
+use super::is_source;
+use super::library::{Library, seems_to_declare};
+use super::members::Selection;
+use super::rules::Analysis;
+use super::specifiers::Destination;
+use super::vocabulary::*;
+
+impl<'g> Analysis<'_, 'g> {
+    pub fn look_up(self, scope: Scope<'g>, name: Occurrence<'g>) -> Option<Binding<'g>> {
+        let means = |it: &Declaration<'g>| it.namespaces.intersects(name.namespaces) && !it.has(EXPORT_ONLY);
+        let own = scope.declared(name.name()).filter(means);
+        let Some(owner) = scope.owner().filter(|_| scope.kind == ScopeKind::Members) else {
+            if name.namespaces == facts::Namespaces::LABELS {
+                return Some(Binding::Foreign);
+            }
+            let own = Binding::to(own).filter(|_| is_module(scope.file));
+            return own
+                .or_else(|| Binding::to(self.globals(name.name()).iter().copied().filter(means)))
+                .or_else(|| Binding::to(scope.declared(name.name()).filter(means)))
+                .or_else(|| self.is_of_the_host(name).then_some(Binding::Foreign));
+        };
+        match owner.kind {
+            Kind::Module | Kind::Enum => Binding::to(own).or_else(|| {
+                let parts = self.twins(owner);
+                let members = parts.iter().flat_map(|part| part.members_named(name.name()));
+                Binding::to(members.filter(|it| means(it) && (it.has(EXPORTED) || it.kind == Kind::Variant)))
+            }),
+            // A link in a class's comments may name a member alone, and so may `#name in value`.
+            Kind::Class | Kind::Interface
+                if name.role == Role::Documentation || name.name.starts_with('#') =>
+            {
+                Binding::to(own)
+            }
+            _ => None,
+        }
+    }
+
+    /// A name that no file of the project declares is no forgotten import, so the host provides it.
+    fn is_of_the_host(self, name: Occurrence<'g>) -> bool {
+        let declares = |file: &&SourceFile| seems_to_declare(file.text(), name.name());
+        !name.file.has_syntax_errors() && !self.files_spelling(name.name()).iter().any(declares)
+    }
+
+    pub fn project_files(self) -> impl Iterator<Item = &'g SourceFile> {
+        self.rules.sources.project_files().filter(|file| is_source(file.file_name()))
+    }
+
+    /// The project's files that spell a word. They are not parsed for this.
+    pub fn files_spelling(self, word: &'g str) -> Rc<[&'g SourceFile]> {
+        self.rules.spellers.get(word, || self.project_files().filter(|file| file.spells(word)).collect())
+    }
+
+    /// What scripts, `declare global` blocks and the libraries declare under a name.
+    pub fn globals(self, name: &str) -> Rc<[Declaration<'g>]> {
+        self.rules.globals.get(name.into(), || {
+            let (project, sources) = (self.rules.project, self.rules.sources);
+            let outside =
+                project.library.get_or_init(|| Library::find(project, sources)).declaring(sources, name);
+            let scripts = self
+                .memory
+                .scripts
+                .get_or_init(|| self.project_files().filter(|it| may_hold_globals(it)).collect());
+            let own = scripts.iter().copied().filter(|file| seems_to_declare(file.text(), name));
+            let files = outside.into_iter().chain(own);
+            files.flat_map(|file| file.declarations_named(name)).filter(|it| is_global(*it)).collect()
+        })
+    }
+
+    /// A global class or interface with these arguments.
+    pub fn global_type(self, name: &str, arguments: impl IntoIterator<Item = Type<'g>>) -> Type<'g> {
+        match self.globals(name).iter().find(|it| matches!(it.kind, Kind::Interface | Kind::Class)) {
+            Some(&declaration) => {
+                Type::Named(self.applied(declaration.into(), arguments.into_iter().collect()))
+            }
+            None => Type::foreign(name),
+        }
+    }
+
+    pub fn module(self, from: &'g SourceFile, specifier: &str) -> Type<'g> {
+        self.binder.remember(&self.memory.imports, (from.folder(), specifier.into()), Type::Unknown, || {
+            let ambient = || {
+                let declared =
+                    (!specifier.starts_with('.')).then(|| self.globals(&format!("\"{specifier}\"")));
+                Some(Type::named(*declared?.iter().find(|it| it.kind == Kind::Module)?).meta())
+            };
+            match self.rules.project.destination(self.rules.sources, from.folder(), specifier) {
+                Destination::File(file) if is_module(file) => Type::Module(Module::File(file)),
+                Destination::File(file) => ambient().unwrap_or(Type::Module(Module::File(file))),
+                Destination::Untyped => ambient().unwrap_or(plain(UNTYPED)),
+                Destination::NotInstalled => ambient().unwrap_or(Type::foreign(specifier)),
+                Destination::Lost => ambient().unwrap_or(Type::Unknown(Cause::MissingDependency)),
+            }
+        })
+    }
+
+    /// The scope of a file's or a namespace's exports.
+    pub fn scope_of(module: &Type<'g>) -> Option<Scope<'g>> {
+        match module {
+            Type::Module(Module::File(file)) => file.top_scope(),
+            Type::Meta(named) => {
+                let namespace = named.declaration().filter(|it| it.kind == Kind::Module)?;
+                Some(namespace.at(namespace.members?))
+            }
+            _ => None,
+        }
+    }
+
+    /// What `export =` or `module.exports =` makes of a module.
+    pub fn whole_module(scope: Scope<'g>) -> Option<Declaration<'g>> {
+        scope.declared("default").filter(|it| it.has(WHOLE_MODULE)).last()
+    }
+
+    pub fn export(self, scope: Scope<'g>, name: &str) -> Selection<'g> {
+        self.binder.remember(
+            &self.memory.exports,
+            (scope, name.into()),
+            |_| Selection::Absent,
+            || {
+                let mut own: Vec<_> = scope.declared(name).filter(|it| it.has(EXPORTED)).collect();
+                if own.iter().any(|it| it.has(EXPORT_ONLY) && it.kind == Kind::Alias) {
+                    own.retain(|it| it.has(EXPORT_ONLY) || it.file.is_in_project());
+                }
+                if let Some(found) = Selection::of(own.into_iter().map(Instance::from)) {
+                    return found;
+                }
+                let globs = scope.each(&scope.fact.globs).filter(|_| name != "default");
+                let through_globs = globs.map(|glob| match self.binder.type_of(glob) {
+                    Type::Module(Module::File(file)) if !file.spells(name) && !passes_exports_on(file) => {
+                        Selection::Absent
+                    }
+                    module => self.select(&module, name),
+                });
+                let whole = Self::whole_module(scope).into_iter();
+                let of_whole = whole.map(|it| self.select(&self.binder.declared_type(it), name));
+                Selection::first(through_globs.chain(of_whole))
+            },
+        )
+    }
+
+    /// The declarations that merge with this one, itself included. Members of classes are left to
+    /// their holders.
+    pub fn twins(self, declaration: Declaration<'g>) -> Rc<[Declaration<'g>]> {
+        let name = declaration.name();
+        if name.is_empty() || declaration.namespaces.is_empty() {
+            return Rc::new([declaration]);
+        }
+        let merged = self.binder.remember(
+            &self.memory.twins,
+            declaration,
+            |_| Rc::from([]),
+            || {
+                let scope = declaration.scope();
+                if is_global(declaration) && self.globals(name).contains(&declaration) {
+                    let is_peer = |it: &Declaration<'g>| merges(*it, declaration);
+                    return self.globals(name).iter().copied().filter(is_peer).collect();
+                }
+                let mut scopes = vec![scope];
+                if declaration.has(EXPORTED) && !declaration.is_local() {
+                    scopes.extend(self.merged_scopes(scope, name).into_iter().filter(|it| *it != scope));
+                }
+                let namesakes = scopes.into_iter().flat_map(|it| it.declared(name));
+                let is_visible = |it: &Declaration<'g>| it.scope() == scope || it.has(EXPORTED);
+                let mut twins: Vec<_> =
+                    namesakes.filter(|it| is_visible(it) && merges(*it, declaration)).collect();
+                twins.sort_by_key(|it| (it.file.origin(), it.extent.start));
+                twins.into()
+            },
+        );
+        if merged.is_empty() { Rc::new([declaration]) } else { merged }
+    }
+
+    /// The other bodies of a namespace or module that may declare a name.
+    fn merged_scopes(self, scope: Scope<'g>, name: &str) -> Vec<Scope<'g>> {
+        let augmented = |module: Declaration<'g>| {
+            let specifier =
+                module.name().strip_prefix('"')?.strip_suffix('"').filter(|_| is_module(module.file))?;
+            let found = self.select(&self.module(module.file, specifier), name);
+            Some(self.originals(found.declarations()).first()?.scope())
+        };
+        let mut scopes = vec![scope];
+        if let Some(module) = scope.owner().filter(|it| it.kind == Kind::Module) {
+            scopes.extend(self.twins(module).iter().filter_map(|it| Some(it.at(it.members?))));
+            scopes.extend(augmented(module));
+        }
+        let is_augmenting = |file: &SourceFile| word_offsets(file.text(), "declare module").next().is_some();
+        let files =
+            self.memory.augmenting.get_or_init(|| Sources::lower_where(self.project_files(), is_augmenting));
+        for namesake in files.iter().flat_map(|file| file.declarations_named(name)) {
+            if namesake.scope().owner().and_then(augmented).is_some_and(|target| scopes.contains(&target)) {
+                scopes.push(namesake.scope());
+            }
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        scopes.retain(|scope| seen.insert(*scope));
+        scopes
+    }
+
+    /// What aliases stand for.
+    fn originals(self, declarations: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        let original = |it: &Declaration<'g>| match it.value().and_then(Expression::occurrence) {
+            Some(target) if it.kind == Kind::Alias => {
+                self.binder.bind_original(target).declarations().collect()
+            }
+            _ => vec![*it],
+        };
+        declarations.iter().flat_map(original).collect()
+    }
+
+    /// The declarations in a file's own `.d.ts`, or in the JavaScript that such a file describes.
+    pub fn described(self, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+        let (file, name) = (declaration.file, declaration.file.file_name());
+        let pairs = [(".d.ts", ".js"), (".d.mts", ".mjs"), (".d.cts", ".cjs")].into_iter();
+        let other = pairs.flat_map(|(a, b)| [(a, b), (b, a)]).find_map(|(own, other)| {
+            self.rules.sources.file(&file.folder().join(format!("{}{other}", name.strip_suffix(own)?)))
+        });
+        let is_listed =
+            |it: &Declaration<'g>| !it.is_local() && it.kind != Kind::Alias && it.occurrence.is_some();
+        let namesakes =
+            other.filter(|_| is_listed(&declaration)).into_iter().flat_map(|it| it.all::<DeclarationFact>());
+        let last_two = |it: Declaration<'g>| it.path().into_iter().rev().take(2).collect::<Vec<_>>();
+        namesakes
+            .filter(|it| {
+                it.name == declaration.name && is_listed(it) && last_two(*it) == last_two(declaration)
+            })
+            .collect()
+    }
+}
+
+fn is_module(file: &SourceFile) -> bool {
+    file.facts().unit == MODULE_UNIT
+}
+
+fn may_hold_globals(file: &SourceFile) -> bool {
+    let text = file.text();
+    let has = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+    !(text.starts_with("import ") || has("\nexport ") || has("\nimport ")) || has("declare ")
+}
+
+fn passes_exports_on(file: &SourceFile) -> bool {
+    ["export *", "export type *", "export*", "export =", "exports"].iter().any(|it| file.text().contains(it))
+}
+
+pub fn is_global(declaration: Declaration<'_>) -> bool {
+    let scope = declaration.scope();
+    match scope.kind {
+        ScopeKind::File => !is_module(declaration.file) && !declaration.namespaces.is_empty(),
+        ScopeKind::Members => scope.owner().is_some_and(|owner| owner.name == GLOBAL_BLOCK),
+        ScopeKind::Local => false,
+    }
+}
+
+/// Whether two namesakes of one scope are one symbol.
+fn merges(one: Declaration<'_>, other: Declaration<'_>) -> bool {
+    let sort = |it: Declaration<'_>| {
+        (it.kind == Kind::Alias, it.kind == Kind::TypeParameter, it.kind == Kind::Label, it.has(EXPORT_ONLY))
+    };
+    sort(one) == sort(other)
+        && one.namespaces.is_empty() == other.namespaces.is_empty()
+        && one.has(facts::Modifiers::STATIC) == other.has(facts::Modifiers::STATIC)
+}
