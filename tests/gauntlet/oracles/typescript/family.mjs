@@ -2,9 +2,10 @@
 //
 // One rename stops short: at a re-export, which it turns into an alias, at a destructured `require`,
 // and at a member that also belongs to another interface or to another part of a union.
-// So it is repeated from those places.
+// So it is repeated from those places, and from the members that conversions pair with its own.
 
 import ts from "typescript";
+import { convertedTogether } from "./conversions.mjs";
 import { offsetOf, tokenAt } from "./project.mjs";
 
 /** @typedef {import("./project.mjs").Project} Project */
@@ -56,6 +57,19 @@ export function familyOf(project, declaration) {
     for (const word of words.filter((it) => isName(it) && ts.isBindingElement(it.node.parent))) {
       const alias = aliasAt(word, checker);
       if (alias && isInFamily(checker.getImmediateAliasedSymbol(alias))) follow(word);
+    }
+    for (const group of convertedTogether(project, declaration.name)) {
+      const named = group.map((it) => words.find((word) => word.node === ts.getNameOfDeclaration(it)));
+      if (!named.some((word) => word && family.has(word))) continue;
+      if (group.some((it) => !project.fileNames.includes(it.getSourceFile().fileName))) {
+        refusal ??= "a conversion pairs it with a declaration outside the project";
+      }
+      for (const word of named) {
+        if (!word || family.has(word) || pending.includes(word)) continue;
+        // From a shorthand, the service would rename the variable and not the member.
+        if (ts.isShorthandPropertyAssignment(word.node.parent)) family.add(word);
+        else pending.push(word);
+      }
     }
   }
 
