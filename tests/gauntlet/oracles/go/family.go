@@ -60,12 +60,23 @@ func (p *program) survey() survey {
 	found := survey{Files: slices.Sorted(maps.Keys(p.sources))}
 	for _, position := range slices.Sorted(maps.Keys(p.declarations)) {
 		object := p.declarations[position]
-		if kind := kindOf(object); kind != "" && object.Name() != "_" {
+		if kind := kindOf(object); kind != "" && object.Name() != "_" && !p.isPinned(position) {
 			at, _ := p.locate(position)
 			found.Declarations = append(found.Declarations, declaration{at, object.Name(), kind})
 		}
 	}
 	return found
+}
+
+// isPinned says whether a rename would break an outside package that the project's tests import.
+// That happens only because a project here may be one piece of the standard library.
+func (p *program) isPinned(position token.Pos) bool {
+	for member := range p.ties.reach(position, p.isOurs) {
+		if p.pinned[member] {
+			return true
+		}
+	}
+	return false
 }
 
 // kindOf is empty for what is not sampled.

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -30,6 +31,10 @@ type program struct {
 	// The declaration that each of the project's identifiers means.
 	meanings map[token.Pos]token.Pos
 	ties     ties
+	// The project's packages, and the outside ones that import them in turn.
+	dependents map[string]bool
+	// What those outside packages declare, and what they use of the project.
+	pinned map[token.Pos]bool
 }
 
 type source struct {
@@ -39,9 +44,9 @@ type source struct {
 
 // A listedPackage is what go list prints.
 type listedPackage struct {
-	ImportPath, Dir string
-	GoFiles         []string
-	ImportMap       map[string]string
+	ImportPath, Dir  string
+	GoFiles, Imports []string
+	ImportMap        map[string]string
 }
 
 type importerFunc func(path string) (*types.Package, error)
@@ -64,8 +69,10 @@ func load() *program {
 		declarations: map[token.Pos]types.Object{},
 		meanings:     map[token.Pos]token.Pos{},
 		ties:         ties{},
+		dependents:   map[string]bool{},
+		pinned:       map[token.Pos]bool{},
 	}
-	list := exec.Command("go", "list", "-e", "-deps", "-test", "-json=ImportPath,Dir,GoFiles,ImportMap", "./...")
+	list := exec.Command("go", "list", "-e", "-deps", "-test", "-json=ImportPath,Dir,GoFiles,Imports,ImportMap", "./...")
 	list.Stderr = os.Stderr
 	checked := map[string]*types.Package{"unsafe": types.Unsafe}
 	// A package is listed after those that it imports.
@@ -84,12 +91,14 @@ func load() *program {
 
 func (p *program) check(listed listedPackage, checked map[string]*types.Package) *types.Package {
 	_, isOurs := p.relative(listed.Dir)
+	isDependent := isOurs || slices.ContainsFunc(listed.Imports, func(path string) bool { return p.dependents[path] })
+	p.dependents[listed.ImportPath] = isDependent
 	var files []*ast.File
 	for _, name := range listed.GoFiles {
 		files = append(files, p.parse(filepath.Join(listed.Dir, name)))
 	}
 	config := types.Config{
-		IgnoreFuncBodies: !isOurs,
+		IgnoreFuncBodies: !isDependent,
 		Sizes:            types.SizesFor("gc", runtime.GOARCH),
 		Importer: importerFunc(func(path string) (*types.Package, error) {
 			if mapped, ok := listed.ImportMap[path]; ok {
@@ -112,6 +121,10 @@ func (p *program) check(listed listedPackage, checked map[string]*types.Package)
 	result := must(config.Check(path, p.positions, files, info))
 	if isOurs {
 		p.record(info)
+	} else if isDependent {
+		p.pin(info)
+	}
+	if isDependent {
 		flows{info, p.ties}.walk(files)
 	}
 	return result
@@ -131,6 +144,17 @@ func (p *program) record(info *types.Info) {
 			p.ties.tie(object, used)
 		} else {
 			p.declarations[name.Pos()] = object
+		}
+	}
+}
+
+func (p *program) pin(info *types.Info) {
+	for name := range info.Defs {
+		p.pinned[name.Pos()] = true
+	}
+	for _, object := range info.Uses {
+		if p.isOurs(object.Pos()) {
+			p.pinned[object.Pos()] = true
 		}
 	}
 }
