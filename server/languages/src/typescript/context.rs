@@ -5,9 +5,9 @@ use purlin_graph::*;
 
 use super::calls::prefer;
 use super::fit::Fit;
-use super::members::Selection;
 use super::reduction::library_name;
 use super::rules::Analysis;
+use super::selection::Selection;
 use super::vocabulary::*;
 
 impl<'g> Analysis<'_, 'g> {

@@ -11,8 +11,8 @@ use purlin_graph::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fit::Fit;
-use super::members::{Selection, is_catch_all, is_universal};
 use super::rules::Analysis;
+use super::selection::{Selection, is_catch_all, is_universal};
 use super::vocabulary::*;
 use conversions::Conversions;
 

@@ -4,9 +4,9 @@
 use purlin_graph::facts::{Form, Modifiers, Visibility};
 use purlin_graph::*;
 
-use super::members::Selection;
 use super::reduction::library_name;
 use super::rules::Analysis;
+use super::selection::Selection;
 use super::vocabulary::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -232,7 +232,10 @@ impl<'a, 'g> Inference<'a, 'g> {
         match library_name(ours) {
             Some("Iterable" | "ArrayLike" | "ConcatArray" | "AsyncIterable") => {
                 let element = analysis.element(actual);
-                return if element.is_unknown() { () } else { self.learn(&first_argument(ours), &element) };
+                if !element.is_unknown() {
+                    self.learn(&first_argument(ours), &element);
+                }
+                return;
             }
             Some("PromiseLike" | "Promise") if analysis.select(actual, "then").is_named() => {
                 return self.learn(&first_argument(ours), &analysis.awaited(actual));
@@ -267,8 +270,8 @@ impl<'a, 'g> Inference<'a, 'g> {
 
     fn learn_from_signatures(
         &mut self,
-        ours: super::calls::Overloads<'g>,
-        theirs: super::calls::Overloads<'g>,
+        ours: super::overloads::Overloads<'g>,
+        theirs: super::overloads::Overloads<'g>,
     ) {
         let analysis = self.analysis;
         let (Some(ours), Some(theirs)) =

@@ -56,6 +56,7 @@ pub fn file(file_name: &str, text: &str, depth: Depth) -> Result<Facts, String> 
     }
     lowerer.doc_declarations();
     lowerer.statements(root);
+    lowerer.remaining_doc_types();
     Ok(lowerer.facts.finish())
 }
 

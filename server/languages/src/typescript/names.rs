@@ -7,8 +7,8 @@ use purlin_graph::*;
 
 use super::is_source;
 use super::library::{Library, seems_to_declare};
-use super::members::Selection;
 use super::rules::Analysis;
+use super::selection::Selection;
 use super::specifiers::Destination;
 use super::vocabulary::*;
 
@@ -95,7 +95,7 @@ impl<'g> Analysis<'_, 'g> {
                 Destination::File(file) => ambient().unwrap_or(Type::Module(Module::File(file))),
                 Destination::Untyped => ambient().unwrap_or(plain(UNTYPED)),
                 Destination::NotInstalled => ambient().unwrap_or(Type::foreign(specifier)),
-                Destination::Lost => ambient().unwrap_or(Type::Unknown(Cause::MissingDependency)),
+                Destination::Lost => ambient().unwrap_or(Type::Unknown(Cause::Undefined)),
             }
         })
     }

@@ -10,6 +10,8 @@ use super::vocabulary::*;
 
 /// The largest union that an intersection of unions is multiplied out to.
 const MAX_PRODUCT: usize = 64;
+/// The most keys that a mapped type is worked out for at once. More are taken for any string.
+const MAX_KEYS: usize = 100;
 
 /// The name of a type that the standard library declares.
 pub fn library_name<'g>(instance: &Instance<'g>) -> Option<&'g str> {
@@ -141,6 +143,12 @@ impl<'g> Analysis<'_, 'g> {
             },
         };
         let object = self.apparent(object);
+        if let Type::Named(mapped) = &object
+            && mapped.declaration.has(MAPPED)
+            && alternatives(&key).len() > MAX_KEYS
+        {
+            return self.template(mapped, plain(STRING));
+        }
         union(
             alternatives(&object)
                 .iter()

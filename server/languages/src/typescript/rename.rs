@@ -5,8 +5,8 @@ use purlin_graph::*;
 
 use super::fit::Fit;
 use super::is_identifier;
-use super::members::{is_catch_all, is_universal};
 use super::rules::Analysis;
+use super::selection::{is_catch_all, is_universal};
 use super::vocabulary::*;
 
 const RESERVED: &str = "arguments await break case catch class const continue debugger default delete do else enum \

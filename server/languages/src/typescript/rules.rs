@@ -7,10 +7,10 @@ use std::rc::Rc;
 use purlin_graph::facts::{Modifiers, Name, Operator, ScopeKind, Shape, Visibility};
 use purlin_graph::*;
 
-use super::calls::Overload;
 use super::fit::Fit;
-use super::members::Selection;
+use super::overloads::Overload;
 use super::project::ScriptProject;
+use super::selection::Selection;
 use super::vocabulary::*;
 use crate::cache::Cache;
 
@@ -159,10 +159,12 @@ impl<'g> Rules<'g> for ScriptRules<'g> {
 
     fn reach(&self, _: &Binder<'g>, declaration: Declaration<'g>) -> Reach {
         let is_hidden = declaration.visibility == Visibility::Private && declaration.name.starts_with('#');
-        // Even a local may be exported by CommonJS, as a shorthand of `module.exports`.
+        // Even a local may be exported by CommonJS, under its own name.
         let is_exportable = || {
             let mut namesakes = declaration.file.declarations_named(declaration.name());
-            namesakes.any(|it| it.kind == Kind::Alias && it.scope().kind == ScopeKind::Members)
+            namesakes.any(|it| {
+                it.kind == Kind::Alias && (it.has(EXPORT_ONLY) || it.scope().kind == ScopeKind::Members)
+            })
         };
         if is_hidden || (declaration.is_local() && !is_exportable()) { Reach::File } else { Reach::Project }
     }

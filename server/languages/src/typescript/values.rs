@@ -3,8 +3,8 @@
 use purlin_graph::facts::{Form, Meaning, Modifiers, Namespaces, Shape};
 use purlin_graph::*;
 
-use super::members::{Selection, Value};
 use super::rules::Analysis;
+use super::selection::{Selection, Value};
 use super::vocabulary::*;
 
 impl<'g> Analysis<'_, 'g> {

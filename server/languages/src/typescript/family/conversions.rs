@@ -11,8 +11,8 @@ use purlin_graph::*;
 use rustc_hash::FxHashSet;
 
 use crate::typescript::fit::{Fit, is_primitive};
-use crate::typescript::members::is_catch_all;
 use crate::typescript::rules::{Analysis, stem};
+use crate::typescript::selection::is_catch_all;
 use crate::typescript::vocabulary::*;
 
 /// The files that one search may read. Past it, matches of shape are left ambiguous.
@@ -130,10 +130,9 @@ impl<'a, 'g> Conversions<'a, 'g> {
             return;
         }
         match (source, target) {
-            (known, Type::Unknown(cause)) | (Type::Unknown(cause), known) => {
-                if *cause != Cause::MissingDependency {
-                    self.leaking.extend(analysis.select(known, self.name).declarations());
-                }
+            (_, Type::Unknown(Cause::MissingDependency)) | (Type::Unknown(Cause::MissingDependency), _) => {}
+            (known, Type::Unknown(_)) | (Type::Unknown(_), known) => {
+                self.leaking.extend(analysis.select(known, self.name).declarations());
             }
             (Type::Compound(Form::Union, parts), _) => {
                 parts.iter().for_each(|it| self.convert(it, target, depth))

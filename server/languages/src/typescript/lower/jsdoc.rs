@@ -17,7 +17,11 @@ use crate::typescript::vocabulary::*;
 /// What replaces the end of a tag's name and its opening brace.
 const LEAD: &str = "let _:";
 
-const TYPED_TAGS: [&str; 14] = [
+const TYPED_TAGS: [&str; 18] = [
+    "throws",
+    "satisfies",
+    "enum",
+    "yields",
     "param",
     "arg",
     "argument",
@@ -82,10 +86,19 @@ pub fn types_by_offset(tree: &Tree) -> FxHashMap<usize, Node<'_>> {
 impl<'t> Lowerer<'t> {
     fn doc_type(&mut self, tag: &Tag<'t>) -> Option<ExpressionId> {
         let braces = tag.braces.clone().filter(|_| self.is_javascript)?;
-        Some(match self.doc_types.get(&braces.start) {
-            Some(node) => self.written_type(*node),
+        Some(match self.doc_types.remove(&braces.start) {
+            Some(node) => self.written_type(node),
             None => self.any(braces),
         })
+    }
+
+    /// Lowers the types that no declaration took, so that a rename still finds their names.
+    pub(super) fn remaining_doc_types(&mut self) {
+        let mut remaining: Vec<_> = self.doc_types.drain().collect();
+        remaining.sort_by_key(|(offset, _)| *offset);
+        for (_, node) in remaining {
+            self.written_type(node);
+        }
     }
 
     pub(super) fn doc_type_of(&mut self, tags: &[Tag<'t>], names: &[&str]) -> Option<ExpressionId> {

@@ -306,10 +306,17 @@ impl<'t> Lowerer<'t> {
         }
         let name = left.field("property")?;
         let module = left.field("object").filter(|it| self.is_exports(*it)).map(|it| self.own_exports(it))?;
+        // `exports.name = name` exports the name itself, as `export { name }` does.
+        let same = (self.facts.text(right) == self.facts.text(name)).then(|| self.name(right, ANY_MEANING));
         self.facts.scope = ScopeId::FILE;
-        let export = self.declare(name, Kind::Variable, node);
+        let export = match same {
+            Some(value) => self.alias(Some(name.into()), value, node),
+            None => self.declare(name, Kind::Variable, node),
+        };
         self.facts.scope = here;
         self.facts[export].modifiers.insert(EXPORTED | EXPORT_ONLY);
-        Some(self.assigned_value(export, right, This { value: Some(module), ..This::default() }))
+        same.or_else(|| {
+            Some(self.assigned_value(export, right, This { value: Some(module), ..This::default() }))
+        })
     }
 }
