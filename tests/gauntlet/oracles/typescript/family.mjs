@@ -59,13 +59,14 @@ export function familyOf(project, declaration) {
       if (alias && isInFamily(checker.getImmediateAliasedSymbol(alias))) follow(word);
     }
     for (const group of convertedTogether(project, declaration.name)) {
-      const named = group.map((it) => words.find((word) => word.node === ts.getNameOfDeclaration(it)));
-      if (!named.some((word) => word && family.has(word))) continue;
+      const names = group.map(ts.getNameOfDeclaration);
+      const named = words.filter((word) => isName(word) && names.some((it) => it === word.node));
+      if (!named.some((word) => family.has(word))) continue;
       if (group.some((it) => !project.fileNames.includes(it.getSourceFile().fileName))) {
         refusal ??= "a conversion pairs it with a declaration outside the project";
       }
       for (const word of named) {
-        if (!word || family.has(word) || pending.includes(word)) continue;
+        if (family.has(word) || pending.includes(word)) continue;
         // From a shorthand, the service would rename the variable and not the member.
         if (ts.isShorthandPropertyAssignment(word.node.parent)) family.add(word);
         else pending.push(word);
