@@ -98,8 +98,13 @@ impl<'g> GoRules<'g> {
         order_variants(&mut own, name.file);
         let dot_imported =
             || scope.each(&scope.fact.globs).map(|module| binder.member(&binder.type_of(module), name));
+        let imported = Binding::to(scope.declared(name.name()).filter(|it| it.kind == Kind::Alias));
+        // A name can be both an import and the package's own only in different builds.
+        if imported.is_some() {
+            own.retain(|it| builds::can_share_a_build(it.declaration.file, name.file));
+        }
         Binding::to(own)
-            .or_else(|| Binding::to(scope.declared(name.name()).filter(|it| it.kind == Kind::Alias)))
+            .or(imported)
             .or_else(|| dot_imported().find(|binding| !binding.instances().is_empty()))
             .or_else(|| Binding::to(self.builtin(name.name())))
             .or_else(|| {
