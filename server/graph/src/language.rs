@@ -110,6 +110,11 @@ pub trait Rules<'g> {
     /// The type that an expression's context asks of it.
     fn expected(&self, binder: &Binder<'g>, expression: Expression<'g>) -> Option<Type<'g>>;
 
+    /// What a generic stands for when a call's arguments do not say, in terms of the other generics.
+    fn default_argument(&self, _binder: &Binder<'g>, _generic: Declaration<'g>) -> Option<Type<'g>> {
+        None
+    }
+
     /// Restates two types that differ at the top in the same terms, so that inference can match
     /// their parts: a subtype as its supertype, a named collection as its structure.
     fn align(

@@ -46,13 +46,24 @@ impl Selector {
             Some((names, parameters)) => (names, Some(split_parameters(parameters))),
             None => (written, None),
         };
-        // A Go receiver may be written as in a stack trace, and `#` after a dot starts a private name.
-        let names = names.replace("(*", "").replace(['(', ')'], "").replace("::", ".");
+        // An owner may be written as a receiver is, `(*Box[T])`, and `#` after a dot starts a private name.
+        let names = without_type_arguments(names).replace(['(', '*', ')'], "").replace("::", ".");
         let path: Vec<_> = names.split(['.', '/', '\\']).flat_map(split_at_hash).map(str::to_owned).collect();
         let is_name =
             |name: &String| !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c == ':');
         path.iter().all(is_name).then(|| Selector::Name { written: written.to_owned(), path, parameters })
     }
+}
+
+fn without_type_arguments(names: &str) -> String {
+    let mut nesting = 0;
+    let is_outside = |character: &char| {
+        nesting += i32::from(matches!(character, '<' | '['));
+        let is_outside = nesting == 0;
+        nesting -= i32::from(matches!(character, '>' | ']'));
+        is_outside
+    };
+    names.chars().filter(is_outside).collect()
 }
 
 fn split_at_hash(segment: &str) -> Vec<&str> {
@@ -97,7 +108,7 @@ mod tests {
 
     #[test]
     fn every_separator_gives_the_same_path() {
-        for written in ["a.T.m", "a::T::m", "a/T#m", " a.(*T).m "] {
+        for written in ["a.T.m", "a::T::m", "a/T#m", " a.(*T).m ", "a.*T[K, V].m", "a::T<U<V>>::m"] {
             assert_eq!(name(written), ("a T m".to_owned(), None));
         }
         assert_eq!(name("T.#m").0, "T #m");

@@ -104,6 +104,11 @@ impl<'g> Binder<'g> {
                 .arguments
                 .set(generic, inference.found.get(generic).cloned().unwrap_or(Type::UNINFERRED));
         }
+        for &generic in free.iter().filter(|generic| inference.found.get(**generic).is_none()) {
+            if let Some(default) = self.rules(generic.file).default_argument(self, generic) {
+                function.arguments.set(generic, default.substitute(&function.arguments));
+            }
+        }
         function
     }
 

@@ -45,6 +45,8 @@ pub enum Role {
     Import,
     /// In a comment or a string. It is edited when it binds to the target, and is a mention otherwise.
     Documentation,
+    /// A use with no token, whose meaning a rename must keep all the same.
+    Implied,
 }
 
 /// How to give an occurrence a new name. All but the first keep the token, which also means something else.

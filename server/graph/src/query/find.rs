@@ -131,7 +131,15 @@ fn is_selectable(declaration: Declaration<'_>) -> bool {
 
 /// Whether `wanted` is the end of the declaration's full path, its unit included.
 fn has_path<'g>(binder: &Binder<'g>, declaration: Declaration<'g>, wanted: &[String]) -> bool {
-    let own = declaration.path();
+    let mut own = declaration.path();
+    // Where an enumeration is a set of typed constants, people still speak of them as its members.
+    let written_type = declaration.annotation().and_then(|it| it.occurrence()).map(|it| it.name());
+    if declaration.kind == Kind::Constant
+        && own.len() == 1
+        && wanted.iter().rev().nth(1).map(String::as_str) == written_type
+    {
+        own.splice(0..0, written_type);
+    }
     let (unit, owners) = wanted.split_at(wanted.len().saturating_sub(own.len()));
     let is_unit = |unit_path: &Vec<String>| unit_path.ends_with(unit);
     own.iter().rev().zip(owners.iter().rev()).all(|(own, wanted)| own == wanted)

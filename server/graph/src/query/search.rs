@@ -169,7 +169,7 @@ impl<'g> Search<'g> {
             (Role::Declaration, _) => SiteRole::Declaration,
             (Role::Call, _) => SiteRole::Call,
             (Role::Import, _) => SiteRole::Import,
-            (Role::Reference | Role::Documentation, _) => SiteRole::Reference,
+            (Role::Reference | Role::Documentation | Role::Implied, _) => SiteRole::Reference,
         }
     }
 }

@@ -30,6 +30,7 @@ impl<'g> GoRules<'g> {
             family = Settling::new(self, binder, declaration).run();
         }
         family.gaps.extend(self.use_beyond_root(declaration));
+        family.gaps.extend(family.members.iter().filter_map(|member| self.example_named_after(*member)));
         if family.members.iter().any(|member| member.has(Modifiers::ABSTRACT)) {
             family.implementations =
                 family.members.iter().filter(|it| !it.has(Modifiers::ABSTRACT)).copied().collect();
@@ -60,7 +61,7 @@ impl<'g> GoRules<'g> {
     }
 
     /// The project's files that could spell a declaration's name and do.
-    fn files_naming(&self, declaration: Declaration<'g>) -> Vec<&'g SourceFile> {
+    pub fn files_naming(&self, declaration: Declaration<'g>) -> Vec<&'g SourceFile> {
         let name = declaration.name();
         let is_in_reach = |file: &&SourceFile| match declaration.is_local() {
             true => *file == declaration.file,

@@ -8,7 +8,7 @@ mod types;
 
 use std::path::Path;
 
-use purlin_graph::facts::{DeclarationId, Facts, Kind, Namespaces, ScopeId, Span, Visibility};
+use purlin_graph::facts::{DeclarationId, Facts, Kind, Modifiers, Namespaces, ScopeId, Span, Visibility};
 use purlin_graph::{Depth, Lowering, TokenClass};
 use tree_sitter::Node;
 
@@ -23,6 +23,7 @@ pub fn file(path: &Path, text: &str, depth: Depth) -> Result<Facts, String> {
         facts: Lowering::new(text, &tree, classify)?,
         is_test_file: file_name.ends_with("_test.go"),
         function: None,
+        results: Vec::new(),
         bodies: Vec::new(),
     };
     let header = scanner::header(text);
@@ -45,11 +46,16 @@ fn classify(kind: &str) -> TokenClass {
     }
 }
 
+/// A field with a tag, which some encoder reads.
+pub const TAGGED: Modifiers = Modifiers::own(0);
+
 struct Lowerer<'t> {
     facts: Lowering<'t>,
     is_test_file: bool,
     /// The innermost function around this point, and its outermost scope, which holds its labels.
     function: Option<(DeclarationId, ScopeId)>,
+    /// The names of that function's results.
+    results: Vec<&'t str>,
     /// The bodies of the top-level functions, in order.
     bodies: Vec<Span>,
 }

@@ -1,12 +1,14 @@
 //! Go's own reasons to refuse a rename.
 
-use purlin_graph::facts::{Kind, Modifiers, Namespaces, Role, ScopeKind};
+use purlin_graph::facts::{Kind, Modifiers, Namespaces, Role, ScopeKind, Shape};
 use purlin_graph::*;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::builds::can_share_a_build;
-use super::packages::{files_of, imports_of, same_package};
+use super::lower::TAGGED;
+use super::packages::{files_of, imports_of, is_test, same_package};
 use super::rules::GoRules;
+use super::structure::without_pointer;
 use super::{is_exported, stubs};
 
 const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go goto if import \
@@ -55,8 +57,50 @@ impl<'g> GoRules<'g> {
                     occurrence.file.facts().unit
                 ),
             }));
+            conflicts.extend(self.unspelled_uses(binder, *target, name));
         }
         conflicts
+    }
+
+    /// What needs a field to be exported without naming it: an encoder, and other packages' unkeyed literals.
+    fn unspelled_uses(&self, binder: &Binder<'g>, field: Declaration<'g>, name: &str) -> Vec<Conflict> {
+        let conflict = |place, reason| Conflict {
+            place,
+            kind: ConflictKind::LostVisibility,
+            message: format!("`{name}` is not exported, {reason}"),
+        };
+        let holder = field.owner().filter(|holder| field.kind == Kind::Field && !holder.name.is_empty());
+        let files = holder.map(|holder| self.files_naming(holder)).unwrap_or_default();
+        let elsewhere = files.into_iter().filter(|file| !same_package(file, field.file));
+        let is_unkeyed = |literal: &Expression<'g>| {
+            matches!(&literal.shape, Shape::Record { entries, .. } if entries.iter().any(|it| it.key.is_none()))
+                && without_pointer(&binder.type_of(*literal)).declaration() == holder
+        };
+        let literals = elsewhere.flat_map(SourceFile::all).filter(is_unkeyed);
+        let tagged =
+            field.has(TAGGED).then(|| conflict(field.place(), "so whatever reads its tag would skip it"));
+        literals
+            .map(|it| conflict(it.file.place(it.span), "and this literal sets it"))
+            .chain(tagged)
+            .collect()
+    }
+
+    /// `go vet`, and so `go test`, requires an example to be named after something that exists.
+    pub fn example_named_after(&self, declaration: Declaration<'g>) -> Option<Gap> {
+        let is_documented = declaration.file.is_in_project()
+            && is_exported(declaration.name())
+            && !declaration.is_inside_function();
+        let stem = format!("Example{}", declaration.path().join("_"));
+        let tests = files_of(self.sources.folder(declaration.file.folder()).filter(|_| is_documented)?);
+        let mut declared =
+            tests.filter(|file| is_test(file) && file.text().contains(&stem)).flat_map(SourceFile::all);
+        let example = declared.find(|it: &Declaration<'g>| {
+            it.has(Modifiers::TEST)
+                && it.name.strip_prefix(&stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+        })?;
+        let message =
+            format!("`{}` is named after it, and `go test` fails unless that is renamed too", example.name);
+        example.file.gap(GapKind::UnseenUse, Some(example.span()), message)
     }
 
     /// What the toolchain or the run time makes of a declaration's old or new name.
@@ -119,10 +163,34 @@ impl<'g> GoRules<'g> {
                         || (declaration.kind != Kind::Alias && it.spells(name) && same_package(it, file))
                 });
                 let imports = files.flat_map(imports_of).filter(|import| import.name == name);
-                imports.chain(self.in_package(file, name, Namespaces::ORDINARY)).collect()
+                let own = self.in_package(file, name, Namespaces::ORDINARY);
+                imports.chain(own).chain(self.dot_import_rivals(binder, declaration)).collect()
             }
         };
         rivals.retain(|rival| can_share_a_build(rival.file, file));
+        rivals
+    }
+
+    /// A dot import puts a package's names beside those of the package that imports it.
+    fn dot_import_rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+        let Some(name) = declaration.occurrence().filter(|it| is_exported(it.name())) else {
+            return Vec::new();
+        };
+        let files = self.sources.project_files().filter(|file| file.file_name().ends_with(".go"));
+        let mut rivals = Vec::new();
+        for scope in Sources::lower_where(files, |file| file.text().contains(". \""))
+            .into_iter()
+            .filter_map(SourceFile::top_scope)
+        {
+            let modules =
+                scope.each(&scope.fact.globs).map(|module| binder.member(&binder.type_of(module), name));
+            let mut beside: Vec<_> =
+                modules.flat_map(|found| found.declarations().collect::<Vec<_>>()).collect();
+            beside.extend(self.in_package(scope.file, name.name(), Namespaces::ORDINARY));
+            if beside.contains(&declaration) {
+                rivals.extend(beside);
+            }
+        }
         rivals
     }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
 
-use purlin_graph::facts::{Context, Kind, Meaning, Operator, ScopeKind, Shape};
+use purlin_graph::facts::{Context, Form, Kind, Meaning, Operator, ScopeKind, Shape};
 use purlin_graph::*;
 
 use super::family::Importers;
@@ -86,6 +86,10 @@ impl<'g> Rules<'g> for GoRules<'g> {
             Context::Key(record) => self.key_type(binder, &binder.type_of(expression.at(record))),
             _ => binder.ordinary_expected(expression),
         }
+    }
+
+    fn default_argument(&self, binder: &Binder<'g>, generic: Declaration<'g>) -> Option<Type<'g>> {
+        Some(self.core(binder, &Type::Parameter(generic))).filter(|core| core.parts(Form::Pointer).is_some())
     }
 
     fn align(

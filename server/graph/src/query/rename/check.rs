@@ -92,7 +92,7 @@ impl<'g, 's> Check<'_, 'g, 's> {
         let names = [self.search.target.name(), &self.rewrite.new_name];
         let is_checked = |occurrence: &OccurrenceFact| {
             names.contains(&occurrence.name.as_str())
-                && !occurrence.span.is_empty()
+                && (!occurrence.span.is_empty() || occurrence.role == Role::Implied)
                 && occurrence.role != Role::Documentation
         };
         let mut by_start: FxHashMap<u32, Vec<Occurrence<'s>>> = FxHashMap::default();
@@ -121,6 +121,7 @@ impl<'g, 's> Check<'_, 'g, 's> {
     fn capture(&self, occurrence: Occurrence<'g>, now: Option<&Binding<'s>>) -> Conflict {
         let subject = match self.rewrite.renames(occurrence) {
             true => format!("renamed to `{}`, this", self.rewrite.new_name),
+            false if occurrence.span.is_empty() => format!("the `{}` that is implied here", occurrence.name),
             false => format!("this `{}`", occurrence.name),
         };
         let message = match now.and_then(|binding| binding.declarations().last()) {

@@ -1,6 +1,6 @@
 //! Reading a file for the conversions that involve one member name.
 
-use purlin_graph::facts::{Context, ExpressionFact, Form, Kind, Operator, Shape};
+use purlin_graph::facts::{Context, ExpressionFact, ExpressionId, Form, Kind, Operator, Shape};
 use purlin_graph::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -88,21 +88,10 @@ impl<'g> Reading<'_, 'g> {
                 self.assertion(at.at(*value), &binder.denoted(at.at(*annotation)))
             }
             Shape::Call { .. } => self.call(),
-            Shape::Operation(Operator::Index, _)
-                if !matches!(at.context, Context::Callee(_)) || self.is_type() =>
-            {
-                match binder.type_of(at) {
-                    Type::Function(signature) => self.bounds(&signature.function),
-                    Type::Meta(denoted) => {
-                        if let Type::Named(instance) = &*denoted {
-                            self.bounds(instance);
-                        }
-                    }
-                    _ => {}
-                }
-            }
+            Shape::Operation(Operator::Index, operands) => self.instantiation(operands),
             _ => {}
         }
+        self.target_of_reflection();
         if !matches!(at.context, Context::None | Context::Callee(_))
             && let Some(expected) = binder.expected(at).filter(|expected| self.could_matter(expected))
         {
@@ -110,8 +99,30 @@ impl<'g> Reading<'_, 'g> {
         }
     }
 
-    fn is_type(&self) -> bool {
-        matches!(self.binder.type_of(self.at), Type::Meta(_))
+    fn instantiation(&mut self, operands: &[ExpressionId]) {
+        let (binder, at) = (self.binder, self.at);
+        let name = operands.first().and_then(|generic| at.at(*generic).occurrence());
+        let Some(generic) = name.and_then(|name| binder.bind(name).declaration()) else { return };
+        let given = operands[1..].iter().map(|argument| binder.denoted(at.at(*argument)));
+        let instance = Instance { declaration: generic, arguments: generic.generics().zip(given).collect() };
+        self.bounds(&instance);
+        // A function that is told an interface, as `errors.AsType` is, most likely asserts to it.
+        for (_, argument) in instance.arguments.iter().filter(|_| generic.kind == Kind::Function) {
+            self.note_assertion(argument);
+        }
+    }
+
+    /// `errors.As(err, &target)` and `reflect.TypeOf((*I)(nil))` ask at run time what implements an interface.
+    fn target_of_reflection(&mut self) {
+        let at = self.at;
+        let is_pointer = matches!(at.shape, Shape::Operation(Operator::AddressOf, _))
+            || matches!(at.arguments(), [only] if is_nil(at.at(only.value)));
+        if is_pointer
+            && matches!(at.context, Context::Argument { .. })
+            && let Some([target]) = self.binder.type_of(at).parts(Form::Pointer)
+        {
+            self.note_assertion(target);
+        }
     }
 
     /// Saves working out a value's type, which can mean parsing other packages.
@@ -122,7 +133,10 @@ impl<'g> Reading<'_, 'g> {
             }
             Type::Named(_) if self.evidence.kind == Kind::Method => {
                 match self.rules.interface(self.binder, expected) {
-                    Some(_) => !self.members(expected).is_empty(),
+                    Some(_) => {
+                        !self.members(expected).is_empty()
+                            || !self.methods_spelling_it_out(expected).is_empty()
+                    }
                     None => matches!(
                         self.rules.underlying(self.binder, expected),
                         Type::Foreign(..) | Type::Function(_)
@@ -160,18 +174,19 @@ impl<'g> Reading<'_, 'g> {
     }
 
     fn assertion(&mut self, value: Expression<'g>, asserted: &Type<'g>) {
-        let methods = self.members(asserted);
-        if methods.is_empty() {
-            return;
+        if !self.members(asserted).is_empty() {
+            self.note_assertion(asserted);
+            self.convert(asserted, &self.binder.type_of(value), 0);
         }
-        if let Some(interface) = self.rules.interface(self.binder, asserted) {
-            for assertion in methods.into_iter().map(|method| (method, interface.clone())) {
-                if !self.evidence.assertions.contains(&assertion) {
-                    self.evidence.assertions.push(assertion);
-                }
+    }
+
+    fn note_assertion(&mut self, asserted: &Type<'g>) {
+        let Some(interface) = self.rules.interface(self.binder, asserted) else { return };
+        for assertion in self.members(asserted).into_iter().map(|method| (method, interface.clone())) {
+            if !self.evidence.assertions.contains(&assertion) {
+                self.evidence.assertions.push(assertion);
             }
         }
-        self.convert(asserted, &self.binder.type_of(value), 0);
     }
 
     /// What a type has under the sought name.
@@ -188,7 +203,7 @@ impl<'g> Reading<'_, 'g> {
         let (rules, binder) = (self.rules, self.binder);
         match (rules.underlying(binder, value), rules.underlying(binder, expected)) {
             (_, Type::Named(interface)) if interface.declaration.kind == Kind::Interface => {
-                self.implement(value, expected)
+                self.implement(value, expected, depth)
             }
             (_, unreadable @ (Type::Foreign(..) | Type::Unknown(_))) => {
                 self.meet(self.members(value), &unreadable)
@@ -225,13 +240,21 @@ impl<'g> Reading<'_, 'g> {
                         binder.parameter_types(it).into_iter().chain([binder.result(&it.function)]),
                     )
                 };
+                // A generic function that is passed as a value takes its type arguments from its place.
+                let generic = ours.function.declaration;
+                let free: Vec<_> = generic.generics().collect();
+                if !free.is_empty() {
+                    let arguments = binder.solve(self.at.file, &free, &whole(&ours), &whole(&theirs));
+                    self.bounds(&Instance { declaration: generic, arguments });
+                }
                 self.convert(&whole(&ours), &whole(&theirs), depth + 1);
             }
             _ => {}
         }
     }
 
-    fn implement(&mut self, value: &Type<'g>, interface: &Type<'g>) {
+    fn implement(&mut self, value: &Type<'g>, interface: &Type<'g>, depth: usize) {
+        self.convert_signatures(value, interface, depth);
         let required = self.members(interface);
         if required.is_empty() {
             // An interface that includes an unreadable one may ask for anything.
@@ -253,6 +276,30 @@ impl<'g> Reading<'_, 'g> {
                 &required,
             ),
         }
+    }
+
+    /// A type that is spelled out in an interface's method must be spelled alike in the implementation.
+    fn convert_signatures(&mut self, value: &Type<'g>, interface: &Type<'g>, depth: usize) {
+        let (rules, binder) = (self.rules, self.binder);
+        for wanted in self.methods_spelling_it_out(interface) {
+            let found = rules.select(binder, value, wanted.declaration.name(), wanted.declaration.file);
+            for method in found.instances() {
+                self.convert(&binder.type_of_instance(method), &binder.type_of_instance(&wanted), depth + 1);
+            }
+        }
+    }
+
+    /// The interface's methods whose signatures hold an anonymous type with the sought member.
+    fn methods_spelling_it_out(&self, interface: &Type<'g>) -> Vec<Instance<'g>> {
+        let ours =
+            self.rules.interface(self.binder, interface).filter(|it| it.declaration.file.is_in_project());
+        let mut methods = ours.map(|it| self.rules.required_methods(self.binder, it)).unwrap_or_default();
+        methods.retain(|Instance { declaration: method, .. }| {
+            let mut namesakes = method.file.declarations_named(self.evidence.sought.name());
+            namesakes
+                .any(|it| it != *method && it.kind == self.evidence.kind && method.extent.contains(it.extent))
+        });
+        methods
     }
 
     fn meet(&mut self, members: Vec<Declaration<'g>>, unreadable: &Type<'g>) {

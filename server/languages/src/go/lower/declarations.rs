@@ -76,9 +76,12 @@ impl Lowerer<'_> {
                 this.parameters(listed(node, "parameters"), Kind::Parameter, visible_from);
             this.facts[function].annotation = Some(this.results(node, visible_from));
             if let Some(body) = node.field("body") {
-                let outer = this.function.replace((function, scope));
+                let names = listed(node, "result").into_iter().flat_map(|result| result.fields("name"));
+                let results = names.map(|name| this.facts.text(name)).collect();
+                let outer =
+                    (this.function.replace((function, scope)), std::mem::replace(&mut this.results, results));
                 this.statements(body);
-                this.function = outer;
+                (this.function, this.results) = outer;
             }
         });
     }

@@ -116,6 +116,14 @@ impl Lowerer<'_> {
 
     fn return_statement(&mut self, node: Node<'_>) {
         let values: Vec<_> = node.parts().into_iter().flat_map(Syntax::parts).collect();
+        if values.is_empty() {
+            for name in &self.results {
+                let result = self.facts.implied_name(name, node.start_byte());
+                if let Some(result) = self.facts.occurrence_of(result) {
+                    result.role = Role::Implied;
+                }
+            }
+        }
         for (value, position) in values.iter().zip(0..) {
             let value = self.expression(*value);
             if let Some((function, _)) = self.function {
@@ -147,7 +155,12 @@ impl Lowerer<'_> {
             } else if part.kind() == "expression_case" {
                 for value in listed(part, "value") {
                     let value = self.expression(value);
-                    self.facts[value].context = subject.map_or(Context::None, Context::Like);
+                    if let Some(subject) = subject {
+                        // Either side of the comparison may be the interface.
+                        let compared = self.facts.operation(part, Operator::Arithmetic, &[subject]);
+                        self.facts[compared].context = Context::Like(value);
+                        self.facts[value].context = Context::Like(subject);
+                    }
                 }
                 self.in_block(|this| this.case_body(part));
             } else {

@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, listed};
+use super::{Lowerer, TAGGED, listed};
 use crate::syntax::Syntax;
 
 impl Lowerer<'_> {
@@ -78,6 +78,7 @@ impl Lowerer<'_> {
         let annotation = self.inside(first, |this| this.field_expression(node, "type"));
         for field in fields {
             self.facts[field].annotation = Some(annotation);
+            self.facts[field].modifiers.set(TAGGED, node.field("tag").is_some());
             self.leading_name(field, node);
         }
     }

@@ -57,6 +57,10 @@ type io interface {
 	ReadFrom(stream.Reader) (int64, error)
 }
 
+type os interface {
+	Timeout() bool
+}
+
 type log_slog interface {
 	LogValue() slog.Value
 }
