@@ -122,6 +122,29 @@ fn a_doubtful_site_is_left_for_review() {
 }
 
 #[test]
+fn a_use_that_cannot_be_seen_is_left_for_review() {
+    let project = project();
+    project.write("writer_test.go", "package web\n\nfunc ExampleWriter_Status() {}\n");
+    let result = project.run(&["--yes", "--json", "rename (*recorder).Status to Code"]).exits_with(3).json();
+
+    assert_renamed(&project);
+    assert!(result["reply"].as_str().unwrap().contains("not complete"), "{result}");
+}
+
+#[test]
+fn ambiguous_sites_are_edited_on_request() {
+    let project = project();
+    let probe = "package web\n\ntype Probe struct{}\n\nfunc (Probe) Status() int { return 0 }\n";
+    project.write("probe.go", probe);
+    project
+        .run(&["--yes", "rename Writer.Status to Code; apply the plan, including ambiguous edits."])
+        .exits_with(0);
+
+    assert_renamed(&project);
+    assert_eq!(project.read("probe.go"), probe.replace("Status", "Code"));
+}
+
+#[test]
 fn a_refused_rename_says_why_and_runs_no_check() {
     let project = project();
     let before = project.files();

@@ -63,7 +63,7 @@ fn show_rename(report: &RenameReport, console: &Console) -> Exit {
     }
     match refusal {
         Some(_) => Exit::Failed,
-        None if report.applied && report.sites_to_review().next().is_some() => Exit::NeedsReview,
+        None if report.applied && !report.complete => Exit::NeedsReview,
         None => Exit::Done,
     }
 }

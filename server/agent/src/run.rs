@@ -30,9 +30,11 @@ impl<'a> Run<'a> {
     }
 
     pub fn finish(mut self, ending: Result<(), Stop>, session_id: &str, duration: Duration) -> TaskResult {
-        let left_doubtful_sites = self.gate.results().iter().any(|result| {
-            matches!(result, GraphResult::Rename(plan) if plan.applied && plan.sites_to_review().next().is_some())
-        });
+        let left_doubtful_sites = self
+            .gate
+            .results()
+            .iter()
+            .any(|result| matches!(result, GraphResult::Rename(plan) if plan.applied && !plan.complete));
         self.flags.extend(left_doubtful_sites.then_some(Flag::DoubtfulSites));
         let (outcome, error) = match ending {
             Ok(()) if left_doubtful_sites => (Outcome::NeedsReview, None),

@@ -112,6 +112,8 @@ pub fn rename_next_step(report: &RenameReport) -> String {
     let left = report.sites_to_review().count();
     if report.applied && left > 0 {
         text += &paint(DOUBTFUL, format!(" Review the {} above.", count(left, "unedited site")));
+    } else if report.applied && !report.complete {
+        text += &paint(DOUBTFUL, " Review the places above that are not covered.");
     } else if !report.include_ambiguous && report.references.count(Verdict::Ambiguous) > 0 {
         text += &format!(" {} edits the ambiguous sites too.", paint(STRONG, "--include-ambiguous"));
     }

@@ -156,7 +156,8 @@ fn name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
             |word: &&str| is_pronoun(word) || ["to", "of", "on", "in", "and", "then"].contains(word);
         let name = ahead.quotation().or_else(|| ahead.bare_name().filter(|word| !is_prose(word)))?;
         let name = name.strip_suffix("()").unwrap_or(name);
-        let before_parameters = name.split('(').next()?;
+        // A receiver may come in parentheses of its own: `(*Store).Get`.
+        let before_parameters = name.strip_prefix("(*").unwrap_or(name).split('(').next()?;
         let is_one_word = !before_parameters.is_empty() && !before_parameters.contains(char::is_whitespace);
         (is_one_word && !is_file_name(name)).then_some(name)
     })

@@ -84,7 +84,8 @@ pub(super) fn extent(plan: &RenameReport) -> String {
 
 pub(super) fn applied(plan: &RenameReport) -> String {
     let review = match plan.sites_to_review().count() {
-        0 => String::new(),
+        0 if plan.complete => String::new(),
+        0 => " It is not complete: review the places that are not covered.".to_owned(),
         count => format!(" Left unchanged, for review: {}.", counted(count, "doubtful site")),
     };
     format!("Renamed {}.{review}{}", extent(plan), gaps(&plan.references.coverage))
