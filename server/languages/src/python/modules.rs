@@ -37,6 +37,11 @@ impl<'g> PythonRules<'g> {
             Type::Module(Module::File(file)) if stem(file) == "__init__" => {
                 self.search([file.folder()], name)
             }
+            Type::Module(Module::File(file))
+                if !file.is_in_project() && (stem(file), name) == ("os", "path") =>
+            {
+                self.regular(file.folder(), "posixpath")
+            }
             Type::Compound(Form::Union, portions) => {
                 let folders = portions.iter().filter_map(|portion| match portion {
                     Type::Module(Module::Path(folder)) => Some(Path::new(folder)),

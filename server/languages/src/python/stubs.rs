@@ -9,6 +9,10 @@ macro_rules! stub {
     };
 }
 
+/// The standard modules that are written in C. Every Python has them, but none has their source.
+const COMPILED: &str = "_thread array atexit binascii cmath errno faulthandler fcntl gc grp marshal math mmap \
+    msvcrt posix pwd readline resource select sys syslog termios time unicodedata winreg zlib";
+
 pub fn module<'g>(sources: &'g Sources, name: &str) -> Option<&'g SourceFile> {
     match name {
         "__future__" => stub!(sources, "__future__"),
@@ -27,6 +31,7 @@ pub fn module<'g>(sources: &'g Sources, name: &str) -> Option<&'g SourceFile> {
         "re" => stub!(sources, "re"),
         "typing" | "typing_extensions" | "collections.abc" => stub!(sources, "typing"),
         "weakref" => stub!(sources, "weakref"),
+        _ if COMPILED.split_whitespace().any(|module| module == name) => stub!(sources, "compiled"),
         _ => None,
     }
 }

@@ -1,10 +1,13 @@
 //! Plain names, and the members of modules.
 
 use purlin_graph::facts::{DeclarationFact, Kind, Meaning, OccurrenceFact, Role, ScopeId, ScopeKind};
-use purlin_graph::{Binder, Binding, Cause, Declaration, Module, Occurrence, Scope, SourceFile, Type};
+use purlin_graph::{
+    Binder, Binding, Cause, Declaration, Family, Module, Occurrence, Scope, SourceFile, Type,
+};
 
 use super::attributes::preferred;
 use super::{Typer, alternatives, distribute, union};
+use crate::python::family::imported_name;
 use crate::python::modules::stem;
 use crate::python::stubs;
 use crate::python::vocabulary::*;
@@ -22,7 +25,10 @@ impl<'g> Typer<'_, 'g> {
                 let first_generic = name.scope().owner().and_then(|it| it.generics().next());
                 let is_beside_generics = name.scope().parent == Some(scope.id)
                     && first_generic.is_some_and(|it| it.scope == name.scope);
-                let visible = Binder::visible_in(scope, name).filter(|it| !it.has(ON_INSTANCE));
+                let visible = Binder::visible_in(scope, name).filter(|it| {
+                    let is_in_own_head = it.kind == Kind::Class && it.extent.contains(name.span);
+                    !it.has(ON_INSTANCE) && !is_in_own_head
+                });
                 Binding::to(visible.filter(|_| name.scope == scope.id || is_beside_generics))
             }
             ScopeKind::Local => None,
@@ -46,7 +52,7 @@ impl<'g> Typer<'_, 'g> {
 
     /// What a module declares, or takes from another with `*`.
     fn global(self, file: &'g SourceFile, name: &str) -> Option<Binding<'g>> {
-        Binding::to(own(file, name)).or_else(|| {
+        Binding::to(self.without_rings(own(file, name).collect())).or_else(|| {
             let top = file.top_scope().filter(|top| !top.globs.is_empty())?;
             self.binder.remember(
                 &self.rules.exports,
@@ -71,6 +77,31 @@ impl<'g> Typer<'_, 'g> {
                 },
             )
         })
+    }
+
+    /// A module may import a name from itself, directly or through others. That adds no meaning.
+    fn without_rings(self, mut declarations: Vec<Declaration<'g>>) -> Vec<Declaration<'g>> {
+        let sources = |alias: Declaration<'g>| {
+            let source = imported_name(alias).and_then(|name| {
+                let module = self.binder.type_of(name.base()?);
+                let is_submodule = self.rules.submodule(name.file, &module, name.name()).is_some();
+                match module {
+                    Type::Module(Module::File(file)) if !is_submodule => Some(own(file, name.name())),
+                    _ => None,
+                }
+            });
+            source.into_iter().flatten().collect::<Vec<_>>()
+        };
+        let is_ring = |alias: &Declaration<'g>| {
+            Family::closure(*alias, sources).members.iter().any(|it| sources(*it).contains(alias))
+        };
+        if let [first, _, ..] = declarations[..] {
+            declarations.retain(|it| !is_ring(it));
+            if declarations.is_empty() {
+                declarations.push(first);
+            }
+        }
+        declarations
     }
 
     /// A module's member, and its type if that is a module.
