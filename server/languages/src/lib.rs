@@ -5,6 +5,7 @@
 
 mod cache;
 mod go;
+mod java;
 mod paths;
 mod python;
 mod syntax;
@@ -15,5 +16,5 @@ use std::sync::Arc;
 use purlin_graph::Language;
 
 pub fn all() -> Vec<Arc<dyn Language>> {
-    vec![Arc::new(go::Go), Arc::new(python::Python), Arc::new(typescript::TypeScript)]
+    vec![Arc::new(go::Go), Arc::new(java::Java), Arc::new(python::Python), Arc::new(typescript::TypeScript)]
 }

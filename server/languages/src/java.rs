@@ -1,0 +1,63 @@
+//! Java.
+//!
+//! A class is found by its file's name and the package that the file declares, so any layout works;
+//! manifests only say which of several copies is meant, and which libraries to read. A call binds to
+//! one overload (see [`overloads`]), and methods that override each other are one family.
+
+mod archives;
+mod classes;
+mod family;
+mod functions;
+mod hierarchy;
+mod inference;
+mod lower;
+mod manifest;
+mod members;
+mod names;
+mod operators;
+mod overloads;
+mod project;
+mod reflection;
+mod rename;
+mod rules;
+mod scanner;
+mod stubs;
+mod subtyping;
+mod vocabulary;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use purlin_graph::facts::{Facts, Name};
+use purlin_graph::{Depth, FileRole, Language, Project, Sources};
+use rustc_hash::FxHashSet;
+
+pub struct Java;
+
+impl Language for Java {
+    fn name(&self) -> &'static str {
+        "Java"
+    }
+
+    fn role(&self, path: &str) -> Option<FileRole> {
+        match path.rsplit('/').next()? {
+            "pom.xml" | "build.gradle" | "build.gradle.kts" | "libs.versions.toml" => {
+                Some(FileRole::Manifest)
+            }
+            name => name.ends_with(".java").then_some(FileRole::Source),
+        }
+    }
+
+    fn lower(&self, _: &Path, text: &str, depth: Depth) -> Result<Facts, String> {
+        lower::file(text, depth)
+    }
+
+    /// Only top-level classes are looked up without knowing their file.
+    fn skim(&self, text: &str) -> Option<FxHashSet<Name>> {
+        scanner::top_level_classes(text)
+    }
+
+    fn project(&self, sources: &Sources) -> Arc<dyn Project> {
+        Arc::new(project::JavaProject::new(sources))
+    }
+}
