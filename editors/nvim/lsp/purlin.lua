@@ -9,7 +9,7 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { "purlin", "lsp" },
-  filetypes = { "go" },
+  filetypes = { "go", "java", "javascript", "javascriptreact", "python", "typescript", "typescriptreact" },
   root_dir = function(buffer, start)
     local file = vim.api.nvim_buf_get_name(buffer)
     -- The widest marker wins, because a rename has to reach every module of the repository.

@@ -58,7 +58,8 @@ impl Lowerer<'_> {
     pub(super) fn listed_names(&mut self, list: &str, node: Node<'_>) {
         let class = self.facts.owner.filter(|_| self.is_in_class());
         let is_exports = list == "__all__" && self.facts.scope == ScopeId::FILE;
-        if !is_exports && !(class.is_some() && matches!(list, "__slots__" | "__match_args__")) {
+        let is_attributes = class.is_some() && matches!(list, "__slots__" | "__match_args__");
+        if !is_exports && !is_attributes {
             return;
         }
         match (string_content(node), class) {
