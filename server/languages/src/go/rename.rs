@@ -87,6 +87,10 @@ impl<'g> GoRules<'g> {
 
     /// `go vet`, and so `go test`, requires an example to be named after something that exists.
     pub fn example_named_after(&self, declaration: Declaration<'g>) -> Option<Gap> {
+        if declaration.has(Modifiers::TEST) && declaration.name.starts_with("Example") {
+            let message = "`go test` fails unless an example is named after something that exists".to_owned();
+            return declaration.file.gap(GapKind::UnseenUse, Some(declaration.span()), message);
+        }
         let is_documented = declaration.file.is_in_project()
             && is_exported(declaration.name())
             && !declaration.is_inside_function();
