@@ -67,7 +67,7 @@ impl<'g> GoRules<'g> {
             true => *file == declaration.file,
             false => is_exported(name) || file.folder() == declaration.file.folder(),
         };
-        let files = self.sources.project_files().filter(|file| file.file_name().ends_with(".go"));
+        let files = self.project_files();
         Sources::lower_where(files.filter(is_in_reach), |file| file.spells(name))
     }
 
@@ -90,7 +90,7 @@ impl<'g> GoRules<'g> {
             return Vec::new();
         }
         let name = base.name();
-        let files = self.sources.project_files().filter(|file| file.file_name().ends_with(".go"));
+        let files = self.project_files();
         let near = files.filter(|file| is_exported(name) || file.folder() == base.file.folder());
         let candidates = Sources::lower_where(near, |file| {
             file.spells(name) && super::scanner::may_build_on(file.text(), name)

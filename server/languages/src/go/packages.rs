@@ -47,6 +47,11 @@ pub fn order_variants(variants: &mut [Instance<'_>], from: &SourceFile) {
 }
 
 impl<'g> GoRules<'g> {
+    /// The project's Go files, without those of its other languages.
+    pub fn project_files(&self) -> impl Iterator<Item = &'g SourceFile> + use<'g> {
+        self.sources.project_files().filter(|file| file.file_name().ends_with(".go"))
+    }
+
     pub fn package(&self, from: &'g Path, path: &str) -> Type<'g> {
         self.imports.get((from, path.to_owned()), || {
             let installed = self.project.resolve(self.sources, from, path).map(Module::Folder);

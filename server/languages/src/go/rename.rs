@@ -180,7 +180,7 @@ impl<'g> GoRules<'g> {
         let Some(name) = declaration.occurrence().filter(|it| is_exported(it.name())) else {
             return Vec::new();
         };
-        let files = self.sources.project_files().filter(|file| file.file_name().ends_with(".go"));
+        let files = self.project_files();
         let mut rivals = Vec::new();
         for scope in Sources::lower_where(files, |file| file.text().contains(". \""))
             .into_iter()

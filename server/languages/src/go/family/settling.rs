@@ -165,7 +165,7 @@ impl<'a, 'g> Settling<'a, 'g> {
         // An assertion can meet a value in a package that never sees its type.
         let calling: FxHashSet<_> = self.rules.files_naming(self.start).into_iter().collect();
         let is_open = !declaring.is_empty() || !self.open_to_outside.is_empty();
-        let files = self.rules.sources.project_files().filter(|file| file.file_name().ends_with(".go"));
+        let files = self.rules.project_files();
         let mut files: Vec<_> = files
             .filter(|file| folders.contains(file.folder()) || (is_open && calling.contains(file)))
             .collect();
