@@ -24,6 +24,10 @@ use crate::client::Client;
 use crate::console::Console;
 use crate::ending::Exit;
 
+/// On Linux it replaces `malloc` too, which tree-sitter calls for every node.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     let console = Console::new(arguments::asks_for_json(&words));

@@ -87,6 +87,8 @@ pub struct Facts {
     pub(crate) occurrences: Vec<OccurrenceFact>,
     /// The declarations, ordered by name, then scope, then position.
     pub(crate) by_name: Vec<DeclarationId>,
+    /// The insides of the bodies on which nothing outside them depends.
+    pub(crate) sealed: Vec<Span>,
     /// Comments and strings, in order.
     pub(crate) prose: Vec<Span>,
     /// What did not parse, in order.

@@ -143,6 +143,13 @@ impl<'t> Lowering<'t> {
         &self.facts.prose
     }
 
+    /// Says that the file would mean the same to the rest of the code with nothing between these brackets.
+    pub fn seal(&mut self, body: Node<'_>) {
+        if !body.has_error() && body.byte_range().len() > 2 {
+            self.facts.sealed.push(Span::from(body.start_byte() + 1..body.end_byte() - 1));
+        }
+    }
+
     fn push<T: Fact>(&mut self, fact: T) -> Id<T> {
         let table = T::table_mut(&mut self.facts);
         table.push(fact);

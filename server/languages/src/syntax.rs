@@ -1,25 +1,49 @@
 //! Parsing, and walking a syntax tree without a cursor at hand.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use tree_sitter::{Language, Node, Parser, Point, Tree};
+
+/// tree-sitter searches its list of ranges for every token, so only the widest gaps are left out of it.
+/// The others are filled with spaces.
+const MAX_RANGES: usize = 96;
 
 /// Parses `text`, or only the given ranges of it.
 pub fn parse(grammar: &Language, text: &str, only: Option<&[Range<usize>]>) -> Result<Tree, String> {
     let mut parser = Parser::new();
     parser.set_language(grammar).map_err(|error| error.to_string())?;
+    let mut bytes = Cow::Borrowed(text.as_bytes());
     if let Some(ranges) = only {
         // Facts hold byte offsets alone, so rows and columns need only to grow.
-        let included = |range: &Range<usize>| tree_sitter::Range {
+        let included = |range: Range<usize>| tree_sitter::Range {
             start_byte: range.start,
             end_byte: range.end,
             start_point: Point::new(0, range.start),
             end_point: Point::new(0, range.end),
         };
-        let ranges: Vec<_> = ranges.iter().map(included).collect();
+        let ranges: Vec<_> = join_ranges(ranges, &mut bytes).into_iter().map(included).collect();
         parser.set_included_ranges(&ranges).map_err(|error| error.to_string())?;
     }
-    parser.parse(text, None).ok_or_else(|| "the parser gave up".to_owned())
+    parser.parse(bytes, None).ok_or_else(|| "the parser gave up".to_owned())
+}
+
+fn join_ranges(ranges: &[Range<usize>], bytes: &mut Cow<'_, [u8]>) -> Vec<Range<usize>> {
+    let mut widths: Vec<_> = ranges.windows(2).map(|pair| pair[1].start - pair[0].end).collect();
+    widths.sort_unstable_by_key(|width| Reverse(*width));
+    let mut joined = ranges.to_vec();
+    if let Some(&narrow) = widths.get(MAX_RANGES - 1) {
+        joined.dedup_by(|next, last| {
+            let is_narrow = next.start - last.end <= narrow;
+            if is_narrow {
+                bytes.to_mut()[last.end..next.start].fill(b' ');
+                last.end = next.end;
+            }
+            is_narrow
+        });
+    }
+    joined
 }
 
 pub trait Syntax<'t>: Copy {
@@ -55,4 +79,18 @@ impl<'t> Syntax<'t> for Node<'t> {
 
 fn is_part(node: &Node<'_>) -> bool {
     node.is_named() && (node.is_error() || !node.is_extra())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn past_the_limit_narrow_gaps_are_blanked_and_wide_ones_stay_out() {
+        let text = format!("{}a#####b", "a#".repeat(MAX_RANGES));
+        let ranges: Vec<_> = text.match_indices(['a', 'b']).map(|(at, _)| at..at + 1).collect();
+        let mut bytes = Cow::Borrowed(text.as_bytes());
+        assert_eq!(join_ranges(&ranges, &mut bytes), [0..text.len() - 6, text.len() - 1..text.len()]);
+        assert!(bytes.ends_with(b"a a a#####b"));
+    }
 }

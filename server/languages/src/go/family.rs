@@ -27,7 +27,11 @@ impl<'g> GoRules<'g> {
             return family;
         }
         if family.members.iter().any(|member| matches!(member.kind, Kind::Method | Kind::Field)) {
-            family = Settling::new(self, binder, declaration).run();
+            let settling = Settling::new(self, binder, declaration);
+            family = match is_exported(declaration.name()) {
+                true => self.reading_ahead(declaration, || settling.run()),
+                false => settling.run(),
+            };
         }
         family.gaps.extend(self.use_beyond_root(declaration));
         family.gaps.extend(family.members.iter().filter_map(|member| self.example_named_after(*member)));

@@ -61,11 +61,24 @@ impl<'g> GoRules<'g> {
     }
 
     fn declared_in_folder(&self, folder: &'g Path, name: &'g str) -> Rc<[Declaration<'g>]> {
-        self.top_level.get((folder, name), || {
-            let files = self.sources.folder(folder).into_iter().flat_map(files_of);
-            let declaring = Sources::lower_where(files, |file| file.may_declare(name));
-            declaring.into_iter().flat_map(|file| file.declared_in(ScopeId::FILE, name)).collect()
-        })
+        self.top_level.get((folder, name), || self.search_folder(folder, name, |file| file.may_declare(name)))
+    }
+
+    /// Kept apart, so that finding the type `Header` does not parse every file with a method `Header`.
+    fn methods_in_folder(&self, folder: &'g Path, name: &'g str) -> Rc<[Declaration<'g>]> {
+        let may_declare = |file: &SourceFile| scanner::may_declare_method(file.text(), name);
+        self.methods.get((folder, name), || self.search_folder(folder, name, may_declare))
+    }
+
+    fn search_folder(
+        &self,
+        folder: &'g Path,
+        name: &'g str,
+        may_declare: impl Fn(&SourceFile) -> bool + Sync,
+    ) -> Rc<[Declaration<'g>]> {
+        let files = self.sources.folder(folder).into_iter().flat_map(files_of);
+        let declaring = Sources::lower_where(files, may_declare);
+        declaring.into_iter().flat_map(|file| file.declared_in(ScopeId::FILE, name)).collect()
     }
 
     /// What the package of `file` declares under a name in one namespace, as that file sees it.
@@ -77,6 +90,8 @@ impl<'g> GoRules<'g> {
     ) -> Vec<Declaration<'g>> {
         let all = if file.is_stub() {
             file.declared_in(ScopeId::FILE, name).collect()
+        } else if namespaces == Namespaces::METHODS {
+            self.methods_in_folder(file.folder(), name)
         } else {
             self.declared_in_folder(file.folder(), name)
         };

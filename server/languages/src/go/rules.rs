@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::atomic::AtomicBool;
 
 use purlin_graph::facts::{Context, Form, Kind, Meaning, Operator, ScopeKind, Shape};
 use purlin_graph::*;
@@ -19,12 +20,23 @@ pub struct GoRules<'g> {
     pub imports: Cache<(&'g Path, String), Type<'g>>,
     /// What a folder's files declare at their top level under a name, whatever their package.
     pub top_level: Cache<(&'g Path, &'g str), Rc<[Declaration<'g>]>>,
+    /// Likewise their methods.
+    pub methods: Cache<(&'g Path, &'g str), Rc<[Declaration<'g>]>>,
     pub importers: OnceCell<Importers<'g>>,
+    pub is_reading_ahead: AtomicBool,
 }
 
 impl<'g> GoRules<'g> {
     pub fn new(project: &'g GoProject, sources: &'g Sources) -> Self {
-        Self { project, sources, imports: Cache::new(), top_level: Cache::new(), importers: OnceCell::new() }
+        Self {
+            project,
+            sources,
+            imports: Cache::new(),
+            top_level: Cache::new(),
+            methods: Cache::new(),
+            importers: OnceCell::new(),
+            is_reading_ahead: AtomicBool::new(false),
+        }
     }
 }
 

@@ -118,7 +118,7 @@ pub fn header(text: &str) -> Header<'_> {
     header
 }
 
-/// At least the names of a file's functions, methods, types, variables and constants. `None` when
+/// At least the names of a file's functions, types, variables and constants. `None` when
 /// its brackets do not pair up, since only the parser can make sense of that.
 pub fn declared_names(text: &str) -> Option<FxHashSet<Name>> {
     let mut names = FxHashSet::default();
@@ -140,9 +140,8 @@ pub fn declared_names(text: &str) -> Option<FxHashSet<Name>> {
             }
             (Class::Mark, ")" | "]") => depth = depth.checked_sub(1)?,
             (Class::Word, name) => {
-                let is_method = previous == ")" && text[scanner.offset..].trim_start().starts_with('(');
                 let is_declared = match depth {
-                    0 => follows_keyword || is_method || matches!(previous, "func" | "," | "\n"),
+                    0 => follows_keyword || matches!(previous, "func" | "," | "\n"),
                     1 => is_in_group && matches!(previous, "(" | "," | ";" | "\n"),
                     _ => false,
                 };
@@ -168,7 +167,15 @@ pub fn may_build_on(text: &str, name: &str) -> bool {
     })
 }
 
-/// Whether `name` could be declared as a method, or else as a field, judging likewise.
+/// Whether `name` could stand between a receiver and its parameters, however the code is laid out.
+pub fn may_declare_method(text: &str, name: &str) -> bool {
+    word_offsets(text, name).any(|start| {
+        text[..start].trim_end().ends_with([')', '/'])
+            && text[start + name.len()..].trim_start().starts_with(['(', '/'])
+    })
+}
+
+/// Whether formatted code could declare `name` as a method, also of an interface, or else as a field.
 pub fn may_declare_member(text: &str, name: &str, is_method: bool) -> bool {
     word_offsets(text, name).any(|start| {
         let before = text[..start].trim_end_matches([' ', '\t']);
@@ -223,13 +230,19 @@ mod tests {
     #[test]
     fn declared_names_leave_out_uses_and_bodies() {
         let names = declared_names(FILE).unwrap();
-        for name in ["T", "V", "x", "y", "Method", "F"] {
+        for name in ["T", "V", "x", "y", "F"] {
             assert!(names.contains(name), "{name}");
         }
-        for name in ["U", "W", "X", "A", "R", "P", "z", "arg", "field"] {
+        for name in ["U", "W", "X", "A", "R", "P", "z", "arg", "field", "Method"] {
             assert!(!names.contains(name), "{name}");
         }
         assert_eq!(declared_names("func f() { if x {\nfunc g() {}"), None);
+    }
+
+    #[test]
+    fn a_method_stands_between_brackets() {
+        assert!(may_declare_method(FILE, "Method") && may_declare_method("func (T) /**/ M () {}", "M"));
+        assert!(!may_declare_method(FILE, "F") && !may_declare_method("func f() { g().M() }", "M"));
     }
 
     #[test]

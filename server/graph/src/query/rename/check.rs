@@ -21,7 +21,7 @@ pub(super) fn rebind<'g>(
     rewrite: &Rewrite<'g>,
 ) -> Result<Vec<Conflict>, QueryError> {
     let graph = binder.graph();
-    let scratch = match graph.snapshot().with_edits(&rewrite.edits) {
+    let scratch = match graph.snapshot().with_edits(&rewrite.trial) {
         Ok(snapshot) => graph.advance(snapshot),
         Err(error) => {
             let message = error.to_string();

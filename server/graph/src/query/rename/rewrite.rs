@@ -3,11 +3,11 @@
 use purlin_text::{Edit, EditSet, RelPath};
 use rustc_hash::FxHashMap;
 
-use crate::facts::{EditForm, Span};
+use crate::facts::{EditForm, OccurrenceFact, Span};
 use crate::query::search::{Search, Token};
 use crate::{Binder, Declaration, Occurrence, Origin, QueryError, SourceFile};
 
-/// One edit, in the offsets before and after the rename.
+/// One edit of the trial, in the offsets before and after it.
 struct Shift {
     before: Span,
     after: Span,
@@ -15,6 +15,9 @@ struct Shift {
 
 pub(super) struct Rewrite<'g> {
     pub edits: EditSet,
+    /// The edits that the rename is checked on. They also empty the sealed bodies in which neither name
+    /// occurs, since parsing is most of the check's cost.
+    pub trial: EditSet,
     pub new_name: String,
     shifts: FxHashMap<&'g SourceFile, Vec<Shift>>,
     /// Each renamed occurrence, with the offset of its new name.
@@ -33,36 +36,55 @@ impl<'g> Rewrite<'g> {
         let moved = |member: &Declaration<'g>| binder.rules(member.file).moved_file(*member, new_name);
         let mut rewrite = Self {
             edits: EditSet::new(),
+            trial: EditSet::new(),
             new_name: new_name.to_owned(),
             shifts: FxHashMap::default(),
             renamed: FxHashMap::default(),
             moves: search.family.members.iter().filter_map(moved).collect(),
         };
         for tokens in tokens.chunk_by(|a, b| a.file == b.file) {
-            rewrite.edit_file(tokens[0].file, tokens)?;
+            rewrite.edit_file(tokens[0].file, tokens, search.target.name())?;
         }
         for (from, to) in &rewrite.moves {
             rewrite.edits.move_file(from.clone(), to.clone());
+            rewrite.trial.move_file(from.clone(), to.clone());
         }
         Ok(rewrite)
     }
 
-    fn edit_file(&mut self, file: &'g SourceFile, tokens: &[&Token<'g>]) -> Result<(), QueryError> {
+    fn edit_file(
+        &mut self,
+        file: &'g SourceFile,
+        tokens: &[&Token<'g>],
+        old_name: &str,
+    ) -> Result<(), QueryError> {
         let Some(path) = file.origin().in_project() else { return Ok(()) };
-        let mut edits = Vec::new();
+        let (mut edits, mut trial) = (Vec::new(), Vec::new());
         let mut shifts: Vec<Shift> = Vec::new();
-        for token in tokens {
-            let (before, lead, trail) = spelling(token);
-            let replacement = format!("{lead}{}{trail}", self.new_name);
+        let mut add_to_trial = |before: Span, replacement: String| {
             let start = forward(&shifts, before.start);
             shifts.push(Shift { before, after: Span { start, end: start + replacement.len() as u32 } });
-            self.renamed
-                .extend(token.meanings.iter().map(|occurrence| (*occurrence, start + lead.len() as u32)));
+            trial.push(Edit { range: before.range(), replacement });
+            start
+        };
+        let mut idle = bodies_without(file, [old_name, &self.new_name]).into_iter().peekable();
+        for token in tokens {
+            let (before, lead, trail) = spelling(token);
+            while let Some(body) = idle.next_if(|body| body.start < before.start) {
+                add_to_trial(body, String::new());
+            }
+            let replacement = format!("{lead}{}{trail}", self.new_name);
+            let name_start = add_to_trial(before, replacement.clone()) + lead.len() as u32;
+            self.renamed.extend(token.meanings.iter().map(|occurrence| (*occurrence, name_start)));
             edits.push(Edit { range: before.range(), replacement });
+        }
+        for body in idle {
+            add_to_trial(body, String::new());
         }
         self.shifts.insert(file, shifts);
         let refused = |error| QueryError::NotInGraph { path: path.to_string(), reason: format!("{error}") };
-        self.edits.edit(path.clone(), file.document(), edits).map_err(refused)
+        self.edits.edit(path.clone(), file.document(), edits).map_err(refused)?;
+        self.trial.edit(path.clone(), file.document(), trial).map_err(refused)
     }
 
     pub fn renames(&self, occurrence: Occurrence<'g>) -> bool {
@@ -97,6 +119,23 @@ impl<'g> Rewrite<'g> {
             };
         Some((file, Span { start: backward(span.start), end: backward(span.end) }))
     }
+}
+
+/// The outermost sealed bodies that hold no occurrence of these names, in order.
+fn bodies_without(file: &SourceFile, names: [&str; 2]) -> Vec<Span> {
+    if file.has_syntax_errors() || !file.document().is_utf8() {
+        return Vec::new();
+    }
+    let named = file.all::<OccurrenceFact>().filter(|it| names.contains(&it.name.as_str()));
+    let mut starts: Vec<_> = named.map(|it| it.span.start).collect();
+    starts.sort_unstable();
+    let mut bodies = file.facts().sealed.clone();
+    bodies.retain(|body| {
+        starts.get(starts.partition_point(|start| *start < body.start)).is_none_or(|next| *next > body.end)
+    });
+    bodies.sort_unstable();
+    bodies.dedup_by(|inner, outer| outer.contains(*inner));
+    bodies
 }
 
 fn forward(shifts: &[Shift], offset: u32) -> u32 {

@@ -3,7 +3,9 @@
 //! A conversion to `io.Closer` spells neither `Close` nor `io`, so everything that the project
 //! imports, directly or not, is a place to look. Text is searched first, and little is parsed.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use purlin_graph::facts::Kind;
@@ -83,6 +85,26 @@ impl<'g> GoRules<'g> {
         self.folders_seeing(folder).into_iter().filter(|it| self.importers().incomplete.contains(it))
     }
 
+    /// Runs `work`, while a spare core reads ahead for [`Self::may_fit_outside`] until that is called.
+    pub fn reading_ahead<T>(&self, member: Declaration<'g>, work: impl FnOnce() -> T) -> T {
+        let (project, sources, is_wanted) = (self.project, self.sources, &self.is_reading_ahead);
+        let (name, kind) = (member.name(), member.kind);
+        let mut queue = VecDeque::from(self.outside_imports(member.file.folder()));
+        let mut seen: FxHashSet<_> = queue.iter().cloned().collect();
+        is_wanted.store(true, Ordering::Relaxed);
+        rayon::in_place_scope(|scope| {
+            scope.spawn(move |_| {
+                while let Some(folder) = queue.pop_front().filter(|_| is_wanted.load(Ordering::Relaxed)) {
+                    let reading = project.outside.read(project, sources, &folder, name, kind);
+                    queue.extend(reading.imports.iter().filter(|it| seen.insert((*it).clone())).cloned());
+                }
+            });
+            let result = work();
+            is_wanted.store(false, Ordering::Relaxed);
+            result
+        })
+    }
+
     /// Whether a package that sees `member` also sees an outside namesake that `fits`.
     pub fn may_fit_outside(
         &self,
@@ -90,6 +112,7 @@ impl<'g> GoRules<'g> {
         mut fits: impl FnMut(Declaration<'g>) -> bool,
     ) -> bool {
         let (name, kind) = (member.name(), member.kind);
+        self.is_reading_ahead.store(false, Ordering::Relaxed);
         let builtin = self.builtin("error").into_iter().flat_map(|error| error.members_named(name));
         if builtin.filter(|it| it.kind == kind).any(&mut fits) {
             return true;

@@ -58,7 +58,10 @@ impl Lowerer<'_> {
             fact.modifiers |= Modifiers::TEST;
         }
         self.leading_name(function, node);
-        self.bodies.extend(node.field("body").map(Span::from));
+        if let Some(body) = node.field("body") {
+            self.bodies.push(body.into());
+            self.facts.seal(body);
+        }
         self.function(function, node);
     }
 
