@@ -8,6 +8,7 @@ mod go;
 mod java;
 mod paths;
 mod python;
+mod rust;
 mod syntax;
 mod typescript;
 
@@ -16,5 +17,11 @@ use std::sync::Arc;
 use purlin_graph::Language;
 
 pub fn all() -> Vec<Arc<dyn Language>> {
-    vec![Arc::new(go::Go), Arc::new(java::Java), Arc::new(python::Python), Arc::new(typescript::TypeScript)]
+    vec![
+        Arc::new(go::Go),
+        Arc::new(java::Java),
+        Arc::new(python::Python),
+        Arc::new(typescript::TypeScript),
+        Arc::new(rust::Rust),
+    ]
 }

@@ -3,7 +3,7 @@
 use purlin_text::RelPath;
 
 use super::coverage::coverage;
-use crate::facts::{DeclarationFact, Kind};
+use crate::facts::{DeclarationFact, Kind, Meaning};
 use crate::{Declaration, Graph, IndexSummary, QueryError, SourceFile, Symbol, Symbols};
 
 impl Graph {
@@ -57,7 +57,7 @@ impl Graph {
 /// The declarations that belong in a list of symbols: no imports, and nothing local.
 pub(super) fn listed(file: &SourceFile) -> impl Iterator<Item = Declaration<'_>> {
     file.all::<DeclarationFact>().filter(|declaration| {
-        declaration.occurrence.is_some()
+        declaration.occurrence().is_some_and(|name| matches!(name.meaning, Meaning::Declares(_)))
             && declaration.kind != Kind::Alias
             && declaration.name != "_"
             && (declaration.kind != Kind::Module || declaration.members.is_some())

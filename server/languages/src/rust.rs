@@ -1,0 +1,55 @@
+//! Rust.
+//!
+//! Cargo manifests give the crates, and `mod` items their files. Every `cfg` variant is read, and
+//! declarations that one use reaches in different builds are one symbol. Macros are never expanded:
+//! their arguments and bodies are parsed again as code, where they parse.
+
+mod calls;
+mod family;
+mod implementations;
+mod inference;
+mod locals;
+mod lower;
+mod manifest;
+mod members;
+mod modules;
+mod names;
+mod operators;
+mod project;
+mod references;
+mod rename;
+mod rules;
+mod standard;
+mod traits;
+mod types;
+mod vocabulary;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use purlin_graph::facts::Facts;
+use purlin_graph::{Depth, FileRole, Language, Project, Sources};
+
+pub struct Rust;
+
+impl Language for Rust {
+    fn name(&self) -> &'static str {
+        "Rust"
+    }
+
+    fn role(&self, path: &str) -> Option<FileRole> {
+        match path.rsplit('/').next()? {
+            _ if path.starts_with("vendor/") => None,
+            "Cargo.toml" | "Cargo.lock" => Some(FileRole::Manifest),
+            name => name.ends_with(".rs").then_some(FileRole::Source),
+        }
+    }
+
+    fn lower(&self, _: &Path, text: &str, depth: Depth) -> Result<Facts, String> {
+        lower::file(text, depth)
+    }
+
+    fn project(&self, sources: &Sources) -> Arc<dyn Project> {
+        Arc::new(project::RustProject::new(sources))
+    }
+}
