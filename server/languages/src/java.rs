@@ -5,7 +5,9 @@
 //! one overload (see [`overloads`]), and methods that override each other are one family.
 
 mod archives;
+mod class_file;
 mod classes;
+mod compiled;
 mod family;
 mod functions;
 mod hierarchy;

@@ -5,6 +5,7 @@
 //! there are none, a type comes from what is assigned or returned.
 
 mod family;
+mod likeness;
 mod lower;
 mod manifest;
 mod modules;
@@ -13,6 +14,7 @@ mod rename;
 mod rules;
 mod stubs;
 mod typer;
+mod unseen;
 mod vocabulary;
 
 use std::path::Path;

@@ -4,14 +4,13 @@
 use std::rc::Rc;
 
 use purlin_graph::facts::{DeclarationFact, Kind, Meaning, OccurrenceFact, Role};
-use purlin_graph::{
-    Binding, Declaration, Family, Gap, GapKind, Occurrence, SourceFile, Sources, Type, word_offsets,
-};
+use purlin_graph::{Declaration, Family, Occurrence, SourceFile, Sources, word_offsets};
 
-use super::is_mangled;
 use super::rules::takes_label;
 use super::typer::{Typer, class_of};
+use super::unseen::Unseen;
 use super::vocabulary::*;
+use super::{is_mangled, likeness};
 
 /// How far back from a base class's name its `class` keyword is looked for.
 const MAX_HEADER_BYTES: usize = 2000;
@@ -31,23 +30,22 @@ pub fn of<'g>(typer: Typer<'_, 'g>, start: Declaration<'g>) -> Family<'g> {
     let shared: Vec<_> = uses.iter().filter_map(|it| meanings(typer, *it, start)).collect();
     let namesakes: Vec<_> = files.iter().flat_map(|file| file.declarations_named(start.name())).collect();
 
+    let overrides: Vec<_> = namesakes.iter().map(|it| (*it, overridden(typer, *it))).collect();
+
     let mut family = Family::closure(start, |member| {
         if !member.file.is_in_project() {
             return Vec::new();
         }
         let mut related = twins(typer, member);
         related.extend(overriding(typer, member));
-        related.extend(namesakes.iter().filter(|it| overridden(typer, **it).contains(&member)));
+        related.extend(overrides.iter().filter(|(_, above)| above.contains(&member)).map(|(it, _)| *it));
         related.extend(shared.iter().filter(|group| group.contains(&member)).flatten());
         related.into_iter().flat_map(|it| originals(typer, it)).collect()
     });
     let overrides = |it: &&Declaration<'g>| it.kind != Kind::Parameter && !overridden(typer, **it).is_empty();
     family.implementations = family.members.iter().filter(overrides).copied().collect();
-    let is_alike = |it: &&Declaration<'g>| {
-        !family.contains(**it) && family.members.iter().any(|member| match_by_shape(typer, *member, **it))
-    };
-    family.doubtful = namesakes.iter().filter(is_alike).copied().collect();
-    family.gaps = gaps(typer, &family, &uses, &files);
+    family.doubtful = likeness::doubtful(typer, &family, &namesakes, &uses);
+    family.gaps = Unseen { typer, family: &family, name: start.name(), files: &files }.gaps();
     family
 }
 
@@ -129,7 +127,7 @@ fn parts_named<'g>(owner: Declaration<'g>, name: &str) -> Vec<Declaration<'g>> {
 }
 
 /// The member that a declaration is or is a parameter of, and its class, if subclasses can override it.
-fn overridable(declaration: Declaration<'_>) -> Option<(Declaration<'_>, Declaration<'_>)> {
+pub fn overridable(declaration: Declaration<'_>) -> Option<(Declaration<'_>, Declaration<'_>)> {
     let member = match declaration.kind {
         Kind::Parameter => declaration.owner().filter(|_| takes_label(declaration))?,
         _ => declaration,
@@ -200,53 +198,4 @@ fn may_derive_from(text: &str, name: &str) -> bool {
         }) || after.starts_with(" as ")
             || (before.ends_with("= ") && after.starts_with(['\r', '\n', '[']))
     })
-}
-
-/// Whether one belongs to a protocol that the class of the other satisfies.
-fn match_by_shape<'g>(typer: Typer<'_, 'g>, one: Declaration<'g>, other: Declaration<'g>) -> bool {
-    let (Some((first, ours)), Some((second, theirs))) = (overridable(one), overridable(other)) else {
-        return false;
-    };
-    let satisfies =
-        |class, protocol| typer.is_protocol(protocol) && typer.conforms(&Type::named(class), protocol);
-    first.name == second.name
-        && (one.kind == Kind::Parameter) == (other.kind == Kind::Parameter)
-        && one.file.is_in_project()
-        && (satisfies(ours, theirs) || satisfies(theirs, ours))
-}
-
-/// The places where the old name may be needed with no token to show it.
-fn gaps<'g>(
-    typer: Typer<'_, 'g>,
-    family: &Family<'g>,
-    uses: &[Occurrence<'g>],
-    files: &[&'g SourceFile],
-) -> Vec<Gap> {
-    let mut gaps = Vec::new();
-    for usage in uses.iter().filter(|it| it.namespaces.contains(REFLECTED)) {
-        let is_ours = match typer.binder.bind(*usage) {
-            Binding::Unknown(_) => usage.base().is_some_and(|base| {
-                family.members.iter().any(|member| typer.could_have(&typer.binder.type_of(base), *member))
-            }),
-            binding => binding.declarations().any(|it| family.contains(it)),
-        };
-        let message = format!("`{}` is looked up here by a string, which a rename does not edit", usage.name);
-        gaps.extend(usage.file.gap(GapKind::UnseenUse, Some(usage.span), message).filter(|_| is_ours));
-    }
-    for &member in &family.members {
-        let Some((_, class)) = overridable(member) else { continue };
-        let name = member.name();
-        let is_quoted = |file: &&SourceFile| {
-            ['"', '\''].iter().any(|quote| file.text().contains(&format!("{quote}{name}{quote}")))
-        };
-        let message = if typer.ancestry(class).doubt.is_some() {
-            format!("`{}` has a base class that cannot be read, which may need the name `{name}`", class.name)
-        } else if typer.derives_from_described(class, "TypedDict") && files.iter().any(is_quoted) {
-            format!("`{name}` is a key of a TypedDict, and a rename does not edit keys in strings")
-        } else {
-            continue;
-        };
-        gaps.extend(member.file.gap(GapKind::UnseenUse, Some(member.span()), message));
-    }
-    gaps
 }

@@ -36,6 +36,7 @@ pub fn file(path: &Path, text: &str, depth: Depth) -> Result<Facts, String> {
         outer_assignments: Vec::new(),
         is_fallback: false,
         is_type: false,
+        is_deferred: path.extension().is_some_and(|it| it == "pyi"),
     };
     // The first declaration is the module itself. No scope can see it.
     let package = path.parent().and_then(Path::file_name).and_then(|name| name.to_str());
@@ -74,6 +75,8 @@ struct Lowerer<'t> {
     is_fallback: bool,
     /// Whether a string here is a quoted type.
     is_type: bool,
+    /// Whether a written type here is left for type checkers, and never evaluated.
+    is_deferred: bool,
 }
 
 /// The module, class or function whose statements are being lowered.

@@ -12,6 +12,9 @@ use super::{is_mangled, is_special};
 const RESERVED_WORDS: &str = "False None True and as assert async await break class continue def del elif else except \
     finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
 
+const TEST_HOOKS: &str = "collect_ignore load_tests pytestmark setUpModule setup_class setup_function setup_method \
+    setup_module tearDownModule teardown_class teardown_function teardown_method teardown_module";
+
 pub fn name_error(name: &str) -> Option<String> {
     let is_identifier =
         name.starts_with(|first| first == '_' || is_xid_start(first)) && name.chars().all(is_xid_continue);
@@ -100,9 +103,26 @@ fn reservation<'g>(typer: Typer<'_, 'g>, declaration: Declaration<'g>, new_name:
         || (declaration.kind == Kind::Parameter && declaration.owner().is_some_and(takes_fixtures))
     {
         Some(format!("pytest matches fixtures and parameters by the name `{name}`"))
-    } else if declaration.has(Modifiers::TEST) && !new_name.starts_with("test") {
-        Some(format!("test runners would silently skip a function called `{new_name}`"))
+    } else if is_test_hook(declaration) {
+        Some(format!("test runners look for the name `{name}`"))
+    } else if declaration.has(Modifiers::TEST) && !new_name.starts_with("test")
+        || is_test_class(declaration) && !new_name.starts_with("Test")
+    {
+        Some(format!("test runners would silently skip a test called `{new_name}`"))
     } else {
         Some(format!("`{}` puts the name `{name}` together at run time", is_dispatched()?.name))
     }
+}
+
+fn is_test_hook(declaration: Declaration<'_>) -> bool {
+    let name = declaration.name();
+    !declaration.is_local()
+        && (name.starts_with("pytest_") || TEST_HOOKS.split_whitespace().any(|it| it == name))
+}
+
+/// pytest collects a class without bases by its name.
+fn is_test_class(class: Declaration<'_>) -> bool {
+    class.name.starts_with("Test")
+        && class.supertypes.is_empty()
+        && class.members().any(|it| it.has(Modifiers::TEST))
 }

@@ -217,7 +217,10 @@ impl<'g> Resolver<'_, 'g> {
     ) -> Found<'g> {
         let mut found = self.declared_in(scope, sought, from);
         let mut declared = scope.declared(sought.name.name());
-        if !found.is_empty() && declared.next().is_some_and(|it| it.has(flag::CONDITIONAL)) && declared.next().is_none() {
+        if !found.is_empty()
+            && declared.next().is_some_and(|it| it.has(flag::CONDITIONAL))
+            && declared.next().is_none()
+        {
             let instances = self.through_globs(scope, sought, from, seen).instances;
             found.add(Found { instances, ..Found::default() });
         }
@@ -228,7 +231,9 @@ impl<'g> Resolver<'_, 'g> {
     fn declared_by_macros(self, scope: Scope<'g>, sought: Sought<'g>) -> Found<'g> {
         let is_declared = |given: &Declaration<'g>| {
             let called = given.each(&given.fact.attributes).filter_map(Expression::occurrence);
-            called.flat_map(|name| self.originals(name).instances).any(|it| it.declaration.has(flag::DECLARES))
+            called
+                .flat_map(|name| self.originals(name).instances)
+                .any(|it| it.declaration.has(flag::DECLARES))
         };
         let given = scope.declared(sought.name.name()).filter(|it| it.has(flag::GIVEN_TO_MACRO));
         Found::of(given.filter(|_| sought.within.intersects(Namespaces::ORDINARY)).find(is_declared))

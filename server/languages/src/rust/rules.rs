@@ -196,7 +196,8 @@ impl<'g> Rules<'g> for RustRules<'g> {
             matches!(declaration.kind, Kind::Field | Kind::Method) || holder(declaration).is_some();
         let is_dotted = occurrence.namespaces.intersects(space::FIELDS | space::METHODS);
         let is_in_macro = occurrence.owner().is_some_and(|it| it.kind == Kind::Macro || is_in_macro_body(it));
-        let within = if declaration.has(flag::GIVEN_TO_MACRO) { space::ITEMS } else { declaration.namespaces };
+        let within =
+            if declaration.has(flag::GIVEN_TO_MACRO) { space::ITEMS } else { declaration.namespaces };
         let shares_namespace = occurrence.namespaces.intersects(within)
             || (occurrence.namespaces.contains(space::UNSURE)
                 && !is_dotted

@@ -35,7 +35,10 @@ impl Lowerer<'_> {
         let written = statement.named_child(0).filter(|_| statement.kind() == "expression_statement")?;
         let is_type =
             matches!(written.kind(), "identifier" | "attribute" | "subscript" | "binary_operator" | "none");
-        is_type.then(|| self.expression(written))
+        let outer = std::mem::replace(&mut self.is_deferred, true);
+        let quoted = is_type.then(|| self.expression(written));
+        self.is_deferred = outer;
+        quoted
     }
 
     /// `generic[arguments]`, which is a type or an item of a collection.

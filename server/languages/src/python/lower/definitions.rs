@@ -66,7 +66,16 @@ impl Lowerer<'_> {
         for base in node.field("superclasses").map(Syntax::parts).unwrap_or_default() {
             let argument = self.argument(base, false);
             match argument.label {
-                None => self.facts[class].supertypes.push(argument.value),
+                None => {
+                    let bases = match &self.facts[argument.value].shape {
+                        // How code for both Python 2 and 3 names its metaclass, and then its bases.
+                        Shape::Call { arguments, .. } if self.last_name(base) == "with_metaclass" => {
+                            arguments.iter().skip(1).map(|it| it.value).collect()
+                        }
+                        _ => vec![argument.value],
+                    };
+                    self.facts[class].supertypes.extend(bases);
+                }
                 Some(label) => {
                     if self.facts[label].name == "metaclass" {
                         self.facts[class].annotation = Some(argument.value);

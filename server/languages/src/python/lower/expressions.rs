@@ -16,10 +16,13 @@ impl Lowerer<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExpressionId {
         if node.kind() == "identifier" {
             let name = self.facts.name(node);
-            if let Some((scope, occurrence)) =
-                self.outer_scope(self.facts.text(node)).zip(self.facts.occurrence_of(name))
-            {
-                occurrence.scope = scope;
+            let outer = self.outer_scope(self.facts.text(node));
+            if let Some(occurrence) = self.facts.occurrence_of(name) {
+                occurrence.scope = outer.unwrap_or(occurrence.scope);
+                if self.is_type && self.is_deferred {
+                    occurrence.namespaces = Namespaces::TYPES;
+                    return name;
+                }
             }
             return self.narrowed(node, name);
         }
@@ -143,12 +146,7 @@ impl Lowerer<'_> {
                 return self.facts.operation(node, SUPER, &[class]);
             }
         }
-        if let ("getattr" | "setattr" | "hasattr" | "delattr", Some(content)) =
-            (name, written.get(1).and_then(|it| string_content(*it)))
-        {
-            // No token, so the string stays a mention. A rename learns from this what it cannot follow.
-            self.implied_member(arguments[0].value, self.facts.text(content), content.start_byte());
-        }
+        self.reflection(function, &written, &arguments);
         let call = self.facts.expression(node, Shape::Call { callee, arguments });
         if name == "cls" || name.trim_start_matches('_').starts_with(char::is_uppercase) {
             let token = function.field("attribute").unwrap_or(function);
@@ -158,6 +156,27 @@ impl Lowerer<'_> {
             }
         }
         call
+    }
+
+    /// The attributes that a call asks for by strings. They have no token, so the strings stay mentions,
+    /// but a rename learns what it cannot follow.
+    fn reflection(&mut self, function: Node<'_>, written: &[Node<'_>], arguments: &[Argument]) {
+        let is_patch = function.field("object").is_some_and(|it| self.last_name(it) == "patch");
+        let (object, names) = match (self.last_name(function), written) {
+            ("getattr" | "setattr" | "hasattr" | "delattr", [_, name, ..]) => {
+                (arguments[0].value, vec![*name])
+            }
+            ("object", [_, name, ..]) if is_patch => (arguments[0].value, vec![*name]),
+            ("attrgetter" | "methodcaller", _) => {
+                (self.facts.expression(function, Shape::Opaque(Cause::Dynamic)), written.to_vec())
+            }
+            _ => return,
+        };
+        for name in names {
+            for step in string_content(name).map_or("", |it| self.facts.text(it)).split('.') {
+                self.implied_member(object, step, name.start_byte());
+            }
+        }
     }
 
     /// The calls whose first argument spells names in strings.

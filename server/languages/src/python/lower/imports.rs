@@ -31,6 +31,7 @@ impl Lowerer<'_> {
 
     pub(super) fn import_future(&mut self, node: Node<'_>) {
         let module = self.facts.expression(node, Shape::Import("__future__".into()));
+        self.is_deferred |= node.fields("name").iter().any(|it| self.facts.text(*it) == "annotations");
         self.import_names(node, module);
     }
 

@@ -36,7 +36,7 @@ impl<'g> Typer<'_, 'g> {
     }
 
     /// The types whose members a value has, each with what `Self` is then.
-    pub(super) fn views(self, value: &Type<'g>) -> Vec<(Type<'g>, Type<'g>)> {
+    pub fn views(self, value: &Type<'g>) -> Vec<(Type<'g>, Type<'g>)> {
         let bounds = |generic: Declaration<'g>| {
             let written = generic.supertypes().flat_map(|it| alternatives(&self.annotated(it)));
             let bounds: Vec<_> = written
@@ -120,6 +120,11 @@ impl<'g> Typer<'_, 'g> {
             Type::Module(_) => self.module_member(view, name).0,
             _ => self.member(view, name.name()),
         }))
+    }
+
+    /// What `getattr` would find.
+    pub fn member_named(self, receiver: &Type<'g>, name: &str) -> Binding<'g> {
+        merge(self.views(receiver).iter().map(|(view, _)| self.member(view, name)))
     }
 
     /// Why some of a receiver's alternatives may have a member of this name that we cannot see.

@@ -1,6 +1,8 @@
 //! Plain names, and the members of modules.
 
-use purlin_graph::facts::{DeclarationFact, Kind, Meaning, OccurrenceFact, Role, ScopeId, ScopeKind};
+use purlin_graph::facts::{
+    DeclarationFact, Kind, Meaning, Namespaces, OccurrenceFact, Role, ScopeId, ScopeKind,
+};
 use purlin_graph::{
     Binder, Binding, Cause, Declaration, Family, Module, Occurrence, Scope, SourceFile, Type,
 };
@@ -27,7 +29,12 @@ impl<'g> Typer<'_, 'g> {
                     && first_generic.is_some_and(|it| it.scope == name.scope);
                 let visible = Binder::visible_in(scope, name).filter(|it| {
                     let is_in_own_head = it.kind == Kind::Class && it.extent.contains(name.span);
-                    !it.has(ON_INSTANCE) && !is_in_own_head
+                    // In `date: date`, or beside a method called `list`, a written type is not the member.
+                    let is_no_type =
+                        it.kind == Kind::Method || (it.kind == Kind::Field && it.annotation.is_some());
+                    !(it.has(ON_INSTANCE)
+                        || is_in_own_head
+                        || (is_no_type && name.namespaces == Namespaces::TYPES))
                 });
                 Binding::to(visible.filter(|_| name.scope == scope.id || is_beside_generics))
             }
