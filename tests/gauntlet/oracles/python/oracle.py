@@ -14,7 +14,8 @@ from language_server import LanguageServer, lines_of, word_at, words_in
 from outline import Scope, outline_of
 
 PYRIGHT, ORIGINAL = sys.argv[1:]
-COMMAND = ["node", f"{PYRIGHT}/langserver.index.js", "--stdio"]
+# Near the limit of its heap, pyright forgets every type that it has worked out.
+COMMAND = ["node", "--max-old-space-size=6144", f"{PYRIGHT}/langserver.index.js", "--stdio"]
 FILES = sorted(map(str, Path().rglob("*.py")))
 CONSTRUCTORS = ("__init__", "__new__", "__init_subclass__")
 
@@ -91,6 +92,7 @@ class Pyright:
                     family.refusal = "the tool offers no rename"
                 found = {it for it in edits if it.path in FILES and word_at(it) == name} - family.tokens
                 family.tokens |= found | {start}
+                further |= {it for it in found if it in outline_of(it.path).functions_by_parameter}
                 if kind in ("method", "field"):
                     further |= {it for token in found for it in definitions(token) if word_at(it) == name}
             pending += sorted(further - reached)
