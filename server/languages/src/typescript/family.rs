@@ -49,6 +49,16 @@ impl<'g> Analysis<'_, 'g> {
             let namesakes = declaration.file.declarations_named(declaration.name());
             all.extend(namesakes.filter(|it| it.span() == declaration.span()));
         }
+        if let Some(top) = declaration
+            .file
+            .top_scope()
+            .filter(|top| Self::whole_module(*top).is_some() && !declaration.is_local())
+        {
+            let exported = self.export(top, declaration.name());
+            all.extend(
+                Some(exported.declarations()).filter(|it| it.contains(&declaration)).into_iter().flatten(),
+            );
+        }
         all.extend(self.described(declaration));
         all
     }
@@ -104,7 +114,8 @@ impl<'g> Analysis<'_, 'g> {
         ties.join(&own.members);
         let mut conversions = Conversions::new(self, start.name());
         let mut family = ties.family(start);
-        loop {
+        // No other type can stand for one with a private or protected member.
+        while family.members.iter().any(|it| is_member(*it) && it.visibility == Visibility::Public) {
             let is_contested = namesakes.iter().any(|it| self.has_shape_of(&family, *it));
             if self.binder.is_cancelled() || !conversions.search(&family.members, is_contested) {
                 break;

@@ -12,7 +12,7 @@ use crate::paths::joined;
 
 pub struct Library {
     files: Vec<PathBuf>,
-    has_compiler: bool,
+    pub has_compiler: bool,
     declaring: Mutex<FxHashMap<String, Vec<PathBuf>>>,
 }
 
@@ -64,7 +64,8 @@ pub fn seems_to_declare(text: &str, name: &str) -> bool {
         ["interface", "var", "let", "const", "function", "class", "type", "namespace", "module", "enum"];
     word_offsets(text, name.trim_matches('"')).any(|start| {
         let before = text[..start].trim_end_matches(['"', '\'']).trim_end_matches([' ', '\t', '*']);
-        KEYWORDS.iter().any(|keyword| before.ends_with(keyword))
+        let is_comment = || before.rsplit('\n').next().unwrap_or(before).trim_start().starts_with("* ");
+        KEYWORDS.iter().any(|keyword| before.ends_with(keyword)) && !is_comment()
     })
 }
 

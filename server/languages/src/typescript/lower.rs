@@ -10,6 +10,7 @@ mod jsdoc;
 mod literals;
 mod modules;
 mod patterns;
+mod repairs;
 mod statements;
 mod tags;
 mod types;
@@ -32,9 +33,13 @@ pub fn file(file_name: &str, text: &str, depth: Depth) -> Result<Facts, String> 
         _ if file_name.ends_with(".tsx") => tree_sitter_typescript::LANGUAGE_TSX,
         _ => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
     };
-    let tree = syntax::parse(&grammar.into(), text, None)?;
+    let tree = match is_javascript {
+        true => syntax::parse(&grammar.into(), text, None)?,
+        false => repairs::parse(&grammar.into(), text)?,
+    };
     let facts = Lowering::new(text, &tree, classify)?;
     let doc_tree = if is_javascript { jsdoc::parse_types(text, facts.prose())? } else { None };
+    let doc_types = doc_tree.as_ref().map(jsdoc::types_by_offset).unwrap_or_default();
     let root = tree.root_node();
     let functions = root.parts().into_iter().filter(|it| it.kind() == "function_declaration");
     let mut lowerer = Lowerer {
@@ -49,13 +54,17 @@ pub fn file(file_name: &str, text: &str, depth: Depth) -> Result<Facts, String> 
         conditional: None,
         guards: Vec::new(),
         doc: Vec::new(),
-        doc_types: doc_tree.as_ref().map(jsdoc::types_by_offset).unwrap_or_default(),
+        parsed_types: doc_types.keys().copied().collect(),
+        doc_types,
+        doc_links: Vec::new(),
+        prose_read: 0,
     };
     if [".mjs", ".cjs", ".mts", ".cts"].iter().any(|it| file_name.ends_with(it)) {
         lowerer.mark_as_module();
     }
     lowerer.doc_declarations();
     lowerer.statements(root);
+    lowerer.link_comments_before(text.len());
     lowerer.remaining_doc_types();
     Ok(lowerer.facts.finish())
 }
@@ -93,6 +102,12 @@ struct Lowerer<'t> {
     doc: Vec<Tag<'t>>,
     /// The types written in doc comments, by the offset of their brace.
     doc_types: FxHashMap<usize, Node<'t>>,
+    /// The same offsets, which stay when a type is taken.
+    parsed_types: FxHashSet<usize>,
+    /// The links of the latest doc comment.
+    doc_links: Vec<OccurrenceId>,
+    /// How many comments and strings have been searched for links.
+    prose_read: usize,
 }
 
 /// The innermost function.

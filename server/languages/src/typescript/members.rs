@@ -229,7 +229,10 @@ impl<'g> Analysis<'_, 'g> {
         let by_name = self.own_members(instance, INDEX_SIGNATURE, false).into_iter().filter(|signature| {
             signature.declaration.parameters().all(|key| !is(NUMBER, &self.binder.declared_type(key)))
         });
-        let is_partial = instance.declaration.file.is_stub();
+        // Without the compiler's library, an installed package may declare only its own part of a global.
+        let has_compiler = self.rules.project.library.get().is_some_and(|it| it.has_compiler);
+        let is_partial = instance.declaration.file.is_stub()
+            || (!has_compiler && super::reduction::library_name(instance).is_some());
         let indexed =
             Selection::of(by_name).unwrap_or(if is_partial { Selection::Outside } else { Selection::Absent });
         Selection::first([self.object_member(name), of_function(), indexed, inherited])

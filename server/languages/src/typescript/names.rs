@@ -8,7 +8,7 @@ use purlin_graph::*;
 use super::is_source;
 use super::library::{Library, seems_to_declare};
 use super::rules::Analysis;
-use super::selection::Selection;
+use super::selection::{Selection, Value};
 use super::specifiers::Destination;
 use super::vocabulary::*;
 
@@ -127,18 +127,31 @@ impl<'g> Analysis<'_, 'g> {
                 if own.iter().any(|it| it.has(EXPORT_ONLY) && it.kind == Kind::Alias) {
                     own.retain(|it| it.has(EXPORT_ONLY) || it.file.is_in_project());
                 }
-                if let Some(found) = Selection::of(own.into_iter().map(Instance::from)) {
-                    return found;
+                let whole = Self::whole_module(scope).into_iter();
+                let of_whole = whole.map(|it| self.select(&self.binder.declared_type(it), name));
+                let is_own = |it: &Selection<'g>| it.declarations().iter().all(|it| it.file == scope.file);
+                let is_added = own.iter().all(|it| it.has(EXPORT_ONLY) && it.kind != Kind::Alias);
+                match Selection::of(own.into_iter().map(Instance::from)) {
+                    // `module.exports.name = ...` replaces what `module.exports = { name }` gave.
+                    Some(found) if is_added => {
+                        return Selection::joined(
+                            of_whole.filter(is_own).chain([found]).collect(),
+                            Value::Either,
+                        );
+                    }
+                    Some(found) => return found,
+                    None => {}
                 }
                 let globs = scope.each(&scope.fact.globs).filter(|_| name != "default");
                 let through_globs = globs.map(|glob| match self.binder.type_of(glob) {
-                    Type::Module(Module::File(file)) if !file.spells(name) && !passes_exports_on(file) => {
+                    Type::Module(Module::File(file))
+                        if !file.may_declare(name)
+                            && !self.rules.barrels.get(file, || passes_exports_on(file)) =>
+                    {
                         Selection::Absent
                     }
                     module => self.select(&module, name),
                 });
-                let whole = Self::whole_module(scope).into_iter();
-                let of_whole = whole.map(|it| self.select(&self.binder.declared_type(it), name));
                 Selection::first(through_globs.chain(of_whole))
             },
         )
@@ -239,12 +252,16 @@ fn is_module(file: &SourceFile) -> bool {
 
 fn may_hold_globals(file: &SourceFile) -> bool {
     let text = file.text();
-    let has = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+    let has = |part| has_text(file, part);
     !(text.starts_with("import ") || has("\nexport ") || has("\nimport ")) || has("declare ")
 }
 
 fn passes_exports_on(file: &SourceFile) -> bool {
-    ["export *", "export type *", "export*", "export =", "exports"].iter().any(|it| file.text().contains(it))
+    ["export *", "export type *", "export*", "export =", "exports"].iter().any(|it| has_text(file, it))
+}
+
+pub fn has_text(file: &SourceFile, part: &str) -> bool {
+    memchr::memmem::find(file.text().as_bytes(), part.as_bytes()).is_some()
 }
 
 pub fn is_global(declaration: Declaration<'_>) -> bool {

@@ -23,6 +23,8 @@ pub struct ScriptRules<'g> {
     pub memory: Memory<'g>,
     pub globals: Cache<Name, Rc<[Declaration<'g>]>>,
     pub spellers: Cache<&'g str, Rc<[&'g SourceFile]>>,
+    /// Whether a file may export names that it does not spell.
+    pub barrels: Cache<&'g SourceFile, bool>,
     nested_types: Cell<usize>,
 }
 
@@ -75,6 +77,7 @@ impl<'g> ScriptRules<'g> {
             memory: Memory::default(),
             globals: Cache::new(),
             spellers: Cache::new(),
+            barrels: Cache::new(),
             nested_types: Cell::new(0),
         }
     }

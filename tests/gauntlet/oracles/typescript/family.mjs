@@ -25,6 +25,7 @@ export function familyOf(project, declaration) {
 
   const pending = words.filter((it) => it.file === home && it.offset === start);
   const family = new Set(pending);
+  const isParameter = pending.some((it) => ts.isParameter(it.node.parent));
   const followed = new Set(pending.map((it) => checker.getSymbolAtLocation(it.node)));
   /** @param {Word} word */
   const follow = (word) => {
@@ -51,8 +52,15 @@ export function familyOf(project, declaration) {
         refusal ??= "a declaration outside the project would have to be renamed too";
       }
       const word = words.find((it) => it.offset === textSpan.start && it.file.fileName === fileName);
-      if (word) family.add(word);
-      if (word && leadsFurther(word)) follow(word);
+      if (!word || (startsParameterTag(word) && !isParameter)) continue;
+      family.add(word);
+      if (leadsFurther(word)) follow(word);
+    }
+    // The service overlooks some members of a CommonJS class, whose symbols the checker has copied.
+    for (const word of words.filter((it) => isName(it) && ts.isPropertyAccessExpression(it.node.parent))) {
+      if (!family.has(word) && isInFamily(checker.getSymbolAtLocation(word.node))) {
+        if (!ruleFor(word, checker, isInFamily)) family.add(word);
+      }
     }
     for (const word of words.filter((it) => isName(it) && ts.isBindingElement(it.node.parent))) {
       const alias = aliasAt(word, checker);
@@ -103,6 +111,14 @@ function isName({ node, offset }) {
   return ts.isMemberName(node) && node.getStart() === offset;
 }
 
+/**
+ * From a field `this.options`, the service edits every `@param options` in the project.
+ * @param {Word} word
+ */
+function startsParameterTag({ file, offset }) {
+  return /@param\s+(\{.*\}\s+)?\[?$/.test(file.text.slice(file.text.lastIndexOf("\n", offset), offset));
+}
+
 /** @param {Word} word */
 function leadsFurther(word) {
   const { parent } = word.node;
@@ -117,13 +133,27 @@ function aliasAt({ node }, checker) {
   return symbol && symbol.flags & ts.SymbolFlags.Alias ? symbol : undefined;
 }
 
+/**
+ * What a name passes on unchanged: as an import, or as a part of `module.exports = { name }`.
+ * @type {(word: Word, checker: ts.TypeChecker) => ts.Symbol | undefined}
+ */
+function originalAt({ node }, checker) {
+  let symbol = checker.getShorthandAssignmentValueSymbol(node.parent) ?? checker.getSymbolAtLocation(node);
+  const isAlias = symbol && symbol.flags & ts.SymbolFlags.Alias;
+  if (symbol && isAlias) symbol = checker.getAliasedSymbol(symbol);
+  const part = symbol?.declarations?.find(ts.isShorthandPropertyAssignment);
+  const around = part?.parent.parent;
+  if (around && ts.isBinaryExpression(around) && around.left.getText() === "module.exports") {
+    return checker.getShorthandAssignmentValueSymbol(part);
+  }
+  return isAlias ? symbol : undefined;
+}
+
 /** @type {(word: Word, checker: ts.TypeChecker, isInFamily: (it: ts.Symbol) => unknown) => string | undefined} */
 function ruleFor(word, checker, isInFamily) {
   if (word.offset < word.node.getStart() || !ts.isToken(word.node)) return "in a comment";
   if (!isName(word)) return undefined;
   if (!checker.getSymbolAtLocation(word.node)?.declarations?.length) return "the tool resolves it to nothing";
-  const alias = aliasAt(word, checker);
-  return alias && isInFamily(checker.getAliasedSymbol(alias))
-    ? "an alias of the same name, which may keep it"
-    : undefined;
+  const original = originalAt(word, checker);
+  return original && isInFamily(original) ? "an alias of the same name, which may keep it" : undefined;
 }

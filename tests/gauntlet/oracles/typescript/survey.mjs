@@ -30,6 +30,7 @@ function kindOf(name, checker) {
   if (ts.isClassDeclaration(node) || ts.isInterfaceDeclaration(node)) return "type";
   if (ts.isTypeAliasDeclaration(node) || ts.isEnumDeclaration(node)) return "type";
   if (ts.isPropertyAccessExpression(node) && ts.isBinaryExpression(node.parent)) {
+    if (node.getText() === "module.exports") return undefined;
     // JavaScript declares members by assigning to them.
     const first = checker.getSymbolAtLocation(name)?.declarations?.[0];
     if (node.parent.left !== node || (first !== node && first !== node.parent)) return undefined;

@@ -98,6 +98,7 @@ impl<'t> Lowerer<'t> {
     /// The body of the present owner.
     pub(super) fn members(&mut self, body: Option<Node<'t>>, of_instance: This, of_class: This) {
         self.facts.open(ScopeKind::Members);
+        self.adopt_links();
         let outer = self.this;
         for member in body.map(Syntax::parts).unwrap_or_default() {
             self.this = if member.has_token("static") { of_class } else { of_instance };

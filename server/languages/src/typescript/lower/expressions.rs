@@ -96,7 +96,7 @@ impl<'t> Lowerer<'t> {
                 self.instantiated(generic, node)
             }
             "parenthesized_expression" => {
-                let annotation = self.doc_cast(node);
+                let annotation = self.inline_type(node.start_byte());
                 let value = self.last_of(node);
                 annotation.map_or(value, |annotation| self.asserted(node, value, annotation))
             }
@@ -123,7 +123,7 @@ impl<'t> Lowerer<'t> {
         // After `typeof`, the grammar lets a member inherit the fields of its object.
         let last = node.parts().pop().filter(|_| node.named_child_count() > 1);
         match (node.kind(), last) {
-            ("identifier", _) => self.name(node, Namespaces::VALUES),
+            ("identifier", _) => self.qualified(node, Namespaces::VALUES),
             ("this", _) => {
                 let value = self.this.value.unwrap_or_else(|| self.any(node));
                 self.facts.operation(node, THIS, &[value])

@@ -8,7 +8,8 @@ use purlin_graph::{Lowering, MAX_NESTING};
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Tree};
 
-use super::tags::{Tag, is_doc, tags, word};
+use super::repairs::imported_types;
+use super::tags::{Tag, dotted_words, is_doc, tags, word};
 use super::{Frame, Lowerer};
 use crate::syntax::{self, Syntax};
 use crate::typescript::is_name_character;
@@ -64,7 +65,8 @@ fn as_typescript(written: &str) -> Vec<u8> {
         let is_noise = match *byte {
             b'*' => starts_line,
             b'!' => true,
-            b'=' | b'?' => after.len() == 1 && index > 0,
+            b'=' => after.len() == 1 && index > 0,
+            b'?' => written.len() > 1 && (after.len() == 1 || index == 0),
             b'.' => after.starts_with(b".<") || (index < 3 && before.iter().all(|it| *it == b'.')),
             _ => false,
         };
@@ -72,6 +74,9 @@ fn as_typescript(written: &str) -> Vec<u8> {
         if is_noise {
             *byte = b' ';
         }
+    }
+    for (range, byte) in imported_types(written) {
+        bytes[range].fill(byte);
     }
     bytes
 }
@@ -85,6 +90,9 @@ pub fn types_by_offset(tree: &Tree) -> FxHashMap<usize, Node<'_>> {
 
 impl<'t> Lowerer<'t> {
     fn doc_type(&mut self, tag: &Tag<'t>) -> Option<ExpressionId> {
+        if tag.braces.is_none() && tag.names_a_type() && self.is_javascript {
+            return self.dotted_name(tag.subject, tag.subject_start, Namespaces::TYPES, Role::Reference);
+        }
         let braces = tag.braces.clone().filter(|_| self.is_javascript)?;
         Some(match self.doc_types.remove(&braces.start) {
             Some(node) => self.written_type(node),
@@ -111,9 +119,9 @@ impl<'t> Lowerer<'t> {
         self.doc_type(&tag)
     }
 
-    /// The `@type` right before a parenthesis.
-    pub(super) fn doc_cast(&mut self, node: Node<'t>) -> Option<ExpressionId> {
-        let comment = self.doc_before(node.start_byte(), &[]).filter(|_| self.is_javascript)?;
+    /// The `@type` right before a parenthesis or a parameter.
+    pub(super) fn inline_type(&mut self, offset: usize) -> Option<ExpressionId> {
+        let comment = self.doc_before(offset, &[]).filter(|_| self.is_javascript)?;
         let tags = tags(self.facts.source(), comment);
         let is_const = |tag: &Tag<'t>| tag.braces.clone().is_some_and(|it| self.facts.text(it) == "{const}");
         if tags.iter().any(is_const) { None } else { self.doc_type_of(&tags, &["type"]) }
@@ -146,6 +154,9 @@ impl<'t> Lowerer<'t> {
         parameter: DeclarationId,
         position: usize,
     ) -> Option<ExpressionId> {
+        if let Some(inline) = self.inline_type(self.facts[parameter].extent.start as usize) {
+            return Some(inline);
+        }
         let mut whole = tags.iter().filter(|tag| tag.is_parameter() && !tag.subject.contains('.'));
         let tag = match self.facts[parameter].name.as_str() {
             "" => whole.nth(position)?,
@@ -190,6 +201,9 @@ impl<'t> Lowerer<'t> {
             |tag: &Tag<'t>| matches!(tag.name, "typedef" | "callback") && !tag.subject.is_empty();
         for comment in doc_comments(&self.facts, self.is_javascript) {
             let all = tags(source, comment);
+            for import in all.iter().filter(|tag| tag.name == "import") {
+                self.doc_import(import, comment);
+            }
             for group in all.chunk_by(|_, next| !is_declaring(next)).filter(|group| is_declaring(&group[0])) {
                 let alias = self.declare(group[0].last_name(), Kind::TypeAlias, comment);
                 self.facts[alias].modifiers.insert(EXPORTED);
@@ -200,6 +214,31 @@ impl<'t> Lowerer<'t> {
                 });
             }
         }
+    }
+
+    /// `@import { A, B as C } from "..."`, `@import A from "..."` and `@import * as A from "..."`.
+    fn doc_import(&mut self, tag: &Tag<'t>, comment: Span) -> Option<()> {
+        let start = tag.braces.as_ref().map_or(tag.subject_start, |braces| braces.start);
+        let (clause, rest) = self.facts.text(start..comment.end as usize).split_once(" from ")?;
+        let module = self.facts.expression(comment, Shape::Import(rest.split(['"', '\'']).nth(1)?.into()));
+        let words: Vec<_> = dotted_words(clause)
+            .map(|(at, it)| (it, Span::from(start + at..start + at + it.len())))
+            .collect();
+        let mut rest = &words[..];
+        while let Some((&(word, token), later)) = rest.split_first() {
+            let is_named = tag.braces.is_some() || clause[..token.start as usize - start].contains('{');
+            let (value, name, later) = match later {
+                [(_, name), later @ ..] if word == "as" => (module, Some(*name), later),
+                [("as", _), (_, name), later @ ..] => {
+                    (self.member(module, token, ANY_MEANING), Some(*name), later)
+                }
+                _ if is_named => (self.member(module, token, ANY_MEANING), None, later),
+                _ => (self.default_of(module, token, ANY_MEANING), Some(token), later),
+            };
+            self.alias(name, value, token);
+            rest = later;
+        }
+        Some(())
     }
 
     fn defined_type(&mut self, group: &[Tag<'t>]) -> Option<ExpressionId> {

@@ -17,7 +17,7 @@ impl<'t> Lowerer<'t> {
         &mut self,
         name: Option<Span>,
         value: ExpressionId,
-        extent: Node<'t>,
+        extent: impl Into<Span>,
     ) -> DeclarationId {
         self.adjust(value, |it| it.role = Role::Import);
         let alias = match (name, self.facts[value].shape.clone()) {
@@ -35,8 +35,14 @@ impl<'t> Lowerer<'t> {
     }
 
     /// The default export of a module, which no token at `at` spells.
-    fn default_of(&mut self, module: ExpressionId, at: Node<'t>, namespaces: Namespaces) -> ExpressionId {
-        let default = self.member(module, at.start_byte()..at.start_byte(), namespaces);
+    pub(super) fn default_of(
+        &mut self,
+        module: ExpressionId,
+        at: impl Into<Span>,
+        namespaces: Namespaces,
+    ) -> ExpressionId {
+        let start = at.into().start;
+        let default = self.member(module, Span { start, end: start }, namespaces);
         self.adjust(default, |it| it.name = "default".into())
     }
 

@@ -23,6 +23,11 @@ impl Tag<'_> {
         matches!(self.name, "param" | "arg" | "argument")
     }
 
+    /// Whether its subject is a type, when it has no braces.
+    pub fn names_a_type(&self) -> bool {
+        matches!(self.name, "extends" | "augments" | "implements" | "type" | "this")
+    }
+
     /// The last name of the subject.
     pub fn last_name(&self) -> Range<usize> {
         let start = self.subject.rfind('.').map_or(0, |dot| dot + 1);
@@ -45,9 +50,18 @@ pub fn tags(source: &str, comment: Span) -> Vec<Tag<'_>> {
         }
         let name = word(&source[offset..], char::is_alphabetic);
         offset = after_blanks(source, offset + name.len());
-        let braces = source[offset..].starts_with('{').then(|| offset..closing_brace(source, offset));
+        let braces_at = |offset: usize| {
+            let is_type = source[offset..].starts_with('{') && !source[offset..].starts_with("{@");
+            is_type.then(|| offset..closing_brace(source, offset))
+        };
+        let braces = braces_at(offset);
         if let Some(braces) = &braces {
             offset = after_blanks(source, braces.end);
+            // The subject of a long type may stand on the next line.
+            let next_line = source[offset..].trim_start_matches(['\r', '\n', ' ', '\t', '*']);
+            if matches!(name, "param" | "property" | "typedef") {
+                offset = source.len() - next_line.len();
+            }
         }
         let is_optional = source[offset..].starts_with('[');
         let subject_start = offset + usize::from(is_optional);
@@ -60,6 +74,12 @@ pub fn tags(source: &str, comment: Span) -> Vec<Tag<'_>> {
 
 pub fn word(text: &str, belongs: impl Fn(char) -> bool) -> &str {
     &text[..text.find(|it| !belongs(it)).unwrap_or(text.len())]
+}
+
+/// The dotted names of a text, with their offsets.
+pub fn dotted_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = text.split(|it| !is_name_character(it) && it != '.').map(|word| word.trim_matches('.'));
+    words.filter(|word| !word.is_empty()).map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
 
 fn after_blanks(source: &str, offset: usize) -> usize {

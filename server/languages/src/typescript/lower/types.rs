@@ -3,8 +3,10 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
+use super::repairs::imported_specifier;
 use super::{Lowerer, This, first_part, part_of_kind, unquoted};
 use crate::syntax::Syntax;
+use crate::typescript::is_name_character;
 use crate::typescript::vocabulary::*;
 
 impl<'t> Lowerer<'t> {
@@ -54,6 +56,17 @@ impl<'t> Lowerer<'t> {
         match node.kind() {
             "type_identifier" | "identifier" | "predefined_type" => self.simple_type(node),
             "nested_type_identifier" | "member_expression" => self.qualified(node, Namespaces::TYPES),
+            "generic_type"
+                if self.is_javascript
+                    && self.facts.text(node).starts_with("Object")
+                    && !self.facts.text(node)["Object".len()..].starts_with(is_name_character) =>
+            {
+                // JSDoc's `Object<K, V>` is a dictionary.
+                let record = self.facts.implied_name("Record", node.start_byte());
+                self.adjust(record, |it| it.namespaces = Namespaces::TYPES);
+                self.type_in(node, "name");
+                self.instantiated(record, node)
+            }
             "generic_type" => {
                 let generic = self.type_in(node, "name");
                 self.instantiated(generic, node)
@@ -113,6 +126,9 @@ impl<'t> Lowerer<'t> {
         let form = match self.facts.text(node) {
             "any" => return self.any(node),
             "Object" | "object" if self.is_javascript => return self.any(node),
+            "String" if self.is_javascript => STRING,
+            "Number" if self.is_javascript => NUMBER,
+            "Boolean" if self.is_javascript => BOOLEAN,
             "string" | "intrinsic" => STRING,
             "number" => NUMBER,
             "boolean" => BOOLEAN,
@@ -132,7 +148,11 @@ impl<'t> Lowerer<'t> {
 
     /// A dotted name, whose last part has these meanings.
     pub(super) fn qualified(&mut self, node: Node<'t>, namespaces: Namespaces) -> ExpressionId {
-        if let Some(specifier) = part_of_kind(node, "arguments").and_then(|it| part_of_kind(it, "string")) {
+        if let Some(specifier) = node
+            .field("arguments")
+            .and_then(|it| part_of_kind(it, "string"))
+            .filter(|_| node.kind() == "call_expression")
+        {
             return self.facts.expression(node, Shape::Import(self.facts.text(unquoted(specifier)).into()));
         }
         // The grammar lets a dotted type inherit the fields of its first part, so they are not used.
@@ -141,7 +161,10 @@ impl<'t> Lowerer<'t> {
                 let base = self.qualified(base, MODULES);
                 self.member(base, name, namespaces)
             }
-            _ if node.kind() == "identifier" => self.name(node, namespaces),
+            _ if node.kind() == "identifier" => match imported_specifier(self.facts.text(node)) {
+                Some(specifier) => self.facts.expression(node, Shape::Import(specifier.into())),
+                None => self.name(node, namespaces),
+            },
             _ => self.facts.opaque(node),
         }
     }
