@@ -1,5 +1,33 @@
 -- How Neovim starts Purlin. Override any field with `vim.lsp.config("purlin", { ... })`.
 
+-- The widest marker wins, because a rename has to reach every module of the repository.
+local ROOT_MARKERS = {
+  ".git",
+  "go.work",
+  "go.mod",
+  "Cargo.lock",
+  "Cargo.toml",
+  "pnpm-workspace.yaml",
+  "package-lock.json",
+  "package.json",
+  "pyproject.toml",
+  "setup.py",
+  "settings.gradle",
+  "settings.gradle.kts",
+  "pom.xml",
+}
+
+---@param buffer integer
+---@return string?
+local function root_of(buffer)
+  for _, marker in ipairs(ROOT_MARKERS) do
+    local root = vim.fs.root(buffer, marker)
+    if root then
+      return root
+    end
+  end
+end
+
 ---@param context { client_id: integer }
 ---@return vim.lsp.Client
 local function client_of(context)
@@ -9,13 +37,11 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { "purlin", "lsp" },
-  filetypes = { "go", "java", "javascript", "javascriptreact", "python", "typescript", "typescriptreact" },
+  filetypes = { "go", "java", "javascript", "javascriptreact", "python", "rust", "typescript", "typescriptreact" },
   root_dir = function(buffer, start)
     local file = vim.api.nvim_buf_get_name(buffer)
-    -- The widest marker wins, because a rename has to reach every module of the repository.
-    local root = vim.fs.root(buffer, ".git") or vim.fs.root(buffer, "go.work") or vim.fs.root(buffer, "go.mod")
     if file ~= "" then
-      start(root or vim.fs.dirname(file))
+      start(root_of(buffer) or vim.fs.dirname(file))
     end
   end,
   commands = {
