@@ -33,7 +33,7 @@ impl<'g> Resolver<'_, 'g> {
             .flat_map(|file| file.declarations_named(name))
             .filter(|it| is_alike(*it, target) && !it.is_local())
             .collect();
-        let groups = if namesakes.len() > 1 { self.used_together(&files, name) } else { Vec::new() };
+        let groups = self.used_together(&files, name);
         let mut family = Family::closure(target, |member| {
             let mut related = self.declared_by_trait(member);
             // The implementations of an outside trait have nothing to do with each other.
@@ -45,7 +45,7 @@ impl<'g> Resolver<'_, 'g> {
             if member.file.is_in_project() {
                 related.extend(namesakes.iter().filter(|it| self.are_variants(member, **it)));
                 let together = groups.iter().filter(|group| group.contains(&member)).flatten();
-                related.extend(together.filter(|it| it.file.is_in_project() && is_alike(**it, member)));
+                related.extend(together.filter(|it| is_alike(**it, member)));
             }
             related
         });
