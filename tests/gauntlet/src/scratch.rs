@@ -91,9 +91,7 @@ impl Scratch {
 fn hash_of_oracle(folder: &Path) -> Result<Xxh3> {
     let mut hash = Xxh3::new();
     let files = purlin_workspace::snapshot_of_disk(Root::new(folder)?);
-    for path in
-        files.paths().iter().filter(|path| ![PROJECTS_FILE, "lint", "prepare"].contains(&path.as_str()))
-    {
+    for path in files.paths().iter().filter(|path| ![PROJECTS_FILE, "lint"].contains(&path.as_str())) {
         hash.update(files.read(path)?.text().as_bytes());
     }
     Ok(hash)
