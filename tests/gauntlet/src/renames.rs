@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use purlin_graph::RenamePlan;
-use purlin_text::Snapshot;
+use purlin_graph::{Place, RenamePlan};
+use purlin_text::{Edit, EditSet, Snapshot};
 
 use crate::Result;
 use crate::oracle::{Family, Oracle, Token};
-use crate::tokens::Outcome;
+use crate::tokens::{Outcome, token_at};
 
 /// Digits suit every naming convention, and keep a name's case and so its visibility.
 pub const SUFFIX: &str = "907";
@@ -55,6 +55,35 @@ pub struct Judge<'a, 's> {
 }
 
 impl Judge<'_, '_> {
+    /// Where Purlin edits more than the tool, the compiler decides. If the build holds with those
+    /// edits and breaks without them, the tool missed them, and they are counted apart.
+    pub fn settle_overreach(
+        &mut self,
+        plan: &RenamePlan,
+        outcomes: &mut BTreeMap<Token, Outcome>,
+    ) -> Result<()> {
+        let is_extra = |place: &&Place| outcomes.get(&token_at(place)) == Some(&Outcome::WronglyResolved);
+        let extra: Vec<_> = plan.references.sites.iter().map(|site| &site.place).filter(is_extra).collect();
+        let Some(baseline) = self.baseline.filter(|_| !extra.is_empty()) else { return Ok(()) };
+        let mut theirs = RenamePlan { edits: EditSet::new(), ..plan.clone() };
+        for change in plan.edits.changes(self.snapshot)? {
+            let is_shared = |edit: &Edit| {
+                let mut here = extra.iter().filter(|it| it.origin.in_project() == Some(&change.path));
+                !here.any(|it| (it.start..=it.end).contains(&edit.range.start))
+            };
+            let edits = change.edits.iter().filter(|it| is_shared(it)).cloned().collect();
+            theirs.edits.edit(change.path.clone(), &*self.snapshot.read(&change.path)?, edits)?;
+            if let Some(to) = change.moved_to {
+                theirs.edits.move_file(change.path, to);
+            }
+        }
+        if self.first_new_error(&theirs, baseline)?.is_some() && self.first_new_error(plan, baseline)?.is_none() {
+            let missed = outcomes.values_mut().filter(|it| **it == Outcome::WronglyResolved);
+            missed.for_each(|it| *it = Outcome::Apart("the tool's rename breaks the build without it".into()));
+        }
+        Ok(())
+    }
+
     /// The ruling, and the evidence for it. `forced` plans again with every true reference included.
     pub fn rule(
         &mut self,

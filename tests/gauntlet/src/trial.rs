@@ -64,6 +64,9 @@ pub fn run(project: &Project, store: &Path, options: &Options) -> Result<Finding
                 *outcome = Outcome::Apart("an alias, which a rename leaves alone".to_owned());
             }
         }
+        if let Ok(plan) = &plan {
+            judge.settle_overreach(plan, &mut outcomes)?;
+        }
         let (ruling, evidence) = match &plan {
             Ok(plan) => judge.rule(plan, family, &outcomes, || {
                 Ok(plan_rename(&graph, declaration, &true_sites(plan, family))?)

@@ -6,7 +6,7 @@
 
 mod conversions;
 
-use purlin_graph::facts::{Meaning, Modifiers, OccurrenceFact, Role, Visibility};
+use purlin_graph::facts::{Context, Form, Meaning, Modifiers, OccurrenceFact, Role, Shape, Visibility};
 use purlin_graph::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -137,6 +137,7 @@ impl<'g> Analysis<'_, 'g> {
         let mut ties = Ties::default();
         for &member in namesakes {
             ties.join(&[vec![member], self.same_symbol(member), self.overridden(member)].concat());
+            ties.join(&self.across_union(member));
         }
         let files = self.files_spelling(start.name());
         let tokens = files.iter().copied().flat_map(|file| file.all::<OccurrenceFact>());
@@ -148,6 +149,24 @@ impl<'g> Analysis<'_, 'g> {
             ties.join(&self.binder.bind(access).declarations().collect::<Vec<_>>());
         }
         ties
+    }
+
+    /// In `{ a: A } | { a: B }`, a member that every part has is one member of the union.
+    fn across_union(self, member: Declaration<'g>) -> Vec<Declaration<'g>> {
+        let written = member.owner().filter(|it| it.name.is_empty() && !is_literal(*it)).and_then(anchor);
+        let around = |part: Expression<'g>| match part.context {
+            Context::Slot { parent, .. } => {
+                Some(part.at(parent)).filter(|it| matches!(it.shape, Shape::Compound(Form::Union, _)))
+            }
+            _ => None,
+        };
+        let Some(whole) = std::iter::successors(written.and_then(around), |it| around(*it)).last() else {
+            return Vec::new();
+        };
+        let whole = self.apparent(&self.denoted(whole));
+        let has_it = |part| self.select(part, member.name()).is_named();
+        let is_common = alternatives(&whole).iter().all(has_it);
+        if is_common { self.select(&whole, member.name()).declarations().to_vec() } else { Vec::new() }
     }
 
     /// Whether a namesake outside the family belongs to a type that a member's type could be converted

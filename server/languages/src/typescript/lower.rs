@@ -191,10 +191,24 @@ impl<'t> Lowerer<'t> {
 
     fn member(&mut self, base: ExpressionId, token: impl Into<Span>, namespaces: Namespaces) -> ExpressionId {
         let token = token.into();
+        let base = self.uncast(base, token);
         let member = self.facts.member(base, token);
         // The base of an import or a pattern may come after the name.
         self.facts[member].span.start = self.facts[member].span.start.min(token.start);
         self.adjust(member, |it| it.namespaces = namespaces)
+    }
+
+    /// People write `(x as any).name` to reach a member that `x` hides, and expect a rename to follow.
+    fn uncast(&mut self, base: ExpressionId, member: Span) -> ExpressionId {
+        match self.facts[base].shape {
+            Shape::Cast { value, annotation }
+                if matches!(self.facts[annotation].shape, Shape::Opaque(Cause::Dynamic)) =>
+            {
+                let name = self.constant(member, self.facts.text(member));
+                self.facts.operation(self.facts[base].span, UNCAST, &[value, name])
+            }
+            _ => base,
+        }
     }
 
     fn adjust(&mut self, reference: ExpressionId, change: impl FnOnce(&mut OccurrenceFact)) -> ExpressionId {

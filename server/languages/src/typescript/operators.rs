@@ -39,7 +39,18 @@ impl<'g> Analysis<'_, 'g> {
             INSTANCE => self.instance_of(&operand(0)),
             PROMISED => self.global_type("Promise", [operand(0)]),
             Operator::Await => self.awaited(&operand(0)),
-            Operator::Index => self.indexed(&operand(0), &operand(1)),
+            Operator::Index => {
+                // A symbol's member is declared as `[name]`.
+                let keyed = unnarrowed(operands[1]).occurrence().map(|key| format!("[{}]", key.name()));
+                match keyed.filter(|name| self.select(&operand(0), name).is_named()) {
+                    Some(name) => self.member_type(&operand(0), &name),
+                    None => self.indexed(&operand(0), &operand(1)),
+                }
+            }
+            UNCAST => match (operand(0), operand(1)) {
+                (value, Type::Constant(name)) if self.select(&value, &name).is_named() => value,
+                _ => ANY,
+            },
             Operator::Iterate(_) => self.element(&operand(0)),
             Operator::Slice => array_of(self.element(&operand(0))),
             Operator::Part(index) => self.element_at(&operand(0), index.into()).unwrap_or(plain(NULLISH)),

@@ -77,6 +77,8 @@ pub const TYPE_NAME: Operator = Operator::Own(18);
 pub const WHERE_TRUE: Operator = Operator::Own(19);
 pub const WHERE_FALSE: Operator = Operator::Own(20);
 pub const WHERE_ASSIGNED: Operator = Operator::Own(21);
+/// What `x as any` is before a dot: the first operand if that has the member in the second, else `any`.
+pub const UNCAST: Operator = Operator::Own(22);
 
 pub const STRING: Form = Form::Own(0);
 pub const NUMBER: Form = Form::Own(1);

@@ -14,7 +14,7 @@ import { offsetOf, tokenAt } from "./project.mjs";
 
 const PREFERENCES = { providePrefixAndSuffixTextForRename: true };
 
-/** @type {(project: Project, declaration: Token & { name: string }) => object} */
+/** @type {(project: Project, declaration: Token & { name: string, kind: string }) => object} */
 export function familyOf(project, declaration) {
   const checker = project.program.getTypeChecker();
   const words = wordsSpelling(project, declaration.name);
@@ -26,6 +26,7 @@ export function familyOf(project, declaration) {
   const pending = words.filter((it) => it.file === home && it.offset === start);
   const family = new Set(pending);
   const isParameter = pending.some((it) => ts.isParameter(it.node.parent));
+  const isMember = ["field", "method"].includes(declaration.kind);
   const followed = new Set(pending.map((it) => checker.getSymbolAtLocation(it.node)));
   /** @param {Word} word */
   const follow = (word) => {
@@ -52,12 +53,15 @@ export function familyOf(project, declaration) {
         refusal ??= "a declaration outside the project would have to be renamed too";
       }
       const word = words.find((it) => it.offset === textSpan.start && it.file.fileName === fileName);
-      if (!word || (startsParameterTag(word) && !isParameter)) continue;
+      if (!word || isTag(word) || (startsParameterTag(word) && !isParameter)) continue;
+      if (declaration.kind === "parameter" && isAccessed(word)) continue;
       family.add(word);
       if (leadsFurther(word)) follow(word);
+      const exported = valueExportedBy(word);
+      words.filter((it) => isName(it) && it.node === exported).forEach(follow);
     }
     // The service overlooks some members of a CommonJS class, whose symbols the checker has copied.
-    for (const word of words.filter((it) => isName(it) && ts.isPropertyAccessExpression(it.node.parent))) {
+    for (const word of isMember ? words.filter(isAccessed) : []) {
       if (!family.has(word) && isInFamily(checker.getSymbolAtLocation(word.node))) {
         if (!ruleFor(word, checker, isInFamily)) family.add(word);
       }
@@ -66,7 +70,7 @@ export function familyOf(project, declaration) {
       const alias = aliasAt(word, checker);
       if (alias && isInFamily(checker.getImmediateAliasedSymbol(alias))) follow(word);
     }
-    for (const group of convertedTogether(project, declaration.name)) {
+    for (const group of isMember ? convertedTogether(project, declaration.name) : []) {
       const names = group.map(ts.getNameOfDeclaration);
       const named = words.filter((word) => isName(word) && names.some((it) => it === word.node));
       if (!named.some((word) => family.has(word))) continue;
@@ -83,7 +87,10 @@ export function familyOf(project, declaration) {
   }
 
   const apart = words.flatMap((word) => {
-    const rule = !family.has(word) && ruleFor(word, checker, isInFamily);
+    const isInherited = isMember && Object.hasOwn(Object.prototype, declaration.name) && word.offset !== start;
+    const rule = isInherited
+      ? "related only through a declaration outside the project"
+      : !family.has(word) && ruleFor(word, checker, isInFamily);
     return rule ? [{ ...tokenAt(word.file, word.offset), rule }] : [];
   });
   return { tokens: [...family].map((it) => tokenAt(it.file, it.offset)), refusal, apart };
@@ -109,6 +116,32 @@ function nodeAt(node, offset) {
 /** @param {Word} word */
 function isName({ node, offset }) {
   return ts.isMemberName(node) && node.getStart() === offset;
+}
+
+/**
+ * Whether it follows a dot.
+ * @param {Word} word
+ */
+function isAccessed(word) {
+  return isName(word) && ts.isPropertyAccessExpression(word.node.parent) && word.node.parent.name === word.node;
+}
+
+/**
+ * From a method called `param`, the service edits the tag `@param` itself.
+ * @param {Word} word
+ */
+function isTag({ file, offset, node }) {
+  return offset < node.getStart() && file.text[offset - 1] === "@";
+}
+
+/**
+ * The right side of `exports.name = name`, which is CommonJS for `export { name }`.
+ * @type {(word: Word) => ts.Node | undefined}
+ */
+function valueExportedBy(word) {
+  const [access, name] = [word.node.parent, word.node.getText()];
+  if (!isAccessed(word) || ![`exports.${name}`, `module.exports.${name}`].includes(access.getText())) return;
+  return ts.isBinaryExpression(access.parent) && access.parent.left === access ? access.parent.right : undefined;
 }
 
 /**
@@ -154,6 +187,19 @@ function ruleFor(word, checker, isInFamily) {
   if (word.offset < word.node.getStart() || !ts.isToken(word.node)) return "in a comment";
   if (!isName(word)) return undefined;
   if (!checker.getSymbolAtLocation(word.node)?.declarations?.length) return "the tool resolves it to nothing";
+  if (isFieldOfMethod(word, checker)) return "the tool takes a method for a constructor";
   const original = originalAt(word, checker);
   return original && isInFamily(original) ? "an alias of the same name, which may keep it" : undefined;
+}
+
+/**
+ * After `object.method = function () { this.field = 1 }`, the checker gives the field to the function.
+ * @type {(word: Word, checker: ts.TypeChecker) => boolean}
+ */
+function isFieldOfMethod(word, checker) {
+  const declared = isAccessed(word) ? checker.getSymbolAtLocation(word.node)?.valueDeclaration : undefined;
+  const method = declared?.getText().startsWith("this.") && ts.findAncestor(declared, ts.isFunctionExpression);
+  if (!method || !ts.isBinaryExpression(method.parent)) return false;
+  const holder = method.parent.left.getText();
+  return /^\w+\.[a-z_]\w*$/.test(holder) && !/^(module|exports)\./.test(holder);
 }

@@ -22,7 +22,15 @@ impl<'t> Lowerer<'t> {
             self.pattern(left, value, Target::Assign);
             value
         } else {
-            let value = self.expression(right);
+            let is_keyed_method = left.kind() == "subscript_expression" && is_function(right);
+            let holder = left.field("object").filter(|_| is_keyed_method).and_then(|it| self.holder(it));
+            let value = match holder {
+                Some((holder, _)) => {
+                    let this = This { value: Some(holder), holder: Some(holder), ..This::default() };
+                    self.value_of_member(right, this)
+                }
+                None => self.expression(right),
+            };
             self.assign(left, value);
             value
         };

@@ -14,8 +14,8 @@ use crate::typescript::is_name_character;
 /// The bytes of a text to overwrite, and with what.
 type Patches = Vec<(Range<usize>, u8)>;
 
-const REPAIRS: [fn(&str) -> Patches; 5] =
-    [missing_semicolons, imported_types, variance, type_only_globs, modifiers];
+const REPAIRS: [fn(&str) -> Patches; 6] =
+    [missing_semicolons, imported_types, variance, type_only_globs, modifiers, parameters_named_as_types];
 
 pub fn parse(grammar: &Language, text: &str) -> Result<Tree, String> {
     let mut tree = syntax::parse(grammar, text, None)?;
@@ -125,4 +125,10 @@ fn modifiers(text: &str) -> Patches {
     let blanked = after("accessor").chain(after("override")).filter(is_modifier).map(|word| (word, b' '));
     let names = after("abstract").filter(|word| text[word.end..].starts_with([':', '?']));
     blanked.chain(names.map(|word| (word, b'_'))).collect()
+}
+
+/// In `(any) => void`, the word is the name of a parameter.
+fn parameters_named_as_types(text: &str) -> Patches {
+    let lists = ["(any) =>", "(string) =>", "(number) =>", "(boolean) =>", "(object) =>"].into_iter();
+    lists.flat_map(|list| text.match_indices(list)).map(|(start, _)| (start + 1..start + 2, b'_')).collect()
 }
