@@ -102,6 +102,11 @@ impl<'t> Lowering<'t> {
         }
     }
 
+    /// Says that an identifier right after this character names nothing in the code.
+    pub fn dismiss_identifiers_after(&mut self, sigil: char) {
+        self.identifiers.retain(|(span, _)| !self.text[..span.start as usize].ends_with(sigil));
+    }
+
     pub fn finish(mut self) -> Facts {
         (self.scope, self.owner) = (ScopeId::FILE, None);
         let recorded: FxHashSet<_> = self.facts.occurrences.iter().map(|it| it.span).collect();

@@ -149,7 +149,7 @@ impl<'g> Search<'g> {
             _ if binding.declarations().any(|it| self.family.doubtful.contains(&it)) => {
                 Verdict::Ambiguous(Cause::ShapeOnly)
             }
-            _ => rules.doubt(binder, occurrence).map_or(Verdict::Excluded, unknown_unless_ruled_out),
+            _ => rules.doubt(binder, occurrence, named).map_or(Verdict::Excluded, unknown_unless_ruled_out),
         }
     }
 

@@ -138,7 +138,7 @@ impl<'g> Rules<'g> for PythonRules<'g> {
         }
     }
 
-    fn doubt(&self, binder: &Binder<'g>, occurrence: Occurrence<'g>) -> Option<Cause> {
+    fn doubt(&self, binder: &Binder<'g>, occurrence: Occurrence<'g>, _: Declaration<'g>) -> Option<Cause> {
         match occurrence.meaning {
             Meaning::Member(base) => {
                 self.typer(binder).doubt(&binder.type_of(occurrence.at(base)), occurrence.name())

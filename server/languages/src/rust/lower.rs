@@ -40,6 +40,8 @@ pub fn file(text: &str, depth: Depth) -> Result<Facts, String> {
         macro_name: "",
     };
     lowerer.statements(tree.root_node());
+    // Where `macro_rules!` is itself a macro's argument, the grammar splits its metavariables.
+    lowerer.facts.dismiss_identifiers_after('$');
     Ok(lowerer.facts.finish())
 }
 

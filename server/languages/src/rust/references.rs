@@ -94,6 +94,10 @@ impl<'g> Resolver<'_, 'g> {
     fn meaning(self, instance: &Instance<'g>, usage: Usage<'_, 'g>) -> Type<'g> {
         let declaration = instance.declaration;
         let denoted = match declaration.kind {
+            // What an outside crate's macro declares is that crate's own.
+            Kind::Variable if declaration.has(flag::GIVEN_TO_MACRO) && !declaration.file.is_in_project() => {
+                return Type::foreign(declaration.name());
+            }
             _ if declaration.has(flag::GIVEN_TO_MACRO) => return Type::Unknown(Cause::UnsupportedSyntax),
             Kind::Module if declaration.members.is_none() => {
                 let files = self.module_files(declaration).into_iter().filter_map(SourceFile::top_scope);

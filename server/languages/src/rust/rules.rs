@@ -223,6 +223,12 @@ impl<'g> Rules<'g> for RustRules<'g> {
             && is_visible()
     }
 
+    /// A method that is given to a macro outside any `impl` may land on any type, as a mock's does.
+    fn doubt(&self, _: &Binder<'g>, occurrence: Occurrence<'g>, sought: Declaration<'g>) -> Option<Cause> {
+        let is_homeless = sought.receiver.is_some() && holder(sought).is_none() && !is_in_macro_body(sought);
+        (is_homeless && occurrence.base().is_some()).then_some(Cause::UnsupportedSyntax)
+    }
+
     fn name_error(&self, _: Declaration<'g>, name: &str) -> Option<String> {
         super::rename::name_error(name)
     }

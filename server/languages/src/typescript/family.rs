@@ -137,7 +137,7 @@ impl<'g> Analysis<'_, 'g> {
         let mut ties = Ties::default();
         for &member in namesakes {
             ties.join(&[vec![member], self.same_symbol(member), self.overridden(member)].concat());
-            ties.join(&self.across_union(member));
+            ties.0.entry(member).or_default().extend(self.across_union(member));
         }
         let files = self.files_spelling(start.name());
         let tokens = files.iter().copied().flat_map(|file| file.all::<OccurrenceFact>());
@@ -151,7 +151,8 @@ impl<'g> Analysis<'_, 'g> {
         ties
     }
 
-    /// In `{ a: A } | { a: B }`, a member that every part has is one member of the union.
+    /// In `{ a: A } | { a: B }`, a member that every part has is one member of the union. A named
+    /// type does not learn this from a union that merely lists it, so the tie leads one way.
     fn across_union(self, member: Declaration<'g>) -> Vec<Declaration<'g>> {
         let written = member.owner().filter(|it| it.name.is_empty() && !is_literal(*it)).and_then(anchor);
         let around = |part: Expression<'g>| match part.context {
