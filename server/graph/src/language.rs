@@ -154,7 +154,12 @@ pub trait Rules<'g> {
     /// Why an occurrence may name more than its binding says: its receiver is of a known type only
     /// some of the time, or the type that has `sought` is not known. It is then a use of what it binds
     /// to, and is not excluded from the rest.
-    fn doubt(&self, _binder: &Binder<'g>, _occurrence: Occurrence<'g>, _sought: Declaration<'g>) -> Option<Cause> {
+    fn doubt(
+        &self,
+        _binder: &Binder<'g>,
+        _occurrence: Occurrence<'g>,
+        _sought: Declaration<'g>,
+    ) -> Option<Cause> {
         None
     }
 

@@ -77,9 +77,12 @@ impl Judge<'_, '_> {
                 theirs.edits.move_file(change.path, to);
             }
         }
-        if self.first_new_error(&theirs, baseline)?.is_some() && self.first_new_error(plan, baseline)?.is_none() {
+        if self.first_new_error(&theirs, baseline)?.is_some()
+            && self.first_new_error(plan, baseline)?.is_none()
+        {
             let missed = outcomes.values_mut().filter(|it| **it == Outcome::WronglyResolved);
-            missed.for_each(|it| *it = Outcome::Apart("the tool's rename breaks the build without it".into()));
+            missed
+                .for_each(|it| *it = Outcome::Apart("the tool's rename breaks the build without it".into()));
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The namesakes that nothing ties to a family, but that may have to change with it all the same.
 
 use purlin_graph::facts::{Kind, Meaning, Shape};
-use purlin_graph::{Declaration, Family, Occurrence, Type, word_offsets};
+use purlin_graph::{Cause, Declaration, Family, Occurrence, Type, word_offsets};
 
 use super::family::overridable;
 use super::rules::takes_label;
@@ -53,11 +53,15 @@ fn fits_callback<'g>(typer: Typer<'_, 'g>, parameter: Declaration<'g>, required:
         && labels.all(|label| function.parameters().any(|it| it.name == label.name))
 }
 
-/// Whether the class of `member` has a base that is computed, perhaps from the class of `inherited`.
+/// Whether the class of `member` has a base that was lost on the way, or is computed, perhaps from the
+/// class of `inherited`.
 fn may_override<'g>(typer: Typer<'_, 'g>, member: Declaration<'g>, inherited: Declaration<'g>) -> bool {
     classes(member, inherited).is_some_and(|(class, base)| {
         let ancestry = typer.ancestry(class);
         let mut bases = ancestry.classes.iter().flat_map(|it| it.declaration.supertypes());
+        if matches!(ancestry.doubt, Some(Cause::Cycle | Cause::TooComplex | Cause::NoSuchMember)) {
+            return true;
+        }
         ancestry.doubt.is_some()
             && bases.any(|written| {
                 let name = written.occurrence().map(|name| typer.binder.find(name));

@@ -20,10 +20,17 @@ impl<'g> Analysis<'_, 'g> {
             Context::Returned { function, .. } => match value.at(function) {
                 literal if is_literal(literal) => self.binder.expected(anchor(literal)?),
                 function if function.has(SIGNATURE) => self.expected_result(function),
+                field if field.has(ASSIGNED) => self.written_elsewhere(field),
                 field => self.expected_member(field),
             },
             Context::None | Context::Callee(_) | Context::Key(_) => None,
         }
+    }
+
+    /// The type that another assignment to the same member, or a base class, writes for it.
+    fn written_elsewhere(self, member: Declaration<'g>) -> Option<Type<'g>> {
+        let namesakes = [self.same_symbol(member), self.overridden(member)].concat();
+        Some(self.denoted(namesakes.iter().filter(|it| !it.has(SIGNATURE)).find_map(|it| it.annotation())?))
     }
 
     fn expected_argument(self, call: Expression<'g>, index: usize) -> Option<Type<'g>> {

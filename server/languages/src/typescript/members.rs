@@ -72,6 +72,12 @@ impl<'g> Analysis<'_, 'g> {
             Type::Unknown(cause) => Selection::Unknown(*cause),
             Type::Foreign(_, arguments) if arguments.is_empty() => Selection::Outside,
             Type::Foreign(..) => Selection::Unknown(Cause::MissingDependency),
+            Type::Module(Module::Path(_)) => {
+                let globals = self.globals(name);
+                let has_value = globals.iter().any(|it| it.namespaces.contains(Namespaces::VALUES));
+                let found = globals.iter().filter(|_| has_value).map(|it| Instance::from(*it));
+                Selection::of(found).unwrap_or(Selection::Unknown(Cause::Dynamic))
+            }
             Type::Module(_) => Self::scope_of(receiver)
                 .map_or(Selection::Unknown(Cause::Undefined), |it| self.export(it, name)),
             Type::Named(mapped) if mapped.declaration.has(MAPPED) => self.mapped_member(mapped, name),

@@ -76,6 +76,7 @@ impl<'g> Analysis<'_, 'g> {
         self.binder.remember(&self.memory.meanings, (name, wanted.bits()), Type::Unknown, || {
             let Meaning::Member(base) = name.meaning else {
                 return match self.binder.find(name) {
+                    _ if name.name == GLOBAL_OBJECT => Type::Module(Module::Path(GLOBAL_OBJECT.into())),
                     Binding::Unknown(cause) => Type::Unknown(cause),
                     Binding::Foreign => Type::foreign(name.name()),
                     found => self.type_of_declarations(found.instances(), wanted),
@@ -202,6 +203,9 @@ impl<'g> Analysis<'_, 'g> {
             _ if declaration.has(EVOLVING) => {
                 let later = union(declaration.supertypes().map(|value| widened(self.binder.type_of(value))));
                 if is(NEVER, &later) { ANY } else { later }
+            }
+            Kind::Variable | Kind::Constant if !declaration.supertypes.is_empty() => {
+                array_of(union(declaration.supertypes().map(|it| self.element(&self.binder.type_of(it)))))
             }
             Kind::Constant | Kind::Alias => given().unwrap_or(ANY),
             Kind::Field if declaration.owner().is_some_and(is_literal) => given().unwrap_or(ANY),

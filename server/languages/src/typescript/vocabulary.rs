@@ -42,6 +42,8 @@ pub const UNSPOKEN: Namespaces = Namespaces::METHODS;
 pub const MODULE_UNIT: &str = "module";
 /// The name of a `declare global` block.
 pub const GLOBAL_BLOCK: &str = "declare global";
+/// The object whose members are the globals. Its type is a module with this path.
+pub const GLOBAL_OBJECT: &str = "globalThis";
 pub const CALL_SIGNATURE: &str = "()";
 pub const CONSTRUCT_SIGNATURE: &str = "new()";
 pub const INDEX_SIGNATURE: &str = "[]";

@@ -77,7 +77,9 @@ function findAll(project) {
 
   /** @param {ts.Node} node */
   const visit = (node) => {
-    const isValue = ts.isExpression(node) && !ts.isObjectLiteralExpression(node);
+    const isValue = ts.isObjectLiteralExpression(node)
+      ? node.properties.some(ts.isSpreadAssignment)
+      : ts.isExpression(node);
     const wanted = isValue && checker.getContextualType(node);
     if (wanted) convert(checker.getTypeAtLocation(node), wanted, DEPTH);
     node.forEachChild(visit);

@@ -70,10 +70,11 @@ export function offsetOf(file, { line, column }) {
 }
 
 /** @param {ts.Diagnostic} diagnostic */
-function describe({ file, start, code, messageText }) {
+function describe({ file, start, messageText }) {
   const token = file && tokenAt(file, start ?? 0);
   const headline = typeof messageText === "string" ? messageText : messageText.messageText;
   // Long types are abridged by their length, so a longer name would make an old error look new.
   const steady = headline.replace(/'[^']*'/g, (quoted) => (/^'[\w$#.]*'$/.test(quoted) ? quoted : "'...'"));
-  return `${token?.path}:${token?.line}: TS${code} ${steady}`;
+  // Only the first few errors of a run get a suggestion, and with it another code.
+  return `${token?.path}:${token?.line}: ${steady.replace(/ Did you mean .*/, "")}`;
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use purlin_graph::facts::{Kind, Operator, ScopeKind, Shape};
-use purlin_graph::{Arguments, Cause, Declaration, Expression, Instance, Type};
+use purlin_graph::{Arguments, Cause, Declaration, Expression, Instance, Occurrence, Type};
 
 use super::matching::variables;
 use super::{DYNAMIC, Typer, alternatives};
@@ -27,7 +27,7 @@ impl<'g> Typer<'_, 'g> {
         self.binder.remember(&self.rules.ancestries, class, give_up, || {
             let mut doubt = None;
             let mut lines = Vec::new();
-            for base in class.supertypes().flat_map(|it| alternatives(&self.annotated(it))) {
+            for base in class.supertypes().flat_map(|it| alternatives(&self.base(it))) {
                 match self.instance_of(&base) {
                     Some(base) if base.declaration.file.is_stub() && base.declaration.name == "object" => {}
                     Some(base) => {
@@ -39,6 +39,17 @@ impl<'g> Typer<'_, 'g> {
             }
             Rc::new(Ancestry { classes: linearise(self.own_instance(class), lines), doubt })
         })
+    }
+
+    /// After `Base = decorate(Base)`, the name still stands for the class or for one derived from it.
+    fn base(self, written: Expression<'g>) -> Type<'g> {
+        let base = self.annotated(written);
+        let class = || {
+            let is_lost = alternatives(&base).iter().any(|it| self.instance_of(it).is_none());
+            let variable = self.binder.bind_original(head_of(written).filter(|_| is_lost)?).declaration()?;
+            variable.scope().declared(variable.name()).find(|it| it.kind == Kind::Class)
+        };
+        class().map_or(base.clone(), Type::named)
     }
 
     /// The instance's class and its ancestors, with the instance's arguments put in.
@@ -116,11 +127,15 @@ impl<'g> Typer<'_, 'g> {
     }
 }
 
-fn head_name(base: Expression<'_>) -> &str {
+fn head_of(base: Expression<'_>) -> Option<Occurrence<'_>> {
     match &base.fact.shape {
-        Shape::Operation(_, operands) => operands.first().map_or("", |it| head_name(base.at(*it))),
-        _ => base.occurrence().map_or("", |name| name.name()),
+        Shape::Operation(_, operands) => head_of(base.at(*operands.first()?)),
+        _ => base.occurrence(),
     }
+}
+
+fn head_name(base: Expression<'_>) -> &str {
+    head_of(base).map_or("", Occurrence::name)
 }
 
 fn subscripts(base: Expression<'_>) -> Vec<Expression<'_>> {

@@ -72,8 +72,8 @@ impl<'g> Typer<'_, 'g> {
                             Type::Module(Module::File(from)) if from.is_stub() || is_exported(from, name) => {
                                 match self.global(from, name) {
                                     Some(Binding::Unknown(cause)) => doubt = Some(cause),
-                                    None => {}
-                                    found => return found,
+                                    Some(found) if !self.comes_back_from(file, &found) => return Some(found),
+                                    _ => {}
                                 }
                             }
                             Type::Foreign(..) => doubt = Some(Cause::MissingDependency),
@@ -84,6 +84,12 @@ impl<'g> Typer<'_, 'g> {
                 },
             )
         })
+    }
+
+    /// Whether a name that `package` takes with `*` is only an import from that very package.
+    fn comes_back_from(self, package: &'g SourceFile, found: &Binding<'g>) -> bool {
+        let source = |alias| Some(self.binder.type_of(imported_name(alias)?.base()?));
+        found.declarations().all(|it| source(it) == Some(Type::Module(Module::File(package))))
     }
 
     /// A module may import a name from itself, directly or through others. That adds no meaning.

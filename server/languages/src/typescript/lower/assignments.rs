@@ -53,7 +53,11 @@ impl<'t> Lowerer<'t> {
         if name.kind() != "property_identifier" {
             return None;
         }
-        let (holder, owner_name) = self.holder(object)?;
+        let is_on_export = object.field("object").is_some_and(|it| self.is_exports(it)) && is_function(right);
+        let (holder, owner_name) = match object.field("property").filter(|_| is_on_export) {
+            Some(export) => (self.reference(object), Some(self.facts.text(export))),
+            None => self.holder(object)?,
+        };
         let member = self.put_on(holder, owner_name, name.into(), node);
         let this = This { value: Some(holder), holder: Some(holder), ..This::default() };
         let value = self.assigned_value(member, right, this);
@@ -79,6 +83,10 @@ impl<'t> Lowerer<'t> {
             let value = lowerer.value_of_member(node, this);
             if let Some(annotation) = annotation {
                 lowerer.facts[value].context = Context::Annotated(annotation);
+            } else if lowerer.facts[member].modifiers.contains(ASSIGNED)
+                && matches!(node.kind(), "new_expression" | "call_expression" | "identifier")
+            {
+                lowerer.facts[value].context = Context::Returned { function: member, index: None };
             }
             (lowerer.facts[member].annotation, lowerer.facts[member].value) = (annotation, Some(value));
             value
@@ -177,6 +185,21 @@ impl<'t> Lowerer<'t> {
             }
             _ => None,
         }
+    }
+
+    /// A variable that starts as `[]` holds whatever is pushed to it.
+    pub(super) fn pushed(&mut self, node: Node<'t>, call: ExpressionId) -> Option<()> {
+        let callee = node.field("function")?;
+        callee.field("property").filter(|it| matches!(self.facts.text(*it), "push" | "unshift"))?;
+        let list = self.declared_so_far(self.facts.text(callee.field("object")?))?;
+        let first_value = self.facts[list].value.filter(|_| self.facts[list].annotation.is_none())?;
+        let Shape::Call { arguments, .. } = &self.facts[call].shape else { return None };
+        let items: Vec<_> = arguments.iter().map(|it| it.value).collect();
+        if matches!(&self.facts[first_value].shape, Shape::Operation(LIST, items) if items.is_empty()) {
+            let later = self.facts.operation(node, LIST, &items);
+            self.facts[list].supertypes.push(later);
+        }
+        Some(())
     }
 
     /// Records the calls that make one constructor function extend another.

@@ -182,6 +182,7 @@ impl<'t> Lowerer<'t> {
             None => self.with_arguments(callee, node),
         };
         self.inheritance(node, call);
+        self.pushed(node, call);
         call
     }
 

@@ -49,6 +49,9 @@ impl<'t> Lowerer<'t> {
         node: Node<'t>,
         this_of: impl FnOnce(&mut Self, ExpressionId) -> This,
     ) -> ExpressionId {
+        if let Some(comment) = self.doc_before(node.start_byte(), &[]).filter(|_| self.doc.is_empty()) {
+            self.doc = super::tags::tags(self.facts.source(), comment);
+        }
         let outer = self.facts.scope;
         let own_name = node.field("name").filter(|_| node.kind() != "method_definition").map(|name| {
             self.facts.open(ScopeKind::Local);

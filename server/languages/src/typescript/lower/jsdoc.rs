@@ -4,7 +4,7 @@
 //! declaration at its own offset and all else is blank.
 
 use purlin_graph::facts::*;
-use purlin_graph::{Lowering, MAX_NESTING};
+use purlin_graph::{Lowering, MAX_NESTING, word_offsets};
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Tree};
 
@@ -43,8 +43,7 @@ pub fn parse_types(source: &str, prose: &[Span]) -> Result<Option<Tree>, String>
     let mut copy = Vec::new();
     for tag in prose.iter().filter(|it| is_doc(source, **it)).flat_map(|comment| tags(source, *comment)) {
         let Some(braces) = tag.braces.filter(|_| TYPED_TAGS.contains(&tag.name)) else { continue };
-        let inside =
-            source[braces.start + 1..braces.end].strip_suffix('}').filter(|it| it.len() < MAX_NESTING);
+        let inside = source.get(braces.start + 1..braces.end - 1).filter(|it| it.len() < MAX_NESTING);
         let start = (braces.start + 1).checked_sub(LEAD.len()).filter(|start| *start >= copy.len());
         if let (Some(inside), Some(start)) = (inside, start) {
             copy.resize(start, b' ');
@@ -78,7 +77,29 @@ fn as_typescript(written: &str) -> Vec<u8> {
     for (range, byte) in imported_types(written) {
         bytes[range].fill(byte);
     }
+    respell_functions(written, &mut bytes);
     bytes
+}
+
+/// `function(A, B):R` has no room to become an arrow, so it becomes `Function<A, B>&R`.
+fn respell_functions(written: &str, bytes: &mut [u8]) {
+    for start in word_offsets(written, "function") {
+        let Some(list) = written[start + "function".len()..].trim_start().strip_prefix('(') else { continue };
+        let open = written.len() - list.len() - 1;
+        let mut depth = 1;
+        let closes = |it: char| {
+            depth += i32::from(it == '(') - i32::from(it == ')');
+            depth == 0
+        };
+        let Some(length) = list.find(closes) else { continue };
+        let close = open + 1 + length;
+        bytes[start] = b'F';
+        (bytes[open], bytes[close]) =
+            if list[..length].trim().is_empty() { (b' ', b' ') } else { (b'<', b'>') };
+        if let Some(result) = written[close + 1..].trim_start().strip_prefix(':') {
+            bytes[written.len() - result.len() - 1] = b'&';
+        }
+    }
 }
 
 pub fn types_by_offset(tree: &Tree) -> FxHashMap<usize, Node<'_>> {
@@ -98,6 +119,31 @@ impl<'t> Lowerer<'t> {
             Some(node) => self.written_type(node),
             None => self.any(braces),
         })
+    }
+
+    /// A function type in the form that [`respell_functions`] gave it.
+    pub(super) fn doc_function(&mut self, node: Node<'t>) -> Option<ExpressionId> {
+        let rest = self.facts.text(node).strip_prefix("function").filter(|_| self.is_javascript)?;
+        let (head, result) = match (node.kind(), &node.parts()[..]) {
+            ("intersection_type", &[head, result]) => (head, Some(result)),
+            ("generic_type", _) => (node, None),
+            _ => return None,
+        };
+        if !rest.trim_start().starts_with('(') {
+            return None;
+        }
+        let (function, expression) = self.nameless(Kind::Signature, node);
+        self.facts[function].modifiers.insert(SIGNATURE | Modifiers::ABSTRACT);
+        self.inside(function, |this| {
+            this.facts.open(ScopeKind::Local);
+            for written in head.field("type_arguments").map(Syntax::parts).unwrap_or_default() {
+                let parameter = this.facts.declare_implied("", Kind::Parameter, written);
+                this.facts[parameter].annotation = Some(this.written_type(written));
+                this.facts[function].parameters.push(parameter);
+            }
+            this.facts[function].annotation = result.map(|it| this.written_type(it));
+        });
+        Some(expression)
     }
 
     /// Lowers the types that no declaration took, so that a rename still finds their names.

@@ -54,7 +54,7 @@ pub fn tags(source: &str, comment: Span) -> Vec<Tag<'_>> {
             let is_type = source[offset..].starts_with('{') && !source[offset..].starts_with("{@");
             is_type.then(|| offset..closing_brace(source, offset))
         };
-        let braces = braces_at(offset);
+        let braces = braces_at(offset).or_else(|| bare_generic(source, name, offset));
         if let Some(braces) = &braces {
             offset = after_blanks(source, braces.end);
             // The subject of a long type may stand on the next line.
@@ -70,6 +70,15 @@ pub fn tags(source: &str, comment: Span) -> Vec<Tag<'_>> {
         tags.push(Tag { name, braces, subject, subject_start, is_optional });
     }
     tags
+}
+
+/// In `@extends Base<T>`, the blanks around the type stand in for its braces.
+fn bare_generic(source: &str, tag: &str, start: usize) -> Option<Range<usize>> {
+    let line =
+        source[start..].lines().next().filter(|_| matches!(tag, "extends" | "augments" | "implements"))?;
+    let end = start + line.rfind('>')? + 1;
+    let is_generic = line.trim_start_matches(|it| is_name_character(it) || it == '.').starts_with('<');
+    (is_generic && source.as_bytes().get(end)?.is_ascii()).then(|| start - 1..end + 1)
 }
 
 pub fn word(text: &str, belongs: impl Fn(char) -> bool) -> &str {

@@ -53,6 +53,9 @@ impl<'t> Lowerer<'t> {
     }
 
     pub(super) fn written_type(&mut self, node: Node<'t>) -> ExpressionId {
+        if let Some(function) = self.doc_function(node) {
+            return function;
+        }
         match node.kind() {
             "type_identifier" | "identifier" | "predefined_type" => self.simple_type(node),
             "nested_type_identifier" | "member_expression" => self.qualified(node, Namespaces::TYPES),
