@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, value_parser};
 
 const EXAMPLES: &str = "\
 A SYMBOL is name, Type.member or path:line:column.
@@ -12,6 +12,8 @@ A SYMBOL is name, Type.member or path:line:column.
 Examples:
   purlin callers Store.Save
   purlin rename Store.Save Persist --apply
+  purlin signature Store.Save --add 'force bool=false'
+  purlin verify --base main
   purlin \"Rename Store.Save to Persist and check with 'go build ./...'\"";
 
 /// A coding agent that knows your code's graph
@@ -90,7 +92,7 @@ pub enum Question {
         /// name, Type.member, path:line:column, or a file's path
         #[arg(value_name = "SYMBOL_OR_FILE", value_parser = not_blank)]
         subject: String,
-        /// How many levels of callers to follow [default: 3]
+        /// How many levels of callers to follow [default: all]
         #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
         depth: Option<u32>,
     },
@@ -114,6 +116,65 @@ pub enum Question {
         /// Edit the ambiguous sites too
         #[arg(long)]
         include_ambiguous: bool,
+    },
+    /// Preview a change of parameters, or make it with --apply
+    #[command(group(ArgGroup::new("change").args(["add", "remove", "order"]).required(true).multiple(true)))]
+    Signature {
+        /// name, Type.member or path:line:column
+        #[arg(value_parser = not_blank)]
+        symbol: String,
+        /// A parameter as the language writes it, and what calls will pass for it
+        #[arg(long, value_name = "DECLARATION=ARGUMENT")]
+        add: Vec<String>,
+        /// A parameter to take out
+        #[arg(long, value_name = "NAME")]
+        remove: Vec<String>,
+        /// Parameters, old or new, in their new order
+        #[arg(long, value_name = "A,B", value_delimiter = ',')]
+        order: Vec<String>,
+        /// Write the changes
+        #[arg(long)]
+        apply: bool,
+    },
+    /// List the types that lack a member of an interface, a trait or an abstract class
+    MissingImpls {
+        /// The type, or one of its members
+        #[arg(value_parser = not_blank)]
+        symbol: String,
+    },
+    /// List what no entry point, export or test reaches
+    DeadCode,
+    /// List the functions that no test reaches
+    TestGaps {
+        /// Only those with uncommitted changes
+        #[arg(long, alias = "diff")]
+        changed: bool,
+        /// Only those changed since this revision
+        #[arg(long, value_name = "REV", value_parser = not_blank)]
+        base: Option<String>,
+    },
+    /// Find the sites that a change has left behind
+    Verify {
+        /// The revision to compare the working tree with [default: HEAD]
+        #[arg(long, value_name = "REV", value_parser = not_blank)]
+        base: Option<String>,
+    },
+    /// Gather the code that bears on a task, as a model is given it
+    Context {
+        /// A question or a change, in plain words
+        #[arg(value_parser = not_blank)]
+        task: String,
+        /// Names, words or phrases to look for [default: those of the task]
+        terms: Vec<String>,
+        /// The most tokens to fill [default: 2000]
+        #[arg(long, value_name = "N")]
+        budget: Option<u32>,
+    },
+    /// Write PURLIN.md, a map of the project
+    Init {
+        /// Replace an existing one
+        #[arg(long)]
+        force: bool,
     },
     /// Print every function and the calls between them
     Graph,

@@ -11,6 +11,7 @@ use purlin_protocol::lsp_types::{
     ShowMessageParams, Url, WindowClientCapabilities,
 };
 use purlin_protocol::methods::{AskApproval, RunEvent};
+use purlin_protocol::params::InitializationOptions;
 use purlin_protocol::run::{ApprovalParams, EventParams};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -43,7 +44,9 @@ impl<'a> Client<'a> {
     /// Starts a server for the project at `root`, an absolute path.
     pub async fn start(root: &Path, console: &'a Console) -> Result<Self, Failure> {
         let window = WindowClientCapabilities { work_done_progress: Some(true), ..Default::default() };
+        let options = InitializationOptions { on_demand: true, ..Default::default() };
         let params = InitializeParams {
+            initialization_options: Some(serde_json::to_value(options).map_err(internal)?),
             root_uri: Url::from_directory_path(root).ok(),
             client_info: Some(ClientInfo { name: "purlin".to_owned(), version: None }),
             capabilities: ClientCapabilities { window: Some(window), ..Default::default() },

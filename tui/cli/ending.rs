@@ -13,7 +13,7 @@ pub enum Exit {
     Done = 0,
     Failed = 1,
     Usage = 2,
-    /// A rename was applied, and doubtful sites remain.
+    /// A plan was applied or a change verified, and sites remain to be reviewed.
     NeedsReview = 3,
 }
 

@@ -1,9 +1,13 @@
 //! The graph commands. Each is one request, printed for a person or as JSON.
 
 use purlin_protocol::failure::{Failure, FailureKind};
-use purlin_protocol::graph::RenameReport;
+use purlin_protocol::findings::{Completeness, VerifyReport};
 use purlin_protocol::methods;
-use purlin_protocol::params::{CallersParams, ImpactParams, NoParams, RenameParams, Subject, SymbolsParams};
+use purlin_protocol::params::{
+    BaseParams, ContextParams, ImpactParams, InitParams, NoParams, RenameParams, SignatureParams, Subject,
+    SubjectParams, SymbolsParams,
+};
+use purlin_protocol::plan::PlanReport;
 use serde::Serialize;
 
 use crate::arguments::Question;
@@ -21,7 +25,7 @@ pub async fn ask(question: Question, client: &mut Client<'_>) -> Result<Exit, Fa
             show(&client.call::<methods::Symbols>(SymbolsParams { query }).await?, render::symbols, console)
         }
         Question::Callers { symbol } => {
-            let params = CallersParams { subject: Subject::Symbol { symbol } };
+            let params = SubjectParams { subject: Subject::Symbol { symbol } };
             show(&client.call::<methods::Callers>(params).await?, render::callers, console)
         }
         Question::Impact { subject, depth } => {
@@ -35,7 +39,42 @@ pub async fn ask(question: Question, client: &mut Client<'_>) -> Result<Exit, Fa
             } else {
                 client.call::<methods::RenamePlan>(params).await?.report
             };
-            show_rename(&report, console)
+            show_plan(&report, console)
+        }
+        Question::Signature { symbol, add, remove, order, apply } => {
+            let params = SignatureParams { subject: Subject::Symbol { symbol }, add, remove, order };
+            let report = if apply {
+                client.call::<methods::Signature>(params).await?
+            } else {
+                client.call::<methods::SignaturePlan>(params).await?.report
+            };
+            show_plan(&report, console)
+        }
+        Question::MissingImpls { symbol } => {
+            let params = SubjectParams { subject: Subject::Symbol { symbol } };
+            show(
+                &client.call::<methods::MissingImpls>(params).await?,
+                render::missing_implementations,
+                console,
+            )
+        }
+        Question::DeadCode => {
+            show(&client.call::<methods::DeadCode>(NoParams {}).await?, render::dead_code, console)
+        }
+        Question::TestGaps { changed, base } => {
+            let params = BaseParams { base: base.or_else(|| changed.then(|| "HEAD".to_owned())) };
+            show(&client.call::<methods::TestGaps>(params).await?, render::test_gaps, console)
+        }
+        Question::Verify { base } => {
+            show_verification(&client.call::<methods::Verify>(BaseParams { base }).await?, console)
+        }
+        Question::Context { task, terms, budget } => show(
+            &client.call::<methods::Context>(ContextParams { task, terms, budget }).await?,
+            render::context,
+            console,
+        ),
+        Question::Init { force } => {
+            show(&client.call::<methods::Init>(InitParams { force }).await?, render::init, console)
         }
     })
 }
@@ -49,7 +88,27 @@ fn show<Report: Serialize>(report: &Report, render: fn(&Report) -> String, conso
     Exit::Done
 }
 
-fn show_rename(report: &RenameReport, console: &Console) -> Exit {
+fn show_verification(report: &VerifyReport, console: &Console) -> Exit {
+    let failure = report.missed.first().map(|first| {
+        let message = format!(
+            "{}:{}:{}: left behind: {}",
+            first.site.path, first.site.line, first.site.column, first.message
+        );
+        Failure::new(FailureKind::Refused, message)
+    });
+    if console.is_json() {
+        console.print_json(&Envelope::new(report, failure.as_ref()));
+    } else {
+        console.print(&render::verification(report));
+    }
+    match report.verdict {
+        Completeness::Complete => Exit::Done,
+        Completeness::Review => Exit::NeedsReview,
+        Completeness::Incomplete => Exit::Failed,
+    }
+}
+
+fn show_plan(report: &PlanReport, console: &Console) -> Exit {
     let refusal = report.conflicts.first().map(|first| {
         let message = format!("{}:{}:{}: {}", first.path, first.line, first.column, first.message);
         Failure::new(FailureKind::Refused, message)
@@ -57,9 +116,9 @@ fn show_rename(report: &RenameReport, console: &Console) -> Exit {
     if console.is_json() {
         console.print_json(&Envelope::new(report, refusal.as_ref()));
     } else if refusal.is_some() {
-        console.narrate(&render::rename(report));
+        console.narrate(&render::plan(report));
     } else {
-        console.print(&(render::rename(report) + &render::rename_next_step(report)));
+        console.print(&(render::plan(report) + &render::plan_next_step(report)));
     }
     match refusal {
         Some(_) => Exit::Failed,

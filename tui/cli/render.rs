@@ -1,14 +1,14 @@
 //! Reports and events as styled text for people. Everything here returns a string and prints nothing.
 
 mod diff;
+mod findings;
 mod reports;
 mod sections;
 mod steps;
 
 pub use diff::diff;
-pub use reports::{
-    callers, candidates, graph, graph_result, impact, index, rename, rename_next_step, symbols,
-};
+pub use findings::{context, dead_code, impact, init, missing_implementations, test_gaps, verification};
+pub use reports::{callers, candidates, graph, graph_result, index, plan, plan_next_step, symbols};
 pub use steps::{step, task_summary};
 
 use anstyle::Style;

@@ -5,9 +5,7 @@ use std::io::{self, IsTerminal};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::lsp_types::request::Request;
 use purlin_protocol::methods;
-use purlin_protocol::run::{
-    ApprovalResponse, CancelParams, Decision, Event, GraphResult, Outcome, RunParams, TaskResult,
-};
+use purlin_protocol::run::{ApprovalResponse, CancelParams, Decision, Event, Outcome, RunParams, TaskResult};
 
 use crate::approval;
 use crate::arguments::TaskOptions;
@@ -83,8 +81,8 @@ impl Transcript<'_> {
             Event::Result { result } => {
                 self.end_line();
                 self.answer(&render::graph_result(&result));
-                if let GraphResult::Rename(report) = result {
-                    self.last_diff = Some(report.diff);
+                if let Some(plan) = result.plan() {
+                    self.last_diff = Some(plan.diff.clone());
                 }
             }
             Event::Notice { message } => {

@@ -2,21 +2,35 @@
 
 mod cursor;
 mod grammar;
+mod names;
+mod questions;
 
 use purlin_models::Message;
+use purlin_protocol::findings::Completeness;
 use purlin_protocol::run::{Event, Flag, GraphResult};
-use purlin_tools::{ApplyRenamePlan, Bash, Call, Callers, Output, RenamePlan, ToolError};
+use purlin_tools::{
+    ApplyRenamePlan, Bash, Call, Callers, ChangeImpact, DeadCode, InitProject, MissingImplementations,
+    Output, RenamePlan, SignaturePlan, TestGaps, ToolError, VerifyChange,
+};
+use purlin_workspace::ParameterChange;
 
 pub(crate) use grammar::parse;
 use grammar::{Apply, Request};
+use questions::Question;
 
 use crate::run::{Run, Stop};
 
 pub(crate) async fn carry_out(run: &mut Run<'_>, task: &str, request: Request) -> Result<(), Stop> {
     run.host.emit(Event::Started { model: None });
     let ending = match request {
-        Request::Callers { symbol } => callers(run, symbol).await,
-        Request::Rename { symbol, new_name, apply } => rename(run, symbol, new_name, apply).await,
+        Request::Question(question) => ask(run, question).await,
+        Request::Rename { symbol, new_name, apply } => {
+            let include_ambiguous = apply.as_ref().map(|apply| apply.include_ambiguous);
+            change(run, RenamePlan { symbol, new_name, include_ambiguous }.into(), "rename", apply).await
+        }
+        Request::Signature { symbol, change: ParameterChange { add, remove, order }, apply } => {
+            change(run, SignaturePlan { symbol, add, remove, order }.into(), "change", Some(apply)).await
+        }
     };
     // A model that joins the conversation later needs to know what has been done in it.
     let text = match &ending {
@@ -28,21 +42,35 @@ pub(crate) async fn carry_out(run: &mut Run<'_>, task: &str, request: Request) -
     ending
 }
 
-async fn callers(run: &mut Run<'_>, symbol: String) -> Result<(), Stop> {
-    let output = step(run, "callers", Callers { symbol }).await?;
+async fn ask(run: &mut Run<'_>, question: Question) -> Result<(), Stop> {
+    let call: Call = match question {
+        Question::Callers { symbol } => Callers { symbol }.into(),
+        Question::Impact { subject } => ChangeImpact::of(subject).into(),
+        Question::MissingImplementations { symbol } => MissingImplementations { symbol }.into(),
+        Question::DeadCode => DeadCode::default().into(),
+        Question::TestGaps { only_changes } => {
+            TestGaps { base: only_changes.then(|| "HEAD".to_owned()), list_from: None }.into()
+        }
+        Question::Verify { base } => VerifyChange { base, list_from: None }.into(),
+        Question::Init => InitProject {}.into(),
+    };
+    let output = step(run, "question", call).await?;
     say(run, &output.text);
+    let Some(GraphResult::Verify(report)) = run.gate.results().last() else { return Ok(()) };
+    match report.verdict {
+        Completeness::Complete => {}
+        Completeness::Review => run.flags.extend([Flag::DoubtfulSites]),
+        Completeness::Incomplete => {
+            return Err(Stop::flagged(Flag::CheckFailed, "the change left sites behind"));
+        }
+    }
     Ok(())
 }
 
-async fn rename(
-    run: &mut Run<'_>,
-    symbol: String,
-    new_name: String,
-    apply: Option<Apply>,
-) -> Result<(), Stop> {
-    let include_ambiguous = apply.as_ref().is_some_and(|apply| apply.include_ambiguous);
-    step(run, "plan", RenamePlan { symbol, new_name, include_ambiguous: Some(include_ambiguous) }).await?;
-    if let Some(GraphResult::Rename(plan)) = run.gate.results().last() {
+/// `noun` is what the messages call the change.
+async fn change(run: &mut Run<'_>, plan: Call, noun: &str, apply: Option<Apply>) -> Result<(), Stop> {
+    step(run, "plan", plan).await?;
+    if let Some(plan) = run.gate.results().last().and_then(GraphResult::plan) {
         ApplyRenamePlan::refuse_conflicts(plan).map_err(|error| Stop::from(&error))?;
     }
     let Some(Apply { check, .. }) = apply else {
@@ -52,23 +80,23 @@ async fn rename(
     let applied = step(run, "apply", ApplyRenamePlan::default()).await?;
     say(run, &applied.text);
     match check {
-        Some(command) => verify(run, command).await,
+        Some(command) => check_with(run, noun, command).await,
         None => Ok(()),
     }
 }
 
-async fn verify(run: &mut Run<'_>, command: String) -> Result<(), Stop> {
+async fn check_with(run: &mut Run<'_>, noun: &str, command: String) -> Result<(), Stop> {
     let output = run.gate.pass("check", Bash { command }.into()).await.map_err(|error| {
         run.flags.extend((!matches!(error, ToolError::Cancelled)).then_some(Flag::CheckFailed));
         let mut stop = Stop::from(&error);
-        stop.message = format!("the rename was applied but not checked: {}", stop.message);
+        stop.message = format!("the {noun} was applied but not checked: {}", stop.message);
         stop
     })?;
     let Some((command, ending)) = &output.command else { return Ok(()) };
     if let Some(mut stop) = Stop::for_check(command, *ending) {
         // Whoever reads only the task's result has not seen the command's events.
         run.reply += &format!("\n$ {command}\n{}", output.text);
-        stop.message = format!("the rename was applied, but {}", stop.message);
+        stop.message = format!("the {noun} was applied, but {}", stop.message);
         return Err(stop);
     }
     say(run, &format!("The check `{command}` passed."));

@@ -54,6 +54,7 @@ impl Agent {
         let (mut lock, mut unused) = (session.conversation.try_lock(), Conversation::default());
         let is_busy = lock.is_err();
         let Conversation { messages, memory } = lock.as_deref_mut().unwrap_or(&mut unused);
+        memory.begin_task(&params.task);
         let permissions = if params.yes { Permissions::Granted } else { Permissions::Ask };
         let gate = Gate::new(self.workspace.clone(), &self.environment, host, permissions, cancel, memory);
         let mut run = Run::new(gate, host, cancel, messages);

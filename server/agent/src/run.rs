@@ -30,14 +30,10 @@ impl<'a> Run<'a> {
     }
 
     pub fn finish(mut self, ending: Result<(), Stop>, session_id: &str, duration: Duration) -> TaskResult {
-        let left_doubtful_sites = self
-            .gate
-            .results()
-            .iter()
-            .any(|result| matches!(result, GraphResult::Rename(plan) if plan.applied && !plan.complete));
-        self.flags.extend(left_doubtful_sites.then_some(Flag::DoubtfulSites));
+        let mut plans = self.gate.results().iter().filter_map(GraphResult::plan);
+        self.flags.extend(plans.any(|plan| plan.applied && !plan.complete).then_some(Flag::DoubtfulSites));
         let (outcome, error) = match ending {
-            Ok(()) if left_doubtful_sites => (Outcome::NeedsReview, None),
+            Ok(()) if self.flags.contains(&Flag::DoubtfulSites) => (Outcome::NeedsReview, None),
             Ok(()) => (Outcome::Done, None),
             Err(Stop { outcome, message, flag }) => {
                 self.flags.extend(flag);

@@ -27,7 +27,7 @@ impl Wall {
     pub fn refusal(tool: &str) -> ToolError {
         ToolError::Failed(format!(
             "{tool} is not available yet, because the code graph can answer this task. Start with \
-             search_symbols, change_impact or rename_plan; the other tools open once you have asked it"
+             one of the tools that you were offered; the others open once you have asked it"
         ))
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use purlin_text::{EditSet, RelPath};
+use serde::{Deserialize, Serialize};
 
 use crate::facts::{Kind, OccurrenceId};
 
@@ -82,7 +83,7 @@ pub struct Target {
 }
 
 /// Why a token is not `resolved`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Cause {
     SyntaxError,
     UnsupportedSyntax,
@@ -232,9 +233,11 @@ pub enum ConflictKind {
     OutsideProject,
     /// The language or its tools give the old name a meaning.
     Reserved,
+    /// The new parameters cannot be written here, or the code here needs an old one.
+    Parameters,
 }
 
-/// A reason to refuse a rename.
+/// A reason to refuse a plan.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Conflict {
     pub place: Place,
@@ -251,16 +254,6 @@ pub struct RenamePlan {
     pub edits: EditSet,
     /// No conflict, no doubtful site left unedited, and no gap that could hide a site.
     pub complete: bool,
-}
-
-/// What a change to a symbol, or to all that a file declares, may touch.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Impact {
-    /// For a file, `symbol` names the file and has kind [`Kind::Module`].
-    pub references: References,
-    /// Nearest first. Tests are not repeated here.
-    pub affected: Vec<Symbol>,
-    pub tests: Vec<Symbol>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -305,6 +298,8 @@ pub enum QueryError {
     Unresolved { place: Place, cause: Cause },
     #[error("{path} is not in the graph: {reason}")]
     NotInGraph { path: String, reason: String },
+    #[error("{0}")]
+    Unsuitable(String),
     #[error("the system refused to start the graph's threads")]
     NoThreads,
     #[error("cancelled")]

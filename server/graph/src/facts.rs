@@ -10,11 +10,14 @@ mod occurrence;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+use std::num::NonZeroU32;
 use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
 
 pub use declaration::{DeclarationFact, Kind, Modifiers, Namespaces, Visibility};
 pub use expression::{Argument, Context, Entry, ExpressionFact, Form, Operator, Shape};
-pub use occurrence::{EditForm, Meaning, OccurrenceFact, Role};
+pub use occurrence::{EditForm, Meaning, OccurrenceFact, Role, Separator};
 
 pub type Name = smol_str::SmolStr;
 
@@ -24,7 +27,7 @@ pub type OccurrenceId = Id<OccurrenceFact>;
 pub type ScopeId = Id<ScopeFact>;
 
 /// A range of bytes in a file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -56,7 +59,7 @@ impl From<tree_sitter::Node<'_>> for Span {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ScopeKind {
     File,
     /// The body of a type or an inline module.
@@ -65,7 +68,7 @@ pub enum ScopeKind {
     Local,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ScopeFact {
     pub kind: ScopeKind,
     pub parent: Option<ScopeId>,
@@ -74,7 +77,7 @@ pub struct ScopeFact {
     pub globs: Vec<ExpressionId>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
     /// The unit that the file says it belongs to, such as its package.
     pub unit: Name,
@@ -95,16 +98,18 @@ pub struct Facts {
     pub(crate) broken: Vec<Span>,
 }
 
-/// The index of a fact within its file.
-pub struct Id<T>(u32, PhantomData<fn() -> T>);
+/// The index of a fact within its file. It counts from 1, so that an optional one is no larger.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Id<T>(NonZeroU32, PhantomData<fn() -> T>);
 
 impl<T> Id<T> {
     pub(crate) const fn new(index: usize) -> Self {
-        Self(index as u32, PhantomData)
+        Self(NonZeroU32::MIN.saturating_add(index as u32), PhantomData)
     }
 
     pub(crate) fn index(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 }
 
@@ -136,7 +141,7 @@ impl<T> Hash for Id<T> {
 
 impl<T> fmt::Debug for Id<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "#{}", self.0)
+        write!(formatter, "#{}", self.index())
     }
 }
 

@@ -8,11 +8,15 @@ use purlin_text::{RelPath, Snapshot};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{Binder, Gap, Language, Project, QueryError, SourceFile, Sources};
+use crate::usage::Usage;
+use crate::{Binder, FileRole, Gap, Language, Project, QueryError, SourceFile, Sources, Store};
 
 /// Room for the deepest tree that is lowered, on top of the deepest chain that is bound. Only the
 /// pages that are touched take memory.
 const STACK_BYTES: usize = 256 << 20;
+
+/// How much source a whole-graph question works on at a time. Facts take some twenty times as much.
+const BATCH_BYTES: usize = 2 << 20;
 
 /// Whoever waits for a query.
 pub trait Watcher: Send + Sync {
@@ -27,6 +31,8 @@ pub struct Graph {
     sources: Arc<Sources>,
     /// One per language, built when a query first needs it.
     projects: Arc<[OnceLock<Arc<dyn Project>>]>,
+    /// Built when a question about the whole graph first needs it.
+    pub(crate) usage: Arc<OnceLock<Usage>>,
     pool: Arc<OnceLock<Option<ThreadPool>>>,
     watcher: Option<Arc<dyn Watcher>>,
 }
@@ -38,10 +44,21 @@ impl Graph {
         languages: Vec<Arc<dyn Language>>,
         variables: BTreeMap<String, String>,
     ) -> Self {
-        let sources = Sources::new(snapshot, languages, variables);
+        Self::with_store(snapshot, languages, variables, None)
+    }
+
+    /// A graph that keeps its work in `store`, and picks up what is there.
+    pub fn with_store(
+        snapshot: Snapshot,
+        languages: Vec<Arc<dyn Language>>,
+        variables: BTreeMap<String, String>,
+        store: Option<Arc<dyn Store>>,
+    ) -> Self {
+        let sources = Sources::new(snapshot, languages, variables, store);
         Self {
             projects: no_projects(&sources),
             sources: Arc::new(sources),
+            usage: Arc::default(),
             pool: Arc::default(),
             watcher: None,
         }
@@ -49,9 +66,17 @@ impl Graph {
 
     /// The graph of a later snapshot. It keeps the facts of every file that did not change.
     pub fn advance(&self, snapshot: Snapshot) -> Self {
-        let (sources, layout_changed) = self.sources.advance(snapshot);
+        let changed = snapshot.changes_since(self.snapshot());
+        let (sources, layout_changed) = self.sources.advance(snapshot, &changed);
         let projects = if layout_changed { no_projects(&sources) } else { self.projects.clone() };
-        Self { sources: Arc::new(sources), projects, ..self.clone() }
+        let usage = if changed.is_empty() { self.usage.clone() } else { Arc::default() };
+        Self { sources: Arc::new(sources), projects, usage, ..self.clone() }
+    }
+
+    /// The same graph on threads of its own, which leave half of the cores to other queries.
+    pub fn in_background(&self) -> Self {
+        let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2));
+        Self { pool: Arc::new(OnceLock::from(thread_pool(threads))), ..self.clone() }
     }
 
     /// The same graph, whose queries report to `watcher` and stop when it cancels.
@@ -66,6 +91,11 @@ impl Graph {
     /// Whether this is a source file of the project in a language that the graph knows.
     pub fn covers(&self, path: &RelPath) -> bool {
         self.sources.project_file(path).is_some()
+    }
+
+    /// What a file at this path is to the graph, whether or not there is one.
+    pub fn role(&self, path: &RelPath) -> Option<FileRole> {
+        self.sources.languages().iter().find_map(|language| language.role(path.as_str()))
     }
 
     pub(crate) fn sources(&self) -> &Sources {
@@ -109,13 +139,38 @@ impl Graph {
         query: impl FnOnce(&Binder<'g>) -> Result<T, QueryError> + Send,
     ) -> Result<T, QueryError> {
         let run = || query(&Binder::new(self));
-        let answer =
-            match self.pool.get_or_init(|| ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok()) {
-                Some(pool) => pool.install(run),
-                None => return Err(QueryError::NoThreads),
-            };
+        let answer = match self.pool.get_or_init(|| thread_pool(0)) {
+            Some(pool) => pool.install(run),
+            None => return Err(QueryError::NoThreads),
+        };
         self.check_cancelled()?;
         answer
+    }
+
+    /// Like [`Self::for_each_file`], in bounded memory: a large project is taken in batches, and the
+    /// facts of each batch are dropped after it.
+    pub(crate) fn sweep<T: Send>(
+        &self,
+        files: &[&SourceFile],
+        work: impl for<'g> Fn(&Binder<'g>, &'g SourceFile) -> T + Sync,
+    ) -> Result<Vec<T>, QueryError> {
+        let mut filled = 0;
+        let batches = files.split_inclusive(|file| {
+            filled = if filled > BATCH_BYTES { 0 } else { filled } + file.length();
+            filled > BATCH_BYTES
+        });
+        let batches: Vec<_> = batches.collect();
+        let mut results = Vec::with_capacity(files.len());
+        for batch in &batches {
+            let sources =
+                if batches.len() == 1 { self.sources.clone() } else { Arc::new(self.sources.unlowered()) };
+            let graph = Self { sources, ..self.clone() };
+            let twins =
+                batch.iter().filter_map(|file| graph.sources.project_file(file.origin().in_project()?));
+            let twins: Vec<_> = twins.collect();
+            results.extend(graph.work_on(&twins, (results.len(), files.len()), &work)?);
+        }
+        Ok(results)
     }
 
     /// Works on files in parallel and reports the progress. Results keep the files' order.
@@ -124,7 +179,16 @@ impl Graph {
         files: &[&'g SourceFile],
         work: impl Fn(&Binder<'g>, &'g SourceFile) -> T + Sync,
     ) -> Result<Vec<T>, QueryError> {
-        let done = AtomicUsize::new(0);
+        self.work_on(files, (0, files.len()), work)
+    }
+
+    fn work_on<'g, T: Send>(
+        &'g self,
+        files: &[&'g SourceFile],
+        (done, total): (usize, usize),
+        work: impl Fn(&Binder<'g>, &'g SourceFile) -> T + Sync,
+    ) -> Result<Vec<T>, QueryError> {
+        let done = AtomicUsize::new(done);
         // A binder for each few files of a folder: they ask the same questions, and the answers do not
         // depend on how the work was shared out.
         let in_folder = |folder: &[&'g SourceFile]| {
@@ -133,7 +197,7 @@ impl Graph {
                 self.check_cancelled()?;
                 let result = work(&binder, file);
                 if let Some(watcher) = &self.watcher {
-                    watcher.progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
+                    watcher.progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
                 }
                 Ok(result)
             };
@@ -141,9 +205,15 @@ impl Graph {
         };
         let folders: Vec<_> =
             files.chunk_by(|a, b| a.folder() == b.folder()).flat_map(|it| it.chunks(16)).collect();
-        let results: Vec<_> = folders.into_par_iter().map(in_folder).collect::<Result<_, _>>()?;
+        let results: Vec<_> =
+            folders.into_par_iter().with_max_len(1).map(in_folder).collect::<Result<_, _>>()?;
         Ok(results.into_iter().flatten().collect())
     }
+}
+
+/// With 0 threads, it has one for each core.
+fn thread_pool(threads: usize) -> Option<ThreadPool> {
+    ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().ok()
 }
 
 fn no_projects(sources: &Sources) -> Arc<[OnceLock<Arc<dyn Project>>]> {

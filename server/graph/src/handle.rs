@@ -120,6 +120,40 @@ impl<'g> Declaration<'g> {
         self.lineage().skip(1).any(|owner| owner.kind.is_callable() || owner.kind == Kind::Signature)
     }
 
+    /// Whether it belongs in a list of symbols: it is no import, and nothing local.
+    pub fn is_listed(self) -> bool {
+        self.lineage().all(|around| !around.is_local())
+            && self.occurrence().is_some_and(|name| matches!(name.meaning, Meaning::Declares(_)))
+            && self.kind != Kind::Alias
+            && self.name != "_"
+            && (self.kind != Kind::Module || self.members.is_some())
+    }
+
+    /// The nearest symbol or test that this is, or is a part of. It is what uses and is used.
+    pub fn unit(self) -> Option<Self> {
+        self.lineage()
+            .find(|it| it.has(Modifiers::TEST) || it.is_listed())
+            .filter(|it| it.kind != Kind::Module)
+    }
+
+    /// What has the parameters of a callable symbol: itself, or the function that is its value or type.
+    pub fn signature(self) -> Option<Self> {
+        let written = |it: Expression<'g>| match it.shape {
+            Shape::Declared(id) => {
+                Some(it.at(id)).filter(|it| it.kind.is_callable() || it.kind == Kind::Signature)
+            }
+            _ => None,
+        };
+        let given = self.value().and_then(written).filter(|_| self.parameters.is_empty());
+        let is_own = self.kind.is_callable() || self.kind == Kind::Signature;
+        given.or(is_own.then_some(self)).or_else(|| written(self.annotation()?))
+    }
+
+    /// Whether it is a parameter that every call must give an argument.
+    pub fn is_mandatory(self) -> bool {
+        !self.modifiers.intersects(Modifiers::OPTIONAL | Modifiers::VARIADIC | Modifiers::KEYWORDS)
+    }
+
     /// The names from its outermost owner down to its own.
     pub fn path(self) -> Vec<&'g str> {
         let names = self.lineage().flat_map(|it| [Some(it.name()), it.fact.attached_to.as_deref()]);
@@ -205,6 +239,22 @@ impl<'g> Occurrence<'g> {
             Meaning::Member(base) => Some(self.at(base)),
             _ => None,
         }
+    }
+
+    /// The call whose function this names.
+    pub fn call(self) -> Option<Expression<'g>> {
+        let callee_end = |call: Expression<'g>| match call.shape {
+            Shape::Call { callee, .. } => {
+                let callee = call.at(callee).span;
+                let is_argument = |it: &Argument| call.at(it.value).span.contains(self.span);
+                let is_named = call.span.contains(self.span) && callee.start <= self.span.start;
+                (is_named && self.span.end <= callee.end && !call.arguments().iter().any(is_argument))
+                    .then_some(callee.end)
+            }
+            _ => None,
+        };
+        let calls = self.file.all::<ExpressionFact>().filter(|_| self.role == Role::Call);
+        calls.filter_map(|call| Some((callee_end(call)?, call))).min_by_key(|it| it.0).map(|it| it.1)
     }
 
     pub fn enclosing(self) -> Option<Declaration<'g>> {

@@ -9,11 +9,12 @@ use std::sync::Arc;
 
 use purlin_text::RelPath;
 use rustc_hash::FxHashSet;
+use tree_sitter::Tree;
 
 use crate::facts::{Facts, Name, Operator};
 use crate::{
-    Binder, Binding, Cause, Conflict, Declaration, Depth, Expression, Family, Gap, Occurrence, Scope,
-    Signature, SourceFile, Sources, Type,
+    Binder, Binding, Cause, Conflict, Declaration, Depth, Expression, Family, Gap, Occurrence,
+    ProjectCommand, Roles, Scope, Signature, SourceFile, Sources, Symbol, Type,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +41,41 @@ pub trait Language: Send + Sync {
         None
     }
 
+    /// A few lines about `text` that the rules want of every file, such as what it imports. They are
+    /// stored, so that asking for them reads nothing.
+    fn headnotes<'t>(&self, _text: &'t str) -> Vec<&'t str> {
+        Vec::new()
+    }
+
+    /// The syntax tree, for an edit that must know where brackets and commas stand.
+    fn parse(&self, path: &Path, text: &str) -> Result<Tree, String>;
+
+    fn conventions(&self) -> &'static Conventions;
+
+    /// The shell commands that run these tests from the root. None if no runner is known.
+    fn test_commands(&self, sources: &Sources, tests: &[&Symbol]) -> Vec<String>;
+
+    /// How the project that has this manifest is built and tested, from the root.
+    fn project_commands(&self, sources: &Sources, manifest: &RelPath) -> Vec<ProjectCommand>;
+
     /// Reads the manifests. Other threads wait for this, so it must not hand work to the thread pool.
     fn project(&self, sources: &Sources) -> Arc<dyn Project>;
+}
+
+/// How a language writes parameters and arguments.
+pub struct Conventions {
+    /// The text before and after the one parameter of a function, which makes a whole file.
+    pub specimen: (&'static str, &'static str),
+    /// What stands between a parameter's name and its argument, where calls may name them.
+    pub label_mark: Option<&'static str>,
+    /// What a call passes to skip an optional parameter.
+    pub skipped_argument: Option<&'static str>,
+    /// What follows an optional parameter's name where there is no body to give it a default.
+    pub optional_mark: Option<&'static str>,
+    /// Whether calls and overrides must match a function's parameters one for one.
+    pub is_exact: bool,
+    /// Whether a literal must give every field of its type, and a match name every variant.
+    pub is_exhaustive: bool,
 }
 
 pub trait Project: Send + Sync {
@@ -61,7 +95,7 @@ pub enum Reach {
 }
 
 /// The decisions that differ between languages. The binder calls these, and they call it back.
-pub trait Rules<'g> {
+pub trait Rules<'g>: Roles<'g> {
     // Names.
 
     /// Looks a name up in one scope, on the way out from its use. `None` goes on to the next scope.
@@ -70,6 +104,11 @@ pub trait Rules<'g> {
 
     /// What an import's specifier leads to: a [`Type::Foreign`] if that is not installed.
     fn import(&self, binder: &Binder<'g>, from: &'g SourceFile, specifier: &str) -> Type<'g>;
+
+    /// Whether an import leads to nothing that is installed.
+    fn is_missing(&self, binder: &Binder<'g>, from: &'g SourceFile, specifier: &str) -> bool {
+        matches!(self.import(binder, from, specifier), Type::Foreign(..))
+    }
 
     fn member(&self, binder: &Binder<'g>, receiver: &Type<'g>, name: Occurrence<'g>) -> Binding<'g>;
 

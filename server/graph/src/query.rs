@@ -1,12 +1,20 @@
 //! The questions that the graph answers, a module each. All are methods of [`crate::Graph`], and all block.
 
 mod calls;
+mod context;
 mod coverage;
+mod dead_code;
 mod find;
 mod impact;
+mod implementers;
+mod overview;
 mod references;
 mod rename;
 mod search;
+mod signature;
 mod symbols;
+mod test_gaps;
+mod verify;
 
-pub use impact::DEFAULT_IMPACT_DEPTH;
+pub use signature::ParameterChange;
+pub use verify::{Base, BaseChange};

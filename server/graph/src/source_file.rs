@@ -1,42 +1,52 @@
 //! One version of one source file. It is read, skimmed and lowered only when a query gets that far.
 
+mod content;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use purlin_text::Document;
 use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::facts::{DeclarationFact, Fact, Facts, Id, Name, ScopeId, Span};
-use crate::{Declaration, Depth, Gap, GapKind, Handle, Language, Origin, Place, Scope, word_offsets};
+use crate::facts::{DeclarationFact, ExpressionFact, Fact, Facts, Id, Kind, Name, ScopeId, Shape, Span};
+use crate::{Declaration, Depth, Gap, GapKind, Handle, Language, Origin, Place, Scope, Symbol, word_offsets};
+pub(crate) use content::{Content, Summary, Supply};
 
 /// Larger files are generated data, and are skipped.
 pub const MAX_SOURCE_BYTES: usize = 8 << 20;
-
-type Read = Result<Arc<Document>, String>;
 
 static NO_TEXT: LazyLock<Document> = LazyLock::new(|| Document::new(""));
 static NO_FACTS: LazyLock<Facts> = LazyLock::new(Facts::default);
 
 pub struct SourceFile {
     origin: Origin,
-    path: PathBuf,
+    folder: Arc<Path>,
+    name: Name,
+    path: OnceLock<PathBuf>,
     /// The language's position in the graph's list, and the language.
     language: (usize, Arc<dyn Language>),
-    document: LazyLock<Read, Box<dyn FnOnce() -> Read + Send>>,
+    content: Arc<Content>,
     skimmed: OnceLock<Option<FxHashSet<Name>>>,
-    facts: OnceLock<Result<Facts, String>>,
+    facts: OnceLock<Box<Result<Facts, String>>>,
 }
 
 impl SourceFile {
     pub(crate) fn new(
         origin: Origin,
-        path: PathBuf,
+        (folder, name): (Arc<Path>, Name),
         language: (usize, Arc<dyn Language>),
-        read: impl FnOnce() -> Read + Send + 'static,
+        content: Arc<Content>,
     ) -> Self {
-        let document = LazyLock::new(Box::new(read) as Box<_>);
-        Self { origin, path, language, document, skimmed: OnceLock::new(), facts: OnceLock::new() }
+        let (path, skimmed, facts) = Default::default();
+        Self { origin, folder, name, path, language, content, skimmed, facts }
+    }
+
+    /// The same file without its facts, so that work on it leaves none in memory.
+    pub(crate) fn unlowered(&self) -> Self {
+        let place = (self.folder.clone(), self.name.clone());
+        Self::new(self.origin.clone(), place, self.language.clone(), self.content.clone())
     }
 
     pub fn origin(&self) -> &Origin {
@@ -54,24 +64,33 @@ impl SourceFile {
 
     /// Absolute, except for a stub's.
     pub fn path(&self) -> &Path {
-        &self.path
+        self.path.get_or_init(|| self.folder.join(&*self.name))
     }
 
     pub fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(&self.path)
+        &self.folder
     }
 
     pub fn file_name(&self) -> &str {
-        self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+        &self.name
     }
 
     pub(crate) fn language_index(&self) -> usize {
         self.language.0
     }
 
+    pub(crate) fn language(&self) -> &dyn Language {
+        self.language.1.as_ref()
+    }
+
+    /// In bytes. It reads no file of the project.
+    pub fn length(&self) -> usize {
+        self.content.length()
+    }
+
     /// Empty when the file cannot be read.
     pub fn document(&self) -> &Document {
-        self.document.as_deref().unwrap_or(&NO_TEXT)
+        self.content.document().as_deref().unwrap_or(&NO_TEXT)
     }
 
     pub fn text(&self) -> &str {
@@ -80,16 +99,32 @@ impl SourceFile {
 
     /// Empty when the file is skipped.
     pub fn facts(&self) -> &Facts {
-        self.facts.get_or_init(|| self.lower()).as_ref().unwrap_or(&NO_FACTS)
+        self.lowered().as_ref().unwrap_or(&NO_FACTS)
+    }
+
+    fn lowered(&self) -> &Result<Facts, String> {
+        self.facts.get_or_init(|| Box::new(self.lower()))
     }
 
     fn lower(&self) -> Result<Facts, String> {
-        let text = self.document.as_ref().map_err(String::clone)?.text();
-        if text.len() > MAX_SOURCE_BYTES {
+        if self.length() > MAX_SOURCE_BYTES {
             return Err(format!("it is larger than {} MiB", MAX_SOURCE_BYTES >> 20));
         }
+        let document = self.content.document().as_ref().map_err(String::clone)?;
         let depth = if self.is_in_project() { Depth::Whole } else { Depth::Outline };
-        self.language.1.lower(&self.path, text, depth)
+        let lower = || self.language().lower(self.path(), document.text(), depth);
+        let Some(store) = self.content.store.as_ref().filter(|_| !self.content.is_passing()) else {
+            return lower();
+        };
+        // Besides the text, lowering may go by the file's name, which gives its dialect.
+        let key = xxh3_64(format!("{} {depth:?} {}", document.hash(), self.name).as_bytes());
+        store.facts(key).and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_else(|| {
+            let facts = lower();
+            if let Ok(bytes) = postcard::to_allocvec(&facts) {
+                store.keep_facts(&self.origin.to_string(), key, bytes);
+            }
+            facts
+        })
     }
 
     pub fn has_syntax_errors(&self) -> bool {
@@ -97,7 +132,65 @@ impl SourceFile {
     }
 
     pub fn spells(&self, name: &str) -> bool {
-        word_offsets(self.text(), name).next().is_some()
+        self.may_spell(name) && word_offsets(self.text(), name).next().is_some()
+    }
+
+    /// `false` is certain, and may be known without reading the file.
+    pub fn may_spell(&self, name: &str) -> bool {
+        if self.content.store.as_ref().is_some_and(|store| store.is_established())
+            && !self.content.is_passing()
+        {
+            self.take_glance();
+        }
+        self.content.glance().is_none_or(|glance| glance.may_spell(name))
+    }
+
+    /// What [`Language::headnotes`] says of the file, which may be known without reading it.
+    pub fn headnotes(&self) -> Vec<&str> {
+        match self.content.glance() {
+            Some(glance) => glance.headnotes.lines().collect(),
+            None => self.language().headnotes(self.text()),
+        }
+    }
+
+    fn take_glance(&self) {
+        self.content.take_glance(|text| self.language().headnotes(text).join("\n"));
+    }
+
+    /// Has everything about the file stored, and keeps none of its facts in memory that were not there.
+    pub(crate) fn index(&self) -> &Summary {
+        self.take_glance();
+        if self.content.has_summary() {
+            self.content.settle_summary();
+        }
+        self.content.summary(true, || match self.facts.get() {
+            Some(_) => self.summarise(),
+            None => self.unlowered().summarise(),
+        })
+    }
+
+    pub(crate) fn summary(&self) -> &Summary {
+        self.content.summary(false, || self.summarise())
+    }
+
+    fn summarise(&self) -> Summary {
+        let line = |span| self.place(span).line;
+        let import = |it: Handle<'_, ExpressionFact>| match &it.shape {
+            Shape::Import(specifier) => Some((specifier.clone(), line(it.span))),
+            _ => None,
+        };
+        Summary {
+            lines: self.document().line_count(),
+            symbols: self.listed().count(),
+            skip_reason: self.skip_reason().map(str::to_owned),
+            broken_at: self.facts().broken.first().copied().map(line),
+            imports: self.all().filter_map(import).collect(),
+        }
+    }
+
+    /// The declarations that belong in a list of symbols.
+    pub fn listed(&self) -> impl Iterator<Item = Declaration<'_>> {
+        self.all::<DeclarationFact>().filter(|declaration| declaration.is_listed())
     }
 
     /// Whether another file could find `name` declared here. Answers without parsing.
@@ -157,6 +250,17 @@ impl SourceFile {
         }
     }
 
+    /// The file as a whole.
+    pub(crate) fn symbol(&self) -> Symbol {
+        Symbol {
+            name: self.origin.to_string(),
+            kind: Kind::Module,
+            place: self.place(Span::default()),
+            extent: 0..self.text().len(),
+            end_line: self.document().line_count(),
+        }
+    }
+
     /// A gap at a place in this file. Only project files have gaps.
     pub fn gap(&self, kind: GapKind, span: Option<Span>, message: String) -> Option<Gap> {
         let line = span.map(|span| self.place(span).line);
@@ -164,12 +268,12 @@ impl SourceFile {
     }
 
     pub(crate) fn is_unreadable(&self) -> bool {
-        self.document.is_err()
+        self.content.is_unreadable()
     }
 
     /// Why the file has no facts, if it has none.
     pub(crate) fn skip_reason(&self) -> Option<&str> {
-        self.facts.get_or_init(|| self.lower()).as_ref().err().map(String::as_str)
+        self.lowered().as_ref().err().map(String::as_str)
     }
 }
 

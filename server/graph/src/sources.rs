@@ -9,7 +9,8 @@ use elsa::sync::FrozenMap;
 use purlin_text::{Document, RelPath, Snapshot};
 use rayon::prelude::*;
 
-use crate::{FileRole, Language, Origin, SourceFile};
+use crate::source_file::{Content, Supply};
+use crate::{FileRole, Language, Origin, SourceFile, Store};
 
 /// The source files directly inside one folder, ordered by name.
 #[derive(Debug)]
@@ -62,7 +63,8 @@ pub struct Sources {
     languages: Arc<[Arc<dyn Language>]>,
     variables: Arc<BTreeMap<String, String>>,
     /// Keyed by the folder's path from the root; the root's own key is empty.
-    folders: BTreeMap<String, Arc<Folder>>,
+    folders: BTreeMap<Arc<str>, Arc<Folder>>,
+    store: Option<Arc<dyn Store>>,
     outside: Arc<Outside>,
 }
 
@@ -71,6 +73,7 @@ impl Sources {
         snapshot: Snapshot,
         languages: Vec<Arc<dyn Language>>,
         variables: BTreeMap<String, String>,
+        store: Option<Arc<dyn Store>>,
     ) -> Self {
         let paths = snapshot.paths().to_vec();
         let mut sources = Self {
@@ -79,14 +82,14 @@ impl Sources {
             variables: Arc::new(variables),
             folders: BTreeMap::new(),
             outside: Arc::default(),
+            store,
         };
         sources.renew(&paths);
         sources
     }
 
     /// The same sources on a later snapshot, and whether the project's layout may have changed.
-    pub(crate) fn advance(&self, snapshot: Snapshot) -> (Self, bool) {
-        let changed = snapshot.changes_since(&self.snapshot);
+    pub(crate) fn advance(&self, snapshot: Snapshot, changed: &[RelPath]) -> (Self, bool) {
         let has_role = |path: &RelPath, role| self.claim(path.as_str()).is_some_and(|claim| claim.1 == role);
         let manifest_changed = changed.iter().any(|path| has_role(path, FileRole::Manifest));
         let file_came_or_went = changed.iter().any(|path| {
@@ -96,42 +99,60 @@ impl Sources {
         if manifest_changed {
             next.outside = Arc::default();
         }
-        next.renew(&changed);
+        next.renew(changed);
         (next, manifest_changed || file_came_or_went)
+    }
+
+    /// The same sources with none of the project's facts, which go when these are dropped.
+    pub(crate) fn unlowered(&self) -> Self {
+        let copy = |folder: &Folder| {
+            let files = folder.files().map(|file| Arc::new(file.unlowered())).collect();
+            Arc::new(Folder { path: folder.path.clone(), files })
+        };
+        Self {
+            folders: self.folders.iter().map(|(key, it)| (key.clone(), copy(it))).collect(),
+            ..self.clone()
+        }
     }
 
     /// Replaces, adds or drops the files at `paths`, and shares all others with earlier versions.
     fn renew(&mut self, paths: &[RelPath]) {
-        let mut by_folder: BTreeMap<&str, (BTreeSet<&str>, Vec<Arc<SourceFile>>)> = BTreeMap::new();
+        let mut by_folder: BTreeMap<&str, Vec<(&RelPath, usize)>> = BTreeMap::new();
         for path in paths {
-            let Some((language, FileRole::Source)) = self.claim(path.as_str()) else { continue };
-            let (folder, name) = (path.directory(), path.file_name());
-            let (stale, fresh) = by_folder.entry(folder).or_default();
-            stale.insert(name);
-            if self.snapshot.contains(path) {
-                fresh.push(Arc::new(self.project_file_at(path, language)));
+            if let Some((language, FileRole::Source)) = self.claim(path.as_str()) {
+                by_folder.entry(path.directory()).or_default().push((path, language));
             }
         }
-        for (key, (stale, mut files)) in by_folder {
-            let earlier = self.folders.remove(key);
-            let kept = earlier.iter().flat_map(|folder| &folder.files);
-            files.extend(kept.filter(|file| !stale.contains(file.file_name())).cloned());
+        for (key, renewed) in by_folder {
+            let folder: Arc<Path> =
+                self.root().components().chain(Path::new(key).components()).collect::<PathBuf>().into();
+            let fresh = |&(path, language): &(&RelPath, usize)| {
+                let content = Content::new(
+                    Supply::Project(path.clone(), self.snapshot.version(path)?),
+                    self.store.clone(),
+                );
+                let (origin, place) =
+                    (Origin::Project(path.clone()), (folder.clone(), path.file_name().into()));
+                Some(Arc::new(SourceFile::new(origin, place, self.language(language), Arc::new(content))))
+            };
+            let mut files: Vec<_> = renewed.iter().filter_map(fresh).collect();
+            if let Some(earlier) = self.folders.remove(key) {
+                let stale: BTreeSet<_> = renewed.iter().map(|(path, _)| path.file_name()).collect();
+                files.extend(earlier.files.iter().filter(|file| !stale.contains(file.file_name())).cloned());
+            }
             files.sort_by(|a, b| a.file_name().cmp(b.file_name()));
-            if let Some(path) = files.first().map(|file| file.folder().to_owned()) {
-                self.folders.insert(key.to_owned(), Arc::new(Folder { path, files }));
+            if !files.is_empty() {
+                self.folders.insert(key.into(), Arc::new(Folder { path: folder.to_path_buf(), files }));
             }
         }
     }
 
-    fn project_file_at(&self, path: &RelPath, language: usize) -> SourceFile {
-        let (snapshot, unread) = (self.snapshot.clone(), path.clone());
-        let read = move || snapshot.read(&unread).map_err(|error| error.to_string());
-        SourceFile::new(
-            Origin::Project(path.clone()),
-            self.snapshot.root().join(path),
-            self.language(language),
-            read,
-        )
+    /// A file that is not the project's, if its name is that of a source file.
+    fn other_file(&self, origin: Origin, path: &Path, supply: Supply) -> Option<SourceFile> {
+        let name = path.file_name()?.to_str()?;
+        let (language, FileRole::Source) = self.claim(name)? else { return None };
+        let content = Arc::new(Content::new(supply, self.store.clone()));
+        Some(SourceFile::new(origin, (path.parent()?.into(), name.into()), self.language(language), content))
     }
 
     fn claim(&self, path: &str) -> Option<(usize, FileRole)> {
@@ -187,7 +208,7 @@ impl Sources {
         let passed: Vec<_> = files.into_par_iter().filter(|file| test(file)).collect();
         // The longest go first, so that no core is left alone with one at the end.
         let mut queue = passed.clone();
-        queue.sort_by_key(|file| std::cmp::Reverse(file.text().len()));
+        queue.sort_by_key(|file| std::cmp::Reverse(file.length()));
         queue.into_iter().par_bridge().for_each(|file| {
             file.facts();
         });
@@ -199,7 +220,7 @@ impl Sources {
     pub fn folder(&self, path: &Path) -> Option<&Folder> {
         let key = path.strip_prefix(self.root()).ok().and_then(Path::to_str);
         if let Some(folder) =
-            key.and_then(|key| self.folders.get(&key.replace(std::path::MAIN_SEPARATOR, "/")))
+            key.and_then(|key| self.folders.get(&*key.replace(std::path::MAIN_SEPARATOR, "/")))
         {
             return Some(folder);
         }
@@ -218,7 +239,7 @@ impl Sources {
     pub fn manifest(&self, path: &Path) -> Option<Arc<Document>> {
         match path.strip_prefix(self.root()).ok().and_then(Path::to_str) {
             Some(inside) => self.snapshot.read(&RelPath::new(inside)).ok(),
-            None => read_outside(path).ok(),
+            None => Some(Arc::new(Document::from_bytes(fs::read(path).ok()?))),
         }
     }
 
@@ -226,12 +247,8 @@ impl Sources {
     pub fn stub(&self, name: &'static str, text: &'static str) -> Option<&SourceFile> {
         let stubs = &self.outside.stubs;
         stubs.get(name).or_else(|| {
-            let language = self.language(self.claim(name)?.0);
-            let read = move || Ok(Arc::new(Document::new(text)));
-            Some(
-                stubs
-                    .insert(name, Box::new(SourceFile::new(Origin::Stub(name), name.into(), language, read))),
-            )
+            let supply = Supply::Given(Arc::new(Document::new(text)));
+            Some(stubs.insert(name, Box::new(self.other_file(Origin::Stub(name), Path::new(name), supply)?)))
         })
     }
 
@@ -239,11 +256,8 @@ impl Sources {
     /// called once, and gives `None` when there is no such file.
     pub fn archived(&self, path: &Path, extract: impl FnOnce() -> Option<Vec<u8>>) -> Option<&SourceFile> {
         let load = || {
-            let language = self.language(self.claim(path.file_name()?.to_str()?)?.0);
-            let document = Arc::new(Document::from_bytes(extract()?));
-            Some(SourceFile::new(Origin::Outside(path.to_owned()), path.to_owned(), language, || {
-                Ok(document)
-            }))
+            let supply = Supply::Given(Arc::new(Document::from_bytes(extract()?)));
+            self.other_file(Origin::Outside(path.to_owned()), path, supply)
         };
         let archived = &self.outside.archived;
         archived.get(path).unwrap_or_else(|| archived.insert(path.to_owned(), Box::new(load()))).as_ref()
@@ -251,26 +265,12 @@ impl Sources {
 
     fn list(&self, folder: &Path) -> Folder {
         let source_file = |entry: fs::DirEntry| {
-            let (language, FileRole::Source) = self.claim(entry.file_name().to_str()?)? else { return None };
-            if entry.file_type().ok()?.is_dir() {
-                return None;
-            }
-            let (path, unread) = (entry.path(), entry.path());
-            let read = move || read_outside(&unread);
-            Some(Arc::new(SourceFile::new(
-                Origin::Outside(path.clone()),
-                path,
-                self.language(language),
-                read,
-            )))
+            let path = Some(entry.path()).filter(|_| entry.file_type().is_ok_and(|it| !it.is_dir()))?;
+            self.other_file(Origin::Outside(path.clone()), &path, Supply::Outside(path.clone())).map(Arc::new)
         };
         let mut files: Vec<_> =
             fs::read_dir(folder).into_iter().flatten().flatten().filter_map(source_file).collect();
         files.sort_by(|a, b| a.file_name().cmp(b.file_name()));
         Folder { path: folder.to_owned(), files }
     }
-}
-
-fn read_outside(path: &Path) -> Result<Arc<Document>, String> {
-    fs::read(path).map(|bytes| Arc::new(Document::from_bytes(bytes))).map_err(|error| error.to_string())
 }

@@ -1,6 +1,50 @@
 //! Finding a name in text as a whole word, which decides what is worth parsing.
 
+use rustc_hash::FxHashSet;
 use unicode_ident::is_xid_continue;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// About one file in fifty is then read in vain.
+const BITS_PER_WORD: usize = 10;
+
+/// A Bloom filter of a text's words, which rules most files out of a search without reading them.
+#[derive(Clone, Copy)]
+pub(crate) struct WordFilter<'a>(pub &'a [u8]);
+
+impl WordFilter<'_> {
+    pub fn bytes_for(text: &str) -> Vec<u8> {
+        let hashes: FxHashSet<_> = word_hashes(text).collect();
+        let mut blocks = vec![0u64; hashes.len() * BITS_PER_WORD / 64 + 1];
+        for hash in hashes {
+            let (index, bits) = place_of(hash, blocks.len());
+            blocks[index] |= bits;
+        }
+        blocks.into_iter().flat_map(u64::to_le_bytes).collect()
+    }
+
+    /// `false` is certain.
+    pub fn may_hold(self, phrase: &str) -> bool {
+        let (blocks, _) = self.0.as_chunks();
+        word_hashes(phrase).all(|hash| {
+            let (index, bits) = place_of(hash, blocks.len());
+            blocks.get(index).is_none_or(|block| u64::from_le_bytes(*block) & bits == bits)
+        })
+    }
+}
+
+/// Numbers are left out: tables hold thousands, and no name is one.
+fn word_hashes(text: &str) -> impl Iterator<Item = u64> {
+    let words = text.split(|it| !is_xid_continue(it));
+    words
+        .filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
+        .map(|word| xxh3_64(word.as_bytes()))
+}
+
+/// A block, and four bits in it.
+fn place_of(hash: u64, blocks: usize) -> (usize, u64) {
+    let bits = (0..4).fold(0, |bits, turn| bits | 1 << (hash >> (6 * turn) & 63));
+    ((((hash >> 32) * blocks as u64) >> 32) as usize, bits)
+}
 
 /// The offsets at which `word` stands in `text` and is not part of a longer identifier.
 pub fn word_offsets<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
@@ -14,6 +58,17 @@ pub fn word_offsets<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = us
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_filter_holds_every_word_and_few_others() {
+        let text: String = (0..500).map(|number| format!("this.#größe{number} = $w{number};\n")).collect();
+        let bytes = WordFilter::bytes_for(&text);
+        let filter = WordFilter(&bytes);
+        assert!(
+            (0..500).all(|it| filter.may_hold(&format!("#größe{it}")) && filter.may_hold(&format!("$w{it}")))
+        );
+        assert!((0..1000).filter(|it| filter.may_hold(&format!("other{it}"))).count() < 50);
+    }
 
     #[test]
     fn letters_of_any_script_extend_a_word_and_emoji_do_not() {

@@ -15,6 +15,8 @@ mod hierarchy;
 mod landing;
 mod listing;
 mod methods;
+mod outline;
+mod plans;
 mod progress;
 mod runs;
 mod server;

@@ -5,6 +5,7 @@
 //! conversions that the code really makes (see [`family`]).
 
 mod builds;
+mod commands;
 mod family;
 mod lower;
 mod manifest;
@@ -13,6 +14,7 @@ mod operators;
 mod packages;
 mod project;
 mod rename;
+mod roles;
 mod rules;
 mod scanner;
 mod structure;
@@ -22,8 +24,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use purlin_graph::facts::{Facts, Name};
-use purlin_graph::{Depth, FileRole, Language, Project, Sources};
+use purlin_graph::{Conventions, Depth, FileRole, Language, Project, ProjectCommand, Sources, Symbol};
+use purlin_text::RelPath;
 use rustc_hash::FxHashSet;
+use tree_sitter::Tree;
 
 pub struct Go;
 
@@ -51,6 +55,34 @@ impl Language for Go {
 
     fn skim(&self, text: &str) -> Option<FxHashSet<Name>> {
         scanner::declared_names(text)
+    }
+
+    /// The paths that the file imports.
+    fn headnotes<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        scanner::header(text).imports
+    }
+
+    fn parse(&self, _: &Path, text: &str) -> Result<Tree, String> {
+        crate::syntax::parse(&tree_sitter_go::LANGUAGE.into(), text, None)
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &Conventions {
+            specimen: ("package p\nfunc f(", ") {}\n"),
+            label_mark: None,
+            skipped_argument: None,
+            optional_mark: None,
+            is_exact: true,
+            is_exhaustive: false,
+        }
+    }
+
+    fn test_commands(&self, sources: &Sources, tests: &[&Symbol]) -> Vec<String> {
+        commands::for_tests(sources, tests)
+    }
+
+    fn project_commands(&self, sources: &Sources, manifest: &RelPath) -> Vec<ProjectCommand> {
+        commands::for_project(sources, manifest)
     }
 
     fn project(&self, sources: &Sources) -> Arc<dyn Project> {

@@ -7,6 +7,7 @@
 mod archives;
 mod class_file;
 mod classes;
+mod commands;
 mod compiled;
 mod family;
 mod functions;
@@ -21,6 +22,7 @@ mod overloads;
 mod project;
 mod reflection;
 mod rename;
+mod roles;
 mod rules;
 mod scanner;
 mod stubs;
@@ -31,8 +33,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use purlin_graph::facts::{Facts, Name};
-use purlin_graph::{Depth, FileRole, Language, Project, Sources};
+use purlin_graph::{Conventions, Depth, FileRole, Language, Project, ProjectCommand, Sources, Symbol};
+use purlin_text::RelPath;
 use rustc_hash::FxHashSet;
+use tree_sitter::Tree;
 
 pub struct Java;
 
@@ -57,6 +61,29 @@ impl Language for Java {
     /// Only top-level classes are looked up without knowing their file.
     fn skim(&self, text: &str) -> Option<FxHashSet<Name>> {
         scanner::top_level_classes(text)
+    }
+
+    fn parse(&self, _: &Path, text: &str) -> Result<Tree, String> {
+        lower::parse(text, None)
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &Conventions {
+            specimen: ("class C { void f(", ") {} }"),
+            label_mark: None,
+            skipped_argument: None,
+            optional_mark: None,
+            is_exact: true,
+            is_exhaustive: false,
+        }
+    }
+
+    fn test_commands(&self, sources: &Sources, tests: &[&Symbol]) -> Vec<String> {
+        commands::for_tests(sources, tests)
+    }
+
+    fn project_commands(&self, sources: &Sources, manifest: &RelPath) -> Vec<ProjectCommand> {
+        commands::for_project(sources, manifest)
     }
 
     fn project(&self, sources: &Sources) -> Arc<dyn Project> {

@@ -4,6 +4,7 @@
 //! build tool and never downloads anything.
 
 mod cache;
+mod commands;
 mod go;
 mod java;
 mod paths;

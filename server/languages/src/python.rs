@@ -4,6 +4,7 @@
 //! body and tells every use which assignments and tests reach it. Annotations are trusted; where
 //! there are none, a type comes from what is assigned or returned.
 
+mod commands;
 mod family;
 mod likeness;
 mod lower;
@@ -11,6 +12,7 @@ mod manifest;
 mod modules;
 mod project;
 mod rename;
+mod roles;
 mod rules;
 mod stubs;
 mod typer;
@@ -21,7 +23,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use purlin_graph::facts::Facts;
-use purlin_graph::{Depth, FileRole, Language, Project, Sources};
+use purlin_graph::{Conventions, Depth, FileRole, Language, Project, ProjectCommand, Sources, Symbol};
+use purlin_text::RelPath;
+use tree_sitter::Tree;
 
 pub struct Python;
 
@@ -41,6 +45,29 @@ impl Language for Python {
 
     fn lower(&self, path: &Path, text: &str, depth: Depth) -> Result<Facts, String> {
         lower::file(path, text, depth)
+    }
+
+    fn parse(&self, _: &Path, text: &str) -> Result<Tree, String> {
+        crate::syntax::parse(&tree_sitter_python::LANGUAGE.into(), text, None)
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &Conventions {
+            specimen: ("def f(", "): pass\n"),
+            label_mark: Some("="),
+            skipped_argument: None,
+            optional_mark: None,
+            is_exact: false,
+            is_exhaustive: false,
+        }
+    }
+
+    fn test_commands(&self, sources: &Sources, tests: &[&Symbol]) -> Vec<String> {
+        commands::for_tests(sources, tests)
+    }
+
+    fn project_commands(&self, sources: &Sources, manifest: &RelPath) -> Vec<ProjectCommand> {
+        commands::for_project(sources, manifest)
     }
 
     fn project(&self, sources: &Sources) -> Arc<dyn Project> {

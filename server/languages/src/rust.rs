@@ -5,6 +5,7 @@
 //! their arguments and bodies are parsed again as code, where they parse.
 
 mod calls;
+mod commands;
 mod family;
 mod implementations;
 mod inference;
@@ -18,6 +19,7 @@ mod operators;
 mod project;
 mod references;
 mod rename;
+mod roles;
 mod rules;
 mod standard;
 mod traits;
@@ -28,7 +30,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use purlin_graph::facts::Facts;
-use purlin_graph::{Depth, FileRole, Language, Project, Sources};
+use purlin_graph::{Conventions, Depth, FileRole, Language, Project, ProjectCommand, Sources, Symbol};
+use purlin_text::RelPath;
+use tree_sitter::Tree;
 
 pub struct Rust;
 
@@ -47,6 +51,29 @@ impl Language for Rust {
 
     fn lower(&self, _: &Path, text: &str, depth: Depth) -> Result<Facts, String> {
         lower::file(text, depth)
+    }
+
+    fn parse(&self, _: &Path, text: &str) -> Result<Tree, String> {
+        crate::syntax::parse(&tree_sitter_rust::LANGUAGE.into(), text, None)
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &Conventions {
+            specimen: ("fn f(", ") {}"),
+            label_mark: None,
+            skipped_argument: None,
+            optional_mark: None,
+            is_exact: true,
+            is_exhaustive: true,
+        }
+    }
+
+    fn test_commands(&self, sources: &Sources, tests: &[&Symbol]) -> Vec<String> {
+        commands::for_tests(sources, tests)
+    }
+
+    fn project_commands(&self, sources: &Sources, manifest: &RelPath) -> Vec<ProjectCommand> {
+        commands::for_project(sources, manifest)
     }
 
     fn project(&self, sources: &Sources) -> Arc<dyn Project> {

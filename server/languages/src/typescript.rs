@@ -6,6 +6,7 @@
 //! conditional and mapped types are worked out when a member is asked of them.
 
 mod calls;
+mod commands;
 mod context;
 mod family;
 mod fit;
@@ -22,6 +23,7 @@ mod overloads;
 mod project;
 mod reduction;
 mod rename;
+mod roles;
 mod rules;
 mod selection;
 mod specifiers;
@@ -32,7 +34,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use purlin_graph::facts::Facts;
-use purlin_graph::{Depth, FileRole, Language, Project, Sources};
+use purlin_graph::{Conventions, Depth, FileRole, Language, Project, ProjectCommand, Sources, Symbol};
+use purlin_text::RelPath;
+use tree_sitter::Tree;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 pub struct TypeScript;
@@ -55,6 +59,33 @@ impl Language for TypeScript {
 
     fn lower(&self, path: &Path, text: &str, depth: Depth) -> Result<Facts, String> {
         lower::file(path.file_name().and_then(|name| name.to_str()).unwrap_or_default(), text, depth)
+    }
+
+    fn headnotes<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        names::headnotes(text)
+    }
+
+    fn parse(&self, path: &Path, text: &str) -> Result<Tree, String> {
+        lower::parse(path.file_name().and_then(|name| name.to_str()).unwrap_or_default(), text)
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &Conventions {
+            specimen: ("function f(", ") {}"),
+            label_mark: None,
+            skipped_argument: Some("undefined"),
+            optional_mark: Some("?"),
+            is_exact: false,
+            is_exhaustive: false,
+        }
+    }
+
+    fn test_commands(&self, sources: &Sources, tests: &[&Symbol]) -> Vec<String> {
+        commands::for_tests(sources, tests)
+    }
+
+    fn project_commands(&self, sources: &Sources, manifest: &RelPath) -> Vec<ProjectCommand> {
+        commands::for_project(sources, manifest)
     }
 
     fn project(&self, sources: &Sources) -> Arc<dyn Project> {

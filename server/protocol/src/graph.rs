@@ -100,27 +100,11 @@ pub struct Coverage {
     pub gaps: Vec<Gap>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum ConflictKind {
-    IllegalName,
-    /// Another declaration already has the new name.
-    Collision,
-    /// A use of either name would come to mean something else.
-    Capture,
-    LostVisibility,
-    OutsideProject,
-    /// The language or its tools give the old name a meaning.
-    Reserved,
-}
-
-/// A reason to refuse a rename, and its place.
+/// A site, with something to say about it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Conflict {
-    pub kind: ConflictKind,
-    pub path: String,
-    pub line: u32,
-    pub column: u32,
+pub struct Remark {
+    #[serde(flatten)]
+    pub site: Site,
     pub message: String,
 }
 
@@ -144,51 +128,6 @@ impl References {
 
 /// The answer to `callers`.
 pub type CallersReport = References;
-
-/// The answer to `impact`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct ImpactReport {
-    #[serde(flatten)]
-    pub references: References,
-    /// What uses the symbol, directly or through others, nearest first. Tests are not repeated here.
-    pub affected: Vec<Symbol>,
-    pub tests: Vec<Symbol>,
-}
-
-/// The answer to `rename`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct RenameReport {
-    #[serde(flatten)]
-    pub references: References,
-    pub new_name: String,
-    /// A plan with conflicts is never applied.
-    pub conflicts: Vec<Conflict>,
-    /// No conflict, no doubtful site left unedited, and no gap that could hide a site.
-    pub complete: bool,
-    /// Whether the plan edits the ambiguous sites too.
-    pub include_ambiguous: bool,
-    pub applied: bool,
-    /// The files that were changed: none until the plan is applied.
-    pub changed_files: Vec<String>,
-    /// The files that the plan changes.
-    pub planned_files: Vec<String>,
-    /// The whole plan as a unified diff.
-    pub diff: String,
-    /// Names this plan for as long as the server that made it runs.
-    pub plan_id: String,
-}
-
-impl RenameReport {
-    /// The ambiguous and unknown sites that the plan leaves as they are.
-    pub fn sites_to_review(&self) -> impl Iterator<Item = &Site> {
-        self.references.sites.iter().filter(|site| match site.verdict {
-            Verdict::Resolved => false,
-            Verdict::Ambiguous => !self.include_ambiguous,
-            Verdict::Unknown => true,
-        })
-    }
-}
 
 /// The answer to `symbols`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -5,9 +5,11 @@
 //! can do nothing that an editor cannot.
 
 pub mod failure;
+pub mod findings;
 pub mod graph;
 pub mod methods;
 pub mod params;
+pub mod plan;
 pub mod run;
 
 pub use lsp_types;

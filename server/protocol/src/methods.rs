@@ -9,8 +9,15 @@ use lsp_types::request::Request;
 use schemars::{JsonSchema, Schema, schema_for};
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{CallersReport, GraphReport, ImpactReport, IndexReport, RenameReport, SymbolsReport};
-use crate::params::{CallersParams, ImpactParams, NoParams, RenameParams, SymbolsParams};
+use crate::findings::{
+    ContextReport, DeadCodeReport, ImpactReport, InitReport, MissingImplsReport, TestGapsReport, VerifyReport,
+};
+use crate::graph::{CallersReport, GraphReport, IndexReport, SymbolsReport};
+use crate::params::{
+    BaseParams, ContextParams, ImpactParams, InitParams, NoParams, RenameParams, SignatureParams,
+    SubjectParams, SymbolsParams,
+};
+use crate::plan::PlanReport;
 use crate::run::{ApprovalParams, ApprovalResponse, CancelParams, EventParams, RunParams, RunResponse};
 
 /// One row of [`METHODS`].
@@ -79,13 +86,29 @@ methods! {
     /// Says what a change to a symbol or a file may touch.
     Client sends Impact = "purlin/impact" (ImpactParams) -> ImpactReport;
     /// Lists the calls of a symbol.
-    Client sends Callers = "purlin/callers" (CallersParams) -> CallersReport;
+    Client sends Callers = "purlin/callers" (SubjectParams) -> CallersReport;
     /// Gives the whole call graph.
     Client sends Graph = "purlin/graph" (NoParams) -> GraphReport;
     /// Plans a rename and changes nothing. Conflicts are part of the answer, not an error.
-    Client sends RenamePlan = "purlin/renamePlan" (RenameParams) -> RenamePlanResponse;
+    Client sends RenamePlan = "purlin/renamePlan" (RenameParams) -> PlanResponse;
     /// Plans a rename and applies it. A plan with conflicts comes back with `applied` false.
-    Client sends Rename = "purlin/rename" (RenameParams) -> RenameReport;
+    Client sends Rename = "purlin/rename" (RenameParams) -> PlanReport;
+    /// Plans a change of parameters and changes nothing.
+    Client sends SignaturePlan = "purlin/signaturePlan" (SignatureParams) -> PlanResponse;
+    /// Plans a change of parameters and applies it.
+    Client sends Signature = "purlin/signature" (SignatureParams) -> PlanReport;
+    /// Lists the types that lack a member of an interface, a trait or an abstract class.
+    Client sends MissingImpls = "purlin/missingImpls" (SubjectParams) -> MissingImplsReport;
+    /// Lists what no entry point, export or test can reach.
+    Client sends DeadCode = "purlin/deadCode" (NoParams) -> DeadCodeReport;
+    /// Lists the functions that no test can reach.
+    Client sends TestGaps = "purlin/testGaps" (BaseParams) -> TestGapsReport;
+    /// Finds the sites that a change has left behind.
+    Client sends Verify = "purlin/verify" (BaseParams) -> VerifyReport;
+    /// Gathers the code that bears on a task.
+    Client sends Context = "purlin/context" (ContextParams) -> ContextReport;
+    /// Writes PURLIN.md.
+    Client sends Init = "purlin/init" (InitParams) -> InitReport;
     /// Starts a task and answers at once, before any of its events.
     Client sends Run = "purlin/run" (RunParams) -> RunResponse;
     /// Stops a task, which still ends with its `finished` event.
@@ -98,11 +121,11 @@ methods! {
     Server sends Save = "purlin/save" (SaveParams) -> ();
 }
 
-/// The answer to `purlin/renamePlan`.
+/// The answer to `purlin/renamePlan` and `purlin/signaturePlan`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct RenamePlanResponse {
+pub struct PlanResponse {
     #[serde(flatten)]
-    pub report: RenameReport,
+    pub report: PlanReport,
     /// The plan for an editor to apply. `null` when there are conflicts.
     #[schemars(with = "serde_json::Value")]
     pub edit: Option<WorkspaceEdit>,

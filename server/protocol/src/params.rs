@@ -11,6 +11,8 @@ pub struct InitializationOptions {
     /// Also offer what a language's own server would: rename, references, definition, symbols and
     /// call hierarchy.
     pub standalone: bool,
+    /// Neither index in the background nor watch the disk, for a client that asks one thing and leaves.
+    pub on_demand: bool,
 }
 
 /// What a question is about.
@@ -71,14 +73,14 @@ pub struct SymbolsParams {
 pub struct ImpactParams {
     #[serde(flatten)]
     pub subject: Subject,
-    /// How many levels of callers to follow.
+    /// How many levels of callers to follow. All, if left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub depth: Option<u32>,
 }
 
-/// Parameters of `purlin/callers`.
+/// Parameters of `purlin/callers` and `purlin/missingImpls`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct CallersParams {
+pub struct SubjectParams {
     #[serde(flatten)]
     pub subject: Subject,
 }
@@ -93,4 +95,47 @@ pub struct RenameParams {
     /// Edit the ambiguous sites too.
     #[serde(default)]
     pub include_ambiguous: bool,
+}
+
+/// Parameters of `purlin/signaturePlan` and `purlin/signature`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SignatureParams {
+    #[serde(flatten)]
+    pub subject: Subject,
+    /// Each is `DECLARATION=ARGUMENT`: a parameter as the language writes it, and what calls pass for it.
+    #[serde(default)]
+    pub add: Vec<String>,
+    #[serde(default)]
+    pub remove: Vec<String>,
+    /// These parameters, old or new, trade places to stand in this order.
+    #[serde(default)]
+    pub order: Vec<String>,
+}
+
+/// Parameters of `purlin/verify` and `purlin/testGaps`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct BaseParams {
+    /// The git revision to compare the working tree with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+}
+
+/// Parameters of `purlin/context`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ContextParams {
+    pub task: String,
+    /// Names, words or phrases to look for. Without any, they are taken from the task.
+    #[serde(default)]
+    pub terms: Vec<String>,
+    /// In tokens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub budget: Option<u32>,
+}
+
+/// Parameters of `purlin/init`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct InitParams {
+    /// Replace an existing PURLIN.md.
+    #[serde(default)]
+    pub force: bool,
 }

@@ -5,7 +5,11 @@ use lsp_types::WorkspaceEdit;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{CallersReport, ImpactReport, RenameReport, SymbolsReport};
+use crate::findings::{
+    ContextReport, DeadCodeReport, ImpactReport, MissingImplsReport, TestGapsReport, VerifyReport,
+};
+use crate::graph::{CallersReport, SymbolsReport};
+use crate::plan::{Intent, PlanReport};
 
 /// The parameters of `purlin/run`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -107,7 +111,31 @@ pub enum GraphResult {
     Symbols(SymbolsReport),
     Callers(CallersReport),
     Impact(ImpactReport),
-    Rename(RenameReport),
+    Rename(PlanReport),
+    Signature(PlanReport),
+    MissingImpls(MissingImplsReport),
+    DeadCode(DeadCodeReport),
+    TestGaps(TestGapsReport),
+    Verify(VerifyReport),
+    Context(ContextReport),
+}
+
+impl GraphResult {
+    pub fn plan(&self) -> Option<&PlanReport> {
+        match self {
+            Self::Rename(plan) | Self::Signature(plan) => Some(plan),
+            _ => None,
+        }
+    }
+}
+
+impl From<PlanReport> for GraphResult {
+    fn from(plan: PlanReport) -> Self {
+        match plan.intent {
+            Intent::Rename { .. } => Self::Rename(plan),
+            Intent::Signature { .. } => Self::Signature(plan),
+        }
+    }
 }
 
 /// How a task ended.
@@ -144,7 +172,7 @@ pub enum Outcome {
     Failed,
     /// Exit 2: it could not start as asked, for want of a model, say.
     Misconfigured,
-    /// Exit 3: a rename was applied, and ambiguous or unknown sites remain.
+    /// Exit 3: a plan was applied or a change verified, and sites remain to be reviewed.
     NeedsReview,
 }
 
@@ -155,7 +183,7 @@ pub enum Flag {
     Cancelled,
     /// The command that was to verify the work failed, or could not run.
     CheckFailed,
-    /// An applied rename left ambiguous or unknown sites.
+    /// An applied plan or a verified change left sites to review.
     DoubtfulSites,
     /// An edit or a command was declined, or nobody could be asked.
     NotApproved,

@@ -27,9 +27,9 @@ pub enum ReadError {
 }
 
 /// What changes whenever a file is written, as far as the file system's clock can tell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Stamp {
-    length: u64,
+    pub(crate) length: u64,
     pub(crate) modified: Option<SystemTime>,
     /// Catches tools that restore the modification time, or swap in another file.
     #[cfg(unix)]

@@ -4,6 +4,7 @@
 //! describes a change against their content hashes. This crate knows no language and no protocol. It never
 //! alters a byte outside an edited range, and never saves text that was decoded with loss.
 
+mod alignment;
 mod buffer;
 mod diff;
 mod disk;
@@ -12,10 +13,11 @@ mod edit;
 mod path;
 mod snapshot;
 
+pub use alignment::{Alignment, Fate};
 pub use buffer::Buffer;
 pub use diff::unified_diff;
 pub use disk::{ListedFile, MAX_FILE_BYTES, ReadError, read_document, staging_path, write_atomically};
 pub use document::{ContentHash, Document, Position, Utf16Position};
 pub use edit::{Edit, EditError, EditSet, FileChange};
 pub use path::{PathError, RelPath, Root};
-pub use snapshot::Snapshot;
+pub use snapshot::{FileVersion, Snapshot};

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::{Document, EditError, EditSet, ListedFile, ReadError, RelPath, Root};
-use listing::Listing;
+use listing::{DiskFile, Listing};
 
 /// Text that hides the disk. `None` hides a file that an edit has moved away.
 type Overlays = BTreeMap<RelPath, Option<Arc<Document>>>;
@@ -22,6 +22,46 @@ pub struct Snapshot {
     disk: Option<Arc<Listing>>,
     overlays: Arc<Overlays>,
     paths: Arc<[RelPath]>,
+}
+
+/// One file as a snapshot has it, without holding on to the rest.
+#[derive(Clone, Debug)]
+pub struct FileVersion(Source);
+
+#[derive(Clone, Debug)]
+enum Source {
+    Memory(Arc<Document>),
+    Disk(Root, Arc<DiskFile>),
+}
+
+impl FileVersion {
+    pub fn read(&self) -> Result<Arc<Document>, ReadError> {
+        match &self.0 {
+            Source::Memory(document) => Ok(document.clone()),
+            Source::Disk(root, file) => file.read(root),
+        }
+    }
+
+    /// In bytes. Reads nothing.
+    pub fn length(&self) -> u64 {
+        match &self.0 {
+            Source::Memory(document) => document.text().len() as u64,
+            Source::Disk(_, file) => file.length(),
+        }
+    }
+
+    /// Stands for the path and its content on disk, without reading it. `None` for an overlay, and
+    /// for a file that was read while it may still have been changing.
+    pub fn fingerprint(&self) -> Option<u64> {
+        match &self.0 {
+            Source::Memory(_) => None,
+            Source::Disk(_, file) => file.fingerprint(),
+        }
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        matches!(self.0, Source::Disk(..))
+    }
 }
 
 impl Snapshot {
@@ -71,6 +111,22 @@ impl Snapshot {
         }
     }
 
+    /// `None` unless the path is among [`Self::paths`].
+    pub fn version(&self, path: &RelPath) -> Option<FileVersion> {
+        Some(FileVersion(match self.overlays.get(path) {
+            Some(overlay) => Source::Memory(overlay.clone()?),
+            None => {
+                let disk = self.disk.as_ref().filter(|disk| disk.contains(path))?;
+                Source::Disk(self.root.clone(), disk.file(path)?)
+            }
+        }))
+    }
+
+    /// Whether a linked or ignored file that this view holds has been written since the scan.
+    pub fn has_unwatched_change(&self) -> bool {
+        self.disk.as_ref().is_some_and(|disk| disk.has_unwatched_change(&self.root))
+    }
+
     /// The paths added, removed or changed since `earlier`, sorted. Reads nothing, so a file that nobody
     /// had read counts as changed once it has been written to.
     pub fn changes_since(&self, earlier: &Self) -> Vec<RelPath> {
@@ -118,6 +174,13 @@ impl Snapshot {
     pub fn without_overlay(&self, path: &RelPath) -> Self {
         let mut overlays = Overlays::clone(&self.overlays);
         overlays.remove(path);
+        self.with_overlays(overlays)
+    }
+
+    /// A scratch view in which these files hold other text, or with `None` do not exist.
+    pub fn with_texts(&self, texts: impl IntoIterator<Item = (RelPath, Option<Document>)>) -> Self {
+        let mut overlays = Overlays::clone(&self.overlays);
+        overlays.extend(texts.into_iter().map(|(path, text)| (path, text.map(Arc::new))));
         self.with_overlays(overlays)
     }
 

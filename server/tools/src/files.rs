@@ -124,7 +124,7 @@ impl Tool for WriteFile {
                 let (title, answer) = (format!("Create {path}"), format!("Created {path}."));
                 let mut edits = EditSet::new();
                 edits.create(path, self.content);
-                return Ok(Effect::Edit(Change { title, edits, answer, rename: None }));
+                return Ok(Effect::Edit(Change { title, edits, answer, plan: None }));
             }
             existing => existing?,
         };
@@ -150,7 +150,7 @@ fn change(
     }
     let mut edits = EditSet::new();
     edits.edit(path, document, vec![edit])?;
-    Ok(Effect::Edit(Change { title, edits, answer, rename: None }))
+    Ok(Effect::Edit(Change { title, edits, answer, plan: None }))
 }
 
 fn read_text(context: &Context, path: &RelPath) -> Result<Arc<Document>, ToolError> {

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use purlin_config::Environment;
-use purlin_protocol::graph::RenameReport;
+use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{Action, Approval, Decision, Event, GraphResult};
 use purlin_text::{ContentHash, EditSet, FileChange, RelPath, Snapshot};
 use purlin_workspace::Workspace;
@@ -144,7 +144,7 @@ impl<'a> Gate<'a> {
     }
 
     async fn edit(&mut self, tool: &str, change: Change, snapshot: &Snapshot) -> Result<Output, ToolError> {
-        let Change { title, edits, answer, rename } = change;
+        let Change { title, edits, answer, plan } = change;
         for path in edits.paths() {
             snapshot.root().resolve(&path)?;
         }
@@ -157,24 +157,24 @@ impl<'a> Gate<'a> {
         // Not raced with cancellation: an edit that has begun to land is seen through.
         self.host.land(&title, &edits).await.map_err(ToolError::Failed)?;
         for change in &changes {
-            self.memory.note_landed(change, rename.is_none());
+            self.memory.note_landed(change, plan.is_none());
             let before = change.before.as_ref().map(|document| document.hash());
             self.contents.entry(change.path.clone()).or_insert((before, None)).1 = None;
             self.contents.entry(change.destination().clone()).or_default().1 = Some(change.after.hash());
         }
-        if let Some(plan) = rename {
+        if let Some(plan) = plan {
             self.record_applied(plan.applied_report());
         }
         self.host.emit(Event::FilesChanged { paths });
         Ok(Output { text: answer, command: None })
     }
 
-    fn record_applied(&mut self, report: RenameReport) {
+    fn record_applied(&mut self, report: PlanReport) {
         self.memory.forget_plans_for(&report);
         let is_superseded =
-            |plan: &RenameReport| !plan.applied && plan.references.symbol == report.references.symbol;
-        self.results.retain(|result| !matches!(result, GraphResult::Rename(plan) if is_superseded(plan)));
-        self.results.push(GraphResult::Rename(report));
+            |plan: &PlanReport| !plan.applied && plan.references.symbol == report.references.symbol;
+        self.results.retain(|result| !result.plan().is_some_and(is_superseded));
+        self.results.push(report.into());
     }
 
     async fn run(&self, tool: &str, command: String, snapshot: &Snapshot) -> Result<Output, ToolError> {

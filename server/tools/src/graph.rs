@@ -1,7 +1,8 @@
 //! The tools that ask the code graph, and the relay: each sends its full answer to the user as typed
 //! data, and tells the model only counts, flags and an id.
 
-mod rename;
+mod findings;
+mod plans;
 mod summary;
 
 use purlin_protocol::failure::{Failure, FailureKind};
@@ -10,8 +11,10 @@ use purlin_workspace::Subject;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub(crate) use rename::PendingPlan;
-pub use rename::{ApplyRenamePlan, RenamePlan};
+pub(crate) use findings::CodeContext;
+pub use findings::{DeadCode, InitProject, MissingImplementations, TestGaps, VerifyChange};
+pub(crate) use plans::PendingPlan;
+pub use plans::{ApplyRenamePlan, RenamePlan, SignaturePlan};
 
 use crate::tool::{Context, Effect, counted};
 use crate::{Family, Tool, ToolError};
@@ -40,20 +43,26 @@ impl Tool for SearchSymbols {
         }
         let count = counted(report.symbols.len(), "symbol");
         let answer = format!("{count}.{gaps}{}", summary::symbols(&report.symbols));
-        context.relayed.push(GraphResult::Symbols(report));
-        Ok(Effect::Answer(answer))
+        Ok(context.relay(answer, GraphResult::Symbols(report)))
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct ChangeImpact {
+pub struct ChangeImpact {
     /// A name, Type.member or path:line:column.
     symbol: Option<String>,
     /// A file, in place of a symbol.
     path: Option<String>,
     /// Only if you must edit the sites yourself: list a page of them, from this one on. The first is 1.
     list_sites_from: Option<usize>,
+}
+
+impl ChangeImpact {
+    /// `subject` is a symbol or a file's path.
+    pub fn of(subject: String) -> Self {
+        Self { symbol: Some(subject), path: None, list_sites_from: None }
+    }
 }
 
 impl Tool for ChangeImpact {
@@ -77,14 +86,16 @@ impl Tool for ChangeImpact {
             }
         };
         let report = context.workspace.questions().impact(&subject, None)?;
-        let mut answer = summary::impact(&report);
-        if let Some(first) = self.list_sites_from {
-            answer += &summary::page_of_sites(&report.references.sites, first);
-        }
-        if self.list_sites_from.is_none_or(|first| first <= 1) {
-            context.relayed.push(GraphResult::Impact(report));
-        }
-        Ok(Effect::Answer(answer))
+        let page = summary::page(
+            report.references.sites.iter().map(summary::site),
+            self.list_sites_from,
+            "list_sites_from",
+        );
+        Ok(context.relay_once(
+            summary::impact(&report) + &page,
+            GraphResult::Impact(report),
+            self.list_sites_from,
+        ))
     }
 }
 
@@ -105,9 +116,7 @@ impl Tool for Callers {
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
         let report = context.workspace.questions().callers(&Subject::Symbol(self.symbol))?;
-        let answer = summary::references(&report);
-        context.relayed.push(GraphResult::Callers(report));
-        Ok(Effect::Answer(answer))
+        Ok(context.relay(summary::references(&report), GraphResult::Callers(report)))
     }
 }
 

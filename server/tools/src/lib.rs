@@ -17,7 +17,10 @@ mod tool;
 
 pub use error::ToolError;
 pub use gate::{Gate, Output, Permissions};
-pub use graph::{ApplyRenamePlan, Callers, RenamePlan};
+pub use graph::{
+    ApplyRenamePlan, Callers, ChangeImpact, DeadCode, InitProject, MissingImplementations, RenamePlan,
+    SignaturePlan, TestGaps, VerifyChange,
+};
 pub use host::Host;
 pub use memory::Memory;
 pub use registry::{Definition, Registry};

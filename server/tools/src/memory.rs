@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use purlin_protocol::graph::RenameReport;
+use purlin_protocol::plan::PlanReport;
 use purlin_text::{ContentHash, Document, FileChange, RelPath};
 
 use crate::ToolError;
@@ -18,9 +18,19 @@ pub struct Memory {
     edited: BTreeSet<RelPath>,
     /// Oldest first.
     plans: Vec<PendingPlan>,
+    is_answering_a_question: bool,
 }
 
 impl Memory {
+    /// `task` is in the user's own words.
+    pub fn begin_task(&mut self, task: &str) {
+        self.is_answering_a_question = !purlin_workspace::is_change(task);
+    }
+
+    pub(crate) fn is_answering_a_question(&self) -> bool {
+        self.is_answering_a_question
+    }
+
     pub(crate) fn note_read(&mut self, path: RelPath, document: &Document) {
         self.seen.insert(path, document.hash());
     }
@@ -38,7 +48,7 @@ impl Memory {
         }
     }
 
-    /// The model can follow an edit that it wrote. After a rename it has yet to see the new text.
+    /// The model can follow an edit that it wrote. After a plan it has yet to see the new text.
     pub(crate) fn note_landed(&mut self, change: &FileChange, model_wrote_it: bool) {
         if model_wrote_it && (change.before.is_none() || self.has_read(&change.path)) {
             self.note_read(change.destination().clone(), &change.after);
@@ -58,7 +68,7 @@ impl Memory {
         self.plans.iter().rfind(|pending| id.is_none_or(|id| pending.plan.report.plan_id == id))
     }
 
-    pub(crate) fn forget_plans_for(&mut self, applied: &RenameReport) {
+    pub(crate) fn forget_plans_for(&mut self, applied: &PlanReport) {
         self.plans.retain(|pending| pending.plan.report.references.symbol != applied.references.symbol);
     }
 

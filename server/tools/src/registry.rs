@@ -6,7 +6,10 @@ use schemars::transform::RecursiveTransform;
 use serde_json::Value;
 
 use crate::files::{EditFile, ReadFile, WriteFile};
-use crate::graph::{ChangeImpact, SearchSymbols};
+use crate::graph::{
+    ChangeImpact, CodeContext, DeadCode, InitProject, MissingImplementations, SearchSymbols, SignaturePlan,
+    TestGaps, VerifyChange,
+};
 use crate::search::{Grep, ListFiles};
 use crate::{ApplyRenamePlan, Bash, Call, Family, RenamePlan, Tool, ToolError};
 
@@ -37,10 +40,13 @@ impl Definition {
     }
 }
 
-/// Servers disagree about lists of types and about number formats. `required` already says what is optional.
+/// Servers disagree about lists of types, number formats and objects without properties. `required` already says what is optional.
 fn keep_to_common_subset(schema: &mut Schema) {
     schema.remove("title");
     schema.remove("format");
+    if schema.get("type").is_some_and(|name| name == "object") {
+        schema.ensure_object().entry("properties").or_insert_with(|| Value::Object(Default::default()));
+    }
     if let Some(Value::Array(types)) = schema.get("type")
         && let Some(only) = types.iter().find(|name| *name != "null").cloned()
     {
@@ -63,9 +69,16 @@ impl Registry {
             Definition::of::<Grep>(),
             Definition::of::<Bash>(),
             Definition::of::<SearchSymbols>(),
+            Definition::of::<CodeContext>(),
             Definition::of::<ChangeImpact>(),
             Definition::of::<RenamePlan>(),
+            Definition::of::<SignaturePlan>(),
             Definition::of::<ApplyRenamePlan>(),
+            Definition::of::<MissingImplementations>(),
+            Definition::of::<DeadCode>(),
+            Definition::of::<TestGaps>(),
+            Definition::of::<VerifyChange>(),
+            Definition::of::<InitProject>(),
         ];
         Self { definitions }
     }

@@ -45,6 +45,17 @@ impl Context<'_> {
     pub(crate) fn confine(&self, path: &str) -> Result<RelPath, ToolError> {
         Ok(self.snapshot.root().confine(path)?)
     }
+
+    /// Gives `result` to the user and `answer` to the model.
+    pub(crate) fn relay(&mut self, answer: String, result: GraphResult) -> Effect {
+        self.relay_once(answer, result, None)
+    }
+
+    /// Like [`Self::relay`], but the user is not shown the result again for each later page.
+    pub(crate) fn relay_once(&mut self, answer: String, result: GraphResult, page: Option<usize>) -> Effect {
+        self.relayed.extend(page.is_none_or(|first| first <= 1).then_some(result));
+        Effect::Answer(answer)
+    }
 }
 
 /// What a call asks the gate to do.
@@ -62,7 +73,7 @@ pub struct Change {
     /// The result, once the edits have landed.
     pub(crate) answer: String,
     /// The plan that these edits carry out.
-    pub(crate) rename: Option<Arc<Plan>>,
+    pub(crate) plan: Option<Arc<Plan>>,
 }
 
 type Prepare = Box<dyn FnOnce(&mut Context) -> Result<Effect, ToolError> + Send>;

@@ -5,16 +5,27 @@
 
 mod apply;
 mod buffers;
+mod cache;
 mod journal;
 mod plans;
 mod questions;
 mod reports;
+mod revision;
 mod scan;
+mod watch;
 mod workspace;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use apply::ApplyError;
 pub use plans::Plan;
-pub use questions::{Questions, Subject};
+pub use purlin_graph::ParameterChange;
+pub use questions::{ContextRequest, Goal, Questions, Subject, is_change};
 pub use reports::failure as query_failure;
 pub use scan::snapshot_of_disk;
 pub use workspace::Workspace;
+
+/// A panic ends one request. What these locks guard is replaced whole, so it is still sound afterwards.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,18 +1,18 @@
-//! Rename plans, kept so that they can be applied by id and never have to be retyped.
+//! Plans, kept so that they can be applied by id and never have to be retyped.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use purlin_protocol::graph::RenameReport;
+use purlin_protocol::plan::PlanReport;
 use purlin_text::{EditSet, Snapshot};
 
 /// Each plan holds on to a snapshot, so a server that runs for days keeps only the newest.
 const KEPT_PLANS: usize = 32;
 
-/// A rename that has been worked out and not yet applied.
+/// A change that has been worked out and not yet applied.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    pub report: RenameReport,
+    pub report: PlanReport,
     /// Empty when the report has conflicts.
     pub edits: EditSet,
     /// The text that the plan was made from.
@@ -21,12 +21,8 @@ pub struct Plan {
 
 impl Plan {
     /// The report to give once the edits have been made.
-    pub fn applied_report(&self) -> RenameReport {
-        RenameReport {
-            applied: true,
-            changed_files: self.report.planned_files.clone(),
-            ..self.report.clone()
-        }
+    pub fn applied_report(&self) -> PlanReport {
+        PlanReport { applied: true, changed_files: self.report.planned_files.clone(), ..self.report.clone() }
     }
 }
 

@@ -1,16 +1,23 @@
 //! Questions to the graph, answered as the protocol's reports.
 
+mod context;
+mod findings;
+mod planning;
+mod project_map;
+mod verify;
+
 use std::sync::Arc;
 
-use purlin_graph::{DEFAULT_IMPACT_DEPTH, Graph, Inclusion, Selector, SiteRole, Target, Watcher};
+pub use context::{ContextRequest, is_change};
+pub use planning::Goal;
+use purlin_graph::{Graph, Selector, SiteRole, Target, Watcher};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::graph::{
-    CallersReport, Coverage, Gap, GraphReport, ImpactReport, IndexReport, LanguageFiles, References,
-    RenameReport, SymbolsReport,
+    CallersReport, Coverage, Gap, GraphReport, IndexReport, LanguageFiles, References, SymbolsReport,
 };
 use purlin_text::{RelPath, Snapshot, Utf16Position};
 
-use crate::{Plan, Workspace, reports};
+use crate::{Workspace, reports};
 
 /// What a question is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,8 +40,9 @@ pub struct Questions<'a> {
 
 impl Questions<'_> {
     /// Lets `watcher` follow the progress of each question, and cancel it.
-    pub fn watched_by(self, watcher: Arc<dyn Watcher>) -> Self {
-        Self { graph: self.graph.watched_by(watcher), ..self }
+    pub fn watched_by(mut self, watcher: Arc<dyn Watcher>) -> Self {
+        self.graph = self.graph.watched_by(watcher);
+        self
     }
 
     /// The text that the answers are about.
@@ -48,7 +56,17 @@ impl Questions<'_> {
     }
 
     pub fn index(&self) -> Result<IndexReport, Failure> {
-        let summary = self.graph.index().map_err(reports::failure)?;
+        self.index_with(&self.graph)
+    }
+
+    /// Like [`Self::index`], but other questions do not wait behind it.
+    pub fn index_in_background(&self) -> Result<IndexReport, Failure> {
+        self.index_with(&self.graph.in_background())
+    }
+
+    fn index_with(&self, graph: &Graph) -> Result<IndexReport, Failure> {
+        let summary = graph.index().map_err(reports::failure)?;
+        self.workspace.cache().forget_files_gone_from(&self.snapshot);
         let languages = summary.languages.iter();
         Ok(IndexReport {
             languages: languages
@@ -92,46 +110,6 @@ impl Questions<'_> {
         Ok(self.report_references(&found))
     }
 
-    pub fn impact(&self, subject: &Subject, depth: Option<u32>) -> Result<ImpactReport, Failure> {
-        let depth = depth.map_or(DEFAULT_IMPACT_DEPTH, |depth| depth as usize);
-        let found = match self.file_named_by(subject) {
-            Some(path) => self.graph.file_impact(&path, depth),
-            None => self.graph.impact(&self.find(subject)?, depth),
-        };
-        let found = found.map_err(reports::failure)?;
-        Ok(ImpactReport {
-            references: self.report_references(&found.references),
-            affected: reports::symbols(&found.affected),
-            tests: reports::symbols(&found.tests),
-        })
-    }
-
-    /// Plans a rename, and keeps the plan under its id. Conflicts are part of the plan, not a failure.
-    pub fn rename(
-        &self,
-        subject: &Subject,
-        new_name: &str,
-        include_ambiguous: bool,
-    ) -> Result<Arc<Plan>, Failure> {
-        let inclusion = Inclusion { ambiguous: include_ambiguous, ..Inclusion::default() };
-        let found =
-            self.graph.rename(&self.find(subject)?, new_name, &inclusion).map_err(reports::failure)?;
-        let edits = if found.conflicts.is_empty() { found.edits } else { Default::default() };
-        let diff =
-            edits.unified_diff(&self.snapshot).map_err(|error| Failure::new(FailureKind::Refused, error))?;
-        let report = RenameReport {
-            references: self.report_references(&found.references),
-            new_name: found.new_name,
-            conflicts: found.conflicts.iter().map(reports::conflict).collect(),
-            complete: found.complete && self.scan_gaps.is_empty(),
-            include_ambiguous,
-            planned_files: edits.paths().iter().map(RelPath::to_string).collect(),
-            diff,
-            ..RenameReport::default()
-        };
-        Ok(self.workspace.keep_plan(Plan { report, edits, snapshot: self.snapshot.clone() }))
-    }
-
     /// The one symbol that `subject` means.
     pub fn find(&self, subject: &Subject) -> Result<Target, Failure> {
         let selector = match subject {
@@ -150,17 +128,6 @@ impl Questions<'_> {
         self.graph.find(&selector).map_err(reports::failure)
     }
 
-    fn file_named_by(&self, subject: &Subject) -> Option<RelPath> {
-        match subject {
-            Subject::File(path) => Some(path.clone()),
-            Subject::Symbol(text) => self.snapshot.root().confine(text).ok().filter(|path| {
-                // A built program is often named like a function: `server`, `main`.
-                path.extension().is_some() && self.snapshot.contains(path)
-            }),
-            Subject::Cursor(..) => None,
-        }
-    }
-
     fn report_references(&self, found: &purlin_graph::References) -> References {
         References {
             symbol: reports::symbol(&found.symbol),
@@ -174,5 +141,12 @@ impl Questions<'_> {
     fn coverage(&self, coverage: &purlin_graph::Coverage) -> Coverage {
         let gaps = self.scan_gaps.iter().cloned().chain(coverage.gaps.iter().map(reports::gap));
         Coverage { files: coverage.files, gaps: gaps.collect() }
+    }
+}
+
+/// What a question worked out is stored before its answer goes out, since the process may end right then.
+impl Drop for Questions<'_> {
+    fn drop(&mut self) {
+        self.workspace.cache().flush();
     }
 }

@@ -3,11 +3,12 @@
 use purlin_graph::{self as graph, QueryError};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::graph as wire;
+use purlin_protocol::plan::{Conflict, ConflictKind};
 
 /// What a client is told when a query has no answer.
 pub fn failure(error: QueryError) -> Failure {
     let (kind, candidates) = match &error {
-        QueryError::MalformedSelector { .. } => (FailureKind::Usage, Vec::new()),
+        QueryError::MalformedSelector { .. } | QueryError::Unsuitable(_) => (FailureKind::Usage, Vec::new()),
         QueryError::NoMatch { candidates, .. } => (FailureKind::UnknownSymbol, symbols(candidates)),
         QueryError::SeveralMatches { candidates, .. } => (FailureKind::AmbiguousSymbol, symbols(candidates)),
         QueryError::Unresolved { .. } | QueryError::NotInGraph { .. } => {
@@ -46,6 +47,12 @@ pub(crate) fn site(site: &graph::Site) -> Option<wire::Site> {
         cause: cause.map(|cause| cause.code().to_owned()),
         explanation: cause.map(|cause| cause.explanation().to_owned()),
     })
+}
+
+pub(crate) fn remarks(remarks: &[graph::Remark]) -> Vec<wire::Remark> {
+    let remark =
+        |it: &graph::Remark| Some(wire::Remark { site: site(&it.site)?, message: it.message.clone() });
+    remarks.iter().filter_map(remark).collect()
 }
 
 fn role(role: graph::SiteRole) -> wire::Role {
@@ -88,16 +95,17 @@ pub(crate) fn gap(gap: &graph::Gap) -> wire::Gap {
     wire::Gap { kind, path: gap.path.to_string(), line: gap.line, message: gap.message.clone() }
 }
 
-pub(crate) fn conflict(conflict: &graph::Conflict) -> wire::Conflict {
+pub(crate) fn conflict(conflict: &graph::Conflict) -> Conflict {
     let kind = match conflict.kind {
-        graph::ConflictKind::IllegalName => wire::ConflictKind::IllegalName,
-        graph::ConflictKind::Collision => wire::ConflictKind::Collision,
-        graph::ConflictKind::Capture => wire::ConflictKind::Capture,
-        graph::ConflictKind::LostVisibility => wire::ConflictKind::LostVisibility,
-        graph::ConflictKind::OutsideProject => wire::ConflictKind::OutsideProject,
-        graph::ConflictKind::Reserved => wire::ConflictKind::Reserved,
+        graph::ConflictKind::IllegalName => ConflictKind::IllegalName,
+        graph::ConflictKind::Collision => ConflictKind::Collision,
+        graph::ConflictKind::Capture => ConflictKind::Capture,
+        graph::ConflictKind::LostVisibility => ConflictKind::LostVisibility,
+        graph::ConflictKind::OutsideProject => ConflictKind::OutsideProject,
+        graph::ConflictKind::Reserved => ConflictKind::Reserved,
+        graph::ConflictKind::Parameters => ConflictKind::Parameters,
     };
-    wire::Conflict {
+    Conflict {
         kind,
         path: conflict.place.origin.to_string(),
         line: conflict.place.line,

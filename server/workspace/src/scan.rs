@@ -1,6 +1,6 @@
 //! Finding the project's files. Opens none of them but the ignore files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
@@ -12,6 +12,7 @@ const VERSION_CONTROL_FOLDERS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 #[derive(Default)]
 pub(crate) struct Scan {
     pub(crate) files: Vec<ListedFile>,
+    pub(crate) folders: Vec<PathBuf>,
     /// What could not be listed, sorted by path.
     pub(crate) gaps: Vec<Gap>,
 }
@@ -43,7 +44,9 @@ pub(crate) fn scan(root: &Root) -> Scan {
     let mut scan = Scan::default();
     for found in receiver.try_iter() {
         match found {
-            Ok(file) => scan.files.extend(file),
+            Ok(Entry::File(file)) => scan.files.push(file),
+            Ok(Entry::Folder(folder)) => scan.folders.push(folder),
+            Ok(Entry::Other) => {}
             Err(gap) => scan.gaps.push(gap),
         }
     }
@@ -51,7 +54,13 @@ pub(crate) fn scan(root: &Root) -> Scan {
     scan
 }
 
-fn classify(root: &Root, entry: Result<DirEntry, ignore::Error>) -> Result<Option<ListedFile>, Gap> {
+enum Entry {
+    File(ListedFile),
+    Folder(PathBuf),
+    Other,
+}
+
+fn classify(root: &Root, entry: Result<DirEntry, ignore::Error>) -> Result<Entry, Gap> {
     let entry = entry.map_err(|error| match error {
         ignore::Error::WithPath { path, err } => skipped(root, &path, &err),
         other => skipped(root, root.path(), &other),
@@ -60,10 +69,11 @@ fn classify(root: &Root, entry: Result<DirEntry, ignore::Error>) -> Result<Optio
     let is_file =
         if is_link { entry.path().is_file() } else { entry.file_type().is_some_and(|kind| kind.is_file()) };
     if !is_file {
-        return Ok(None);
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        return Ok(if is_folder { Entry::Folder(entry.into_path()) } else { Entry::Other });
     }
     let path = root.relative(entry.path()).map_err(|error| skipped(root, entry.path(), &error))?;
-    Ok(Some(ListedFile::inspect(root, path, is_link)))
+    Ok(Entry::File(ListedFile::inspect(root, path, is_link)))
 }
 
 fn skipped(root: &Root, path: &Path, reason: &dyn std::error::Error) -> Gap {

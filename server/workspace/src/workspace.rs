@@ -1,7 +1,8 @@
 //! The project's current state, shared between threads.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use purlin_config::{Environment, Home};
 use purlin_graph::Graph;
@@ -10,16 +11,21 @@ use purlin_text::{Document, EditSet, RelPath, Root, Snapshot, Utf16Position, rea
 
 use crate::apply::{self, ApplyError};
 use crate::buffers::Buffers;
+use crate::cache::GraphCache;
 use crate::journal::Journal;
+use crate::lock;
 use crate::plans::{Plan, Plans};
 use crate::questions::Questions;
 use crate::scan::scan;
+use crate::watch::Watch;
 
 /// The methods that open, change and close buffers return at once. The others may block on the disk.
 pub struct Workspace {
     root: Root,
     environment: Environment,
     journal: Journal,
+    cache_folder: PathBuf,
+    cache: OnceLock<Arc<GraphCache>>,
     /// Apart from `view`, so that a keystroke never waits for a scan.
     buffers: Mutex<Buffers>,
     view: Mutex<View>,
@@ -33,6 +39,7 @@ struct View {
     snapshot: Option<Snapshot>,
     scan_gaps: Vec<Gap>,
     graph: Option<Graph>,
+    watch: Option<Watch>,
 }
 
 impl Workspace {
@@ -44,6 +51,8 @@ impl Workspace {
             root,
             environment,
             journal,
+            cache_folder: home.cache_folder().to_owned(),
+            cache: OnceLock::new(),
             buffers: Mutex::default(),
             view: Mutex::default(),
             plans: Mutex::default(),
@@ -53,6 +62,11 @@ impl Workspace {
 
     pub fn root(&self) -> &Root {
         &self.root
+    }
+
+    /// From now on, and where the system allows, a refresh scans only after something has happened.
+    pub fn watch(&self) {
+        lock(&self.view).watch = Watch::start();
     }
 
     /// What the user has yet to be told, such as that an interrupted edit was rolled back.
@@ -97,7 +111,7 @@ impl Workspace {
         self.catch_up_with_buffers(&mut lock(&self.view))
     }
 
-    /// The buffers and the disk as they are now. Costs one `stat` for each file.
+    /// The buffers and the disk as they are now. Costs one `stat` for each file, unless the disk is watched.
     pub fn refresh(&self) -> Snapshot {
         let mut view = lock(&self.view);
         self.catch_up_with_disk(&mut view);
@@ -105,7 +119,16 @@ impl Workspace {
     }
 
     fn catch_up_with_disk(&self, view: &mut View) -> Snapshot {
+        if let (Some(snapshot), Some(watch)) = (&view.snapshot, &mut view.watch)
+            && watch.is_calm()
+            && !snapshot.has_unwatched_change()
+        {
+            return snapshot.clone();
+        }
+        view.watch.iter_mut().for_each(Watch::begin_scan);
         let found = scan(&self.root);
+        // Once the system has run out of watches, ours are given back.
+        view.watch.take_if(|watch| watch.follow(found.folders).is_err());
         view.scan_gaps = found.gaps;
         let snapshot = match &view.snapshot {
             Some(earlier) => earlier.rescanned(found.files),
@@ -144,14 +167,23 @@ impl Workspace {
             Some(earlier) => earlier.advance(snapshot.clone()),
             None => {
                 let variables = self.environment.iter().map(|(name, value)| (name.into(), value.into()));
-                Graph::new(snapshot.clone(), purlin_languages::all(), variables.collect())
+                Graph::with_store(
+                    snapshot.clone(),
+                    purlin_languages::all(),
+                    variables.collect(),
+                    Some(self.cache().clone()),
+                )
             }
         };
         view.graph = Some(graph.clone());
         Questions { workspace: self, snapshot, graph, scan_gaps: view.scan_gaps.clone() }
     }
 
-    /// A plan that [`Questions::rename`] made, unless many have been made since.
+    pub(crate) fn cache(&self) -> &Arc<GraphCache> {
+        self.cache.get_or_init(|| Arc::new(GraphCache::new(&self.cache_folder, &self.root)))
+    }
+
+    /// A plan that [`Questions::plan`] made, unless many have been made since.
     pub fn plan(&self, id: &str) -> Option<Arc<Plan>> {
         lock(&self.plans).get(id)
     }
@@ -179,11 +211,6 @@ impl Workspace {
         self.refresh();
         written.map(|()| paths)
     }
-}
-
-/// A panic ends one request. What these locks guard is replaced whole, so it is still sound afterwards.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

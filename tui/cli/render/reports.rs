@@ -1,21 +1,25 @@
 //! Each of the graph's reports as a page. What needs attention comes last, next to the prompt.
 
 use purlin_protocol::failure::{Failure, FailureKind};
-use purlin_protocol::graph::{
-    CallersReport, GraphReport, ImpactReport, IndexReport, References, RenameReport, SymbolsReport, Verdict,
-};
+use purlin_protocol::graph::{CallersReport, GraphReport, IndexReport, SymbolsReport, Verdict};
+use purlin_protocol::plan::{Intent, PlanReport};
 use purlin_protocol::run::GraphResult;
 
 use super::sections::{self, heading, join, symbol_table, titled};
-use super::{count, diff, paint};
+use super::{count, diff, findings, paint};
 use crate::console::{BAD, DOUBTFUL, FAINT, GOOD, PLACE, STRONG, plain_line};
 
 pub fn graph_result(result: &GraphResult) -> String {
     match result {
         GraphResult::Symbols(report) => symbols(report),
         GraphResult::Callers(report) => callers(report),
-        GraphResult::Impact(report) => impact(report),
-        GraphResult::Rename(report) => rename(report),
+        GraphResult::Impact(report) => findings::impact(report),
+        GraphResult::Rename(report) | GraphResult::Signature(report) => plan(report),
+        GraphResult::MissingImpls(report) => findings::missing_implementations(report),
+        GraphResult::DeadCode(report) => findings::dead_code(report),
+        GraphResult::TestGaps(report) => findings::test_gaps(report),
+        GraphResult::Verify(report) => findings::verification(report),
+        GraphResult::Context(report) => findings::leads(report),
     }
 }
 
@@ -46,75 +50,57 @@ pub fn callers(report: &CallersReport) -> String {
     join([
         heading(&format!("Callers of {}", report.symbol.name), &report.symbol),
         sections::resolved_sites(report),
-        doubts(report),
+        sections::doubts(report),
         sections::tally(report),
     ])
 }
 
-pub fn impact(report: &ImpactReport) -> String {
+pub fn plan(report: &PlanReport) -> String {
     let references = &report.references;
-    let reach = format!(
-        "Affects {} and {}.\n",
-        count(report.affected.len(), "symbol"),
-        count(report.tests.len(), "test")
-    );
-    join([
-        heading(&format!("Impact of {}", references.symbol.name), &references.symbol),
-        sections::resolved_sites(references),
-        titled(paint(STRONG, "Affected, nearest first"), symbol_table(&report.affected)),
-        titled(paint(STRONG, "Tests"), symbol_table(&report.tests)),
-        doubts(references),
-        sections::tally(references) + &reach,
-    ])
-}
-
-fn doubts(references: &References) -> String {
-    join([
-        sections::mentions(&references.mentions, "Mentions in comments and strings"),
-        sections::doubtful_sites(references, Verdict::Ambiguous, "Ambiguous"),
-        sections::doubtful_sites(references, Verdict::Unknown, "Unknown"),
-        sections::gaps(&references.coverage),
-    ])
-}
-
-pub fn rename(report: &RenameReport) -> String {
-    let references = &report.references;
-    let title = format!("{} to {}", references.symbol.name, report.new_name);
+    let (unedited, warnings) = report.remarks();
     if !report.conflicts.is_empty() {
         let conflicts = report.conflicts.iter().map(|conflict| {
             let place = sections::place(&conflict.path, conflict.line, conflict.column);
             format!("  {place}  {}\n", plain_line(&conflict.message))
         });
-        return titled(paint(BAD.bold(), format!("Cannot rename {title}")), conflicts.collect());
+        return titled(
+            paint(BAD.bold(), format!("Cannot {} {}", report.verbs().0.to_lowercase(), report.change())),
+            conflicts.collect(),
+        );
     }
     let ambiguous =
         if report.include_ambiguous { "Ambiguous, edited as asked" } else { "Ambiguous, not edited" };
     join([
-        heading(&format!("Rename {title}"), &references.symbol),
+        heading(&report.title(), &references.symbol),
         sections::resolved_sites(references),
         diff(&report.diff),
         sections::mentions(&references.mentions, "Mentions in comments and strings, not edited"),
         sections::doubtful_sites(references, Verdict::Ambiguous, ambiguous),
         sections::doubtful_sites(references, Verdict::Unknown, "Unknown, not edited"),
+        sections::remarks(warnings, DOUBTFUL, "Edited, and worth a look"),
+        sections::remarks(unedited, DOUBTFUL, "Not edited"),
         sections::gaps(&references.coverage),
         sections::tally(references),
     ])
 }
 
-/// What the `rename` command did, and which flag comes next.
-pub fn rename_next_step(report: &RenameReport) -> String {
+/// What the command did, and which flag comes next.
+pub fn plan_next_step(report: &PlanReport) -> String {
     let files = count(report.planned_files.len(), "file");
     let mut text = if report.applied {
         paint(GOOD.bold(), format!("Changed {files}."))
     } else {
         format!("Nothing was changed. Add {} to edit {files}.", paint(STRONG, "--apply"))
     };
-    let left = report.sites_to_review().count();
+    let left = report.left_to_review();
     if report.applied && left > 0 {
         text += &paint(DOUBTFUL, format!(" Review the {} above.", count(left, "unedited site")));
     } else if report.applied && !report.complete {
         text += &paint(DOUBTFUL, " Review the places above that are not covered.");
-    } else if !report.include_ambiguous && report.references.count(Verdict::Ambiguous) > 0 {
+    } else if matches!(report.intent, Intent::Rename { .. })
+        && !report.include_ambiguous
+        && report.references.count(Verdict::Ambiguous) > 0
+    {
         text += &format!(" {} edits the ambiguous sites too.", paint(STRONG, "--include-ambiguous"));
     }
     text + "\n"

@@ -1,6 +1,7 @@
 //! The parts that reports share. Each is empty when it has nothing to say.
 
-use purlin_protocol::graph::{Coverage, Mention, References, Role, Site, Symbol, Verdict};
+use anstyle::Style;
+use purlin_protocol::graph::{Coverage, Gap, Mention, References, Remark, Role, Site, Symbol, Verdict};
 
 use super::{count, paint};
 use crate::console::{DOUBTFUL, FAINT, PLACE, STRONG, plain_line};
@@ -10,6 +11,7 @@ const LONGEST_EXCERPT: usize = 120;
 
 /// A common word is mentioned everywhere, and would push the sites off the screen.
 const LISTED_MENTIONS: usize = 10;
+const LISTED_GAPS: usize = 25;
 
 /// The sections that are not empty, with a blank line between them.
 pub fn join(sections: impl IntoIterator<Item = String>) -> String {
@@ -30,14 +32,29 @@ pub fn heading(title: &str, symbol: &Symbol) -> String {
 }
 
 pub fn symbol_table(symbols: &[Symbol]) -> String {
-    let name_width = widest(symbols.iter().map(|symbol| &symbol.name));
-    let kind_width = widest(symbols.iter().map(|symbol| &symbol.kind));
-    let row = |symbol: &Symbol| {
+    noted_table(symbols.iter().map(|symbol| (symbol, String::new())))
+}
+
+/// Symbols, each with a few words after it.
+pub fn noted_table<'a>(rows: impl Iterator<Item = (&'a Symbol, String)>) -> String {
+    let rows: Vec<_> = rows.collect();
+    let name_width = widest(rows.iter().map(|(symbol, _)| &symbol.name));
+    let kind_width = widest(rows.iter().map(|(symbol, _)| &symbol.kind));
+    let row = |(symbol, note): &(&Symbol, String)| {
         let name = plain_line(&symbol.name);
         let kind = paint(FAINT, format!("{:kind_width$}", symbol.kind));
-        format!("  {name:name_width$}  {kind}  {}\n", place(&symbol.path, symbol.line, symbol.column))
+        let note = if note.is_empty() { String::new() } else { format!("  {}", plain_line(note)) };
+        format!("  {name:name_width$}  {kind}  {}{note}\n", place(&symbol.path, symbol.line, symbol.column))
     };
-    symbols.iter().map(row).collect()
+    rows.iter().map(row).collect()
+}
+
+/// The last line of a list that shows only its first few.
+pub fn more(total: usize, listed: usize) -> String {
+    match total.saturating_sub(listed) {
+        0 => String::new(),
+        more => format!("  {}\n", paint(FAINT, format!("and {more} more; --json lists them all"))),
+    }
 }
 
 /// The resolved sites, grouped by file.
@@ -89,22 +106,41 @@ pub fn mentions(mentions: &[Mention], title: &str) -> String {
     let row = |mention: &Mention| {
         format!("  {}  {}\n", place(&mention.path, mention.line, mention.column), excerpt(&mention.text))
     };
-    let mut rows: String = mentions.iter().take(LISTED_MENTIONS).map(row).collect();
-    if mentions.len() > LISTED_MENTIONS {
-        let more = mentions.len() - LISTED_MENTIONS;
-        rows += &format!("  {}\n", paint(FAINT, format!("and {more} more; --json lists them all")));
-    }
-    titled(paint(STRONG, title), rows)
+    let rows: String = mentions.iter().take(LISTED_MENTIONS).map(row).collect();
+    titled(paint(STRONG, title), rows + &more(mentions.len(), LISTED_MENTIONS))
+}
+
+pub fn remarks(remarks: &[Remark], style: Style, title: &str) -> String {
+    let entry = |Remark { site, message }: &Remark| {
+        let doubt = site.explanation.as_ref().map(|cause| format!("; {cause}")).unwrap_or_default();
+        let place = place(&site.path, site.line, site.column);
+        format!("  {place}  {}\n    {}\n", excerpt(&site.text), paint(style, format!("{message}{doubt}")))
+    };
+    titled(paint(style.bold(), title), remarks.iter().map(entry).collect())
+}
+
+/// All that keeps a list of sites from being the whole truth.
+pub fn doubts(references: &References) -> String {
+    join([
+        mentions(&references.mentions, "Mentions in comments and strings"),
+        doubtful_sites(references, Verdict::Ambiguous, "Ambiguous"),
+        doubtful_sites(references, Verdict::Unknown, "Unknown"),
+        gaps(&references.coverage),
+    ])
+}
+
+pub fn gap_rows(gaps: &[Gap]) -> String {
+    let row = |gap: &Gap| {
+        let line = gap.line.map(|line| format!(":{line}")).unwrap_or_default();
+        format!("  {}  {}\n", paint(PLACE, format!("{}{line}", gap.path)), plain_line(&gap.message))
+    };
+    gaps.iter().take(LISTED_GAPS).map(row).collect::<String>() + &more(gaps.len(), LISTED_GAPS)
 }
 
 pub fn gaps(coverage: &Coverage) -> String {
-    let rows = coverage.gaps.iter().map(|gap| {
-        let line = gap.line.map(|line| format!(":{line}")).unwrap_or_default();
-        format!("  {}  {}\n", paint(PLACE, format!("{}{line}", gap.path)), plain_line(&gap.message))
-    });
     let no_source =
         if coverage.files == 0 { "  no source file in a supported language; check --dir\n" } else { "" };
-    titled(paint(DOUBTFUL.bold(), "Not covered"), rows.collect::<String>() + no_source)
+    titled(paint(DOUBTFUL.bold(), "Not covered"), gap_rows(&coverage.gaps) + no_source)
 }
 
 /// One line that accounts for every token with the symbol's name.

@@ -2,13 +2,17 @@
 //!
 //! A sentence is understood whole or not at all: one word left over may be "not".
 
+use purlin_workspace::ParameterChange;
+
 use super::cursor::Cursor;
-use crate::wording::{is_file_name, is_pronoun};
+use super::names::{name, symbol};
+use super::questions::{Question, question};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Request {
-    Callers { symbol: String },
+    Question(Question),
     Rename { symbol: String, new_name: String, apply: Option<Apply> },
+    Signature { symbol: String, change: ParameterChange, apply: Apply },
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -18,36 +22,73 @@ pub(crate) struct Apply {
     pub check: Option<String>,
 }
 
-/// Words that say what sort of thing a name is. They help the reader; the graph finds the symbol by name.
-#[rustfmt::skip]
-const KINDS: &[&str] = &[
-    "type alias", "type parameter", "enum variant", "enum member", "struct field", "struct type",
-    "interface method", "interface type", "member function", "local variable", "static method",
-    "alias", "attribute", "class", "const", "constant", "enum", "field", "fn", "func", "function",
-    "interface", "macro", "member", "method", "module", "namespace", "package", "parameter", "property",
-    "record", "struct", "symbol", "trait", "type", "union", "var", "variable", "variant",
-];
-
 pub(crate) fn parse(task: &str) -> Option<Request> {
     let mut cursor = Cursor::new(task);
     if cursor.take(&["please"]) {
         cursor.skip_punctuation();
     }
-    let request = cursor.attempt(callers).or_else(|| cursor.attempt(rename))?;
+    let request = question(&mut cursor)
+        .map(Request::Question)
+        .or_else(|| cursor.attempt(rename))
+        .or_else(|| cursor.attempt(signature))?;
     cursor.skip_punctuation();
     cursor.take(&["please"]);
     cursor.skip_punctuation();
     cursor.is_at_end().then_some(request)
 }
 
-fn callers(cursor: &mut Cursor) -> Option<Request> {
-    if !cursor.take(&["who calls", "what calls"]) {
-        cursor.take(&["find", "list", "show me", "show"]);
-        cursor.take(&["all"]);
-        cursor.take(&["the"]);
-        cursor.expect(&["callers of"])?;
-    }
-    Some(Request::Callers { symbol: symbol(cursor)? })
+fn signature(cursor: &mut Cursor) -> Option<Request> {
+    let (symbol, change) = cursor
+        .attempt(addition)
+        .or_else(|| cursor.attempt(removal))
+        .or_else(|| cursor.attempt(reordering))?;
+    cursor.attempt(apply_clause);
+    Some(Request::Signature {
+        symbol,
+        change,
+        apply: Apply { check: cursor.attempt(check_clause), ..Apply::default() },
+    })
+}
+
+/// "add a parameter `retries int` to Dial, passing `3`".
+fn addition(cursor: &mut Cursor) -> Option<(String, ParameterChange)> {
+    cursor.expect(&["add a parameter", "add the parameter", "add parameter"])?;
+    let declaration = cursor.quotation()?;
+    cursor.expect(&["to"])?;
+    let symbol = symbol(cursor)?;
+    connective(cursor);
+    cursor.expect(&["passing", "pass"])?;
+    let argument = cursor.quotation().or_else(|| name(cursor))?;
+    Some((
+        symbol,
+        ParameterChange { add: vec![format!("{declaration}={argument}")], ..ParameterChange::default() },
+    ))
+}
+
+/// "remove the retries parameter from Dial".
+fn removal(cursor: &mut Cursor) -> Option<(String, ParameterChange)> {
+    cursor.expect(&["remove", "drop"])?;
+    cursor.take(&["the"]);
+    let is_named_last = cursor.take(&["parameter"]);
+    // "the unused parameter" and "the last parameter" describe one, and name none.
+    let removed = name(cursor).filter(|it| {
+        is_named_last || !["unused", "first", "second", "third", "last", "extra"].contains(it)
+    })?;
+    (is_named_last || cursor.take(&["parameter"])).then_some(())?;
+    cursor.expect(&["from", "of"])?;
+    Some((
+        symbol(cursor)?,
+        ParameterChange { remove: vec![removed.to_owned()], ..ParameterChange::default() },
+    ))
+}
+
+/// "reorder the parameters of Dial to `host, port`".
+fn reordering(cursor: &mut Cursor) -> Option<(String, ParameterChange)> {
+    cursor.expect(&["reorder the parameters of"])?;
+    let symbol = symbol(cursor)?;
+    cursor.expect(&["to", "as"])?;
+    let order = cursor.quotation()?.split(',').map(|name| name.trim().to_owned()).collect();
+    Some((symbol, ParameterChange { order, ..ParameterChange::default() }))
 }
 
 fn rename(cursor: &mut Cursor) -> Option<Request> {
@@ -113,54 +154,6 @@ fn check_clause(cursor: &mut Cursor) -> Option<String> {
     cursor.expect(&["with", "using", "by running"])?;
     cursor.skip_punctuation();
     cursor.quotation().map(str::to_owned)
-}
-
-/// `Type.member`, or the same in words: "the member method of the Type interface".
-fn symbol(cursor: &mut Cursor) -> Option<String> {
-    let member = described_name(cursor)?;
-    let owner = cursor.attempt(|ahead| {
-        ahead.expect(&["of", "on", "in"])?;
-        described_name(ahead)
-    });
-    Some(owner.map_or_else(|| member.to_owned(), |owner| format!("{owner}.{member}")))
-}
-
-/// "X", "[the] X method" or "[the] method X".
-fn described_name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
-    let has_article = cursor.take(&["the"]);
-    let name_then_kind = |ahead: &mut Cursor<'a>| {
-        let name = name(ahead)?;
-        ahead.expect(KINDS).map(|()| name)
-    };
-    let kind_then_name = |ahead: &mut Cursor<'a>| {
-        ahead.expect(KINDS)?;
-        name(ahead)
-    };
-    let plain = |ahead: &mut Cursor<'a>| {
-        let name = name(ahead)?;
-        // "the project" and "the tests" are English; "the ResponseWriter" is a name.
-        (!has_article || !name.chars().all(char::is_lowercase)).then_some(name)
-    };
-    // Where both words could be kinds, the name is the capitalised one ("the type Record"), else the first.
-    let mut ahead = *cursor;
-    let opens_with_capital = ahead.bare_name().is_some_and(|first| first.starts_with(char::is_uppercase));
-    cursor
-        .attempt(|ahead| kind_then_name(ahead).filter(|name| !opens_with_capital && !KINDS.contains(name)))
-        .or_else(|| cursor.attempt(name_then_kind))
-        .or_else(|| cursor.attempt(plain))
-}
-
-fn name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
-    cursor.attempt(|ahead| {
-        let is_prose =
-            |word: &&str| is_pronoun(word) || ["to", "of", "on", "in", "and", "then"].contains(word);
-        let name = ahead.quotation().or_else(|| ahead.bare_name().filter(|word| !is_prose(word)))?;
-        let name = name.strip_suffix("()").unwrap_or(name);
-        // A receiver may come in parentheses of its own: `(*Store).Get`.
-        let before_parameters = name.strip_prefix("(*").unwrap_or(name).split('(').next()?;
-        let is_one_word = !before_parameters.is_empty() && !before_parameters.contains(char::is_whitespace);
-        (is_one_word && !is_file_name(name)).then_some(name)
-    })
 }
 
 #[cfg(test)]
@@ -245,9 +238,16 @@ mod tests {
     }
 
     #[test]
-    fn questions_about_callers() {
-        for sentence in ["who calls T.m?", "Who calls the m method of T", "list all the callers of `T.m`."] {
-            assert_eq!(parse(sentence), Some(Request::Callers { symbol: "T.m".into() }), "{sentence}");
+    fn parameters_are_added_removed_and_reordered() {
+        let words = |words: &[&str]| words.iter().map(ToString::to_string).collect();
+        for (sentence, add, remove, order) in [
+            ("add a parameter `n int` to T.m, passing 3", &["n int=3"][..], &[][..], &[][..]),
+            ("Remove the n parameter from the m method of T.", &[], &["n"], &[]),
+            ("reorder the parameters of T.m to 'b, a'", &[], &[], &["b", "a"]),
+        ] {
+            let change = ParameterChange { add: words(add), remove: words(remove), order: words(order) };
+            let expected = Request::Signature { symbol: "T.m".into(), change, apply: Apply::default() };
+            assert_eq!(parse(sentence), Some(expected), "{sentence}");
         }
     }
 
@@ -276,6 +276,8 @@ mod tests {
             "rename it to B",
             "rename the project to B",
             "rename main.go to main.rs",
+            "add a parameter `n int` to Dial",
+            "remove the unused parameter from Dial",
             "verify the JWT signature",
             "who calls A and why?",
             "who calls this?",

@@ -1,8 +1,10 @@
 //! Declarations: everything that introduces a name, and the anonymous types and functions between them.
 
+use serde::{Deserialize, Serialize};
+
 use super::{DeclarationId, ExpressionId, Name, OccurrenceId, ScopeId, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Module,
     /// Another name for what its `value` means: an import, a re-export, or a variable seen at a
@@ -72,7 +74,7 @@ impl Kind {
 
 bitflags::bitflags! {
     /// A use sees only declarations that share a namespace with it.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Namespaces: u8 {
         const VALUES = 1;
         const TYPES = 1 << 1;
@@ -85,7 +87,7 @@ bitflags::bitflags! {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Modifiers: u32 {
         /// A member without a body, for others to implement.
         const ABSTRACT = 1;
@@ -107,6 +109,12 @@ bitflags::bitflags! {
         const GETTER = 1 << 9;
         /// A method that is assigned to like a field.
         const SETTER = 1 << 10;
+        /// It bears a decorator or an annotation by which a framework may find it.
+        const DECORATED = 1 << 11;
+        /// A parameter that takes all the named arguments that no other does.
+        const KEYWORDS = 1 << 12;
+        /// A parameter whose argument must name it.
+        const KEYWORD_ONLY = 1 << 13;
     }
 }
 
@@ -117,7 +125,7 @@ impl Modifiers {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Visibility {
     Private,
     /// Visible in its package, module or crate.
@@ -127,7 +135,7 @@ pub enum Visibility {
     Public,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DeclarationFact {
     /// Empty for an anonymous type or function.
     pub name: Name,

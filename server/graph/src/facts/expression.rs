@@ -3,17 +3,19 @@
 //! Syntax cannot tell them apart (`a[i](x)` is a call or a conversion), so a type is an expression
 //! that turns out to denote one.
 
+use serde::{Deserialize, Serialize};
+
 use super::{DeclarationId, ExpressionId, Name, OccurrenceId, Span};
 use crate::Cause;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ExpressionFact {
     pub shape: Shape,
     pub context: Context,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Shape {
     /// Syntax that was not understood. Its parts are still lowered.
     Opaque(Cause),
@@ -52,7 +54,7 @@ pub enum Shape {
     Operation(Operator, Box<[ExpressionId]>),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Argument {
     pub value: ExpressionId,
     /// The parameter's name, when the call gives it.
@@ -61,14 +63,14 @@ pub struct Argument {
     pub is_spread: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub key: Option<ExpressionId>,
     pub value: ExpressionId,
 }
 
 /// The type constructors that languages build in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Form {
     Pointer,
     Slice,
@@ -83,7 +85,7 @@ pub enum Form {
     Own(u8),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Operator {
     /// The first operand, subscripted by the others.
     Index,
@@ -108,7 +110,7 @@ pub enum Operator {
 
 /// Where an expression's value goes. This gives lambdas and literals their types, and marks the
 /// places where one type is converted to another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Context {
     #[default]
     None,

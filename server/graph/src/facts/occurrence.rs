@@ -3,10 +3,12 @@
 //! A token that names two symbols at once, such as a shorthand property, is two occurrences with one
 //! span. One with an empty span is implied by the syntax and is never shown or edited.
 
+use serde::{Deserialize, Serialize};
+
 use super::{DeclarationId, ExpressionId, Name, Namespaces, ScopeId, Span};
 use crate::Cause;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OccurrenceFact {
     pub name: Name,
     pub span: Span,
@@ -22,7 +24,7 @@ pub struct OccurrenceFact {
 }
 
 /// How to find what an occurrence names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Meaning {
     Declares(DeclarationId),
     /// Through the scopes around it.
@@ -37,7 +39,7 @@ pub enum Meaning {
     Opaque(Cause),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     Declaration,
     Call,
@@ -50,26 +52,41 @@ pub enum Role {
 }
 
 /// How to give an occurrence a new name. All but the first keep the token, which also means something else.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum EditForm {
     Replace,
     /// Insert the new name and the separator at an offset: `{ a }` becomes `{ b: a }`.
     Prefix {
         at: u32,
-        separator: &'static str,
+        separator: Separator,
     },
     /// Move the token to an offset, and put the new name in its place: `{ ref a }` becomes `{ a: ref b }`.
     Hoist {
         to: u32,
-        separator: &'static str,
+        separator: Separator,
     },
     /// Insert the separator and the new name after the token: `{ a }` becomes `{ a: b }`.
     Suffix {
-        separator: &'static str,
+        separator: Separator,
     },
     /// Repeat the statement on a line of its own with the new name, as for an import of overloads
     /// that are not all renamed. A token that means nothing else is simply replaced.
     Repeat {
         statement: Span,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Separator {
+    Space,
+    Colon,
+}
+
+impl Separator {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Separator::Space => " ",
+            Separator::Colon => ": ",
+        }
+    }
 }

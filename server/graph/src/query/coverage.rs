@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::facts::{ExpressionFact, Shape};
-use crate::{Binder, Coverage, Gap, GapKind, SourceFile, Type};
+use crate::{Binder, Coverage, Gap, GapKind, SourceFile};
 
 /// The coverage of an answer that searched `searched` and had to understand `read`.
 pub(super) fn coverage<'g>(
@@ -16,14 +15,16 @@ pub(super) fn coverage<'g>(
     gaps.extend(unreadable.chain(read).filter_map(|file| parse_gap(file)));
     gaps.extend(binder.graph().manifest_gaps(searched));
 
-    let mut missing = FxHashSet::default();
-    for import in read.iter().flat_map(|file| file.all::<ExpressionFact>()) {
-        if let Shape::Import(specifier) = &import.fact.shape
-            && matches!(binder.type_of(import), Type::Foreign(..))
-            && missing.insert(specifier)
-        {
-            let message = format!("`{specifier}` is not installed, so its types are unknown");
-            gaps.extend(import.file.gap(GapKind::MissingDependency, Some(import.span), message));
+    let (mut tried, mut missing) = (FxHashSet::default(), FxHashSet::default());
+    for &file in read {
+        for (specifier, line) in &file.summary().imports {
+            if tried.insert((file.folder().as_os_str(), specifier))
+                && binder.rules(file).is_missing(binder, file, specifier)
+                && missing.insert(specifier)
+            {
+                let message = format!("`{specifier}` is not installed, so its types are unknown");
+                gaps.extend(gap(file, GapKind::MissingDependency, Some(*line), message));
+            }
         }
     }
     gaps.sort();
@@ -31,10 +32,19 @@ pub(super) fn coverage<'g>(
     Coverage { files: searched.len(), gaps }
 }
 
-fn parse_gap(file: &SourceFile) -> Option<Gap> {
-    if let Some(reason) = file.skip_reason() {
-        return file.gap(GapKind::Skipped, None, format!("skipped: {reason}"));
+pub(super) fn parse_gap(file: &SourceFile) -> Option<Gap> {
+    let summary = file.summary();
+    match &summary.skip_reason {
+        Some(reason) => gap(file, GapKind::Skipped, None, format!("skipped: {reason}")),
+        None => gap(
+            file,
+            GapKind::SyntaxError,
+            Some(summary.broken_at?),
+            "some of this file does not parse".into(),
+        ),
     }
-    let first_error = *file.facts().broken.first()?;
-    file.gap(GapKind::SyntaxError, Some(first_error), "some of this file does not parse".to_owned())
+}
+
+fn gap(file: &SourceFile, kind: GapKind, line: Option<u32>, message: String) -> Option<Gap> {
+    Some(Gap { line, ..file.gap(kind, None, message)? })
 }

@@ -182,7 +182,7 @@ fn suggestions(binder: &Binder<'_>, wanted: &[String]) -> Vec<crate::Symbol> {
     };
     let graph = binder.graph();
     let files = Sources::lower_where(graph.sources().project_files(), |_| graph.check_cancelled().is_ok());
-    let listed = files.into_iter().flat_map(super::symbols::listed);
+    let listed = files.into_iter().flat_map(SourceFile::listed);
     let mut near: Vec<_> =
         listed.filter_map(|declaration| Some((likeness(declaration)?, declaration))).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -3,7 +3,10 @@
 use super::coverage::coverage;
 use super::search::{Search, Token};
 use crate::facts::{Role, Span};
-use crate::{Binder, Graph, Mention, QueryError, References, Site, SourceFile, Target, Verdict};
+use crate::{
+    Binder, Declaration, Graph, Mention, QueryError, References, Remark, Site, SiteRole, SourceFile, Target,
+    Verdict,
+};
 
 /// Characters of a line that are shown around a token. Generated code can have very long lines.
 const EXCERPT_MARGIN: usize = 120;
@@ -30,6 +33,10 @@ impl<'g> Search<'g> {
         }
     }
 
+    pub(super) fn remark(&self, token: &Token<'g>, message: impl Into<String>) -> Remark {
+        Remark { site: self.site(token), message: message.into() }
+    }
+
     pub(super) fn site(&self, token: &Token<'g>) -> Site {
         Site {
             place: token.file.place(token.span),
@@ -42,7 +49,26 @@ impl<'g> Search<'g> {
     }
 }
 
-fn excerpt(file: &SourceFile, span: Span) -> String {
+/// A remark on a place that need not spell any symbol's name.
+pub(super) fn remark_at(
+    owner: Option<Declaration<'_>>,
+    file: &SourceFile,
+    span: Span,
+    role: SiteRole,
+    message: String,
+) -> Remark {
+    let site = Site {
+        place: file.place(span),
+        role,
+        is_documentation: false,
+        verdict: Verdict::Resolved,
+        enclosing: owner.and_then(Declaration::enclosing).map(Declaration::symbol),
+        text: excerpt(file, span),
+    };
+    Remark { site, message }
+}
+
+pub(super) fn excerpt(file: &SourceFile, span: Span) -> String {
     let (before, after) = file.text().split_at(span.start as usize);
     let is_on_line = |(_, character): &(usize, char)| !matches!(character, '\n' | '\r');
     let start = before.char_indices().rev().take_while(is_on_line).take(EXCERPT_MARGIN).last();

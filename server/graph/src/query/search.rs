@@ -3,11 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-
 use crate::facts::{DeclarationFact, Kind, Meaning, OccurrenceFact, Role, Span};
 use crate::{
-    Binder, Binding, Cause, Declaration, Family, Occurrence, QueryError, Reach, SiteRole, SourceFile,
+    Binder, Binding, Cause, Declaration, Family, Folder, Occurrence, QueryError, Reach, SiteRole, SourceFile,
     Sources, Verdict, word_offsets,
 };
 
@@ -70,6 +68,7 @@ impl<'g> Search<'g> {
         let hint = binder.rules(named.file).implied_by(named);
         let may_use = |file: &SourceFile| {
             file.spells(named.name())
+                || (named.kind == Kind::Constructor && file.spells("super"))
                 || hint.is_some_and(|word| word.is_empty() || file == named.file || file.spells(word))
         };
         let mut aliases = Vec::new();
@@ -193,16 +192,22 @@ fn alias_made_by(import: Occurrence<'_>) -> Option<Declaration<'_>> {
 
 /// The project files that could use any of these declarations.
 fn files_in_reach<'g>(binder: &Binder<'g>, declarations: &[Declaration<'g>]) -> Vec<&'g SourceFile> {
-    let reaches: FxHashMap<_, _> =
-        declarations.iter().map(|it| (*it, binder.rules(it.file).reach(binder, *it))).collect();
-    let is_reached = |file: &&'g SourceFile| {
-        reaches.iter().any(|(declaration, reach)| match reach {
-            Reach::File => declaration.file == *file,
+    let Some(language) = declarations.first().map(|it| it.file.language_index()) else { return Vec::new() };
+    let sources = binder.sources();
+    let mut files = Vec::new();
+    for declaration in declarations {
+        match binder.rules(declaration.file).reach(binder, *declaration) {
+            Reach::File => files.push(declaration.file),
             Reach::Folder(folder) => {
-                file.folder() == folder && file.language_index() == declaration.file.language_index()
+                files.extend(sources.folder(&folder).into_iter().flat_map(Folder::files))
             }
-            Reach::Project => file.language_index() == declaration.file.language_index(),
-        })
-    };
-    binder.sources().project_files().filter(is_reached).collect()
+            Reach::Project => {
+                return sources.project_files().filter(|it| it.language_index() == language).collect();
+            }
+        }
+    }
+    files.retain(|file| file.is_in_project() && file.language_index() == language);
+    files.sort_by_key(|file| file.origin());
+    files.dedup();
+    files
 }

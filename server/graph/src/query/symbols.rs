@@ -3,8 +3,7 @@
 use purlin_text::RelPath;
 
 use super::coverage::coverage;
-use crate::facts::{DeclarationFact, Kind, Meaning};
-use crate::{Declaration, Graph, IndexSummary, QueryError, SourceFile, Symbol, Symbols};
+use crate::{Declaration, Graph, IndexSummary, QueryError, Symbol, Symbols};
 
 impl Graph {
     /// The symbols whose qualified name contains `query`, in any letter case: exact names first.
@@ -18,7 +17,7 @@ impl Graph {
                 let is_worth_parsing = wanted.split('.').all(|name| text.contains(name));
                 let is_match = |it: &Declaration<'_>| it.qualified_name().to_lowercase().contains(&wanted);
                 is_worth_parsing.then(|| {
-                    (file, listed(file).filter(is_match).map(Declaration::symbol).collect::<Vec<_>>())
+                    (file, file.listed().filter(is_match).map(Declaration::symbol).collect::<Vec<_>>())
                 })
             })?;
             let (read, symbols): (Vec<_>, Vec<_>) = matches.into_iter().flatten().unzip();
@@ -30,15 +29,14 @@ impl Graph {
 
     /// What one file declares, in source order.
     pub fn outline(&self, path: &RelPath) -> Result<Vec<Symbol>, QueryError> {
-        self.query(|_| Ok(listed(self.source_file(path)?).map(Declaration::symbol).collect()))
+        self.query(|_| Ok(self.source_file(path)?.listed().map(Declaration::symbol).collect()))
     }
 
-    /// Lowers every file, so that later queries on this graph parse nothing of the project.
+    /// Lowers every file into the store, so that later queries parse nothing of the project.
     pub fn index(&self) -> Result<IndexSummary, QueryError> {
         self.query(|binder| {
             let files: Vec<_> = self.sources().project_files().collect();
-            let counts =
-                self.for_each_file(&files, |_, file| (file.document().line_count(), listed(file).count()))?;
+            let summaries = self.for_each_file(&files, |_, file| file.index())?;
             let files_in = |language| files.iter().filter(|file| file.language_index() == language).count();
             let languages = self.sources().languages().iter().enumerate();
             Ok(IndexSummary {
@@ -46,23 +44,12 @@ impl Graph {
                     .map(|(index, it)| (it.name(), files_in(index)))
                     .filter(|it| it.1 > 0)
                     .collect(),
-                lines: counts.iter().map(|(lines, _)| *lines as usize).sum(),
-                symbols: counts.iter().map(|(_, symbols)| symbols).sum(),
+                lines: summaries.iter().map(|it| it.lines as usize).sum(),
+                symbols: summaries.iter().map(|it| it.symbols).sum(),
                 coverage: coverage(binder, &files, &files, Vec::new()),
             })
         })
     }
-}
-
-/// The declarations that belong in a list of symbols: no imports, and nothing local.
-pub(super) fn listed(file: &SourceFile) -> impl Iterator<Item = Declaration<'_>> {
-    file.all::<DeclarationFact>().filter(|declaration| {
-        declaration.occurrence().is_some_and(|name| matches!(name.meaning, Meaning::Declares(_)))
-            && declaration.kind != Kind::Alias
-            && declaration.name != "_"
-            && (declaration.kind != Kind::Module || declaration.members.is_some())
-            && declaration.lineage().all(|around| !around.is_local())
-    })
 }
 
 /// Orders matches: the very name, the name in other letters, a name that starts so, one that

@@ -11,8 +11,8 @@ use tower_lsp::lsp_types::MessageType;
 
 use super::editor::Unanswered;
 use super::failure::refused;
-use super::listing::Outline;
 use super::lock;
+use super::outline::Outline;
 use super::session::Session;
 
 pub(super) const ALLOW: &str = "purlin.allow";

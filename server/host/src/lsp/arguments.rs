@@ -2,15 +2,20 @@
 
 use purlin_protocol::failure::Failure;
 use purlin_protocol::methods;
-use purlin_protocol::params::{CallersParams, ImpactParams, RenameParams, Subject, SymbolsParams};
+use purlin_protocol::params::{
+    BaseParams, ContextParams, ImpactParams, RenameParams, SignatureParams, Subject, SubjectParams,
+    SymbolsParams,
+};
 use purlin_protocol::run::{CancelParams, RunParams};
 use serde_json::Value;
 use tower_lsp::lsp_types::request::Request;
 
 use super::failure::usage;
 use super::methods::Call;
+use super::plans::PlanRequest;
 
 const SUBJECT: &str = r#""Type.member", or "FILE" LINE COLUMN"#;
+const CHANGE: &str = r#""add" "DECLARATION=ARGUMENT", "remove" "NAME" or "order" "A,B","#;
 
 pub(super) fn read(method: &str, command: &str, arguments: &[Value]) -> Result<Call, Failure> {
     if let [params @ Value::Object(_)] = arguments {
@@ -25,14 +30,31 @@ pub(super) fn read(method: &str, command: &str, arguments: &[Value]) -> Result<C
             SUBJECT.into(),
         ),
         methods::Callers::METHOD => {
-            (subject(arguments).map(|subject| Call::Callers(CallersParams { subject })), SUBJECT.into())
+            (subject(arguments).map(|subject| Call::Callers(SubjectParams { subject })), SUBJECT.into())
         }
         methods::RenamePlan::METHOD => {
-            (rename(arguments).map(Call::RenamePlan), format!(r#""NewName" and {SUBJECT}"#))
+            (rename(arguments).map(Call::Plan), format!(r#""NewName" and {SUBJECT}"#))
         }
         methods::Rename::METHOD => {
-            (rename(arguments).map(Call::Rename), format!(r#""NewName" and {SUBJECT}"#))
+            (rename(arguments).map(Call::Apply), format!(r#""NewName" and {SUBJECT}"#))
         }
+        methods::SignaturePlan::METHOD => {
+            (signature(arguments).map(Call::Plan), format!("{CHANGE} and {SUBJECT}"))
+        }
+        methods::Signature::METHOD => {
+            (signature(arguments).map(Call::Apply), format!("{CHANGE} and {SUBJECT}"))
+        }
+        methods::MissingImpls::METHOD => {
+            (subject(arguments).map(|subject| Call::MissingImpls(SubjectParams { subject })), SUBJECT.into())
+        }
+        methods::TestGaps::METHOD => {
+            (base(arguments).map(Call::TestGaps), r#"nothing, or "REVISION""#.into())
+        }
+        methods::Verify::METHOD => (base(arguments).map(Call::Verify), r#"nothing, or "REVISION""#.into()),
+        methods::Context::METHOD => (
+            text(arguments).map(|task| Call::Context(ContextParams { task, ..ContextParams::default() })),
+            r#""A TASK""#.into(),
+        ),
         methods::Run::METHOD => (
             text(arguments).map(|task| Call::Run(RunParams { task, ..RunParams::default() })),
             r#""A TASK""#.into(),
@@ -41,7 +63,7 @@ pub(super) fn read(method: &str, command: &str, arguments: &[Value]) -> Result<C
             text(arguments).map(|run_id| Call::Cancel(CancelParams { run_id })),
             r#"nothing, or "RUN-ID""#.into(),
         ),
-        _ if arguments.is_empty() => return Call::read(method, &Value::Null),
+        _ if arguments.is_empty() => return Call::read(method, &Value::Object(Default::default())),
         _ => (None, "nothing".into()),
     };
     call.ok_or_else(|| usage(format!("{command} takes {expected}")))
@@ -61,7 +83,26 @@ fn subject(arguments: &[Value]) -> Option<Subject> {
 }
 
 /// The new name comes first, so that a key can fill in the rest and leave the cursor on it.
-fn rename(arguments: &[Value]) -> Option<RenameParams> {
+fn rename(arguments: &[Value]) -> Option<PlanRequest> {
     let (new_name, rest) = arguments.split_at_checked(1)?;
-    Some(RenameParams { subject: subject(rest)?, new_name: text(new_name)?, include_ambiguous: false })
+    let params =
+        RenameParams { subject: subject(rest)?, new_name: text(new_name)?, include_ambiguous: false };
+    Some(PlanRequest::rename(params))
+}
+
+fn signature(arguments: &[Value]) -> Option<PlanRequest> {
+    let [Value::String(verb), Value::String(what), rest @ ..] = arguments else { return None };
+    let mut params =
+        SignatureParams { subject: subject(rest)?, add: Vec::new(), remove: Vec::new(), order: Vec::new() };
+    match verb.as_str() {
+        "add" => params.add.push(what.clone()),
+        "remove" => params.remove.push(what.clone()),
+        "order" => params.order.extend(what.split(',').map(str::to_owned)),
+        _ => return None,
+    }
+    Some(PlanRequest::signature(params))
+}
+
+fn base(arguments: &[Value]) -> Option<BaseParams> {
+    Some(BaseParams { base: if arguments.is_empty() { None } else { Some(text(arguments)?) } })
 }

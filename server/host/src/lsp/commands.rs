@@ -16,8 +16,8 @@ use super::approvals::{ALLOW, DENY};
 use super::arguments;
 use super::documents::from_lsp;
 use super::failure::{refused, usage};
-use super::listing::Outline;
 use super::methods::{Answer, Audience};
+use super::outline::Outline;
 use super::session::Session;
 
 const CANCEL: &str = "purlin.cancel";

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use purlin_protocol::failure::Failure;
-use purlin_protocol::graph::{
-    CallersReport, GraphReport, ImpactReport, IndexReport, RenameReport, SymbolsReport,
+use purlin_protocol::findings::InitReport;
+use purlin_protocol::graph::{GraphReport, IndexReport};
+use purlin_protocol::methods::{self, PlanResponse};
+use purlin_protocol::params::{
+    self, BaseParams, ContextParams, ImpactParams, InitParams, SubjectParams, SymbolsParams,
 };
-use purlin_protocol::methods::{self, RenamePlanResponse};
-use purlin_protocol::params::{self, CallersParams, ImpactParams, RenameParams, SymbolsParams};
-use purlin_protocol::run::{CancelParams, RunParams, RunResponse};
-use purlin_workspace::{Plan, Questions, Subject};
+use purlin_protocol::run::{CancelParams, GraphResult, RunParams, RunResponse};
+use purlin_workspace::{ContextRequest, Questions, Subject, is_change};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -19,9 +20,9 @@ use tower_lsp::lsp_types::{ProgressToken, WorkDoneProgressParams};
 use super::documents::from_lsp;
 use super::failure::{refused, usage};
 use super::landing::ClosedFiles;
+use super::plans::PlanRequest;
 use super::session::Session;
 use super::transport::internal_fault;
-use super::workspace_edit;
 
 /// Who is on the other side of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,15 +33,30 @@ pub(super) enum Audience {
     Person,
 }
 
+impl Audience {
+    pub(super) fn closed_files(self) -> ClosedFiles {
+        match self {
+            Self::Program => ClosedFiles::ToDisk,
+            Self::Person => ClosedFiles::ToEditor,
+        }
+    }
+}
+
 /// A request that has been read and checked.
 pub(super) enum Call {
     Index,
     Symbols(SymbolsParams),
     Impact(ImpactParams),
-    Callers(CallersParams),
+    Callers(SubjectParams),
     Graph,
-    RenamePlan(RenameParams),
-    Rename(RenameParams),
+    Plan(PlanRequest),
+    Apply(PlanRequest),
+    MissingImpls(SubjectParams),
+    DeadCode,
+    TestGaps(BaseParams),
+    Verify(BaseParams),
+    Context(ContextParams),
+    Init(InitParams),
     Run(RunParams),
     Cancel(CancelParams),
 }
@@ -53,8 +69,16 @@ impl Call {
             methods::Impact::METHOD => Self::Impact(read(method, params)?),
             methods::Callers::METHOD => Self::Callers(read(method, params)?),
             methods::Graph::METHOD => Self::Graph,
-            methods::RenamePlan::METHOD => Self::RenamePlan(read(method, params)?),
-            methods::Rename::METHOD => Self::Rename(read(method, params)?),
+            methods::RenamePlan::METHOD => Self::Plan(PlanRequest::rename(read(method, params)?)),
+            methods::Rename::METHOD => Self::Apply(PlanRequest::rename(read(method, params)?)),
+            methods::SignaturePlan::METHOD => Self::Plan(PlanRequest::signature(read(method, params)?)),
+            methods::Signature::METHOD => Self::Apply(PlanRequest::signature(read(method, params)?)),
+            methods::MissingImpls::METHOD => Self::MissingImpls(read(method, params)?),
+            methods::DeadCode::METHOD => Self::DeadCode,
+            methods::TestGaps::METHOD => Self::TestGaps(read(method, params)?),
+            methods::Verify::METHOD => Self::Verify(read(method, params)?),
+            methods::Context::METHOD => Self::Context(read(method, params)?),
+            methods::Init::METHOD => Self::Init(read(method, params)?),
             methods::Run::METHOD => Self::Run(read(method, params)?),
             methods::Cancel::METHOD => Self::Cancel(read(method, params)?),
             _ => return Err(usage(format!("there is no method `{method}`"))),
@@ -70,12 +94,10 @@ fn read<Params: DeserializeOwned>(method: &str, params: &Value) -> Result<Params
 #[serde(untagged)]
 pub(super) enum Answer {
     Index(IndexReport),
-    Symbols(SymbolsReport),
-    Impact(ImpactReport),
-    Callers(CallersReport),
     Graph(GraphReport),
-    RenamePlan(RenamePlanResponse),
-    Rename(RenameReport),
+    Result(GraphResult),
+    Plan(PlanResponse),
+    Init(InitReport),
     Run(RunResponse),
     Nothing,
 }
@@ -103,34 +125,59 @@ impl Session {
         token: Option<ProgressToken>,
         audience: Audience,
     ) -> Result<Answer, Failure> {
-        match call {
-            Call::Index => self.query("Indexing", token, |_, graph| graph.index().map(Answer::Index)).await,
+        let result = match call {
+            Call::Index => return self.query("Indexing", token, |_, it| it.index().map(Answer::Index)).await,
             Call::Graph => {
-                self.query("Following calls", token, |_, graph| graph.call_graph().map(Answer::Graph)).await
+                return self.query("Following calls", token, |_, it| it.call_graph().map(Answer::Graph)).await;
             }
-            Call::Symbols(SymbolsParams { query }) => {
-                self.query("Finding symbols", token, move |_, graph| {
-                    graph.symbols(&query).map(Answer::Symbols)
+            Call::Plan(request) => return self.preview(request, token).await.map(Answer::Plan),
+            Call::Run(params) => return self.start_run(params, audience).map(Answer::Run),
+            Call::Cancel(params) => return self.runs.cancel(&params.run_id).map(|()| Answer::Nothing),
+            Call::Init(InitParams { force }) => {
+                let (report, edits) =
+                    self.query("Mapping the project", token, move |_, it| it.project_map(force)).await?;
+                self.land(format!("Write {}", report.path), edits, ClosedFiles::ToDisk).await?;
+                return Ok(Answer::Init(report));
+            }
+            Call::Apply(request) => self.apply(request, token, audience).await?.into(),
+            Call::Symbols(SymbolsParams { query }) => GraphResult::Symbols(
+                self.query("Finding symbols", token, move |_, it| it.symbols(&query)).await?,
+            ),
+            Call::Impact(ImpactParams { subject, depth }) => GraphResult::Impact(
+                self.query_about(subject, "Tracing impact", token, move |_, it, of| it.impact(of, depth))
+                    .await?,
+            ),
+            Call::Callers(SubjectParams { subject }) => GraphResult::Callers(
+                self.query_about(subject, "Finding callers", token, |_, it, of| it.callers(of)).await?,
+            ),
+            Call::MissingImpls(SubjectParams { subject }) => GraphResult::MissingImpls(
+                self.query_about(subject, "Finding implementations", token, |_, it, of| {
+                    it.missing_implementations(of)
                 })
-                .await
+                .await?,
+            ),
+            Call::DeadCode => {
+                GraphResult::DeadCode(self.query("Finding dead code", token, |_, it| it.dead_code()).await?)
             }
-            Call::Impact(ImpactParams { subject, depth }) => {
-                self.query_about(subject, "Tracing impact", token, move |_, graph, subject| {
-                    graph.impact(subject, depth).map(Answer::Impact)
-                })
-                .await
+            Call::TestGaps(BaseParams { base }) => GraphResult::TestGaps(
+                self.query("Finding test gaps", token, move |_, it| it.test_gaps(base.as_deref())).await?,
+            ),
+            Call::Verify(BaseParams { base }) => GraphResult::Verify(
+                self.query("Verifying", token, move |_, it| it.verify(base.as_deref())).await?,
+            ),
+            Call::Context(ContextParams { task, terms, budget }) => {
+                let gather = move |_: &Self, questions: &Questions<'_>| {
+                    questions.context(&ContextRequest {
+                        task: &task,
+                        terms: &terms,
+                        budget,
+                        is_change: is_change(&task),
+                    })
+                };
+                GraphResult::Context(self.query("Gathering context", token, gather).await?)
             }
-            Call::Callers(CallersParams { subject }) => {
-                self.query_about(subject, "Finding callers", token, |_, graph, subject| {
-                    graph.callers(subject).map(Answer::Callers)
-                })
-                .await
-            }
-            Call::RenamePlan(params) => self.rename_plan(params, token).await.map(Answer::RenamePlan),
-            Call::Rename(params) => self.rename(params, token, audience).await.map(Answer::Rename),
-            Call::Run(params) => self.start_run(params, audience).map(Answer::Run),
-            Call::Cancel(params) => self.runs.cancel(&params.run_id).map(|()| Answer::Nothing),
-        }
+        };
+        Ok(Answer::Result(result))
     }
 
     /// A query about a subject. A cursor means something only in the text that it was sent for, so the
@@ -164,50 +211,5 @@ impl Session {
             ask(session, graph, &subject)
         })
         .await
-    }
-
-    async fn plan(
-        self: &Arc<Self>,
-        params: RenameParams,
-        token: Option<ProgressToken>,
-    ) -> Result<Arc<Plan>, Failure> {
-        let RenameParams { subject, new_name, include_ambiguous } = params;
-        self.query_about(subject, "Planning the rename", token, move |_, graph, subject| {
-            graph.rename(subject, &new_name, include_ambiguous)
-        })
-        .await
-    }
-
-    pub(super) async fn rename_plan(
-        self: &Arc<Self>,
-        params: RenameParams,
-        token: Option<ProgressToken>,
-    ) -> Result<RenamePlanResponse, Failure> {
-        let plan = self.plan(params, token).await?;
-        self.blocking(move |session| {
-            let is_sound = plan.report.conflicts.is_empty();
-            let edit = is_sound.then(|| workspace_edit::of_edits(&session.documents, &plan.edits));
-            Ok(RenamePlanResponse { edit: edit.transpose()?, report: plan.report.clone() })
-        })
-        .await
-    }
-
-    async fn rename(
-        self: &Arc<Self>,
-        params: RenameParams,
-        token: Option<ProgressToken>,
-        audience: Audience,
-    ) -> Result<RenameReport, Failure> {
-        let plan = self.plan(params, token).await?;
-        if !plan.report.conflicts.is_empty() {
-            return Ok(plan.report.clone());
-        }
-        let title = format!("Rename {} to {}", plan.report.references.symbol.name, plan.report.new_name);
-        let closed_files = match audience {
-            Audience::Program => ClosedFiles::ToDisk,
-            Audience::Person => ClosedFiles::ToEditor,
-        };
-        self.land(title, plan.edits.clone(), closed_files).await?;
-        Ok(plan.applied_report())
     }
 }

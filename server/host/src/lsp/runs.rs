@@ -19,8 +19,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::failure::usage;
 use super::landing::ClosedFiles;
-use super::listing::Outline;
 use super::methods::Audience;
+use super::outline::Outline;
 use super::session::Session;
 use super::transport::internal_fault;
 use super::{lock, workspace_edit};

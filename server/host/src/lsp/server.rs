@@ -169,6 +169,7 @@ impl LanguageServer for Server {
     async fn initialized(&self, _: InitializedParams) {
         if let Some(session) = self.session.get() {
             session.show_notices();
+            session.warm_up();
         }
     }
 

@@ -1,5 +1,6 @@
 //! One client's connection to one project, from `initialize` on.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,6 +27,7 @@ const WIND_DOWN_LIMIT: Duration = Duration::from_secs(10);
 pub(super) struct Session {
     pub(super) project: Project,
     pub(super) options: InitializationOptions,
+    works_ahead: bool,
     pub(super) editor: Editor,
     pub(super) documents: Documents,
     pub(super) queries: Queries,
@@ -54,12 +56,16 @@ impl Session {
             }
             None => std::env::current_dir().map_err(|error| usage(format!("no root was given: {error}")))?,
         };
+        let options: InitializationOptions = options.unwrap_or_default();
+        // An editor that was opened on a lone file may name the user's whole home as the root.
+        let is_home = environment.get("HOME").is_some_and(|home| Path::new(home).starts_with(&folder));
         let project = Project::open(&folder, environment)?;
         let shows_progress = params.capabilities.window.and_then(|window| window.work_done_progress);
         Ok(Self {
             documents: Documents::new(project.workspace.clone(), folder),
             project,
-            options: options.unwrap_or_default(),
+            works_ahead: !options.on_demand && !is_home,
+            options,
             editor,
             queries: Queries::new(shows_progress == Some(true)),
             runs: Runs::default(),
@@ -72,6 +78,17 @@ impl Session {
 
     pub(super) fn workspace(&self) -> &Workspace {
         &self.project.workspace
+    }
+
+    /// Starts to watch the disk and to fill the cache. No answer waits for either, or depends on them.
+    pub(super) fn warm_up(self: &Arc<Self>) {
+        if self.works_ahead {
+            self.workspace().watch();
+            let session = self.clone();
+            tokio::spawn(
+                async move { session.query("Indexing", None, |_, it| it.index_in_background()).await },
+            );
+        }
     }
 
     /// Runs what may block, and then passes on anything that the workspace wants the user to know.

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use purlin_graph::{Kind, Origin, Place, SiteRole, Symbol, Target, Verdict};
 use purlin_protocol::failure::{Failure, FailureKind};
-use purlin_protocol::graph::RenameReport;
 use purlin_protocol::params::{self, Subject};
+use purlin_protocol::plan::PlanReport;
 use purlin_text::Document;
 use purlin_workspace::{Questions, query_failure};
 use tower_lsp::lsp_types::{
@@ -18,7 +18,8 @@ use tower_lsp::lsp_types::{
 
 use super::documents::lsp_range;
 use super::failure::refused;
-use super::listing::Outline;
+use super::outline::Outline;
+use super::plans::PlanRequest;
 use super::session::Session;
 
 impl Session {
@@ -61,9 +62,11 @@ impl Session {
     ) -> Result<WorkspaceEdit, Failure> {
         let subject = subject(params.text_document_position);
         let rename = params::RenameParams { subject, new_name: params.new_name, include_ambiguous: false };
-        let plan = self.rename_plan(rename, params.work_done_progress_params.work_done_token).await?;
-        let Some(edit) = plan.edit else { return Err(refused(Outline::of_rename(&plan.report).summary)) };
-        let outline = Outline::of_rename(&RenameReport { applied: true, ..plan.report });
+        let plan = self
+            .preview(PlanRequest::rename(rename), params.work_done_progress_params.work_done_token)
+            .await?;
+        let Some(edit) = plan.edit else { return Err(refused(Outline::of_plan(&plan.report).summary)) };
+        let outline = Outline::of_plan(&PlanReport { applied: true, ..plan.report });
         if outline.level != MessageType::INFO {
             self.present(outline);
         }

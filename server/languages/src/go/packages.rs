@@ -66,7 +66,8 @@ impl<'g> GoRules<'g> {
 
     /// Kept apart, so that finding the type `Header` does not parse every file with a method `Header`.
     fn methods_in_folder(&self, folder: &'g Path, name: &'g str) -> Rc<[Declaration<'g>]> {
-        let may_declare = |file: &SourceFile| scanner::may_declare_method(file.text(), name);
+        let may_declare =
+            |file: &SourceFile| file.may_spell(name) && scanner::may_declare_method(file.text(), name);
         self.methods.get((folder, name), || self.search_folder(folder, name, may_declare))
     }
 

@@ -19,11 +19,14 @@ use super::scanner;
 use crate::syntax::{self, Syntax};
 use imports::StaticImport;
 
+pub fn parse(text: &str, only: Option<&[std::ops::Range<usize>]>) -> Result<tree_sitter::Tree, String> {
+    // The grammar rejects an annotation before `...`, but takes one before `[]`.
+    syntax::parse(&tree_sitter_java::LANGUAGE.into(), &text.replace("...", "[] "), only)
+}
+
 pub fn file(text: &str, depth: Depth) -> Result<Facts, String> {
     let outline = (depth == Depth::Outline).then(|| scanner::outline_ranges(text));
-    // The grammar rejects an annotation before `...`, but takes one before `[]`.
-    let parsed = text.replace("...", "[] ");
-    let tree = syntax::parse(&tree_sitter_java::LANGUAGE.into(), &parsed, outline.as_deref())?;
+    let tree = parse(text, outline.as_deref())?;
     let mut lowerer = Lowerer {
         facts: Lowering::new(text, &tree, classify)?,
         depth,

@@ -52,7 +52,7 @@ impl<'g> JavaRules<'g> {
         }
     }
 
-    fn with<'a>(&'a self, binder: &'a Binder<'g>) -> Query<'a, 'g> {
+    pub fn with<'a>(&'a self, binder: &'a Binder<'g>) -> Query<'a, 'g> {
         Query { rules: self, binder }
     }
 }
@@ -143,7 +143,9 @@ impl<'g> Rules<'g> for JavaRules<'g> {
                 .sources
                 .project_files()
                 .filter(|it| *it != declaration.file && it.file_name().ends_with(".java"));
-            others.any(|file| finder.find(file.text().as_bytes()).is_some())
+            others.any(|file| {
+                file.may_spell(declaration.name()) && finder.find(file.text().as_bytes()).is_some()
+            })
         };
         let is_hidden =
             declaration.is_local() || (declaration.visibility == Visibility::Private && !is_linked());

@@ -155,7 +155,7 @@ fn counterparts<'g>(
     }
 }
 
-fn overridden<'g>(typer: Typer<'_, 'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+pub fn overridden<'g>(typer: Typer<'_, 'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
     let Some((_, class)) = overridable(declaration) else { return Vec::new() };
     let mut found = counterparts(typer, declaration, class);
     found.retain(|it| !it.lineage().any(|owner| owner == class));
@@ -179,7 +179,8 @@ fn subclasses<'g>(typer: Typer<'_, 'g>, class: Declaration<'g>) -> Rc<[Declarati
         let is_python =
             |file: &&SourceFile| file.file_name().ends_with(".py") || file.file_name().ends_with(".pyi");
         let files = typer.rules.sources.project_files().filter(is_python);
-        let files = Sources::lower_where(files, |file| may_derive_from(file.text(), name));
+        let files =
+            Sources::lower_where(files, |file| file.may_spell(name) && may_derive_from(file.text(), name));
         let classes = files.into_iter().flat_map(|file| file.all::<DeclarationFact>());
         classes.filter(|it| it.kind == Kind::Class && *it != class && typer.derives(*it, class)).collect()
     })

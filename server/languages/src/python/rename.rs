@@ -114,7 +114,7 @@ fn reservation<'g>(typer: Typer<'_, 'g>, declaration: Declaration<'g>, new_name:
     }
 }
 
-fn is_test_hook(declaration: Declaration<'_>) -> bool {
+pub fn is_test_hook(declaration: Declaration<'_>) -> bool {
     let name = declaration.name();
     !declaration.is_local()
         && (name.starts_with("pytest_") || TEST_HOOKS.split_whitespace().any(|it| it == name))

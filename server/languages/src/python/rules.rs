@@ -35,7 +35,7 @@ impl<'g> PythonRules<'g> {
         }
     }
 
-    fn typer<'a>(&'a self, binder: &'a Binder<'g>) -> Typer<'a, 'g> {
+    pub fn typer<'a>(&'a self, binder: &'a Binder<'g>) -> Typer<'a, 'g> {
         Typer { binder, rules: self }
     }
 }

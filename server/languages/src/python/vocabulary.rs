@@ -45,8 +45,8 @@ pub const ON_INSTANCE: Modifiers = Modifiers::own(0);
 pub const CLASS_METHOD: Modifiers = Modifiers::own(1);
 pub const OVERLOAD: Modifiers = Modifiers::own(2);
 /// `**keywords`.
-pub const KEYWORDS: Modifiers = Modifiers::own(3);
-pub const KEYWORD_ONLY: Modifiers = Modifiers::own(4);
+pub const KEYWORDS: Modifiers = Modifiers::KEYWORDS;
+pub const KEYWORD_ONLY: Modifiers = Modifiers::KEYWORD_ONLY;
 pub const POSITIONAL_ONLY: Modifiers = Modifiers::own(5);
 /// Declared in an `except` clause or away from type checkers, so that another declaration says more.
 pub const FALLBACK: Modifiers = Modifiers::own(6);

@@ -376,7 +376,8 @@ impl<'g> Resolver<'_, 'g> {
     fn macros_named(self, file: &'g SourceFile, name: &'g str) -> Vec<Declaration<'g>> {
         let neighbours = self.neighbours(file);
         self.macros.get((neighbours.first().copied(), name), || {
-            let files = neighbours.iter().filter(|it| follows(it.text(), "macro_rules!", name));
+            let files =
+                neighbours.iter().filter(|it| it.may_spell(name) && follows(it.text(), "macro_rules!", name));
             files.flat_map(|it| it.declarations_named(name)).filter(|it| it.kind == Kind::Macro).collect()
         })
     }

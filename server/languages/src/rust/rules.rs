@@ -79,7 +79,7 @@ impl<'g> RustRules<'g> {
         }
     }
 
-    fn with<'a>(&'a self, binder: &'a Binder<'g>) -> Resolver<'a, 'g> {
+    pub fn with<'a>(&'a self, binder: &'a Binder<'g>) -> Resolver<'a, 'g> {
         Resolver { rules: self, binder }
     }
 }

@@ -49,6 +49,8 @@ pub mod flag {
     /// An identifier given to a macro among items. It is in no namespace: it is a declaration only if
     /// nothing else has its name. The macro is its attribute.
     pub const GIVEN_TO_MACRO: Modifiers = Modifiers::own(11);
+    /// An item with `#[cfg(test)]`.
+    pub const FOR_TESTS: Modifiers = Modifiers::own(12);
 }
 
 pub mod form {

@@ -26,17 +26,22 @@ use crate::syntax::{self, Syntax};
 use guards::Guard;
 use tags::Tag;
 
-pub fn file(file_name: &str, text: &str, depth: Depth) -> Result<Facts, String> {
+pub fn parse(file_name: &str, text: &str) -> Result<tree_sitter::Tree, String> {
     let is_javascript = is_javascript(file_name);
     let grammar = match file_name {
         _ if is_javascript => tree_sitter_javascript::LANGUAGE,
         _ if file_name.ends_with(".tsx") => tree_sitter_typescript::LANGUAGE_TSX,
         _ => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
     };
-    let tree = match is_javascript {
-        true => syntax::parse(&grammar.into(), text, None)?,
-        false => repairs::parse(&grammar.into(), text)?,
-    };
+    if is_javascript {
+        syntax::parse(&grammar.into(), text, None)
+    } else {
+        repairs::parse(&grammar.into(), text)
+    }
+}
+
+pub fn file(file_name: &str, text: &str, depth: Depth) -> Result<Facts, String> {
+    let (is_javascript, tree) = (is_javascript(file_name), parse(file_name, text)?);
     let facts = Lowering::new(text, &tree, classify)?;
     let doc_tree = if is_javascript { jsdoc::parse_types(text, facts.prose())? } else { None };
     let doc_types = doc_tree.as_ref().map(jsdoc::types_by_offset).unwrap_or_default();

@@ -29,6 +29,7 @@ fn is_installed(path: &Path) -> bool {
 #[serde(default, rename_all = "camelCase")]
 pub struct Package {
     pub name: Option<String>,
+    pub scripts: BTreeMap<String, IgnoredAny>,
     types: Target,
     typings: Target,
     source: Target,

@@ -63,11 +63,15 @@ impl<'g> Analysis<'_, 'g> {
             let (project, sources) = (self.rules.project, self.rules.sources);
             let outside =
                 project.library.get_or_init(|| Library::find(project, sources)).declaring(sources, name);
-            let scripts = self
-                .memory
-                .scripts
-                .get_or_init(|| self.project_files().filter(|it| may_hold_globals(it)).collect());
-            let own = scripts.iter().copied().filter(|file| seems_to_declare(file.text(), name));
+            let scripts = self.memory.scripts.get_or_init(|| {
+                self.project_files()
+                    .filter(|it| it.headnotes().iter().any(|it| [HOLDS_GLOBALS, AUGMENTS].contains(it)))
+                    .collect()
+            });
+            let own = scripts
+                .iter()
+                .copied()
+                .filter(|file| file.may_spell(name) && seems_to_declare(file.text(), name));
             let files = outside.into_iter().chain(own);
             files.flat_map(|file| file.declarations_named(name)).filter(|it| is_global(*it)).collect()
         })
@@ -146,7 +150,10 @@ impl<'g> Analysis<'_, 'g> {
                 let through_globs = globs.map(|glob| match self.binder.type_of(glob) {
                     Type::Module(Module::File(file))
                         if !file.may_declare(name)
-                            && !self.rules.barrels.get(file, || passes_exports_on(file)) =>
+                            && !self
+                                .rules
+                                .barrels
+                                .get(file, || file.headnotes().contains(&PASSES_EXPORTS_ON)) =>
                     {
                         Selection::Absent
                     }
@@ -202,7 +209,7 @@ impl<'g> Analysis<'_, 'g> {
             scopes.extend(self.twins(module).iter().filter_map(|it| Some(it.at(it.members?))));
             scopes.extend(augmented(module));
         }
-        let is_augmenting = |file: &SourceFile| word_offsets(file.text(), "declare module").next().is_some();
+        let is_augmenting = |file: &SourceFile| file.headnotes().contains(&AUGMENTS);
         let files =
             self.memory.augmenting.get_or_init(|| Sources::lower_where(self.project_files(), is_augmenting));
         for namesake in files.iter().flat_map(|file| file.declarations_named(name)) {
@@ -250,18 +257,23 @@ fn is_module(file: &SourceFile) -> bool {
     file.facts().unit == MODULE_UNIT
 }
 
-fn may_hold_globals(file: &SourceFile) -> bool {
-    let text = file.text();
-    let has = |part| has_text(file, part);
-    !(text.starts_with("import ") || has("\nexport ") || has("\nimport ")) || has("declare ")
-}
+const HOLDS_GLOBALS: &str = "globals";
+const AUGMENTS: &str = "augments";
+const PASSES_EXPORTS_ON: &str = "barrel";
 
-fn passes_exports_on(file: &SourceFile) -> bool {
-    ["export *", "export type *", "export*", "export =", "exports"].iter().any(|it| has_text(file, it))
-}
-
-pub fn has_text(file: &SourceFile, part: &str) -> bool {
-    memchr::memmem::find(file.text().as_bytes(), part.as_bytes()).is_some()
+/// What a file may do that concerns files which never name it.
+pub fn headnotes(text: &str) -> Vec<&'static str> {
+    let has = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+    let is_module = text.starts_with("import ") || has("\nexport ") || has("\nimport ");
+    let notes = [
+        (HOLDS_GLOBALS, !is_module || has("declare global")),
+        (AUGMENTS, has("declare module")),
+        (
+            PASSES_EXPORTS_ON,
+            ["export *", "export type *", "export*", "export =", "exports"].into_iter().any(has),
+        ),
+    ];
+    notes.into_iter().filter(|it| it.1).map(|it| it.0).collect()
 }
 
 pub fn is_global(declaration: Declaration<'_>) -> bool {

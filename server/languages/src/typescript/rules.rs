@@ -11,6 +11,7 @@ use super::fit::Fit;
 use super::overloads::Overload;
 use super::project::ScriptProject;
 use super::selection::Selection;
+use super::specifiers::Destination;
 use super::vocabulary::*;
 use crate::cache::Cache;
 
@@ -82,7 +83,7 @@ impl<'g> ScriptRules<'g> {
         }
     }
 
-    fn with<'a>(&'a self, binder: &'a Binder<'g>) -> Analysis<'a, 'g> {
+    pub fn with<'a>(&'a self, binder: &'a Binder<'g>) -> Analysis<'a, 'g> {
         Analysis { rules: self, memory: &self.memory, binder }
     }
 }
@@ -94,6 +95,12 @@ impl<'g> Rules<'g> for ScriptRules<'g> {
 
     fn import(&self, binder: &Binder<'g>, from: &'g SourceFile, specifier: &str) -> Type<'g> {
         self.with(binder).module(from, specifier)
+    }
+
+    /// Without parsing what an import does lead to.
+    fn is_missing(&self, binder: &Binder<'g>, from: &'g SourceFile, specifier: &str) -> bool {
+        matches!(self.project.destination(self.sources, from.folder(), specifier), Destination::NotInstalled)
+            && matches!(self.import(binder, from, specifier), Type::Foreign(..))
     }
 
     fn member(&self, binder: &Binder<'g>, receiver: &Type<'g>, name: Occurrence<'g>) -> Binding<'g> {

@@ -1,13 +1,17 @@
 //! The disk layer of a snapshot: the files that one scan found, each read when first asked for.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use crate::disk::Stamp;
 use crate::{Document, ListedFile, ReadError, RelPath, Root};
 
 /// The coarsest clock of a common file system. Two writes this close may leave the same stamp.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
+/// The same for a file system whose times have fractions of a second.
+const FINE_CLOCK_TICK: Duration = Duration::from_millis(50);
 
 /// One version of a file on disk. Listings share it for as long as the file stays the same.
 #[derive(Debug)]
@@ -20,6 +24,15 @@ pub(super) struct DiskFile {
 struct Content {
     document: Result<Arc<Document>, ReadError>,
     read_at: SystemTime,
+    /// False if the file was written between the scan and the reading.
+    is_as_listed: bool,
+}
+
+impl Content {
+    fn read(listed: &ListedFile, root: &Root) -> Self {
+        let (read_at, document) = (SystemTime::now(), listed.read(root).map(Arc::new));
+        Self { document, read_at, is_as_listed: Stamp::of(&root.join(&listed.path)) == listed.stamp }
+    }
 }
 
 impl DiskFile {
@@ -27,40 +40,55 @@ impl DiskFile {
         Arc::new(Self { listed, content: OnceLock::new() })
     }
 
-    fn read(&self, root: &Root) -> Result<Arc<Document>, ReadError> {
-        let read = || Content { read_at: SystemTime::now(), document: self.listed.read(root).map(Arc::new) };
-        self.content.get_or_init(read).document.clone()
+    pub(super) fn read(&self, root: &Root) -> Result<Arc<Document>, ReadError> {
+        self.content.get_or_init(|| Content::read(&self.listed, root)).document.clone()
     }
 
     fn loaded(&self) -> Option<&Arc<Document>> {
-        self.content.get()?.document.as_ref().ok()
+        self.content.get().filter(|content| content.is_as_listed)?.document.as_ref().ok()
     }
 
-    /// Whether the file was read so soon after a write that another could hide behind the same stamp.
-    fn was_read_too_soon(&self) -> bool {
+    pub(super) fn length(&self) -> u64 {
+        self.listed.stamp.map_or(0, |stamp| stamp.length)
+    }
+
+    pub(super) fn fingerprint(&self) -> Option<u64> {
+        let stamp = self.listed.stamp.filter(|_| !self.may_have_changed())?;
+        Some(BuildHasherDefault::<DefaultHasher>::new().hash_one((&self.listed.path, stamp)))
+    }
+
+    /// Whether what was read may differ from other content with the same stamp, as when the file was
+    /// read so soon after a write that another could hide behind it.
+    fn may_have_changed(&self) -> bool {
         let (Some(content), Some(stamp)) = (self.content.get(), self.listed.stamp) else { return false };
-        let age = stamp.modified.and_then(|modified| content.read_at.duration_since(modified).ok());
-        content.document.is_ok() && age.is_none_or(|age| age < CLOCK_TICK)
+        let is_recent = |modified: SystemTime| {
+            let is_fine = modified.duration_since(UNIX_EPOCH).is_ok_and(|time| time.subsec_nanos() != 0);
+            let tick = if is_fine { FINE_CLOCK_TICK } else { CLOCK_TICK };
+            content.read_at.duration_since(modified).ok().is_none_or(|age| age < tick)
+        };
+        content.document.is_ok() && (!content.is_as_listed || stamp.modified.is_none_or(is_recent))
     }
 
     /// The version that the disk holds now. Only a file that somebody has read is read again, so that
     /// one that was merely touched keeps its document, and with it everything derived from that.
     fn updated(self: &Arc<Self>, listed: ListedFile, root: &Root) -> Arc<Self> {
-        if self.listed.stamp == listed.stamp && !self.was_read_too_soon() {
+        if self.listed.stamp == listed.stamp && !self.may_have_changed() {
             return self.clone();
         }
         let Some(known) = self.loaded() else { return Self::unread(listed) };
-        let read_at = SystemTime::now();
-        let document = listed
-            .read(root)
-            .map(|fresh| if fresh.hash() == known.hash() { known.clone() } else { Arc::new(fresh) });
-        Arc::new(Self { listed, content: OnceLock::from(Content { document, read_at }) })
+        let mut content = Content::read(&listed, root);
+        if content.document.as_ref().is_ok_and(|fresh| fresh.hash() == known.hash()) {
+            content.document = Ok(known.clone());
+        }
+        Arc::new(Self { listed, content: OnceLock::from(content) })
     }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Listing {
     files: BTreeMap<RelPath, Arc<DiskFile>>,
+    /// Those of `files` that are symbolic links.
+    linked: Vec<Arc<DiskFile>>,
     /// Files that the scan left out, such as ignored ones, and that somebody asked for by name.
     unlisted: Mutex<BTreeMap<RelPath, Arc<DiskFile>>>,
 }
@@ -68,20 +96,29 @@ pub(super) struct Listing {
 impl Listing {
     pub(super) fn rescanned(&self, root: &Root, found: Vec<ListedFile>) -> Self {
         let mut unlisted = self.unlisted().clone();
-        let mut files = BTreeMap::new();
+        let mut files = Vec::with_capacity(found.len());
         for listed in found {
             let path = listed.path.clone();
             let file = match self.files.get(&path).cloned().or_else(|| unlisted.remove(&path)) {
                 Some(known) => known.updated(listed, root),
                 None => DiskFile::unread(listed),
             };
-            files.insert(path, file);
+            files.push((path, file));
         }
+        let files = BTreeMap::from_iter(files);
         unlisted.retain(|path, file| {
             *file = file.updated(ListedFile::inspect(root, path.clone(), true), root);
             file.listed.stamp.is_some()
         });
-        Self { files, unlisted: Mutex::new(unlisted) }
+        let linked = files.values().filter(|file| file.listed.may_be_linked).cloned().collect();
+        Self { files, linked, unlisted: Mutex::new(unlisted) }
+    }
+
+    /// The files that a watcher of the scanned folders cannot answer for, and that are no longer as listed.
+    pub(super) fn has_unwatched_change(&self, root: &Root) -> bool {
+        let has_changed =
+            |file: &Arc<DiskFile>| Stamp::of(&root.join(&file.listed.path)) != file.listed.stamp;
+        self.linked.iter().any(has_changed) || self.unlisted().values().any(has_changed)
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &RelPath> {
@@ -118,7 +155,7 @@ impl Listing {
         replaced.chain(added).cloned().collect()
     }
 
-    fn file(&self, path: &RelPath) -> Option<Arc<DiskFile>> {
+    pub(super) fn file(&self, path: &RelPath) -> Option<Arc<DiskFile>> {
         self.files.get(path).cloned().or_else(|| self.unlisted().get(path).cloned())
     }
 

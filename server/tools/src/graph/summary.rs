@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use purlin_protocol::graph::{Coverage, ImpactReport, References, RenameReport, Site, Symbol, Verdict};
+use purlin_protocol::findings::{
+    Completeness, DeadCodeReport, ImpactReport, MissingImplsReport, TestGapsReport, VerifyReport,
+};
+use purlin_protocol::graph::{Coverage, References, Remark, Site, Symbol, Verdict};
+use purlin_protocol::plan::PlanReport;
 
 use crate::files::shortened;
 use crate::tool::counted;
@@ -10,15 +14,28 @@ use crate::tool::counted;
 const SYMBOLS_LISTED: usize = 25;
 const CONFLICTS_LISTED: usize = 5;
 const SITES_PER_PAGE: usize = 50;
+const COMMANDS_LISTED: usize = 3;
+const COMMAND_BYTES: usize = 600;
 const SITE_BYTES: usize = 200;
 
 pub(super) fn symbols(symbols: &[Symbol]) -> String {
-    list(symbols, SYMBOLS_LISTED, |symbol| {
-        format!("{} ({}) {}:{}:{}", symbol.name, symbol.kind, symbol.path, symbol.line, symbol.column)
-    })
+    list(symbols, SYMBOLS_LISTED, symbol)
 }
 
-pub(super) fn conflicts(plan: &RenameReport) -> String {
+pub(super) fn symbol(symbol: &Symbol) -> String {
+    format!("{} ({}) {}:{}:{}", symbol.name, symbol.kind, symbol.path, symbol.line, symbol.column)
+}
+
+pub(super) fn site(site: &Site) -> String {
+    let doubt = site.cause.as_ref().map(|cause| format!(" [doubtful: {cause}]")).unwrap_or_default();
+    format!("{}:{}:{}{doubt} {}", site.path, site.line, site.column, shortened(&site.text, SITE_BYTES))
+}
+
+pub(super) fn remark(remark: &Remark) -> String {
+    format!("{} [{}]", site(&remark.site), remark.message)
+}
+
+pub(super) fn conflicts(plan: &PlanReport) -> String {
     list(&plan.conflicts, CONFLICTS_LISTED, |conflict| {
         format!("{}:{}:{}: {}", conflict.path, conflict.line, conflict.column, conflict.message)
     })
@@ -50,16 +67,68 @@ pub(super) fn references(references: &References) -> String {
 }
 
 pub(super) fn impact(report: &ImpactReport) -> String {
+    let commands = list(&report.test_commands, COMMANDS_LISTED, |command| shortened(command, COMMAND_BYTES));
     format!(
-        "{} It affects {} and {}. The user has the full list.",
+        "{} It affects {} and {}.{}{commands}",
         references(&report.references),
         counted(report.affected.len(), "symbol"),
         counted(report.tests.len(), "test"),
+        if commands.is_empty() { "" } else { " To run them:" },
     )
 }
 
-pub(super) fn plan(plan: &RenameReport) -> String {
-    let opening = format!("Plan {}, to {}. {}", plan.plan_id, plan.new_name, references(&plan.references));
+pub(super) fn missing_implementations(report: &MissingImplsReport) -> String {
+    format!(
+        "{}: {} with members missing, {} with none.{}{}",
+        report.symbol.name,
+        counted(report.symbols.len(), "type"),
+        report.implemented,
+        gaps(&report.coverage),
+        list(&report.symbols, SYMBOLS_LISTED, |it| format!(
+            "{} lacks {}",
+            symbol(&it.symbol),
+            shortened(&it.missing.join(", "), SITE_BYTES)
+        )),
+    )
+}
+
+pub(super) fn dead_code(report: &DeadCodeReport) -> String {
+    let exports = counted(report.unreferenced_exports.len(), "unreferenced export");
+    format!("{}, and {exports}.{}", counted(report.symbols.len(), "dead symbol"), gaps(&report.coverage))
+}
+
+pub(super) fn test_gaps(report: &TestGapsReport) -> String {
+    format!(
+        "No test reaches {} of {}.{}",
+        report.symbols.len(),
+        counted(report.functions, "function"),
+        gaps(&report.coverage)
+    )
+}
+
+pub(super) fn verification(report: &VerifyReport) -> String {
+    let verdict = match report.verdict {
+        Completeness::Complete => "The change is complete",
+        Completeness::Review => "The change needs review",
+        Completeness::Incomplete => "The change is incomplete",
+    };
+    format!(
+        "{verdict}: {}, {} left behind, {} doubtful.{}",
+        counted(report.changes.len(), "changed contract"),
+        counted(report.missed.len(), "site"),
+        report.review.len(),
+        gaps(&Coverage { files: 0, gaps: report.unchecked.clone() }),
+    )
+}
+
+/// What a change of parameters leaves for the model to edit.
+pub(super) fn unedited(plan: &PlanReport) -> String {
+    let (unedited, warnings) = plan.remarks();
+    list(unedited, CONFLICTS_LISTED, remark) + &list(warnings, CONFLICTS_LISTED, remark)
+}
+
+pub(super) fn plan(plan: &PlanReport) -> String {
+    let opening = format!("Plan {}, {}. {}", plan.plan_id, plan.change(), references(&plan.references));
     if !plan.conflicts.is_empty() {
         return format!("{opening} It cannot be applied:{}", conflicts(plan));
     }
@@ -72,34 +141,31 @@ pub(super) fn plan(plan: &RenameReport) -> String {
 }
 
 /// "A.b to c: 4 sites in 2 files".
-pub(super) fn extent(plan: &RenameReport) -> String {
+pub(super) fn extent(plan: &PlanReport) -> String {
     format!(
-        "{} to {}: {} in {}",
-        plan.references.symbol.name,
-        plan.new_name,
-        counted(plan.references.sites.len() - plan.sites_to_review().count(), "site"),
+        "{}: {} in {}",
+        plan.change(),
+        counted(plan.settled(), "site"),
         counted(plan.planned_files.len(), "file"),
     )
 }
 
-pub(super) fn applied(plan: &RenameReport) -> String {
-    let review = match plan.sites_to_review().count() {
+pub(super) fn applied(plan: &PlanReport) -> String {
+    let review = match plan.left_to_review() {
         0 if plan.complete => String::new(),
         0 => " It is not complete: review the places that are not covered.".to_owned(),
         count => format!(" Left unchanged, for review: {}.", counted(count, "doubtful site")),
     };
-    format!("Renamed {}.{review}{}", extent(plan), gaps(&plan.references.coverage))
+    format!("{} {}.{review}{}", plan.verbs().1, extent(plan), gaps(&plan.references.coverage))
 }
 
-pub(super) fn page_of_sites(sites: &[Site], first: usize) -> String {
-    let skipped = first.saturating_sub(1);
-    let line = |site: &Site| {
-        let doubt = site.cause.as_ref().map(|cause| format!(" [doubtful: {cause}]")).unwrap_or_default();
-        format!("\n{}:{}:{}{doubt} {}", site.path, site.line, site.column, shortened(&site.text, SITE_BYTES))
-    };
-    let page: String = sites.iter().skip(skipped).take(SITES_PER_PAGE).map(line).collect();
-    match skipped.saturating_add(SITES_PER_PAGE) {
-        shown if shown < sites.len() => format!("{page}\n[go on with list_sites_from {}]", shown + 1),
-        _ => format!("{page}\n[no more sites]"),
+/// The lines from the `first` on, if the model asked for them with this `parameter`.
+pub(super) fn page(lines: impl Iterator<Item = String>, first: Option<usize>, parameter: &str) -> String {
+    let Some(skipped) = first.map(|first| first.saturating_sub(1)) else { return String::new() };
+    let mut rest = lines.skip(skipped);
+    let page: String = rest.by_ref().take(SITES_PER_PAGE).map(|line| format!("\n{line}")).collect();
+    match rest.next() {
+        Some(_) => format!("{page}\n[go on with {parameter} {}]", skipped + SITES_PER_PAGE + 1),
+        None => format!("{page}\n[no more]"),
     }
 }

@@ -166,15 +166,17 @@ fn spelling<'g>(token: &Token<'g>) -> (Span, String, &'g str) {
             (Span { start: statement.end, end: statement.end }, lead, trail)
         }
         EditForm::Replace | EditForm::Repeat { .. } => (token.span, String::new(), ""),
-        EditForm::Prefix { at, separator } => (Span { start: at, end: at }, String::new(), separator),
+        EditForm::Prefix { at, separator } => {
+            (Span { start: at, end: at }, String::new(), separator.as_str())
+        }
         EditForm::Hoist { to, separator } => {
-            let (text, span) = (token.file.text(), token.span);
+            let (text, span, separator) = (token.file.text(), token.span, separator.as_str());
             let lead =
                 format!("{}{separator}{}", &text[span.range()], &text[to as usize..span.start as usize]);
             (Span { start: to, end: span.end }, lead, "")
         }
         EditForm::Suffix { separator } => {
-            (Span { start: token.span.end, end: token.span.end }, separator.to_owned(), "")
+            (Span { start: token.span.end, end: token.span.end }, separator.as_str().to_owned(), "")
         }
     }
 }

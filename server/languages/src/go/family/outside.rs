@@ -47,8 +47,7 @@ impl<'g> GoRules<'g> {
             let (project, sources) = (self.project, self.sources);
             let imports_of = |folder: &'g Folder| {
                 let files = folder.files().filter(|file| file.file_name().ends_with(".go"));
-                let paths: FxHashSet<_> =
-                    files.flat_map(|file| scanner::header(file.text()).imports).collect();
+                let paths: FxHashSet<_> = files.flat_map(SourceFile::headnotes).collect();
                 let mut paths: Vec<_> =
                     paths.into_iter().filter(|path| !matches!(*path, "C" | "unsafe")).collect();
                 paths.sort_unstable();

@@ -34,7 +34,8 @@ impl Lowerer<'_> {
         let start = literal.start_byte() + self.facts.text(literal).rfind(name).unwrap_or_default();
         let alias = self.facts.declare(start..start + name.len(), Kind::Alias, spec);
         if let Some(token) = self.facts[alias].occurrence {
-            self.facts[token].form = EditForm::Prefix { at: literal.start_byte() as u32, separator: " " };
+            self.facts[token].form =
+                EditForm::Prefix { at: literal.start_byte() as u32, separator: Separator::Space };
             self.facts[token].role = Role::Import;
         }
         alias

@@ -7,6 +7,13 @@ use super::{Lowerer, listed, part};
 use crate::java::vocabulary::*;
 use crate::syntax::Syntax;
 
+/// Annotations that only a compiler or a reader acts on.
+#[rustfmt::skip]
+const INERT_ANNOTATIONS: [&str; 11] = [
+    "CanIgnoreReturnValue", "CheckForNull", "Deprecated", "FunctionalInterface", "NonNull", "Nonnull", "NotNull",
+    "Nullable", "SafeVarargs", "SuppressWarnings", "VisibleForTesting",
+];
+
 const TEST_ANNOTATIONS: [&str; 5] =
     ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"];
 
@@ -130,6 +137,10 @@ impl Lowerer<'_> {
                 "Override" => modifiers |= OVERRIDES,
                 "Complete" => modifiers |= COMPLETE,
                 name if TEST_ANNOTATIONS.contains(&name) => modifiers |= Modifiers::TEST,
+                "abstract" => modifiers |= Modifiers::ABSTRACT,
+                word if name.is_some() && !INERT_ANNOTATIONS.contains(&word) => {
+                    modifiers |= Modifiers::DECORATED
+                }
                 _ => {}
             }
         }

@@ -25,6 +25,10 @@ const INERT: [&str; 14] = [
     "warn",
 ];
 
+/// More attributes by which nothing finds a function.
+const HINTS: [&str; 7] =
+    ["async_trait", "cfg_attr", "cold", "instrument", "must_use", "skip", "track_caller"];
+
 /// The keys of serde, and of the libraries that follow it, whose strings are paths.
 const PATH_KEYS: [&str; 11] = [
     "default",
@@ -135,7 +139,15 @@ impl<'t> Lowerer<'t> {
         let modifiers = match name {
             "test" | "rstest" | "test_case" | "bench" => Modifiers::TEST,
             "no_mangle" => Modifiers::EXTERNAL,
+            "cfg" if rest.first().is_some_and(|it| is_test_condition(self.facts.text(*it))) => {
+                flag::CONDITIONAL | flag::FOR_TESTS
+            }
             "cfg" => flag::CONDITIONAL,
+            "ctor" | "export_name" | "global_allocator" | "panic_handler" | "used" => Modifiers::DECORATED,
+            // On anything but a function, an attribute is most often a setting for a derive.
+            _ if self.facts[item].kind.is_callable() && !INERT.contains(&name) && !HINTS.contains(&name) => {
+                Modifiers::DECORATED
+            }
             "macro_export" => flag::EXPORTED,
             "macro_use" => flag::MACRO_USE,
             "pin" => flag::PINNED,
@@ -237,4 +249,11 @@ impl<'t> Lowerer<'t> {
             }
         }
     }
+}
+
+fn is_test_condition(condition: &str) -> bool {
+    let condition: String = condition.split_whitespace().collect();
+    condition == "(test)"
+        || condition.starts_with("(all(test,")
+        || (condition.starts_with("(all(") && condition.ends_with(",test))"))
 }

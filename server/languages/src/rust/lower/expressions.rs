@@ -178,9 +178,9 @@ impl Lowerer<'_> {
             let value = self.expression(last);
             if let (true, Some(key)) = (is_shorthand, key) {
                 self.amend(key, |it| {
-                    it.form = EditForm::Prefix { at: last.start_byte() as u32, separator: ": " }
+                    it.form = EditForm::Prefix { at: last.start_byte() as u32, separator: Separator::Colon }
                 });
-                self.amend(value, |it| it.form = EditForm::Suffix { separator: ": " });
+                self.amend(value, |it| it.form = EditForm::Suffix { separator: Separator::Colon });
             }
             entries.push(Entry { key, value });
         }

@@ -116,7 +116,7 @@ impl Lowerer<'_> {
             if field.has_token("ref") {
                 value = self.facts.operation(field, Operator::AddressOf, &[value]);
             }
-            let (at, separator) = (field.start_byte() as u32, ": ");
+            let (at, separator) = (field.start_byte() as u32, Separator::Colon);
             self.amend(key, |key| key.form = EditForm::Prefix { at, separator });
             if let Some(variable) = variable.flatten() {
                 if let Meaning::Declares(declared) = self.facts[variable].meaning {

@@ -16,6 +16,7 @@ impl<'t> Lowerer<'t> {
             self.facts.open(ScopeKind::Local);
         }
         let (class, itself, own_type) = self.type_with_this(node, Kind::Class);
+        self.facts[class].modifiers |= marks(node);
         self.inside(class, |this| {
             this.facts.open(ScopeKind::Local);
             this.generics(class, node);
@@ -179,6 +180,7 @@ impl<'t> Lowerer<'t> {
         let fact = &mut self.facts[member];
         fact.modifiers.set(Modifiers::STATIC, node.has_token("static") || node.has_token("static get"));
         fact.modifiers.set(Modifiers::OPTIONAL, node.has_token("?"));
+        fact.modifiers |= marks(node);
         fact.visibility = match keyword {
             Some("private") => Visibility::Private,
             Some("protected") => Visibility::Protected,
@@ -186,4 +188,13 @@ impl<'t> Lowerer<'t> {
             _ => Visibility::Public,
         };
     }
+}
+
+/// A decorator is a child of what it decorates or, before a method or an export, its neighbour.
+fn marks(node: Node<'_>) -> Modifiers {
+    let is_decorator = |it: Option<Node<'_>>| it.is_some_and(|it| it.kind() == "decorator");
+    let mut marks = Modifiers::empty();
+    marks.set(Modifiers::ABSTRACT, node.has_token("abstract"));
+    marks.set(Modifiers::DECORATED, is_decorator(node.child(0)) || is_decorator(node.prev_named_sibling()));
+    marks
 }

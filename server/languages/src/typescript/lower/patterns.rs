@@ -15,11 +15,11 @@ pub enum Target {
 }
 
 /// How the variable of `{ name }` takes a new name: the key stays.
-pub const AFTER_KEY: EditForm = EditForm::Suffix { separator: ": " };
+pub const AFTER_KEY: EditForm = EditForm::Suffix { separator: Separator::Colon };
 
 /// How the key of `{ name }` takes a new name: the variable stays.
 pub fn before_variable(token: Node<'_>) -> EditForm {
-    EditForm::Prefix { at: token.start_byte() as u32, separator: ": " }
+    EditForm::Prefix { at: token.start_byte() as u32, separator: Separator::Colon }
 }
 
 impl<'t> Lowerer<'t> {

@@ -1,0 +1,62 @@
+//! How a sentence names a symbol.
+
+use super::cursor::Cursor;
+use crate::wording::{is_file_name, is_pronoun};
+
+/// Words that say what sort of thing a name is. They help the reader; the graph finds the symbol by name.
+#[rustfmt::skip]
+const KINDS: &[&str] = &[
+    "type alias", "type parameter", "enum variant", "enum member", "struct field", "struct type",
+    "interface method", "interface type", "member function", "local variable", "static method",
+    "alias", "attribute", "class", "const", "constant", "enum", "field", "fn", "func", "function",
+    "interface", "macro", "member", "method", "module", "namespace", "package", "parameter", "property",
+    "record", "struct", "symbol", "trait", "type", "union", "var", "variable", "variant",
+];
+
+/// `Type.member`, or the same in words: "the member method of the Type interface".
+pub(super) fn symbol(cursor: &mut Cursor) -> Option<String> {
+    let member = described_name(cursor)?;
+    let owner = cursor.attempt(|ahead| {
+        ahead.expect(&["of", "on", "in"])?;
+        described_name(ahead)
+    });
+    Some(owner.map_or_else(|| member.to_owned(), |owner| format!("{owner}.{member}")))
+}
+
+/// "X", "[the] X method" or "[the] method X".
+fn described_name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    let has_article = cursor.take(&["the"]);
+    let name_then_kind = |ahead: &mut Cursor<'a>| {
+        let name = name(ahead)?;
+        ahead.expect(KINDS).map(|()| name)
+    };
+    let kind_then_name = |ahead: &mut Cursor<'a>| {
+        ahead.expect(KINDS)?;
+        name(ahead)
+    };
+    let plain = |ahead: &mut Cursor<'a>| {
+        let name = name(ahead)?;
+        // "the project" and "the tests" are English; "the ResponseWriter" is a name.
+        (!has_article || !name.chars().all(char::is_lowercase)).then_some(name)
+    };
+    // Where both words could be kinds, the name is the capitalised one ("the type Record"), else the first.
+    let mut ahead = *cursor;
+    let opens_with_capital = ahead.bare_name().is_some_and(|first| first.starts_with(char::is_uppercase));
+    cursor
+        .attempt(|ahead| kind_then_name(ahead).filter(|name| !opens_with_capital && !KINDS.contains(name)))
+        .or_else(|| cursor.attempt(name_then_kind))
+        .or_else(|| cursor.attempt(plain))
+}
+
+pub(super) fn name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    cursor.attempt(|ahead| {
+        let is_prose =
+            |word: &&str| is_pronoun(word) || ["to", "of", "on", "in", "and", "then"].contains(word);
+        let name = ahead.quotation().or_else(|| ahead.bare_name().filter(|word| !is_prose(word)))?;
+        let name = name.strip_suffix("()").unwrap_or(name);
+        // A receiver may come in parentheses of its own: `(*Store).Get`.
+        let before_parameters = name.strip_prefix("(*").unwrap_or(name).split('(').next()?;
+        let is_one_word = !before_parameters.is_empty() && !before_parameters.contains(char::is_whitespace);
+        (is_one_word && !is_file_name(name)).then_some(name)
+    })
+}

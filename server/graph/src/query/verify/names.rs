@@ -1,0 +1,197 @@
+//! Symbols that were renamed or removed, and names that no longer lead anywhere.
+
+use purlin_text::Fate;
+use rustc_hash::FxHashSet;
+
+use super::comparison::{Comparison, Finding};
+use crate::facts::{Kind, Meaning, Modifiers, OccurrenceFact, Role};
+use crate::query::search::Search;
+use crate::{Binding, Cause, ChangeKind, Declaration, Occurrence, QueryError, Verdict};
+
+impl<'b, 'n> Comparison<'_, 'b, 'n> {
+    pub(super) fn check_names(&mut self) -> Result<(), QueryError> {
+        let mut settled = FxHashSet::default();
+        for old in self.earlier_declarations() {
+            let new = self.successors.get(&old).copied();
+            let is_contract = old.is_listed()
+                || old.kind == Kind::Parameter
+                || (old.kind == Kind::Alias && !old.is_local());
+            let has_moved =
+                new.is_some_and(|it| it.file.origin() != old.file.origin() && old.owner.is_none());
+            let is_narrowed =
+                new.is_some_and(|it| it.visibility != old.visibility || it.modifiers != old.modifiers);
+            if !is_contract || old.has(Modifiers::TEST) || settled.contains(&old) {
+                continue;
+            }
+            match new {
+                Some(new) if new.name != old.name && old.kind != Kind::Alias => {
+                    let search = self.dependents(old)?;
+                    settled.extend(search.family.members.iter().copied());
+                    self.check_renamed(&search, new);
+                }
+                Some(new) if new.name == old.name && !has_moved && !is_narrowed => {}
+                // The parameters of a function that is gone go with it.
+                None if old.kind == Kind::Parameter
+                    && old.owner().is_some_and(|it| self.successor(it).is_none()) => {}
+                _ => self.check_removed(old, new.is_none())?,
+            }
+        }
+        Ok(())
+    }
+
+    fn check_renamed(&mut self, search: &Search<'b>, new: Declaration<'n>) {
+        let old = search.target;
+        let message = format!("`{}` was renamed to `{}`", old.qualified_name(), new.name);
+        self.lost_names.insert(old.name());
+        if old.is_listed() {
+            self.note_change(ChangeKind::Renamed, new.symbol(), format!("renamed from `{}`", old.name));
+        }
+        let left: Vec<_> = search
+            .family
+            .members
+            .iter()
+            .filter_map(|it| self.successor(*it))
+            .filter(|it| it.name == old.name)
+            .collect();
+        // One changed token among several declarations may be no rename at all: an override that became
+        // a method of its own, or an assignment to another attribute.
+        let is_replaced = |token: &&crate::query::search::Token<'b>| {
+            matches!(self.successors_of(token.file, token.span.start as usize).0, Fate::Replaced(_))
+        };
+        let rules = self.before.rules(old.file);
+        let is_bound = search
+            .family
+            .members
+            .iter()
+            .any(|it| rules.is_required(self.before, *it) || rules.must_override(*it));
+        let is_base = old.kind.is_callable() && !search.family.implementations.contains(&old);
+        let is_certain =
+            left.is_empty() || is_bound || is_base || search.sites().filter(is_replaced).count() > 1;
+        // The old name may have been kept beside the new one.
+        let is_kept = new
+            .scope()
+            .declared(old.name())
+            .any(|it| self.newcomers.contains(&it) && it.attached_to == new.attached_to);
+        for (token, _, site) in
+            self.survivors(search).into_iter().filter(|(token, ..)| !token.is_alias && !is_kept)
+        {
+            let binding = self.now.bind(site);
+            let is_declaration = matches!(site.meaning, Meaning::Declares(_));
+            let is_rehomed =
+                binding.declaration().is_some_and(|it| self.newcomers.contains(&it) && it.kind == old.kind);
+            let is_broken = matches!(binding, Binding::Unknown(_))
+                || (is_declaration && !binding.declarations().any(|it| left.contains(&it)));
+            if !is_rehomed || is_declaration {
+                let finding = if is_certain || is_broken { Finding::Missed } else { Finding::Review };
+                self.report(finding, site, token.verdict, &message);
+            }
+        }
+    }
+
+    /// Also for a symbol that moved or lost its visibility: all that matters is who can no longer find it.
+    fn check_removed(&mut self, old: Declaration<'b>, is_gone: bool) -> Result<(), QueryError> {
+        let verb = if is_gone { "was removed" } else { "has moved or changed" };
+        let message = format!("`{}` {verb}", old.qualified_name());
+        if is_gone && old.is_listed() {
+            self.lost_names.insert(old.name());
+            self.note_change(ChangeKind::Removed, old.symbol(), "removed".to_owned());
+        }
+        if old.kind == Kind::Alias {
+            self.check_lost_import(old, &message);
+            return Ok(());
+        }
+        let search = self.dependents(old)?;
+        let rules = self.now.rules(old.file);
+        for (token, was, site) in self.survivors(&search) {
+            let finding = match (site.meaning, self.now.bind(site)) {
+                (Meaning::Declares(id), _) => {
+                    let member = site.at(id);
+                    let is_orphan =
+                        rules.must_override(member) && rules.overridden(self.now, member).is_empty();
+                    is_orphan.then_some(Finding::Missed)
+                }
+                _ if token.verdict != Verdict::Resolved => is_gone.then_some(Finding::Review),
+                _ if !self.before.bind_original(was).declarations().any(|it| it == old) => None,
+                (_, Binding::Unknown(_)) => Some(Finding::Missed),
+                (_, Binding::Foreign) => {
+                    Some(if self.now.find(site).instances().is_empty() && site.base().is_none() {
+                        Finding::Missed
+                    } else {
+                        Finding::Review
+                    })
+                }
+                (_, found) if is_gone => {
+                    // What is left under the name, such as another overload, may not be what the site needs.
+                    let is_heir = |it: Declaration<'n>| {
+                        self.newcomers.contains(&it)
+                            || search.family.members.iter().any(|member| self.successor(*member) == Some(it))
+                    };
+                    (!found.declarations().any(is_heir)).then_some(Finding::Review)
+                }
+                _ => self
+                    .successor(old)
+                    .filter(|it| it.visibility != old.visibility || it.modifiers != old.modifiers)
+                    .map(|_| Finding::Review),
+            };
+            finding.into_iter().for_each(|finding| self.report(finding, site, token.verdict, &message));
+        }
+        Ok(())
+    }
+
+    /// An import or a re-export is gone, and with it every name that came through it.
+    fn check_lost_import(&mut self, old: Declaration<'b>, message: &str) {
+        let files = match self.before.rules(old.file).reach(self.before, old) {
+            crate::Reach::File => vec![old.file],
+            _ => self.before.sources().files_spelling(old.name(), old.file),
+        };
+        let tokens = files.into_iter().flat_map(|file| file.all::<OccurrenceFact>());
+        for was in tokens.filter(|it| it.name == old.name && it.role != Role::Documentation) {
+            let lost = self
+                .survivor(was)
+                .filter(|it| is_lost(&self.now.bind(*it)) && !is_lost(&self.before.bind(was)));
+            lost.into_iter().for_each(|site| self.report(Finding::Missed, site, Verdict::Resolved, message));
+        }
+    }
+
+    /// Names that the change itself wrote, and that lead nowhere.
+    pub(super) fn check_new_code(&mut self) {
+        let written = self.changed.iter().filter_map(|it| Some((it.now?, it.alignment.changed())));
+        let is_written = |site: &Occurrence<'n>, changes: &[std::ops::Range<usize>]| {
+            let start = site.span.start as usize;
+            changes.get(changes.partition_point(|it| it.end <= start)).is_some_and(|it| it.contains(&start))
+        };
+        let sites = written.flat_map(|(file, changes)| {
+            file.all::<OccurrenceFact>().filter(move |it| is_written(it, changes))
+        });
+        let sites: Vec<_> =
+            sites.filter(|it| !it.span.is_empty() && it.role != Role::Documentation).collect();
+        // What led nowhere before is no fault of the change, though its line was touched.
+        let earlier =
+            self.changed.iter().filter_map(|it| it.before).flat_map(|file| file.all::<OccurrenceFact>());
+        let names: FxHashSet<_> =
+            sites.iter().filter(|it| is_lost(&self.now.bind(**it))).map(|it| it.name()).collect();
+        let excused: FxHashSet<_> = earlier
+            .filter(|it| names.contains(it.name()) && is_lost(&self.before.bind(*it)))
+            .filter_map(|it| self.survivor(it))
+            .collect();
+        for site in sites.into_iter().filter(|it| names.contains(it.name()) && !excused.contains(it)) {
+            let Binding::Unknown(cause) = self.now.bind(site) else { continue };
+            // Of `a.b.c`, only the first name that fails is at fault.
+            let is_consequence = site.base().is_some_and(|it| self.now.type_of(it).is_unknown());
+            if is_lost(&Binding::Unknown(cause)) && !is_consequence {
+                let (verdict, message) = match self.lost_names.contains(site.name()) {
+                    true => (Verdict::Resolved, format!("nothing is called `{}` any more", site.name)),
+                    false => (
+                        Verdict::Unknown(cause),
+                        format!("`{}` is new here, and leads to no declaration", site.name),
+                    ),
+                };
+                self.report(Finding::Missed, site, verdict, &message);
+            }
+        }
+    }
+}
+
+fn is_lost(binding: &Binding<'_>) -> bool {
+    matches!(binding, Binding::Unknown(Cause::Undefined | Cause::NoSuchMember))
+}

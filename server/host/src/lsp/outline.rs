@@ -1,0 +1,206 @@
+//! Each answer as a summary and some plain lines, for an editor without a plugin.
+
+use purlin_protocol::failure::Failure;
+use purlin_protocol::findings::{Completeness, ImpactReport, VerifyReport};
+use purlin_protocol::graph::{Coverage, References, Remark, Site, Symbol};
+use purlin_protocol::plan::PlanReport;
+use purlin_protocol::run::{GraphResult, TaskResult};
+use tower_lsp::lsp_types::MessageType;
+
+use super::methods::Answer;
+
+/// A result in words.
+pub(super) struct Outline {
+    pub(super) level: MessageType,
+    pub(super) summary: String,
+    pub(super) lines: Vec<String>,
+}
+
+impl Outline {
+    fn new(summary: String, lines: impl Iterator<Item = String>, coverage: &Coverage) -> Self {
+        let gaps = coverage.gaps.iter();
+        let gaps =
+            gaps.map(|gap| format!("{}:{}:1: not seen: {}", gap.path, gap.line.unwrap_or(1), gap.message));
+        let level = if coverage.gaps.is_empty() { MessageType::INFO } else { MessageType::WARNING };
+        Self { level, summary, lines: lines.chain(gaps).collect() }
+    }
+
+    pub(super) fn of_answer(answer: &Answer) -> Option<Self> {
+        Some(match answer {
+            Answer::Index(index) => {
+                let (files, symbols) = (count(index.coverage.files, "file"), count(index.symbols, "symbol"));
+                Self::new(format!("indexed {files} with {symbols}."), std::iter::empty(), &index.coverage)
+            }
+            Answer::Graph(graph) => {
+                let calls = graph.calls.iter().map(|call| {
+                    let (caller, callee) = (&graph.functions[call.caller], &graph.functions[call.callee]);
+                    format!("{}:{}:1: {} calls {}", caller.path, caller.line, caller.name, callee.name)
+                });
+                let (functions, total) =
+                    (count(graph.functions.len(), "function"), count(graph.calls.len(), "call"));
+                Self::new(format!("{functions} and {total}."), calls, &graph.coverage)
+            }
+            Answer::Result(result) => Self::of_result(result),
+            Answer::Plan(plan) => Self::of_plan(&plan.report),
+            Answer::Init(report) => {
+                Self::new(format!("wrote {}.", report.path), std::iter::empty(), &report.coverage)
+            }
+            Answer::Run(_) | Answer::Nothing => return None,
+        })
+    }
+
+    pub(super) fn of_failure(failure: &Failure) -> Self {
+        let lines = failure.candidates.iter().map(|it| symbol_line("candidate", it)).collect();
+        Self { level: MessageType::ERROR, summary: failure.message.clone(), lines }
+    }
+
+    pub(super) fn of_task(task: &TaskResult) -> Self {
+        let results = task.results.iter().flat_map(|result| Self::of_result(result).lines);
+        let lines = task.reply.lines().map(str::to_owned).chain(results).collect();
+        match &task.error {
+            Some(error) => Self { level: MessageType::ERROR, summary: error.message.clone(), lines },
+            None => {
+                let summary =
+                    format!("the task is done, and changed {}.", count(task.changed_files.len(), "file"));
+                Self { level: MessageType::INFO, summary, lines }
+            }
+        }
+    }
+
+    fn of_result(result: &GraphResult) -> Self {
+        match result {
+            GraphResult::Symbols(report) => {
+                let summary = format!("found {}.", count(report.symbols.len(), "symbol"));
+                Self::new(summary, report.symbols.iter().map(|it| symbol_line("match", it)), &report.coverage)
+            }
+            GraphResult::Callers(report) => {
+                let summary =
+                    format!("{} is used at {}.", report.symbol.name, count(report.sites.len(), "site"));
+                Self::new(summary, report.sites.iter().map(site_line), &report.coverage)
+            }
+            GraphResult::MissingImpls(report) => {
+                let summary = format!(
+                    "{} with missing members of {}.",
+                    count(report.symbols.len(), "type"),
+                    report.symbol.name
+                );
+                let lines = report
+                    .symbols
+                    .iter()
+                    .map(|it| symbol_line(&format!("lacks {}", it.missing.join(", ")), &it.symbol));
+                Self::new(summary, lines, &report.coverage)
+            }
+            GraphResult::DeadCode(report) => {
+                let (dead, exports) = (&report.symbols, &report.unreferenced_exports);
+                let summary = format!(
+                    "{} and {}.",
+                    count(dead.len(), "dead symbol"),
+                    count(exports.len(), "unreferenced export")
+                );
+                let exports = exports.iter().map(|it| symbol_line("unreferenced export", it));
+                Self::new(
+                    summary,
+                    dead.iter().map(|it| symbol_line("dead", it)).chain(exports),
+                    &report.coverage,
+                )
+            }
+            GraphResult::TestGaps(report) => {
+                let summary = format!(
+                    "no test reaches {} of {}.",
+                    report.symbols.len(),
+                    count(report.functions, "function")
+                );
+                let lines = report
+                    .symbols
+                    .iter()
+                    .map(|it| symbol_line(&count(it.dependents, "dependent"), &it.symbol));
+                Self::new(summary, lines, &report.coverage)
+            }
+            GraphResult::Context(report) => {
+                let summary = format!("found {} for the task.", count(report.symbols.len(), "symbol"));
+                Self::new(summary, report.text.lines().map(str::to_owned), &report.coverage)
+            }
+            GraphResult::Impact(report) => Self::of_impact(report),
+            GraphResult::Verify(report) => Self::of_verification(report),
+            GraphResult::Rename(report) | GraphResult::Signature(report) => Self::of_plan(report),
+        }
+    }
+
+    fn of_verification(report: &VerifyReport) -> Self {
+        let (level, summary) = match report.verdict {
+            Completeness::Complete => (MessageType::INFO, "the change is complete.".to_owned()),
+            Completeness::Review => (
+                MessageType::WARNING,
+                format!("{} to review.", count(report.review.len() + report.unchecked.len(), "place")),
+            ),
+            Completeness::Incomplete => (
+                MessageType::ERROR,
+                format!("the change left {} behind.", count(report.missed.len(), "site")),
+            ),
+        };
+        let lines = report.missed.iter().chain(&report.review).map(remark_line);
+        Self { level, ..Self::new(summary, lines, &Coverage { files: 0, gaps: report.unchecked.clone() }) }
+    }
+
+    fn of_impact(report: &ImpactReport) -> Self {
+        let References { symbol, sites, coverage, .. } = &report.references;
+        let summary = format!(
+            "{} has {}, and reaches {} and {}.",
+            symbol.name,
+            count(sites.len(), "site"),
+            count(report.affected.len(), "symbol"),
+            count(report.tests.len(), "test")
+        );
+        let affected = report.affected.iter().map(|it| symbol_line("affected", &it.symbol));
+        let tests = report.tests.iter().map(|it| symbol_line("test", &it.symbol));
+        let commands = report.test_commands.iter().map(|command| format!("run: {command}"));
+        Self::new(summary, sites.iter().map(site_line).chain(affected).chain(tests).chain(commands), coverage)
+    }
+
+    pub(super) fn of_plan(report: &PlanReport) -> Self {
+        let (coverage, change) = (&report.references.coverage, report.change());
+        let (verb, done) = (report.verbs().0.to_lowercase(), report.verbs().1.to_lowercase());
+        if let Some(first) = report.conflicts.first() {
+            let lines = report.conflicts.iter().map(|conflict| {
+                format!("{}:{}:{}: {}", conflict.path, conflict.line, conflict.column, conflict.message)
+            });
+            let summary =
+                format!("cannot {verb} {change}: {} ({}:{})", first.message, first.path, first.line);
+            return Self { level: MessageType::ERROR, summary, lines: lines.collect() };
+        }
+        let doubtful = report.left_to_review();
+        let summary = format!(
+            "{} {change} at {} in {}; {} to review.",
+            if report.applied { done } else { format!("would {verb}") },
+            count(report.settled(), "site"),
+            count(report.planned_files.len(), "file"),
+            count(doubtful + coverage.gaps.len(), "place")
+        );
+        let diff = report.diff.lines().filter(|_| !report.applied).map(str::to_owned);
+        let (unedited, warnings) = report.remarks();
+        let lines =
+            report.doubtful_sites().map(site_line).chain(unedited.iter().chain(warnings).map(remark_line));
+        let mut outline = Self::new(summary, lines.chain(diff), coverage);
+        if doubtful > 0 {
+            outline.level = MessageType::WARNING;
+        }
+        outline
+    }
+}
+
+fn site_line(site: &Site) -> String {
+    let doubt = site.explanation.as_ref().map(|why| format!("    <- not certain: {why}")).unwrap_or_default();
+    format!("{}:{}:{}: {}{doubt}", site.path, site.line, site.column, site.text)
+}
+
+fn remark_line(remark: &Remark) -> String {
+    format!("{}    <- {}", site_line(&remark.site), remark.message)
+}
+
+fn symbol_line(label: &str, Symbol { name, kind, path, line, column }: &Symbol) -> String {
+    format!("{path}:{line}:{column}: {label}: {kind} {name}")
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
