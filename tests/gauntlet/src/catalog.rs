@@ -70,6 +70,17 @@ impl Language {
         }
     }
 
+    /// A parameter without a default, as `purlin signature --add` takes it.
+    pub fn new_parameter(self) -> &'static str {
+        match self {
+            Self::Go => "extra907 int=0",
+            Self::Java => "int extra907=0",
+            Self::TypeScript => "extra907: number=0",
+            Self::Rust => "extra907: u8=0",
+            Self::Python | Self::JavaScript => "extra907=0",
+        }
+    }
+
     pub fn floors(self) -> Floors {
         let (precision, recall, sound_renames) = match self {
             Self::Go | Self::Java => (0.998, 0.99, Some(0.95)),

@@ -9,6 +9,7 @@ mod renames;
 mod report;
 mod sample;
 mod scratch;
+mod seeding;
 mod tokens;
 mod trial;
 
@@ -48,6 +49,9 @@ struct Options {
     /// The held-out projects instead of the tuning ones
     #[arg(long)]
     held_out: bool,
+    /// Test `verify` on half-done changes to the sample, in place of the renames
+    #[arg(long)]
+    verify: bool,
 }
 
 impl Options {
@@ -84,9 +88,19 @@ fn run(options: &Options) -> Result<bool> {
     }
     let mut passed = true;
     for project in selected {
-        let findings =
-            trial::run(project, &store, options).map_err(|error| format!("{}: {error}", project.name))?;
-        passed &= report::print(&mut std::io::stdout(), project, &findings, options)?;
+        passed &= measure(project, &store, options).map_err(|error| format!("{}: {error}", project.name))?;
     }
     Ok(passed)
+}
+
+fn measure(project: &Project, store: &Path, options: &Options) -> Result<bool> {
+    let scratch = scratch::Scratch::open(project, store)?;
+    let mut oracle = oracle::Oracle::new(&scratch);
+    let survey = oracle.survey()?;
+    let sample = trial::draw(&scratch, &mut oracle, &survey, options)?;
+    if options.verify {
+        return seeding::run(&mut std::io::stdout(), project, &sample, options);
+    }
+    let findings = trial::run(project, &mut oracle, &sample, options)?;
+    Ok(report::print(&mut std::io::stdout(), project, &findings, options)?)
 }

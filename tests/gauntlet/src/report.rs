@@ -13,7 +13,7 @@ use crate::trial::{Finding, Findings};
 
 const MAX_EXCERPT_CHARACTERS: usize = 240;
 
-struct Figure {
+pub struct Figure {
     label: &'static str,
     value: String,
     floor: String,
@@ -21,7 +21,12 @@ struct Figure {
 }
 
 impl Figure {
-    fn share(label: &'static str, part: usize, whole: usize, floor: Option<f64>) -> Self {
+    /// A count of faults.
+    pub fn none(label: &'static str, count: usize) -> Self {
+        Self { label, value: count.to_string(), floor: "none".to_owned(), passes: count == 0 }
+    }
+
+    pub fn share(label: &'static str, part: usize, whole: usize, floor: Option<f64>) -> Self {
         let share = part as f64 / whole.max(1) as f64;
         Self {
             label,
@@ -58,11 +63,7 @@ pub fn print(
         }
     }
 
-    let figures = figures(findings, &project.language.floors());
-    for Figure { label, value, floor, passes } in &figures {
-        let line = format!("  {label:<40}{value:<26}{floor:<16}{}", if *passes { "" } else { "FAILS" });
-        writeln!(out, "{}", line.trim_end())?;
-    }
+    let passed = print_figures(out, &figures(findings, &project.language.floors()))?;
     writeln!(out, "  renames")?;
     for (ruling, count) in tally(symbols.iter().map(|it| it.ruling)) {
         writeln!(out, "  {count:>7}  {}", ruling.wording())?;
@@ -75,6 +76,15 @@ pub fn print(
         symbols.iter().try_for_each(|symbol| print_misses(out, findings, symbol, options))?;
     }
     writeln!(out)?;
+    Ok(passed)
+}
+
+/// Whether all of them pass.
+pub fn print_figures(out: &mut impl Write, figures: &[Figure]) -> io::Result<bool> {
+    for Figure { label, value, floor, passes } in figures {
+        let line = format!("  {label:<40}{value:<26}{floor:<16}{}", if *passes { "" } else { "FAILS" });
+        writeln!(out, "{}", line.trim_end())?;
+    }
     Ok(figures.iter().all(|figure| figure.passes))
 }
 
@@ -86,10 +96,8 @@ fn figures(findings: &Findings, floors: &Floors) -> Vec<Figure> {
     let renames = |test: fn(Ruling) -> bool| symbols.iter().filter(|it| test(it.ruling)).count();
     let agreed = tokens(|it| *it == Outcome::Agreed);
     let resolved = agreed + tokens(|it| *it == Outcome::WronglyResolved);
-    let lost = tokens(Outcome::is_lost);
-    let label = "true references excluded or absent";
     let mut figures = vec![
-        Figure { label, value: lost.to_string(), floor: "none".to_owned(), passes: lost == 0 },
+        Figure::none("true references excluded or absent", tokens(Outcome::is_lost)),
         Figure::share("precision of resolved", agreed, resolved, Some(floors.precision)),
         Figure::share(
             "true references resolved",

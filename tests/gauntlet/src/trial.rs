@@ -1,13 +1,12 @@
 //! One project's run: draw the sample, ask both sides, and judge.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
 
-use purlin_graph::{Graph, Inclusion, QueryError, RenamePlan, Selector};
+use purlin_graph::{Graph, Inclusion, QueryError, RenamePlan, Selector, Target};
 use purlin_text::{Position, RelPath, Snapshot};
 
 use crate::catalog::Project;
-use crate::oracle::{Declaration, Family, Oracle, Token};
+use crate::oracle::{Declaration, Family, Oracle, Survey, Token};
 use crate::renames::{Judge, Ruling, SUFFIX};
 use crate::scratch::Scratch;
 use crate::tokens::{self, Outcome, Truth};
@@ -32,32 +31,50 @@ pub struct Finding {
     pub evidence: String,
 }
 
-pub fn run(project: &Project, store: &Path, options: &Options) -> Result<Findings> {
-    let scratch = Scratch::open(project, store)?;
+/// The drawn symbols, each with the tool's references.
+pub struct Sample<'s> {
+    pub graph: Graph,
+    /// The files that the tool sees.
+    pub files: &'s BTreeSet<String>,
+    pub symbols: Vec<(sample::Drawn<'s>, Family)>,
+}
+
+pub fn draw<'s>(
+    scratch: &Scratch,
+    oracle: &mut Oracle<'_>,
+    survey: &'s Survey,
+    options: &Options,
+) -> Result<Sample<'s>> {
     // Opening has read every file, so the snapshot never sees the renames that follow.
-    let snapshot = scratch.snapshot.clone();
-    let graph = Graph::new(snapshot.clone(), purlin_languages::all(), scratch.setup.variables.clone());
-    let mut oracle = Oracle::new(&scratch);
-    let survey = oracle.survey()?;
+    let graph =
+        Graph::new(scratch.snapshot.clone(), purlin_languages::all(), scratch.setup.variables.clone());
     let drawn = sample::draw(&survey.declarations, options.seed, options.symbols);
     if drawn.len() < options.symbols {
         return Err(format!("it has only {} declarations; lower --symbols", drawn.len()).into());
     }
-    let families = drawn.iter().map(|it| true_family(&mut oracle, &snapshot, it.declaration));
-    let families = families.collect::<Result<Vec<_>>>()?;
-    let baseline = (options.renames > 0).then(|| oracle.errors(&[])).transpose()?;
-    let mut judge = Judge {
-        oracle: &mut oracle,
-        snapshot: &snapshot,
-        baseline: baseline.as_deref(),
-        remaining: options.renames,
+    let with_family = |it: sample::Drawn<'s>| {
+        true_family(oracle, graph.snapshot(), it.declaration).map(|family| (it, family))
     };
+    let symbols = drawn.into_iter().map(with_family).collect::<Result<_>>()?;
+    Ok(Sample { graph, files: &survey.files, symbols })
+}
+
+pub fn run(
+    project: &Project,
+    oracle: &mut Oracle<'_>,
+    sample: &Sample<'_>,
+    options: &Options,
+) -> Result<Findings> {
+    let (graph, snapshot) = (&sample.graph, sample.graph.snapshot().clone());
+    let baseline = (options.renames > 0).then(|| oracle.errors(&[])).transpose()?;
+    let mut judge =
+        Judge { oracle, snapshot: &snapshot, baseline: baseline.as_deref(), remaining: options.renames };
 
     let mut symbols = Vec::new();
-    for (sample::Drawn { declaration, is_shared }, family) in drawn.into_iter().zip(&families) {
-        let plan = plan_rename(&graph, declaration, &Inclusion::default());
+    for &(sample::Drawn { declaration, is_shared }, ref family) in &sample.symbols {
+        let plan = plan_rename(graph, declaration, &Inclusion::default());
         let verdicts = plan.as_ref().map(|plan| tokens::verdicts(&plan.references)).unwrap_or_default();
-        let truth = Truth { family, files: &survey.files, exceptions: &project.exceptions };
+        let truth = Truth { family, files: sample.files, exceptions: &project.exceptions };
         let mut outcomes = truth.judge(&verdicts);
         for (token, outcome) in &mut outcomes {
             if !tokens::spells(&snapshot, token, &declaration.name) {
@@ -69,7 +86,7 @@ pub fn run(project: &Project, store: &Path, options: &Options) -> Result<Finding
         }
         let (ruling, evidence) = match &plan {
             Ok(plan) => judge.rule(plan, family, &outcomes, || {
-                Ok(plan_rename(&graph, declaration, &true_sites(plan, family))?)
+                Ok(plan_rename(graph, declaration, &true_sites(plan, family))?)
             })?,
             Err(error) => (Ruling::NoPlan, error.to_string()),
         };
@@ -77,9 +94,9 @@ pub fn run(project: &Project, store: &Path, options: &Options) -> Result<Finding
         let (name, kind, declared) = (name.clone(), kind.clone(), token.clone());
         symbols.push(Finding { name, kind, declared, is_shared, outcomes, ruling, evidence });
     }
-    let is_unseen = |path: &&RelPath| graph.covers(path) && !survey.files.contains(path.as_str());
+    let is_unseen = |path: &&RelPath| graph.covers(path) && !sample.files.contains(path.as_str());
     let files_unseen = snapshot.paths().iter().filter(is_unseen).count();
-    Ok(Findings { snapshot, files_seen: survey.files.len(), files_unseen, baseline, symbols })
+    Ok(Findings { snapshot, files_seen: sample.files.len(), files_unseen, baseline, symbols })
 }
 
 fn new_name(declaration: &Declaration) -> String {
@@ -101,17 +118,20 @@ fn true_family(oracle: &mut Oracle<'_>, snapshot: &Snapshot, declaration: &Decla
     }
 }
 
-fn plan_rename(
+pub fn plan_rename(
     graph: &Graph,
     declaration: &Declaration,
     inclusion: &Inclusion,
 ) -> std::result::Result<RenamePlan, QueryError> {
-    let Token { ref path, line, column } = declaration.token;
-    let selector = Selector::Position { path: RelPath::new(path), position: Position { line, column } };
-    graph.rename(&graph.find(&selector)?, &new_name(declaration), inclusion)
+    graph.rename(&find(graph, declaration)?, &new_name(declaration), inclusion)
 }
 
-fn true_sites(plan: &RenamePlan, family: &Family) -> Inclusion {
+pub fn find(graph: &Graph, declaration: &Declaration) -> std::result::Result<Target, QueryError> {
+    let Token { ref path, line, column } = declaration.token;
+    graph.find(&Selector::Position { path: RelPath::new(path), position: Position { line, column } })
+}
+
+pub fn true_sites(plan: &RenamePlan, family: &Family) -> Inclusion {
     let places = plan.references.sites.iter().map(|site| &site.place);
     let true_places = places.filter(|place| family.tokens.contains(&tokens::token_at(place)));
     let picked = true_places.filter_map(|place| Some((place.origin.in_project()?.clone(), place.start)));

@@ -40,6 +40,7 @@ impl Graph {
             comparison.check_names()?;
             comparison.check_signatures()?;
             comparison.check_additions()?;
+            comparison.check_kept_names();
             comparison.check_new_code();
 
             let Comparison { mut found, mut read, mut gaps, changed, lost_names, .. } = comparison;

@@ -128,7 +128,9 @@ impl Session {
         let result = match call {
             Call::Index => return self.query("Indexing", token, |_, it| it.index().map(Answer::Index)).await,
             Call::Graph => {
-                return self.query("Following calls", token, |_, it| it.call_graph().map(Answer::Graph)).await;
+                return self
+                    .query("Following calls", token, |_, it| it.call_graph().map(Answer::Graph))
+                    .await;
             }
             Call::Plan(request) => return self.preview(request, token).await.map(Answer::Plan),
             Call::Run(params) => return self.start_run(params, audience).map(Answer::Run),

@@ -28,7 +28,9 @@ impl<'g> Analysis<'_, 'g> {
             }
             (true, _) => match Self::scope_of(receiver).and_then(|it| Some((it, Self::whole_module(it)?))) {
                 Some((scope, whole)) => {
-                    let value = Value::Of(vec![whole.into()]);
+                    let of = |it: Declaration<'g>| Value::Of(vec![it.into()]);
+                    let branches: Vec<_> = Self::whole_modules(scope).map(of).collect();
+                    let value = if branches.len() > 1 { Value::Either(branches) } else { of(whole) };
                     let has_more = |scope: Scope<'g>| {
                         let mut all = scope.file.all::<facts::DeclarationFact>();
                         all.any(|it| it.has(EXPORT_ONLY) && !it.has(WHOLE_MODULE))

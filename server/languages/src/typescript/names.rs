@@ -118,7 +118,12 @@ impl<'g> Analysis<'_, 'g> {
 
     /// What `export =` or `module.exports =` makes of a module.
     pub fn whole_module(scope: Scope<'g>) -> Option<Declaration<'g>> {
-        scope.declared("default").filter(|it| it.has(WHOLE_MODULE)).last()
+        Self::whole_modules(scope).last()
+    }
+
+    /// A script may assign its exports in each branch of a condition.
+    pub fn whole_modules(scope: Scope<'g>) -> impl Iterator<Item = Declaration<'g>> {
+        scope.declared("default").filter(|it| it.has(WHOLE_MODULE))
     }
 
     pub fn export(self, scope: Scope<'g>, name: &str) -> Selection<'g> {

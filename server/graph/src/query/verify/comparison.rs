@@ -217,13 +217,20 @@ impl<'a, 'b, 'n> Comparison<'a, 'b, 'n> {
     }
 }
 
-/// An expression as it is written, without its white space.
-pub(super) fn written(expression: Option<crate::Expression<'_>>) -> String {
-    expression.map_or("", |it| &it.file.text()[it.span.range()]).split_whitespace().collect()
+/// A declaration's type or result as it is written. One that is left unsaid has the declaration's own span.
+pub(super) fn written_type(declaration: Declaration<'_>) -> &str {
+    let annotation = declaration
+        .annotation()
+        .filter(|it| declaration.span().is_empty() || !it.span.contains(declaration.span()));
+    annotation.map_or("", |it| &it.file.text()[it.span.range()])
+}
+
+pub(super) fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
 }
 
 /// Each parameter's name and type.
 pub(super) fn parameter_texts(symbol: Declaration<'_>) -> Vec<(String, String)> {
     let parameters = symbol.signature().into_iter().flat_map(Declaration::parameters);
-    parameters.map(|it| (it.name.to_string(), written(it.annotation()))).collect()
+    parameters.map(|it| (it.name.to_string(), squeezed(written_type(it)))).collect()
 }

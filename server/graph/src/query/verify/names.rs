@@ -4,6 +4,7 @@ use purlin_text::Fate;
 use rustc_hash::FxHashSet;
 
 use super::comparison::{Comparison, Finding};
+use super::signatures::takes;
 use crate::facts::{Kind, Meaning, Modifiers, OccurrenceFact, Role};
 use crate::query::search::Search;
 use crate::{Binding, Cause, ChangeKind, Declaration, Occurrence, QueryError, Verdict};
@@ -14,7 +15,9 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
         for old in self.earlier_declarations() {
             let new = self.successors.get(&old).copied();
             let is_contract = old.is_listed()
-                || old.kind == Kind::Parameter
+                || matches!(old.kind, Kind::Parameter | Kind::Field)
+                || old.kind.is_callable()
+                || old.kind.is_type()
                 || (old.kind == Kind::Alias && !old.is_local());
             let has_moved =
                 new.is_some_and(|it| it.file.origin() != old.file.origin() && old.owner.is_none());
@@ -33,6 +36,8 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
                 // The parameters of a function that is gone go with it.
                 None if old.kind == Kind::Parameter
                     && old.owner().is_some_and(|it| self.successor(it).is_none()) => {}
+                // One that kept its name when its class got another is a site of that rename.
+                None if old.kind == Kind::Constructor && self.lost_names.contains(old.name()) => {}
                 _ => self.check_removed(old, new.is_none())?,
             }
         }
@@ -46,13 +51,17 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
         if old.is_listed() {
             self.note_change(ChangeKind::Renamed, new.symbol(), format!("renamed from `{}`", old.name));
         }
-        let left: Vec<_> = search
-            .family
-            .members
-            .iter()
-            .filter_map(|it| self.successor(*it))
-            .filter(|it| it.name == old.name)
-            .collect();
+        let mut survivors = self.survivors(search);
+        survivors
+            .retain(|(token, _, site)| !token.is_alias && site.file.text()[site.span.range()] == *old.name());
+        // An assignment that was a mere use may now be the first of its name, and so declare it.
+        let meanings =
+            survivors.iter().flat_map(|(_, was, _)| self.successors_of(was.file, was.span.start as usize).1);
+        let declared = |site: Occurrence<'n>| {
+            if let Meaning::Declares(id) = site.meaning { Some(site.at(id)) } else { None }
+        };
+        let left: Vec<_> = meanings.filter_map(declared).collect();
+        let is_new = |it: Declaration<'n>| self.newcomers.contains(&it) && !left.contains(&it);
         // One changed token among several declarations may be no rename at all: an override that became
         // a method of its own, or an assignment to another attribute.
         let is_replaced = |token: &&crate::query::search::Token<'b>| {
@@ -65,26 +74,22 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
             .iter()
             .any(|it| rules.is_required(self.before, *it) || rules.must_override(*it));
         let is_base = old.kind.is_callable() && !search.family.implementations.contains(&old);
-        let is_certain =
-            left.is_empty() || is_bound || is_base || search.sites().filter(is_replaced).count() > 1;
+        let is_certain = left.is_empty()
+            || old.kind == Kind::Parameter
+            || is_bound
+            || is_base
+            || search.sites().filter(is_replaced).count() > 1;
         // The old name may have been kept beside the new one.
-        let is_kept = new
-            .scope()
-            .declared(old.name())
-            .any(|it| self.newcomers.contains(&it) && it.attached_to == new.attached_to);
-        for (token, _, site) in
-            self.survivors(search).into_iter().filter(|(token, ..)| !token.is_alias && !is_kept)
-        {
-            let binding = self.now.bind(site);
-            let is_declaration = matches!(site.meaning, Meaning::Declares(_));
-            let is_rehomed =
-                binding.declaration().is_some_and(|it| self.newcomers.contains(&it) && it.kind == old.kind);
-            let is_broken = matches!(binding, Binding::Unknown(_))
-                || (is_declaration && !binding.declarations().any(|it| left.contains(&it)));
-            if !is_rehomed || is_declaration {
-                let finding = if is_certain || is_broken { Finding::Missed } else { Finding::Review };
-                self.report(finding, site, token.verdict, &message);
-            }
+        if new.scope().declared(old.name()).any(|it| is_new(it) && it.attached_to == new.attached_to) {
+            return;
+        }
+        survivors.retain(|(_, _, site)| {
+            !self.now.bind(*site).declaration().is_some_and(|it| is_new(it) && it.kind == old.kind)
+        });
+        for (token, _, site) in survivors {
+            let is_broken = matches!(self.now.bind(site), Binding::Unknown(_));
+            let finding = if is_certain || is_broken { Finding::Missed } else { Finding::Review };
+            self.report(finding, site, token.verdict, &message);
         }
     }
 
@@ -103,7 +108,12 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
         let search = self.dependents(old)?;
         let rules = self.now.rules(old.file);
         for (token, was, site) in self.survivors(&search) {
+            let is_dangling =
+                |it: Declaration<'n>| it.kind == Kind::Alias && self.now.declared_type(it).is_unknown();
             let finding = match (site.meaning, self.now.bind(site)) {
+                (_, found) if is_gone && found.declaration().is_some_and(is_dangling) => {
+                    Some(Finding::Missed)
+                }
                 (Meaning::Declares(id), _) => {
                     let member = site.at(id);
                     let is_orphan =
@@ -126,7 +136,16 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
                         self.newcomers.contains(&it)
                             || search.family.members.iter().any(|member| self.successor(*member) == Some(it))
                     };
-                    (!found.declarations().any(is_heir)).then_some(Finding::Review)
+                    let rejects = |it: Declaration<'n>| {
+                        let call = site.call().filter(|_| {
+                            it.file.language().conventions().is_exact
+                                && it.owner() == old.owner().and_then(|it| self.successor(it))
+                        });
+                        it.signature().zip(call).is_some_and(|(it, call)| takes(it, call, 0) == Some(false))
+                    };
+                    let finding =
+                        if found.declarations().all(rejects) { Finding::Missed } else { Finding::Review };
+                    (!found.declarations().any(is_heir)).then_some(finding)
                 }
                 _ => self
                     .successor(old)
@@ -150,6 +169,36 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
                 .survivor(was)
                 .filter(|it| is_lost(&self.now.bind(*it)) && !is_lost(&self.before.bind(was)));
             lost.into_iter().for_each(|site| self.report(Finding::Missed, site, Verdict::Resolved, message));
+        }
+    }
+
+    /// Whatever else the change did, a name that stayed in a changed file must still lead somewhere.
+    pub(super) fn check_kept_names(&mut self) {
+        let mut lost = self.earlier_declarations();
+        lost.retain(|old| self.successors.get(old).is_none_or(|new| new.name != old.name));
+        let names: FxHashSet<_> = lost.iter().map(|it| (it.file, it.name())).collect();
+        let tokens = self.changed.iter().filter_map(|it| it.before).flat_map(|it| it.all::<OccurrenceFact>());
+        let uses = tokens.filter(|it| {
+            names.contains(&(it.file, it.name())) && it.role != Role::Documentation && it.base().is_none()
+        });
+        for was in uses.collect::<Vec<_>>() {
+            let is_lost = |it: Declaration<'b>| self.successor(it).is_none_or(|new| new.name != it.name);
+            let was_ours = self
+                .before
+                .bind(was)
+                .declaration()
+                .is_some_and(|it| it.file.is_in_project() && (it.file != was.file || is_lost(it)));
+            let is_gone = |site: &Occurrence<'n>| {
+                matches!(self.now.bind(*site), Binding::Unknown(_) | Binding::Foreign)
+            };
+            if let Some(site) = self.survivor(was).filter(|it| was_ours && is_gone(it)) {
+                self.report(
+                    Finding::Missed,
+                    site,
+                    Verdict::Resolved,
+                    &format!("`{}` is no longer declared", was.name),
+                );
+            }
         }
     }
 

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::comparison::{Comparison, Finding, parameter_texts, written};
+use super::comparison::{Comparison, Finding, parameter_texts, squeezed, written_type};
 use crate::facts::{Kind, Meaning, Modifiers, Role};
 use crate::query::search::Search;
-use crate::{ChangeKind, Declaration, Expression, Occurrence, QueryError, Verdict};
+use crate::{ChangeKind, Declaration, Expression, Occurrence, QueryError, Verdict, word_offsets};
 
 /// One function, before and after.
 struct Change<'b, 'n> {
@@ -20,8 +20,10 @@ struct Change<'b, 'n> {
 impl<'b, 'n> Comparison<'_, 'b, 'n> {
     pub(super) fn check_signatures(&mut self) -> Result<(), QueryError> {
         let mut settled = FxHashSet::default();
-        for old in
-            self.earlier_declarations().into_iter().filter(|it| it.is_listed() && !it.has(Modifiers::TEST))
+        for old in self
+            .earlier_declarations()
+            .into_iter()
+            .filter(|it| (it.is_listed() || it.kind.is_callable()) && !it.has(Modifiers::TEST))
         {
             let Some(new) = self.successor(old).filter(|_| !settled.contains(&old)) else { continue };
             if let Some(change) = self.change(old, new) {
@@ -43,10 +45,7 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
                 self.note_change(ChangeKind::Signature, new.symbol(), description);
                 settled.extend(search.family.members.iter().copied());
                 self.check_family(&search, &change, &message);
-            } else if old.signature().is_none()
-                && !old.kind.is_type()
-                && self.is_retyped(old.annotation(), new.annotation())
-            {
+            } else if old.signature().is_none() && !old.kind.is_type() && self.is_retyped(old, new) {
                 let (search, message) =
                     (self.dependents(old)?, format!("the type of `{}` changed", new.qualified_name()));
                 self.note_change(ChangeKind::Signature, new.symbol(), "its type changed".to_owned());
@@ -63,25 +62,26 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
         Ok(())
     }
 
-    /// Whether a written type is another, and not merely spelled with a new name.
-    fn is_retyped(&self, old: Option<Expression<'b>>, new: Option<Expression<'n>>) -> bool {
-        let (before, after) = (written(old), written(new));
-        let respelled = |text: String, (old, new): (&Declaration<'b>, &Declaration<'n>)| {
-            let offsets: Vec<_> =
-                crate::word_offsets(&text, new.name()).filter(|_| old.name != new.name).collect();
-            offsets.into_iter().rev().fold(text.clone(), |mut text, at| {
-                text.replace_range(at..at + new.name.len(), old.name());
-                text
-            })
+    /// Whether the type that a declaration writes is another, and not merely spelled with a new name.
+    fn is_retyped(&self, old: Declaration<'b>, new: Declaration<'n>) -> bool {
+        let (before, after) = (written_type(old), written_type(new));
+        // Where types are optional, an annotation that comes or goes says what was so all along.
+        let is_comparable =
+            before.is_empty() == after.is_empty() || new.file.language().conventions().is_exact;
+        if !is_comparable || squeezed(before) == squeezed(after) {
+            return false;
+        }
+        let renames = self.successors.iter().filter(|(old, new)| old.name != new.name);
+        let respelled = |text: &str| {
+            let mut text = text.to_owned();
+            for (old, new) in renames.clone() {
+                for at in word_offsets(&text, new.name()).collect::<Vec<_>>().into_iter().rev() {
+                    text.replace_range(at..at + new.name.len(), old.name());
+                }
+            }
+            squeezed(&text)
         };
-        // An annotation that comes or goes says what was so all along.
-        let is_annotated = old.is_some() == new.is_some()
-            || old.or(None).is_some_and(|it| it.file.language().conventions().is_exact)
-            || new.is_some_and(|it| it.file.language().conventions().is_exact);
-        before != after
-            && is_annotated
-            && self.successors.iter().fold(after.clone(), respelled)
-                != self.successors.iter().fold(before, respelled)
+        respelled(before) != respelled(after)
     }
 
     fn change(&self, old: Declaration<'b>, new: Declaration<'n>) -> Option<Change<'b, 'n>> {
@@ -94,16 +94,14 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
                 it.name.is_empty() || it.name == "_" || before.iter().all(|old| old.name != it.name)
             };
             let is_in_place = after.get(index).is_some_and(|it| {
-                is_free(it)
-                    && (before.len() == after.len()
-                        || !self.is_retyped(parameter.annotation(), it.annotation()))
+                is_free(it) && (before.len() == after.len() || !self.is_retyped(*parameter, *it))
             });
             by_name(parameter.name()).or(is_in_place.then_some(index))
         };
         let moves: Vec<_> = before.iter().enumerate().map(moved).collect();
         let kept = || before.iter().zip(&moves).filter_map(|(old, at)| Some((*old, after[(*at)?])));
-        let is_retyped = kept().any(|(old, new)| self.is_retyped(old.annotation(), new.annotation()))
-            || self.is_retyped(old.annotation(), new.annotation())
+        let is_retyped = kept().any(|(old, new)| self.is_retyped(old, new))
+            || self.is_retyped(old, new)
             || old.has(Modifiers::ASYNC) != new.has(Modifiers::ASYNC);
         let is_reshaped = !moves.iter().copied().eq((0..after.len()).map(Some))
             || kept().any(|(old, new)| old.modifiers != new.modifiers);
@@ -205,7 +203,7 @@ fn is_use(site: Occurrence<'_>) -> bool {
 
 fn positional_texts(call: Expression<'_>, receivers: usize) -> Vec<String> {
     let positional = call.arguments().iter().skip(receivers).filter(|it| it.label.is_none());
-    positional.map(|it| written(Some(call.at(it.value)))).collect()
+    positional.map(|it| squeezed(&call.file.text()[call.at(it.value).span.range()])).collect()
 }
 
 /// Whether a function takes a call's arguments, by their number and names. `None` if some are spread.

@@ -57,6 +57,9 @@ impl<'t> Lowerer<'t> {
             return function;
         }
         match node.kind() {
+            "type_identifier" if let Some(specifier) = imported_specifier(self.facts.text(node)) => {
+                self.imported_type(node, specifier, Namespaces::TYPES)
+            }
             "type_identifier" | "identifier" | "predefined_type" => self.simple_type(node),
             "nested_type_identifier" | "member_expression" => self.qualified(node, Namespaces::TYPES),
             "generic_type"
@@ -118,7 +121,7 @@ impl<'t> Lowerer<'t> {
                 self.compound(node, NULLISH, &[])
             }
             "existential_type" => self.any(node),
-            "call_expression" => self.qualified(node, MODULES),
+            "call_expression" => self.qualified(node, Namespaces::TYPES),
             "ERROR" => self.facts.opaque(node),
             // Annotations, parentheses, `readonly` and the like add nothing to the type inside.
             _ => self.written_types(node).pop().unwrap_or_else(|| self.facts.opaque(node)),
@@ -156,7 +159,7 @@ impl<'t> Lowerer<'t> {
             .and_then(|it| part_of_kind(it, "string"))
             .filter(|_| node.kind() == "call_expression")
         {
-            return self.facts.expression(node, Shape::Import(self.facts.text(unquoted(specifier)).into()));
+            return self.imported_type(node, self.facts.text(unquoted(specifier)), namespaces);
         }
         // The grammar lets a dotted type inherit the fields of its first part, so they are not used.
         match node.parts()[..] {
@@ -165,10 +168,20 @@ impl<'t> Lowerer<'t> {
                 self.member(base, name, namespaces)
             }
             _ if node.kind() == "identifier" => match imported_specifier(self.facts.text(node)) {
-                Some(specifier) => self.facts.expression(node, Shape::Import(specifier.into())),
+                Some(specifier) => self.imported_type(node, specifier, namespaces),
                 None => self.name(node, namespaces),
             },
             _ => self.facts.opaque(node),
+        }
+    }
+
+    /// As a type, `import("...")` alone is the class that is its module's whole export.
+    fn imported_type(&mut self, node: Node<'t>, specifier: &str, namespaces: Namespaces) -> ExpressionId {
+        let module = self.facts.expression(node, Shape::Import(specifier.into()));
+        if namespaces == Namespaces::TYPES {
+            self.default_of(module, node, namespaces | UNSPOKEN)
+        } else {
+            module
         }
     }
 

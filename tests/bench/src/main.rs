@@ -1,0 +1,50 @@
+//! Two measurements for `tests/bench/scale`, each on the working folder: bare parsing, and typing.
+
+mod server;
+mod typing;
+
+use std::fs;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use tree_sitter::{Language, Parser};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// The same as Purlin's, since it makes tree-sitter faster too.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> Result<()> {
+    let words: Vec<_> = std::env::args().skip(1).collect();
+    match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["parse"] => parse_all(),
+        ["type", purlin] => typing::measure(purlin),
+        _ => Err("usage: purlin-bench parse | type PURLIN".into()),
+    }
+}
+
+fn sources() -> Result<Vec<(PathBuf, Language)>> {
+    let mut sources = Vec::new();
+    for entry in ignore::WalkBuilder::new(std::env::current_dir()?).require_git(false).parents(false).build()
+    {
+        let path = entry?.into_path();
+        match path.extension().and_then(|it| it.to_str()).filter(|_| path.is_file()) {
+            Some("go") => sources.push((path, tree_sitter_go::LANGUAGE.into())),
+            Some("ts") => sources.push((path, tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into())),
+            _ => {}
+        }
+    }
+    sources.sort_by(|a, b| a.0.cmp(&b.0));
+    Ok(sources)
+}
+
+/// Reads and parses every file on all cores, and keeps nothing.
+fn parse_all() -> Result<()> {
+    let parse = |parser: &mut Parser, (path, language): &(PathBuf, Language)| {
+        parser.set_language(language)?;
+        parser.parse(fs::read(path)?, None).map(drop).ok_or_else(|| "no tree".into())
+    };
+    sources()?.par_iter().with_max_len(1).try_for_each_init(Parser::new, parse)
+}

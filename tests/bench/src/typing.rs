@@ -1,0 +1,72 @@
+//! The time from a keystroke to a fresh rename plan, for a seeded sample of functions and methods.
+
+use std::fs;
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::server::Server;
+use crate::{Result, sources};
+
+const SYMBOLS: usize = 41;
+const KEYSTROKES: usize = 20;
+/// LSP's `SymbolKind`s for a method and a function.
+const CALLABLE: [u64; 2] = [6, 12];
+
+/// Prints a line for each symbol: the 95th percentile in microseconds, the server's peak in kibibytes,
+/// the number of sites and the name.
+pub fn measure(purlin: &str) -> Result<()> {
+    let mut server = Server::start(purlin)?;
+    server.ask("purlin/index", json!({}))?;
+    let root = std::env::current_dir()?;
+    let mut files = sources()?;
+    files.sort_by_cached_key(|(path, _)| {
+        xxh3_64(path.strip_prefix(&root).unwrap_or(path).as_os_str().as_encoded_bytes())
+    });
+    let mut measured = 0;
+    for (path, _) in files {
+        let (uri, text) = (format!("file://{}", path.display()), fs::read_to_string(&path)?);
+        let document = json!({"textDocument": {"uri": uri}});
+        let symbols = server.ask("textDocument/documentSymbol", document.clone())?;
+        let is_callable = |it: &&Value| it["kind"].as_u64().is_some_and(|kind| CALLABLE.contains(&kind));
+        let callables = symbols.as_array().into_iter().flatten().filter(is_callable);
+        let Some(symbol) = callables.min_by_key(|it| xxh3_64(it["name"].to_string().as_bytes())) else {
+            continue;
+        };
+
+        let opened = json!({"uri": uri, "languageId": "", "version": 0, "text": text});
+        server.tell("textDocument/didOpen", json!({"textDocument": opened}))?;
+        let (time, sites) = type_in(&mut server, &uri, &text, symbol)?;
+        server.tell("textDocument/didClose", document)?;
+        println!("{time} {} {sites} {}", server.peak_kibibytes()?, symbol["name"]);
+        measured += 1;
+        if measured == SYMBOLS {
+            return server.stop();
+        }
+    }
+    Err("too few files have a function".into())
+}
+
+/// Types spaces at the end of the symbol's own line, which moves everything after it.
+fn type_in(server: &mut Server, uri: &str, text: &str, symbol: &Value) -> Result<(u128, usize)> {
+    let start = &symbol["location"]["range"]["start"];
+    let line = text.lines().nth(start["line"].as_u64().ok_or("no line")? as usize).ok_or("no such line")?;
+    let name = symbol["name"].as_str().and_then(|it| it.rsplit('.').next()).ok_or("no name")?;
+    let end = json!({"line": start["line"], "character": line.encode_utf16().count()});
+    let plan = json!({"textDocument": {"uri": uri}, "position": start, "newName": format!("{name}907")});
+    let sites = server.ask("purlin/renamePlan", plan.clone())?["sites"].as_array().ok_or("no sites")?.len();
+    let mut times = Vec::new();
+    for version in 1..=KEYSTROKES {
+        let change = json!({"range": {"start": end, "end": end}, "text": " "});
+        let began = Instant::now();
+        server.tell(
+            "textDocument/didChange",
+            json!({"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]}),
+        )?;
+        server.ask("purlin/renamePlan", plan.clone())?;
+        times.push(began.elapsed().as_micros());
+    }
+    times.sort_unstable();
+    Ok((times[(KEYSTROKES * 95).div_ceil(100) - 1], sites))
+}
