@@ -218,7 +218,13 @@ impl Sources {
     /// The folder at an absolute path without `..`: the project's, else whatever is on the disk there.
     /// `None` when it holds no source file.
     pub fn folder(&self, path: &Path) -> Option<&Folder> {
-        let key = path.strip_prefix(self.root()).ok().and_then(Path::to_str);
+        // Comparing texts is several times quicker than comparing paths, and every import comes here.
+        let below = path
+            .to_str()
+            .zip(self.root().to_str())
+            .and_then(|(path, root)| path.strip_prefix(root)?.strip_prefix('/'));
+        let key =
+            below.filter(|it| !it.ends_with('/')).or_else(|| path.strip_prefix(self.root()).ok()?.to_str());
         if let Some(folder) =
             key.and_then(|key| self.folders.get(&*key.replace(std::path::MAIN_SEPARATOR, "/")))
         {

@@ -29,6 +29,11 @@ use purlin_text::RelPath;
 use rustc_hash::FxHashSet;
 use tree_sitter::Tree;
 
+/// The path in a headnote that stands for a dot import.
+fn dot_import(headnote: &str) -> Option<&str> {
+    headnote.split_once(['"', '`']).map(|(_, path)| path)
+}
+
 pub struct Go;
 
 impl Language for Go {
@@ -58,8 +63,16 @@ impl Language for Go {
     }
 
     /// The paths that the file imports.
+    /// Each import's path, and each dot import once more as it is written.
     fn headnotes<'t>(&self, text: &'t str) -> Vec<&'t str> {
-        scanner::header(text).imports
+        let imports = scanner::header(text).imports;
+        let with_dot = |path: &&str| {
+            let start = path.as_ptr().addr() - text.as_ptr().addr();
+            let before = text[..start].trim_end_matches(['"', '`']).trim_end_matches([' ', '\t']);
+            before.strip_suffix('.').map(|it| &text[it.len()..start + path.len()])
+        };
+        let dotted: Vec<_> = imports.iter().filter_map(with_dot).collect();
+        [imports, dotted].concat()
     }
 
     fn parse(&self, _: &Path, text: &str) -> Result<Tree, String> {

@@ -4,8 +4,13 @@ use std::path::{Component, Path, PathBuf};
 
 /// A path from `folder`, without `.` and `..`.
 pub fn joined(folder: &Path, relative: &str) -> PathBuf {
+    let whole = folder.join(relative);
+    let is_plain = |text: &str| !(text.contains("/.") || text.contains("//") || text.ends_with('/'));
+    if cfg!(unix) && whole.to_str().is_some_and(|it| it.starts_with('/') && is_plain(it)) {
+        return whole;
+    }
     let mut path = PathBuf::new();
-    for component in folder.join(relative).components() {
+    for component in whole.components() {
         match component {
             Component::ParentDir => drop(path.pop()),
             other => path.push(other),

@@ -27,7 +27,9 @@ fn main() -> Result<()> {
 
 fn sources() -> Result<Vec<(PathBuf, Language)>> {
     let mut sources = Vec::new();
-    for entry in ignore::WalkBuilder::new(std::env::current_dir()?).require_git(false).parents(false).build()
+    // Purlin takes a `vendor` folder for outside code, and does not index it.
+    let mut walk = ignore::WalkBuilder::new(std::env::current_dir()?);
+    for entry in walk.require_git(false).parents(false).filter_entry(|it| it.file_name() != "vendor").build()
     {
         let path = entry?.into_path();
         match path.extension().and_then(|it| it.to_str()).filter(|_| path.is_file()) {

@@ -11,6 +11,8 @@ use crate::{Result, sources};
 
 const SYMBOLS: usize = 41;
 const KEYSTROKES: usize = 20;
+/// A slow symbol gets fewer keystrokes, and the slowest of them then counts.
+const PATIENCE_MICROSECONDS: u128 = 1_000_000;
 /// LSP's `SymbolKind`s for a method and a function.
 const CALLABLE: [u64; 2] = [6, 12];
 
@@ -66,7 +68,10 @@ fn type_in(server: &mut Server, uri: &str, text: &str, symbol: &Value) -> Result
         )?;
         server.ask("purlin/renamePlan", plan.clone())?;
         times.push(began.elapsed().as_micros());
+        if times.iter().sum::<u128>() > PATIENCE_MICROSECONDS {
+            break;
+        }
     }
     times.sort_unstable();
-    Ok((times[(KEYSTROKES * 95).div_ceil(100) - 1], sites))
+    Ok((times[(times.len() * 95).div_ceil(100) - 1], sites))
 }

@@ -1,5 +1,6 @@
 //! The project model: from an import path to a folder, as the go command would find it.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -20,7 +21,7 @@ pub struct GoProject {
     /// The go.mod files in and just above the project, with the go.work files that join them.
     manifests: Vec<Arc<Manifest>>,
     /// The module of each folder that has been asked about.
-    modules: Mutex<FxHashMap<PathBuf, Option<Arc<Manifest>>>>,
+    modules: Mutex<FxHashMap<OsString, Option<Arc<Manifest>>>>,
     gaps: Vec<Gap>,
     pub outside: OutsideIndex,
     pub importers_beyond_root: OnceLock<Vec<PathBuf>>,
@@ -84,12 +85,12 @@ impl GoProject {
 
     pub fn module_of(&self, sources: &Sources, folder: &Path) -> Option<Arc<Manifest>> {
         let modules = || self.modules.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = modules().get(folder) {
+        if let Some(known) = modules().get(folder.as_os_str()) {
             return known.clone();
         }
         let own = read(sources, &folder.join("go.mod")).filter(|manifest| !manifest.module.is_empty());
         let module = own.or_else(|| self.module_of(sources, folder.parent()?));
-        modules().insert(folder.to_owned(), module.clone());
+        modules().insert(folder.into(), module.clone());
         module
     }
 
@@ -110,6 +111,11 @@ impl GoProject {
                 .take_while(|folder| folder.starts_with(top))
                 .find_map(|folder| under(&folder.join("vendor")))
         };
+        let near = module.as_deref().and_then(in_module);
+        let near = near.or_else(|| under(self.standard_library.as_ref().filter(|_| is_standard(path))?));
+        if near.is_some() {
+            return near;
+        }
         let workspace = module
             .as_ref()
             .and_then(|module| self.manifests.iter().find(|it| it.uses.contains(&module.folder)));
@@ -119,11 +125,9 @@ impl GoProject {
         let own_module = module.as_ref().filter(|_| from.starts_with(sources.root()));
         let choosers = workspace.into_iter().chain(own_module).chain(&self.manifests).chain(&module);
 
-        module
-            .as_deref()
-            .and_then(in_module)
-            .or_else(|| under(self.standard_library.as_ref().filter(|_| is_standard(path))?))
-            .or_else(|| siblings.into_iter().find_map(|sibling| in_module(&sibling)))
+        siblings
+            .into_iter()
+            .find_map(|sibling| in_module(&sibling))
             .or_else(vendored)
             .or_else(|| choosers.into_iter().find_map(|manifest| self.dependency(sources, manifest, path)))
             .or_else(|| self.manifests.iter().filter(|it| !it.module.is_empty()).find_map(|it| in_module(it)))

@@ -180,11 +180,18 @@ impl<'g> GoRules<'g> {
         let Some(name) = declaration.occurrence().filter(|it| is_exported(it.name())) else {
             return Vec::new();
         };
-        let files = self.project_files();
+        let (project, sources, folder) = (self.project, self.sources, declaration.file.folder());
+        let meets_it = |file: &SourceFile| {
+            let is_ours =
+                |path| project.resolve(sources, file.folder(), path).is_some_and(|it| it.path() == folder);
+            file.headnotes()
+                .into_iter()
+                .filter_map(super::dot_import)
+                .any(|path| file.folder() == folder || is_ours(path))
+        };
         let mut rivals = Vec::new();
-        for scope in Sources::lower_where(files, |file| file.text().contains(". \""))
-            .into_iter()
-            .filter_map(SourceFile::top_scope)
+        for scope in
+            Sources::lower_where(self.project_files(), meets_it).into_iter().filter_map(SourceFile::top_scope)
         {
             let modules =
                 scope.each(&scope.fact.globs).map(|module| binder.member(&binder.type_of(module), name));

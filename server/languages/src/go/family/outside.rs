@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::go::project::GoProject;
 use crate::go::rules::GoRules;
-use crate::go::{builds, scanner};
+use crate::go::{builds, dot_import, scanner};
 
 /// What reading an installed package for one member name showed.
 #[derive(Default)]
@@ -48,8 +48,10 @@ impl<'g> GoRules<'g> {
             let imports_of = |folder: &'g Folder| {
                 let files = folder.files().filter(|file| file.file_name().ends_with(".go"));
                 let paths: FxHashSet<_> = files.flat_map(SourceFile::headnotes).collect();
-                let mut paths: Vec<_> =
-                    paths.into_iter().filter(|path| !matches!(*path, "C" | "unsafe")).collect();
+                let mut paths: Vec<_> = paths
+                    .into_iter()
+                    .filter(|path| !matches!(*path, "C" | "unsafe") && dot_import(path).is_none())
+                    .collect();
                 paths.sort_unstable();
                 (
                     folder.path(),
@@ -66,6 +68,10 @@ impl<'g> GoRules<'g> {
                             graph.imports.entry(folder).or_default().push(ours.path());
                         }
                         Some(outside) => graph.outside.entry(folder).or_default().push(outside.path()),
+                        // The go command builds nothing there, and much of it is broken on purpose.
+                        None if folder
+                            .strip_prefix(sources.root())
+                            .is_ok_and(|it| it.iter().any(|it| it == "testdata")) => {}
                         None => drop(graph.incomplete.insert(folder)),
                     }
                 }
