@@ -15,12 +15,13 @@ export GOCACHE=$scratch/go-build GOPLSCACHE=$scratch/gopls
 missed=0
 
 # measure SERIES COMMAND...: adds a line of microseconds and peak kibibytes to the series.
+# The command must succeed, or end with at most $worst_exit.
 measure() {
   local series=$1 start end
   shift
   start=${EPOCHREALTIME/./}
-  /usr/bin/time --format %M --output "$scratch/peak" "$@" >"$scratch/$series.out" 2>&1 ||
-    fail "$* failed: $(tail "$scratch/$series.out")"
+  /usr/bin/time --quiet --format %M --output "$scratch/peak" "$@" >"$scratch/$series.out" 2>&1 ||
+    (($? <= ${worst_exit:-0})) || fail "$* failed: $(tail "$scratch/$series.out")"
   end=${EPOCHREALTIME/./}
   echo "$((end - start)) $(<"$scratch/peak")" >>"$scratch/$series.samples"
 }

@@ -7,7 +7,7 @@ use crate::lsp::editor::Editor;
 use crate::sandbox::{Finished, Sandbox};
 use crate::scripted_model::{CapturedRequest, Format, INPUT_TOKENS, ScriptedModel, Turn};
 
-const GRAPH_TOOLS: [&str; 4] = ["search_symbols", "change_impact", "rename_plan", "apply_rename_plan"];
+const GRAPH_TOOLS: [&str; 11] = ["search_symbols", "code_context", "change_impact", "rename_plan", "signature_plan", "apply_rename_plan", "missing_implementations", "dead_code", "test_gaps", "verify_change", "init_project"];
 const RENAME_TASK: &str = "Rename Writer.Status to something that reads better";
 
 fn run_in(
@@ -69,6 +69,29 @@ fn the_harness_applies_a_plan_that_the_model_never_sees() {
             assert!(!everything_sent.contains(payload), "{payload} reached the model");
         }
     }
+}
+
+#[test]
+fn the_users_task_decides_whether_context_is_quoted_and_counts_as_a_read() {
+    for (task, is_read) in [("Make Status lazy", true), ("How does Status work?", false)] {
+        let context = Turn::call("code_context", json!({"task": "fix it", "terms": ["Writer.Status"]}));
+        let script = [context, Turn::call("write_file", file("writer.go", "package web\n")), done()];
+        let (finished, requests) = run(&project(), &["--yes", task], script);
+        assert_eq!(requests[1].messages_from("tool")[0].contains("\nwriter.go:"), is_read);
+        assert_eq!(finished.json()["changedFiles"] == json!(["writer.go"]), is_read);
+    }
+}
+
+#[test]
+fn long_lists_go_to_the_user_and_reach_the_model_by_the_page() {
+    let project = project();
+    let functions: String = (0..60).map(|number| format!("func orphan{number}() {{}}\n")).collect();
+    project.write("old/old.go", format!("package old\n{functions}"));
+    let script = [Turn::call("dead_code", json!({})).and_call("test_gaps", json!({})), Turn::call("dead_code", json!({"list_from": 1})), done()];
+    let (finished, requests) = run(&project, &["delete the dead code"], script);
+    assert!(finished.exits_with(0).json()["results"][0]["symbols"].as_array().unwrap().len() >= 60);
+    assert!(!requests[1].body.to_string().contains("orphan"));
+    assert!(requests[2].messages_from("tool")[2].ends_with("[go on with list_from 51]"));
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! The graph commands, as a script and as a person meet them.
 
 mod bad_input;
+mod cache;
+mod changes;
+mod languages;
 mod questions;
 mod rename;
 mod tasks;

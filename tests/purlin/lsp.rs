@@ -8,6 +8,7 @@ mod questions;
 mod standalone;
 mod tasks;
 mod transport;
+mod watching;
 
 use serde_json::{Value, json};
 

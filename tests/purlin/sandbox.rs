@@ -45,6 +45,19 @@ impl Sandbox {
         fs::read_to_string(self.root().join(path)).unwrap()
     }
 
+    /// Commits everything, in a new repository if there is none.
+    pub fn commit(&self) {
+        self.git(&["init"]);
+        self.git(&["add", "--all"]);
+        self.git(&["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=test"]);
+    }
+
+    pub fn git(&self, arguments: &[&str]) {
+        let mut git = Command::new("git");
+        git.current_dir(self.root()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        Finished::from(git.args(arguments).output().unwrap()).exits_with(0);
+    }
+
     /// Every file in the project with its bytes, to compare before and after.
     pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         files_under(&self.root())

@@ -16,7 +16,7 @@ use crate::{Binder, FileRole, Gap, Language, Project, QueryError, SourceFile, So
 const STACK_BYTES: usize = 256 << 20;
 
 /// How much source a whole-graph question works on at a time. Facts take some twenty times as much.
-const BATCH_BYTES: usize = 2 << 20;
+const BATCH_BYTES: usize = 1 << 20;
 
 /// Whoever waits for a query.
 pub trait Watcher: Send + Sync {

@@ -17,7 +17,7 @@ const PATIENCE_MICROSECONDS: u128 = 1_000_000;
 const CALLABLE: [u64; 2] = [6, 12];
 
 /// Prints a line for each symbol: the 95th percentile in microseconds, the server's peak in kibibytes,
-/// the number of sites and the name.
+/// the number of sites, the name and the place.
 pub fn measure(purlin: &str) -> Result<()> {
     let mut server = Server::start(purlin)?;
     server.ask("purlin/index", json!({}))?;
@@ -41,7 +41,10 @@ pub fn measure(purlin: &str) -> Result<()> {
         server.tell("textDocument/didOpen", json!({"textDocument": opened}))?;
         let (time, sites) = type_in(&mut server, &uri, &text, symbol)?;
         server.tell("textDocument/didClose", document)?;
-        println!("{time} {} {sites} {}", server.peak_kibibytes()?, symbol["name"]);
+        let start = &symbol["location"]["range"]["start"];
+        let [line, column] = ["line", "character"].map(|it| start[it].as_u64().unwrap_or(0) + 1);
+        let (peak, name) = (server.peak_kibibytes()?, symbol["name"].as_str().unwrap_or_default());
+        println!("{time} {peak} {sites} {name} {}:{line}:{column}", path.strip_prefix(&root)?.display());
         measured += 1;
         if measured == SYMBOLS {
             return server.stop();

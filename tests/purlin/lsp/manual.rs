@@ -50,6 +50,7 @@ fn the_manual_names_every_field_and_value() {
 #[test]
 fn the_server_answers_each_method_and_offers_the_commands_in_the_manual() {
     let sandbox = shapes();
+    sandbox.commit();
     let mut editor = Editor::start(&sandbox);
     for method in METHODS.iter().filter(|method| method.sender == Sender::Client) {
         let id = editor.request(method.name, json!({}));

@@ -1,0 +1,98 @@
+//! Every question on one small program, written in each language.
+
+use serde_json::{Value, json};
+
+use super::{assert_contains, each};
+use crate::sandbox::Sandbox;
+
+struct Program {
+    files: &'static str,
+    method: &'static str,
+    parameter: &'static str,
+    test_runner: &'static str,
+}
+
+impl Program {
+    fn open(&self) -> Sandbox {
+        let files = self.files.strip_prefix("-- ").unwrap().split("\n-- ");
+        let project = Sandbox::new(&files.map(|file| file.split_once(" --\n").unwrap()).collect::<Vec<_>>());
+        project.commit();
+        project
+    }
+
+    fn store_file(&self) -> &'static str {
+        let mut paths = self.files.lines().filter_map(|line| line.strip_prefix("-- ")?.strip_suffix(" --"));
+        paths.find(|path| path.to_lowercase().contains("store.")).unwrap()
+    }
+}
+
+/// The symbols' own names, without the marks of each language's style.
+fn names(symbols: &Value) -> Vec<String> {
+    each(symbols, "name").iter().map(|it| it.rsplit('.').next().unwrap().replace('_', "").to_lowercase()).collect()
+}
+
+fn ask(project: &Sandbox, arguments: &[&str], code: i32) -> Value {
+    project.run(&[arguments, &["--json"]].concat()).exits_with(code).json()
+}
+
+fn reads(program: &Program) {
+    let project = program.open();
+    let impact = ask(&project, &["impact", program.method], 0);
+    let position = names(&impact["affected"]).iter().position(|it| it == "report").unwrap();
+    assert_contains(impact["affected"][position]["via"][0].as_str().unwrap(), "load");
+    assert_eq!(names(&impact["tests"]), ["testload"]);
+    assert_contains(impact["testCommands"][0].as_str().unwrap(), program.test_runner);
+
+    let contract = program.method.split('.').next().unwrap();
+    let lacking = ask(&project, &["missing-impls", contract], 0);
+    assert_eq!((names(&lacking["symbols"]), &lacking["symbols"][0]["missing"]), (vec!["memory".into()], &json!(["put"])));
+
+    assert_eq!(names(&ask(&project, &["dead-code"], 0)["symbols"]), ["orphan"]);
+    let untested = names(&ask(&project, &["test-gaps"], 0)["symbols"]);
+    assert!(untested.contains(&"report".into()) && !untested.contains(&"load".into()), "{untested:?}");
+
+    assert_contains(ask(&project, &["context", "Fix load"], 0)["text"].as_str().unwrap(), r#".fetch("a", 3)"#);
+    ask(&project, &["init"], 0);
+    assert_contains(&project.read("PURLIN.md"), "## Layout\n\n- `");
+}
+
+fn changes(program: &Program) {
+    let (project, file) = (program.open(), program.store_file());
+    let change = ["signature", program.method, "--remove", "tries", "--add", program.parameter, "--order", "depth,key"];
+    let plan = ask(&project, &[&change[..], &["--apply"]].concat(), 0);
+    assert_eq!((&plan["complete"], &plan["changedFiles"]), (&json!(true), &json!([file])));
+    let changed = project.read(file);
+    assert_contains(&changed, r#".fetch(7, "a")"#);
+    assert_eq!((changed.matches("depth").count(), changed.matches("tries").count()), (3, 0));
+    assert_eq!(ask(&project, &["verify"], 0)["verdict"], "complete");
+
+    project.write(file, changed.replace(r#"(7, "a")"#, r#"("a", 3)"#));
+    let half = ask(&project, &["verify"], 1);
+    assert_eq!((&half["verdict"], half["missed"].as_array().unwrap().len()), (&json!("incomplete"), 1));
+    assert_contains(half["missed"][0]["text"].as_str().unwrap(), r#"("a", 3)"#);
+
+    project.write(file, changed.replace(" load(", " open("));
+    let missed = ask(&project, &["verify"], 1);
+    assert!(each(&missed["missed"], "text").iter().any(|it| it.contains("load(to)")), "{missed:#}");
+}
+
+macro_rules! programs {
+    ($($language:ident: $method:literal, $parameter:literal, $test_runner:literal;)*) => {$(
+        #[test]
+        fn $language() {
+            let files = include_str!(concat!("languages/", stringify!($language), ".txt"));
+            let program = Program { files, method: $method, parameter: $parameter, test_runner: $test_runner };
+            reads(&program);
+            changes(&program);
+        }
+    )*};
+}
+
+programs! {
+    go: "store.fetch", "depth int=7", "go test";
+    java: "Store.fetch", "int depth=7", "mvn";
+    javascript: "Store.fetch", "depth=7", "jest";
+    python: "Store.fetch", "depth=7", "pytest";
+    rust: "Store.fetch", "depth: u8=7", "cargo test";
+    typescript: "Store.fetch", "depth: number=7", "vitest";
+}
