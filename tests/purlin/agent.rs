@@ -7,7 +7,19 @@ use crate::lsp::editor::Editor;
 use crate::sandbox::{Finished, Sandbox};
 use crate::scripted_model::{CapturedRequest, Format, INPUT_TOKENS, ScriptedModel, Turn};
 
-const GRAPH_TOOLS: [&str; 11] = ["search_symbols", "code_context", "change_impact", "rename_plan", "signature_plan", "apply_rename_plan", "missing_implementations", "dead_code", "test_gaps", "verify_change", "init_project"];
+const GRAPH_TOOLS: [&str; 11] = [
+    "search_symbols",
+    "code_context",
+    "change_impact",
+    "rename_plan",
+    "signature_plan",
+    "apply_rename_plan",
+    "missing_implementations",
+    "dead_code",
+    "test_gaps",
+    "verify_change",
+    "init_project",
+];
 const RENAME_TASK: &str = "Rename Writer.Status to something that reads better";
 
 fn run_in(
@@ -87,7 +99,11 @@ fn long_lists_go_to_the_user_and_reach_the_model_by_the_page() {
     let project = project();
     let functions: String = (0..60).map(|number| format!("func orphan{number}() {{}}\n")).collect();
     project.write("old/old.go", format!("package old\n{functions}"));
-    let script = [Turn::call("dead_code", json!({})).and_call("test_gaps", json!({})), Turn::call("dead_code", json!({"list_from": 1})), done()];
+    let script = [
+        Turn::call("dead_code", json!({})).and_call("test_gaps", json!({})),
+        Turn::call("dead_code", json!({"list_from": 1})),
+        done(),
+    ];
     let (finished, requests) = run(&project, &["delete the dead code"], script);
     assert!(finished.exits_with(0).json()["results"][0]["symbols"].as_array().unwrap().len() >= 60);
     assert!(!requests[1].body.to_string().contains("orphan"));

@@ -1,9 +1,12 @@
 //! Parsing, and walking a syntax tree without a cursor at hand.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::cmp::Reverse;
+use std::num::NonZeroU16;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use tree_sitter::{Language, Node, Parser, Point, Tree};
 
 /// tree-sitter searches its list of ranges for every token, so only the widest gaps are left out of it.
@@ -61,11 +64,12 @@ pub trait Syntax<'t>: Copy {
 
 impl<'t> Syntax<'t> for Node<'t> {
     fn field(self, name: &str) -> Option<Node<'t>> {
-        self.child_by_field_name(name)
+        self.child_by_field_id(field_id(&self.language(), name)?.get())
     }
 
     fn fields(self, name: &str) -> Vec<Node<'t>> {
-        self.children_by_field_name(name, &mut self.walk()).filter(is_part).collect()
+        let Some(id) = field_id(&self.language(), name) else { return Vec::new() };
+        self.children_by_field_id(id, &mut self.walk()).filter(is_part).collect()
     }
 
     fn parts(self) -> Vec<Node<'t>> {
@@ -75,6 +79,26 @@ impl<'t> Syntax<'t> for Node<'t> {
     fn has_token(self, token: &str) -> bool {
         self.children(&mut self.walk()).any(|child| !child.is_named() && child.kind() == token)
     }
+}
+
+/// tree-sitter finds a field's id by comparing its name with all the others, which costs more than
+/// finding the child.
+fn field_id(grammar: &Language, name: &str) -> Option<NonZeroU16> {
+    type Fields = FxHashMap<Box<str>, Option<NonZeroU16>>;
+    thread_local! {
+        static KNOWN: RefCell<Vec<(Language, Fields)>> = RefCell::default();
+    }
+    KNOWN.with_borrow_mut(|known| {
+        let index = known.iter().position(|(it, _)| it == grammar).unwrap_or_else(|| {
+            known.push((grammar.clone(), Fields::default()));
+            known.len() - 1
+        });
+        let fields = &mut known[index].1;
+        fields
+            .get(name)
+            .copied()
+            .unwrap_or_else(|| *fields.entry(name.into()).or_insert(grammar.field_id_for_name(name)))
+    })
 }
 
 fn is_part(node: &Node<'_>) -> bool {

@@ -15,7 +15,8 @@ fn committed_shop() -> Sandbox {
 fn a_function_taken_as_a_value_is_listed_and_not_rewritten() {
     let shop = shop();
     shop.write("hook.go", "package shop\n\nvar hook = Checkout\n");
-    let plan = shop.run(&["signature", "Checkout", "--add", "n int=1", "--apply", "--json"]).exits_with(3).json();
+    let plan =
+        shop.run(&["signature", "Checkout", "--add", "n int=1", "--apply", "--json"]).exits_with(3).json();
     assert_eq!((each(&plan["unedited"], "path"), &plan["complete"]), (vec!["hook.go"], &json!(false)));
     assert_contains(&shop.read("cart.go"), "Checkout(Disk{}, 1)");
 }
@@ -81,7 +82,10 @@ fn verify_is_never_complete_about_what_it_cannot_check() {
         shop.run(&["rename", "Store.Save", "Keep", "--apply"]);
         let report = shop.run(&["verify", "--json"]).exits_with(3).json();
         assert_eq!(report["verdict"], "review");
-        assert!([each(&report["review"], "path"), each(&report["unchecked"], "path")].concat().contains(&path), "{report:#}");
+        assert!(
+            [each(&report["review"], "path"), each(&report["unchecked"], "path")].concat().contains(&path),
+            "{report:#}"
+        );
     }
 }
 
@@ -92,7 +96,8 @@ fn verify_takes_any_revision_and_a_project_below_the_repository() {
     repository.write("app/store.go", STORE.replace("(Draft) Save", "(Draft) Keep"));
     repository.commit();
     repository.run(&["--dir", "app", "verify"]).exits_with(0);
-    let report = repository.run(&["--dir", "app", "verify", "--base", "HEAD~1", "--json"]).exits_with(1).json();
+    let report =
+        repository.run(&["--dir", "app", "verify", "--base", "HEAD~1", "--json"]).exits_with(1).json();
     assert_eq!(each(&report["missed"], "path"), ["cart.go"]);
     assert_contains(&repository.run(&["verify", "--base", "nowhere"]).exits_with(2).stderr, "`nowhere`");
     assert_contains(&shop().run(&["verify"]).exits_with(2).stderr, "git repository");

@@ -28,7 +28,10 @@ impl Program {
 
 /// The symbols' own names, without the marks of each language's style.
 fn names(symbols: &Value) -> Vec<String> {
-    each(symbols, "name").iter().map(|it| it.rsplit('.').next().unwrap().replace('_', "").to_lowercase()).collect()
+    each(symbols, "name")
+        .iter()
+        .map(|it| it.rsplit('.').next().unwrap().replace('_', "").to_lowercase())
+        .collect()
 }
 
 fn ask(project: &Sandbox, arguments: &[&str], code: i32) -> Value {
@@ -45,20 +48,35 @@ fn reads(program: &Program) {
 
     let contract = program.method.split('.').next().unwrap();
     let lacking = ask(&project, &["missing-impls", contract], 0);
-    assert_eq!((names(&lacking["symbols"]), &lacking["symbols"][0]["missing"]), (vec!["memory".into()], &json!(["put"])));
+    assert_eq!(
+        (names(&lacking["symbols"]), &lacking["symbols"][0]["missing"]),
+        (vec!["memory".into()], &json!(["put"]))
+    );
 
     assert_eq!(names(&ask(&project, &["dead-code"], 0)["symbols"]), ["orphan"]);
     let untested = names(&ask(&project, &["test-gaps"], 0)["symbols"]);
     assert!(untested.contains(&"report".into()) && !untested.contains(&"load".into()), "{untested:?}");
 
-    assert_contains(ask(&project, &["context", "Fix load"], 0)["text"].as_str().unwrap(), r#".fetch("a", 3)"#);
+    assert_contains(
+        ask(&project, &["context", "Fix load"], 0)["text"].as_str().unwrap(),
+        r#".fetch("a", 3)"#,
+    );
     ask(&project, &["init"], 0);
     assert_contains(&project.read("PURLIN.md"), "## Layout\n\n- `");
 }
 
 fn changes(program: &Program) {
     let (project, file) = (program.open(), program.store_file());
-    let change = ["signature", program.method, "--remove", "tries", "--add", program.parameter, "--order", "depth,key"];
+    let change = [
+        "signature",
+        program.method,
+        "--remove",
+        "tries",
+        "--add",
+        program.parameter,
+        "--order",
+        "depth,key",
+    ];
     let plan = ask(&project, &[&change[..], &["--apply"]].concat(), 0);
     assert_eq!((&plan["complete"], &plan["changedFiles"]), (&json!(true), &json!([file])));
     let changed = project.read(file);

@@ -11,7 +11,8 @@ const USER: &str = "package shapes\n\nvar sum = Total(nil, nil)\n";
 
 /// Asks twice, since the server trusts a new folder's watch only after one more scan.
 fn callers(editor: &mut Editor) -> Vec<String> {
-    let [first, second] = [(); 2].map(|()| places(&editor.call("purlin/callers", json!({"symbol": "Total"}))["sites"]));
+    let [first, second] =
+        [(); 2].map(|()| places(&editor.call("purlin/callers", json!({"symbol": "Total"}))["sites"]));
     assert_eq!(first, second);
     first
 }

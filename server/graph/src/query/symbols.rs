@@ -1,9 +1,12 @@
 //! Listing what the project declares.
 
 use purlin_text::RelPath;
+use rayon::prelude::*;
 
 use super::coverage::coverage;
 use crate::{Declaration, Graph, IndexSummary, QueryError, Symbol, Symbols};
+
+const LONGEST_FIRST: usize = 16;
 
 impl Graph {
     /// The symbols whose qualified name contains `query`, in any letter case: exact names first.
@@ -36,6 +39,17 @@ impl Graph {
     pub fn index(&self) -> Result<IndexSummary, QueryError> {
         self.query(|binder| {
             let files: Vec<_> = self.sources().project_files().collect();
+            // The few longest go first, so that no core is left alone with one at the end.
+            let mut longest = files.clone();
+            longest.sort_by_key(|file| std::cmp::Reverse(file.length()));
+            longest
+                .into_iter()
+                .take(LONGEST_FIRST)
+                .par_bridge()
+                .filter(|_| self.check_cancelled().is_ok())
+                .for_each(|file| {
+                    file.index();
+                });
             let summaries = self.for_each_file(&files, |_, file| file.index())?;
             let files_in = |language| files.iter().filter(|file| file.language_index() == language).count();
             let languages = self.sources().languages().iter().enumerate();

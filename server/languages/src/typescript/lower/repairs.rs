@@ -1,7 +1,7 @@
 //! Valid TypeScript that the grammar does not know.
 //!
-//! A file that fails to parse is parsed again from a copy in which such syntax is respelled at the
-//! same offsets. Names are still read from the file itself.
+//! The parser is given a copy in which such syntax is respelled at the same offsets. Names are still
+//! read from the file itself.
 
 use std::ops::Range;
 
@@ -14,20 +14,30 @@ use crate::typescript::is_name_character;
 /// The bytes of a text to overwrite, and with what.
 type Patches = Vec<(Range<usize>, u8)>;
 
-const REPAIRS: [fn(&str) -> Patches; 6] =
-    [missing_semicolons, imported_types, variance, type_only_globs, modifiers, parameters_named_as_types];
+/// These lose nothing where they are not needed, so they are made at once: a failed parse is a slow one.
+const HARMLESS: [fn(&str) -> Patches; 5] =
+    [missing_semicolons, imported_types, variance, type_only_globs, escaped_backticks];
+const LAST_RESORTS: [fn(&str) -> Patches; 2] = [modifiers, parameters_named_as_types];
 
 pub fn parse(grammar: &Language, text: &str) -> Result<Tree, String> {
-    let mut tree = syntax::parse(grammar, text, None)?;
+    let parse = |bytes: &[u8]| syntax::parse(grammar, &String::from_utf8_lossy(bytes), None);
     let mut bytes = text.as_bytes().to_vec();
-    for repair in REPAIRS {
+    HARMLESS.iter().flat_map(|repair| repair(text)).for_each(|(range, byte)| bytes[range].fill(byte));
+    let mut tree = parse(&bytes)?;
+    if tree.root_node().has_error() && bytes != text.as_bytes() {
+        let plain = parse(text.as_bytes())?;
+        if damage(plain.root_node()) <= damage(tree.root_node()) {
+            (tree, bytes) = (plain, text.as_bytes().to_vec());
+        }
+    }
+    for repair in HARMLESS.iter().chain(&LAST_RESORTS) {
         let Some(start) = first_broken_statement(&tree) else { break };
         let mut copy = bytes.clone();
         for (range, byte) in repair(text.get(start..).unwrap_or_default()) {
             copy[start..][range].fill(byte);
         }
         if copy != bytes {
-            let mended = syntax::parse(grammar, &String::from_utf8_lossy(&copy), None)?;
+            let mended = parse(&copy)?;
             if damage(mended.root_node()) < damage(tree.root_node()) {
                 (tree, bytes) = (mended, copy);
             }
@@ -113,6 +123,14 @@ fn variance(text: &str) -> Patches {
 fn type_only_globs(text: &str) -> Patches {
     let keyword = |(start, _)| (start + "export ".len()..start + "export type".len(), b' ');
     text.match_indices("export type *").map(keyword).collect()
+}
+
+/// A template literal type may hold no escape.
+fn escaped_backticks(text: &str) -> Patches {
+    let is_escape =
+        |start: &usize| text[..*start].bytes().rev().take_while(|it| *it == b'\\').count() % 2 == 0;
+    let starts = memchr::memmem::find_iter(text.as_bytes(), "\\`").filter(is_escape);
+    starts.map(|start| (start..start + 2, b'_')).collect()
 }
 
 /// `accessor` beside other modifiers, `override` after `abstract`, and a member named `abstract`.
