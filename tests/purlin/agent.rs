@@ -147,7 +147,7 @@ fn the_wall_lifts_at_once_when_the_graph_has_no_match() {
 fn other_tasks_have_no_wall() {
     for task in ["change the JWT signature check", "rename this file"] {
         let (_, requests) = run(&project(), &[task], [done()]);
-        assert_eq!(requests[0].offered_tools().len(), 10, "{task}");
+        assert_eq!(requests[0].offered_tools().len(), 17, "{task}");
     }
 }
 

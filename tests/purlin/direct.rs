@@ -152,7 +152,7 @@ fn a_refused_rename_says_why_and_runs_no_check() {
         ("rename Status to Code", "Context.Status"),
         ("rename Writer.Statsu to Code", "no symbol matches"),
         ("rename logRequest to New", "writer.go:12"),
-        ("rename logRequest to func", "cannot be renamed"),
+        ("rename logRequest to func", "is a Go keyword"),
     ] {
         let task = format!("{request} and check with 'touch ran'");
         let result = project.run(&["--yes", "--json", &task]).exits_with(1).json();

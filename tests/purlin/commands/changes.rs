@@ -29,7 +29,7 @@ fn a_change_of_parameters_that_cannot_work_changes_nothing() {
         (["--remove", "store"], 1, "store"),
         (["--remove", "nothing"], 2, "nothing"),
         (["--add", "n int"], 2, "="),
-        (["--order", "store,store"], 2, "store"),
+        (["--order", "store,store"], 2, "twice"),
     ] {
         let finished = shop.run(&[&["signature", "Checkout", "--apply"], &change[..]].concat());
         assert_contains(&finished.exits_with(code).stderr, reason);

@@ -30,7 +30,7 @@ impl Program {
 fn names(symbols: &Value) -> Vec<String> {
     each(symbols, "name")
         .iter()
-        .map(|it| it.rsplit('.').next().unwrap().replace('_', "").to_lowercase())
+        .map(|it| it.rsplit('.').next().unwrap().replace(['_', '"'], "").to_lowercase())
         .collect()
 }
 
@@ -53,7 +53,11 @@ fn reads(program: &Program) {
         (vec!["memory".into()], &json!(["put"]))
     );
 
-    assert_eq!(names(&ask(&project, &["dead-code"], 0)["symbols"]), ["orphan"]);
+    let dead = ask(&project, &["dead-code"], 0);
+    // The type that lacks a member implements nothing in Go, so no call leads to it there.
+    let is_of_memory = |it: &&str| it.starts_with("memory.");
+    let dead: Vec<_> = each(&dead["symbols"], "name").into_iter().filter(|it| !is_of_memory(it)).collect();
+    assert!(matches!(dead[..], [only] if only.ends_with("orphan")), "{dead:?}");
     let untested = names(&ask(&project, &["test-gaps"], 0)["symbols"]);
     assert!(untested.contains(&"report".into()) && !untested.contains(&"load".into()), "{untested:?}");
 

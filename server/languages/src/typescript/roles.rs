@@ -33,13 +33,17 @@ impl<'g> Roles<'g> for ScriptRules<'g> {
     fn is_required(&self, _: &Binder<'g>, member: Declaration<'g>) -> bool {
         let has_no_body = || member.scope().declared(member.name()).all(|it| it.has(Modifiers::ABSTRACT));
         let requires = |holder: Declaration<'g>| {
-            holder.kind == Kind::Interface || (holder.has(Modifiers::ABSTRACT) && has_no_body())
+            // A script has only the tag `@abstract`, which its class need not repeat.
+            let may_require =
+                holder.has(Modifiers::ABSTRACT) || super::is_javascript(holder.file.file_name());
+            holder.kind == Kind::Interface || (may_require && has_no_body())
         };
         !member.has(Modifiers::OPTIONAL) && member.owner().is_some_and(requires)
     }
 
-    fn is_concrete(&self, _: &Binder<'g>, of: Declaration<'g>) -> bool {
-        is_literal(of) || (of.kind == Kind::Class && !of.has(Modifiers::ABSTRACT))
+    fn is_concrete(&self, binder: &Binder<'g>, of: Declaration<'g>) -> bool {
+        let is_abstract = of.has(Modifiers::ABSTRACT) || of.members().any(|it| self.is_required(binder, it));
+        is_literal(of) || (of.kind == Kind::Class && !is_abstract)
     }
 
     fn provides(&self, binder: &Binder<'g>, of: Declaration<'g>, required: Declaration<'g>) -> Option<bool> {

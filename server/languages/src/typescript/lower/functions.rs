@@ -84,7 +84,9 @@ impl<'t> Lowerer<'t> {
         ];
         let modifiers = &mut self.facts[function].modifiers;
         modifiers.insert(SIGNATURE);
-        modifiers.set(Modifiers::ABSTRACT, node.field("body").is_none());
+        let is_tagged =
+            self.is_javascript && tags.iter().any(|tag| matches!(tag.name, "abstract" | "virtual"));
+        modifiers.set(Modifiers::ABSTRACT, is_tagged || node.field("body").is_none());
         modifiers.extend(keywords.iter().filter(|it| node.has_token(it.0)).map(|it| it.1));
 
         let outer_this = std::mem::replace(&mut self.this, this);
