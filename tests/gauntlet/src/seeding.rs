@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
-use purlin_graph::{Base, BaseChange, Graph, ParameterChange, Place, References, SiteRole, Target};
+use purlin_graph::{Base, BaseChange, Graph, ParameterChange, Place, References, SiteRole, Target, Verdict};
 use purlin_text::{Document, Edit, EditSet, Position, RelPath};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::catalog::Project;
 use crate::oracle::{Family, Token};
 use crate::report::{Figure, print_figures};
-use crate::tokens::token_at;
+use crate::tokens::{spells, token_at};
 use crate::trial::{Sample, find, plan_rename, true_sites};
 use crate::{Options, Result};
 
@@ -41,8 +41,14 @@ pub fn run(out: &mut impl Write, project: &Project, sample: &Sample<'_>, options
     for (drawn, family) in &sample.symbols {
         let Ok(plan) = plan_rename(&sample.graph, drawn.declaration, &Default::default()) else { continue };
         let plan = plan_rename(&sample.graph, drawn.declaration, &true_sites(&plan, family))?;
+        // The tool lists no use under another name, though each depends on the symbol.
+        let is_alias = |token: &Token| {
+            plan.references.sites.iter().any(|site| token_at(&site.place) == *token)
+                && !spells(sample.graph.snapshot(), token, &drawn.declaration.name)
+        };
         let is_apart = |token: &Token| {
             !sample.files.contains(&token.path)
+                || is_alias(token)
                 || family.apart.iter().any(|it| it.token == *token)
                 || project.exceptions.iter().any(|it| it.token == token.to_string())
         };
@@ -116,11 +122,17 @@ impl Sower<'_> {
         self.dependents().filter(move |token| !lines.contains(&(token.path.clone(), token.line)))
     }
 
-    /// The whole rename, and one that misses half of the uses. It misses no import, since a default
-    /// import that keeps the old name is right as it is.
+    /// The whole rename, and one that misses half of the sites. A default import and its uses cannot be
+    /// missed, since they are right with either name.
     fn renames(&self, plan: &EditSet) -> [Seeded; 2] {
-        let forgotten: BTreeSet<_> =
-            self.uses().filter(|it| self.tosses_heads(&it.to_string())).cloned().collect();
+        let is_left = |place: &&Place| {
+            let edits = place.origin.in_project().map_or(&[][..], |path| plan.edits(path));
+            !edits.iter().any(|edit| (place.start..=place.end).contains(&edit.range.start))
+        };
+        let resolved = self.references.sites.iter().filter(|site| site.verdict == Verdict::Resolved);
+        let aliases: BTreeSet<_> = resolved.map(|site| &site.place).filter(is_left).map(token_at).collect();
+        let is_forgotten = |token: &&Token| !aliases.contains(token) && self.tosses_heads(&token.to_string());
+        let forgotten: BTreeSet<_> = self.dependents().filter(is_forgotten).cloned().collect();
         let places: Vec<_> =
             forgotten.iter().filter_map(|it| Some((it.path.as_str(), self.offset(it)?))).collect();
         let length = self.references.symbol.place.range().len();

@@ -93,17 +93,23 @@ impl<'a, 'b, 'n> Comparison<'a, 'b, 'n> {
         }
         by_path.values_mut().for_each(|all| all.sort_by_key(|it| (it.file.origin(), it.extent)));
         let in_place = |this: &Self, old: Declaration<'b>| {
-            let declared = |it: Occurrence<'n>| {
-                if let Meaning::Declares(id) = it.meaning { Some(it.at(id)) } else { None }
-            };
             let tokens = this.successors_of(old.file, old.span().start as usize).1;
-            tokens.into_iter().filter_map(declared).find(|it| it.kind == old.kind)
+            tokens
+                .into_iter()
+                .filter_map(declared_by)
+                .find(|it| it.kind == old.kind && this.newcomers.contains(it))
         };
         for round in 0..4 {
             for &old in earlier.iter().filter(|it| !self.successors.contains_key(it)).collect::<Vec<_>>() {
                 let key = (old.file.folder().to_owned(), old.qualified_name(), old.kind);
                 let mut namesakes = by_path.get(&key).into_iter().flatten().copied().filter(|it| {
+                    // An old assignment becomes a declaration when the first one is renamed.
+                    let is_promoted = || {
+                        in_place(self, old).is_some()
+                            && it.occurrence().is_some_and(|name| !self.is_rewritten(name))
+                    };
                     self.newcomers.contains(it)
+                        && !(old.signature().is_none() && is_promoted())
                         && (Some(it.file) == self.later_file(old.file)
                             || old.file.language().conventions().is_exact)
                 });
@@ -215,6 +221,10 @@ impl<'a, 'b, 'n> Comparison<'a, 'b, 'n> {
             _ => self.found.review.push(remark),
         }
     }
+}
+
+pub(super) fn declared_by(token: Occurrence<'_>) -> Option<Declaration<'_>> {
+    if let Meaning::Declares(id) = token.meaning { Some(token.at(id)) } else { None }
 }
 
 /// A declaration's type or result as it is written. One that is left unsaid has the declaration's own span.

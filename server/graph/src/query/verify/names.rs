@@ -3,7 +3,7 @@
 use purlin_text::Fate;
 use rustc_hash::FxHashSet;
 
-use super::comparison::{Comparison, Finding};
+use super::comparison::{Comparison, Finding, declared_by};
 use super::signatures::takes;
 use crate::facts::{Kind, Meaning, Modifiers, OccurrenceFact, Role};
 use crate::query::search::Search;
@@ -33,15 +33,41 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
                     self.check_renamed(&search, new);
                 }
                 Some(new) if new.name == old.name && !has_moved && !is_narrowed => {}
-                // The parameters of a function that is gone go with it.
-                None if old.kind == Kind::Parameter
-                    && old.owner().is_some_and(|it| self.successor(it).is_none()) => {}
-                // One that kept its name when its class got another is a site of that rename.
-                None if old.kind == Kind::Constructor && self.lost_names.contains(old.name()) => {}
+                // Parameters and members go with their owner, whose own sites are the ones to mend.
+                None if old
+                    .lineage()
+                    .skip(1)
+                    .any(|it| it.occurrence.is_some() && self.successor(it).is_none()) => {}
+                // Its token stands, and has stopped declaring only because another name went.
+                None if old.kind != Kind::Alias
+                    && old.occurrence().is_some_and(|it| self.survivor(it).is_some()) => {}
                 _ => self.check_removed(old, new.is_none())?,
             }
         }
+        for (old, new) in self.renamed_by_assignment() {
+            if !settled.contains(&old) {
+                let search = self.dependents(old)?;
+                settled.extend(search.family.members.iter().copied());
+                self.check_renamed(&search, new);
+            }
+        }
         Ok(())
+    }
+
+    /// Where an assignment declares, respelling one starts a new field and leaves the old one standing.
+    fn renamed_by_assignment(&self) -> Vec<(Declaration<'b>, Declaration<'n>)> {
+        let tokens = self.changed.iter().filter_map(|it| it.before).flat_map(|it| it.all::<OccurrenceFact>());
+        let renamed = |was: Occurrence<'b>| {
+            let (Fate::Replaced(_), meanings) = self.successors_of(was.file, was.span.start as usize) else {
+                return None;
+            };
+            let new = meanings
+                .into_iter()
+                .filter_map(declared_by)
+                .find(|it| it.kind == Kind::Field && self.newcomers.contains(it))?;
+            Some((self.before.bind(was).declaration().filter(|it| it.file.is_in_project())?, new))
+        };
+        tokens.filter(|it| it.base().is_some()).filter_map(renamed).collect()
     }
 
     fn check_renamed(&mut self, search: &Search<'b>, new: Declaration<'n>) {
@@ -57,10 +83,7 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
         // An assignment that was a mere use may now be the first of its name, and so declare it.
         let meanings =
             survivors.iter().flat_map(|(_, was, _)| self.successors_of(was.file, was.span.start as usize).1);
-        let declared = |site: Occurrence<'n>| {
-            if let Meaning::Declares(id) = site.meaning { Some(site.at(id)) } else { None }
-        };
-        let left: Vec<_> = meanings.filter_map(declared).collect();
+        let left: Vec<_> = meanings.filter_map(declared_by).collect();
         let is_new = |it: Declaration<'n>| self.newcomers.contains(&it) && !left.contains(&it);
         // One changed token among several declarations may be no rename at all: an override that became
         // a method of its own, or an assignment to another attribute.
@@ -108,10 +131,17 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
         let search = self.dependents(old)?;
         let rules = self.now.rules(old.file);
         for (token, was, site) in self.survivors(&search) {
-            let is_dangling =
-                |it: Declaration<'n>| it.kind == Kind::Alias && self.now.declared_type(it).is_unknown();
+            let is_dangling = |it: Declaration<'n>| {
+                it.kind == Kind::Alias
+                    && !self.newcomers.contains(&it)
+                    && self.now.bind_original(site).declarations().all(|it| it.kind == Kind::Alias)
+            };
             let finding = match (site.meaning, self.now.bind(site)) {
-                (_, found) if is_gone && found.declaration().is_some_and(is_dangling) => {
+                (_, found)
+                    if is_gone
+                        && token.verdict == Verdict::Resolved
+                        && found.declaration().is_some_and(is_dangling) =>
+                {
                     Some(Finding::Missed)
                 }
                 (Meaning::Declares(id), _) => {
@@ -123,12 +153,16 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
                 _ if token.verdict != Verdict::Resolved => is_gone.then_some(Finding::Review),
                 _ if !self.before.bind_original(was).declarations().any(|it| it == old) => None,
                 (_, Binding::Unknown(_)) => Some(Finding::Missed),
+                // It may now come from a dependency, or be a member that a partial stub leaves out.
                 (_, Binding::Foreign) => {
-                    Some(if self.now.find(site).instances().is_empty() && site.base().is_none() {
-                        Finding::Missed
-                    } else {
-                        Finding::Review
-                    })
+                    let is_member = site.base().is_some() && old.owner.is_some();
+                    let is_imported = self
+                        .newcomers
+                        .iter()
+                        .filter(|it| it.name == old.name)
+                        .filter_map(|it| it.occurrence())
+                        .any(|it| self.is_rewritten(it));
+                    Some(if is_member || is_imported { Finding::Review } else { Finding::Missed })
                 }
                 (_, found) if is_gone => {
                     // What is left under the name, such as another overload, may not be what the site needs.
@@ -189,7 +223,8 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
                 .declaration()
                 .is_some_and(|it| it.file.is_in_project() && (it.file != was.file || is_lost(it)));
             let is_gone = |site: &Occurrence<'n>| {
-                matches!(self.now.bind(*site), Binding::Unknown(_) | Binding::Foreign)
+                site.meaning == Meaning::Lexical
+                    && matches!(self.now.bind(*site), Binding::Unknown(_) | Binding::Foreign)
             };
             if let Some(site) = self.survivor(was).filter(|it| was_ours && is_gone(it)) {
                 self.report(

@@ -184,13 +184,19 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
         if before.iter().enumerate().any(is_displaced) {
             return Some(if fits.is_none() { Finding::Review } else { Finding::Missed });
         }
-        let is_unsure =
-            fits.is_none() || (is_variadic && change.old.parameters.len() != change.new.parameters.len());
+        let needs_more = change
+            .new
+            .parameters()
+            .enumerate()
+            .any(|(index, it)| it.is_mandatory() && !change.moves.contains(&Some(index)));
+        let is_unsure = fits.is_none()
+            || needs_more
+            || (is_variadic && change.old.parameters.len() != change.new.parameters.len());
         (is_unsure || (change.is_retyped && !self.is_rewritten(site))).then_some(Finding::Review)
     }
 
     /// Whether the change touched the line of a site, whose author has then seen it.
-    fn is_rewritten(&self, site: Occurrence<'n>) -> bool {
+    pub(super) fn is_rewritten(&self, site: Occurrence<'n>) -> bool {
         let mut changes =
             self.changed.iter().filter(|it| it.now == Some(site.file)).flat_map(|it| it.alignment.changed());
         changes.any(|it| it.contains(&(site.span.start as usize)))
