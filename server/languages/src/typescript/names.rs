@@ -64,14 +64,12 @@ impl<'g> Analysis<'_, 'g> {
             let outside =
                 project.library.get_or_init(|| Library::find(project, sources)).declaring(sources, name);
             let scripts = self.memory.scripts.get_or_init(|| {
-                self.project_files()
-                    .filter(|it| it.headnotes().iter().any(|it| [HOLDS_GLOBALS, AUGMENTS].contains(it)))
-                    .collect()
+                self.project_files().filter(|it| it.headnotes().contains(&HOLDS_GLOBALS)).collect()
             });
-            let own = scripts
-                .iter()
-                .copied()
-                .filter(|file| file.may_spell(name) && seems_to_declare(file.text(), name));
+            let augmenting = self.augmentations().iter().map(|(file, _)| *file);
+            let augmenting = augmenting.filter(|file| name.starts_with('"') && !scripts.contains(file));
+            let own = scripts.iter().copied().chain(augmenting);
+            let own = own.filter(|file| file.may_spell(name) && seems_to_declare(file.text(), name));
             let files = outside.into_iter().chain(own);
             files.flat_map(|file| file.declarations_named(name)).filter(|it| is_global(*it)).collect()
         })
@@ -214,10 +212,11 @@ impl<'g> Analysis<'_, 'g> {
             scopes.extend(self.twins(module).iter().filter_map(|it| Some(it.at(it.members?))));
             scopes.extend(augmented(module));
         }
-        let is_augmenting = |file: &SourceFile| file.headnotes().contains(&AUGMENTS);
-        let files =
-            self.memory.augmenting.get_or_init(|| Sources::lower_where(self.project_files(), is_augmenting));
-        for namesake in files.iter().flat_map(|file| file.declarations_named(name)) {
+        let spelling = self
+            .augmentations()
+            .iter()
+            .filter(|(_, blocks)| blocks.iter().any(|it| word_offsets(it, name).next().is_some()));
+        for namesake in spelling.flat_map(|(file, _)| file.declarations_named(name)) {
             if namesake.scope().owner().and_then(augmented).is_some_and(|target| scopes.contains(&target)) {
                 scopes.push(namesake.scope());
             }
@@ -225,6 +224,15 @@ impl<'g> Analysis<'_, 'g> {
         let mut seen = rustc_hash::FxHashSet::default();
         scopes.retain(|scope| seen.insert(*scope));
         scopes
+    }
+
+    /// The files that add to modules, each with the text of those blocks. They are often long, and
+    /// few queries need them parsed.
+    fn augmentations(&self) -> &[(&'g SourceFile, Vec<&'g str>)] {
+        self.memory.augmenting.get_or_init(|| {
+            let files = self.project_files().filter(|file| file.headnotes().contains(&AUGMENTS));
+            files.map(|file| (file, module_blocks(file.text()))).collect()
+        })
     }
 
     /// What aliases stand for.
@@ -271,7 +279,7 @@ pub fn headnotes(text: &str) -> Vec<&'static str> {
     let has = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
     let is_module = text.starts_with("import ") || has("\nexport ") || has("\nimport ");
     let notes = [
-        (HOLDS_GLOBALS, !is_module || has("declare global")),
+        (HOLDS_GLOBALS, !is_module || has("declare global") || has("global {")),
         (AUGMENTS, has("declare module")),
         (
             PASSES_EXPORTS_ON,
@@ -279,6 +287,17 @@ pub fn headnotes(text: &str) -> Vec<&'static str> {
         ),
     ];
     notes.into_iter().filter(|it| it.1).map(|it| it.0).collect()
+}
+
+/// At least the text of each `declare module`. Only one with an indented body is known to end.
+fn module_blocks(text: &str) -> Vec<&str> {
+    let block = |start: usize| {
+        let rest = &text[start..];
+        let is_indented =
+            rest.lines().skip(1).find(|it| !it.is_empty()).is_some_and(|it| it.starts_with([' ', '\t']));
+        &rest[..rest.find("\n}").filter(|_| is_indented).unwrap_or(rest.len())]
+    };
+    memchr::memmem::find_iter(text.as_bytes(), "declare module").map(block).collect()
 }
 
 pub fn is_global(declaration: Declaration<'_>) -> bool {

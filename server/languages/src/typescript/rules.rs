@@ -46,7 +46,7 @@ pub struct Memory<'g> {
     /// The project's files that may declare globals.
     pub scripts: OnceCell<Vec<&'g SourceFile>>,
     /// The project's files that hold `declare module`.
-    pub augmenting: OnceCell<Vec<&'g SourceFile>>,
+    pub augmenting: OnceCell<Vec<(&'g SourceFile, Vec<&'g str>)>>,
 }
 
 /// The rules together with the binder that they call back. Every module here adds its questions to it.
