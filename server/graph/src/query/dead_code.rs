@@ -5,7 +5,12 @@ use rustc_hash::FxHashSet;
 use super::coverage::coverage;
 use crate::facts::DeclarationFact;
 use crate::usage::{NodeId, Usage};
-use crate::{Binder, ConflictKind, DeadCode, Declaration, Exposure, Graph, QueryError, SourceFile};
+use crate::{
+    Binder, ConflictKind, DeadCode, Declaration, Exposure, Gap, GapKind, Graph, QueryError, SourceFile,
+};
+
+/// Seemingly dead members, times the project's files. Proving one dead may take a search of them all.
+const MAX_MEMBER_WORK: usize = 200_000;
 
 impl Graph {
     pub fn dead_code(&self) -> Result<DeadCode, QueryError> {
@@ -25,7 +30,9 @@ impl Graph {
                 };
                 usage.reach(usage.ids().filter(is_root), is_implicit)
             };
-            let spared = self.spared(usage, &files, &live(&FxHashSet::default()))?;
+            let reached = live(&FxHashSet::default());
+            let (mut spared, gap) = unaffordable_members(usage, &files, &reached);
+            spared.extend(self.spared(usage, &files, &live(&spared), &spared)?);
             let live = live(&spared);
 
             let reportable = || usage.ids().filter(|id| usage.nodes[*id].is_reportable());
@@ -41,7 +48,7 @@ impl Graph {
             Ok(DeadCode {
                 dead: reportable().filter(|id| !live[*id]).map(symbol).collect(),
                 unreferenced_exports: reportable().filter(is_unreferenced).map(symbol).collect(),
-                coverage: coverage(binder, &files, &files, Vec::new()),
+                coverage: coverage(binder, &files, &files, gap.into_iter().collect()),
             })
         })
     }
@@ -52,8 +59,9 @@ impl Graph {
         usage: &Usage,
         files: &[&SourceFile],
         live: &[bool],
+        known: &FxHashSet<NodeId>,
     ) -> Result<FxHashSet<NodeId>, QueryError> {
-        let is_suspect = |id: &NodeId| !live[*id] && usage.nodes[*id].is_reportable();
+        let is_suspect = |id: &NodeId| !live[*id] && usage.nodes[*id].is_reportable() && !known.contains(id);
         let mut suspect_files: Vec<_> =
             usage.ids().filter(is_suspect).map(|id| usage.nodes[id].key.file).collect();
         suspect_files.dedup();
@@ -73,6 +81,26 @@ impl Graph {
         })?;
         Ok(spared.into_iter().flatten().collect())
     }
+}
+
+/// The seemingly dead members, if they are too many to examine. They are doubtful then, and a gap says so.
+fn unaffordable_members(
+    usage: &Usage,
+    files: &[&SourceFile],
+    live: &[bool],
+) -> (FxHashSet<NodeId>, Option<Gap>) {
+    let is_suspect =
+        |id: &NodeId| !live[*id] && usage.nodes[*id].is_reportable() && usage.holders[*id].is_some();
+    let members: Vec<_> = usage.ids().filter(is_suspect).collect();
+    if members.len() * files.len() <= MAX_MEMBER_WORK {
+        return Default::default();
+    }
+    let message = format!(
+        "{} members, here and elsewhere, seem unused but are too many to prove dead; ask about a smaller folder",
+        members.len()
+    );
+    let gap = files[usage.nodes[members[0]].key.file as usize].gap(GapKind::UnseenUse, None, message);
+    (members.into_iter().collect(), gap)
 }
 
 /// Whatever would stop a rename shows a use that no call does: a run time that looks for the name, a
