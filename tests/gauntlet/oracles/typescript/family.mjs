@@ -87,7 +87,8 @@ export function familyOf(project, declaration) {
   }
 
   const apart = words.flatMap((word) => {
-    const isInherited = isMember && Object.hasOwn(Object.prototype, declaration.name) && word.offset !== start;
+    const isInherited =
+      isMember && Object.hasOwn(Object.prototype, declaration.name) && word.offset !== start;
     const rule = isInherited
       ? "related only through a declaration outside the project"
       : !family.has(word) && ruleFor(word, checker, isInFamily);
@@ -123,7 +124,9 @@ function isName({ node, offset }) {
  * @param {Word} word
  */
 function isAccessed(word) {
-  return isName(word) && ts.isPropertyAccessExpression(word.node.parent) && word.node.parent.name === word.node;
+  return (
+    isName(word) && ts.isPropertyAccessExpression(word.node.parent) && word.node.parent.name === word.node
+  );
 }
 
 /**
@@ -141,7 +144,9 @@ function isTag({ file, offset, node }) {
 function valueExportedBy(word) {
   const [access, name] = [word.node.parent, word.node.getText()];
   if (!isAccessed(word) || ![`exports.${name}`, `module.exports.${name}`].includes(access.getText())) return;
-  return ts.isBinaryExpression(access.parent) && access.parent.left === access ? access.parent.right : undefined;
+  return ts.isBinaryExpression(access.parent) && access.parent.left === access
+    ? access.parent.right
+    : undefined;
 }
 
 /**
@@ -198,7 +203,8 @@ function ruleFor(word, checker, isInFamily) {
  */
 function isFieldOfMethod(word, checker) {
   const declared = isAccessed(word) ? checker.getSymbolAtLocation(word.node)?.valueDeclaration : undefined;
-  const method = declared?.getText().startsWith("this.") && ts.findAncestor(declared, ts.isFunctionExpression);
+  const method =
+    declared?.getText().startsWith("this.") && ts.findAncestor(declared, ts.isFunctionExpression);
   if (!method || !ts.isBinaryExpression(method.parent)) return false;
   const holder = method.parent.left.getText();
   return /^\w+\.[a-z_]\w*$/.test(holder) && !/^(module|exports)\./.test(holder);
