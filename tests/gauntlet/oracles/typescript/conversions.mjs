@@ -77,10 +77,8 @@ function findAll(project) {
 
   /** @param {ts.Node} node */
   const visit = (node) => {
-    const isValue = ts.isObjectLiteralExpression(node)
-      ? node.properties.some(ts.isSpreadAssignment)
-      : ts.isExpression(node);
-    const wanted = isValue && checker.getContextualType(node);
+    const isValue = !ts.isObjectLiteralExpression(node) || node.properties.some(ts.isSpreadAssignment);
+    const wanted = isValue && ts.isExpression(node) && checker.getContextualType(node);
     if (wanted) convert(checker.getTypeAtLocation(node), wanted, DEPTH);
     node.forEachChild(visit);
   };

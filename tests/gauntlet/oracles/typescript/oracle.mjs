@@ -10,7 +10,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   console.log(JSON.stringify(answer(JSON.parse(line))));
 }
 
-/** @param {import("./project.mjs").Token & { ask: string, name: string, changed: string[] }} question */
+/** @param {import("./project.mjs").Token & { ask: string, name: string, kind: string, changed: string[] }} question */
 function answer(question) {
   switch (question.ask) {
     case "survey":
