@@ -95,7 +95,7 @@ impl Graph {
 
     /// What a file at this path is to the graph, whether or not there is one.
     pub fn role(&self, path: &RelPath) -> Option<FileRole> {
-        self.sources.languages().iter().find_map(|language| language.role(path.as_str()))
+        self.sources.claim(path.as_str()).map(|(_, role)| role)
     }
 
     pub(crate) fn sources(&self) -> &Sources {

@@ -155,7 +155,7 @@ impl Sources {
         Some(SourceFile::new(origin, (path.parent()?.into(), name.into()), self.language(language), content))
     }
 
-    fn claim(&self, path: &str) -> Option<(usize, FileRole)> {
+    pub(crate) fn claim(&self, path: &str) -> Option<(usize, FileRole)> {
         self.languages.iter().enumerate().find_map(|(index, language)| Some((index, language.role(path)?)))
     }
 

@@ -136,6 +136,11 @@ impl<'a, 'b, 'n> Comparison<'a, 'b, 'n> {
         all.filter(|it| it.occurrence.is_some()).collect()
     }
 
+    /// Every name in the changed files of the base.
+    pub fn earlier_tokens(&self) -> impl Iterator<Item = Occurrence<'b>> {
+        self.changed.iter().filter_map(|it| it.before).flat_map(SourceFile::all)
+    }
+
     pub fn later_file(&self, file: &'b SourceFile) -> Option<&'n SourceFile> {
         match self.by_earlier.get(file) {
             Some(index) => self.changed[*index].now,

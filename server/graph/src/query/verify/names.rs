@@ -28,9 +28,7 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
             }
             match new {
                 Some(new) if new.name != old.name && old.kind != Kind::Alias => {
-                    let search = self.dependents(old)?;
-                    settled.extend(search.family.members.iter().copied());
-                    self.check_renamed(&search, new);
+                    settled.extend(self.follow_rename(old, new)?);
                 }
                 Some(new) if new.name == old.name && !has_moved && !is_narrowed => {}
                 // Parameters and members go with their owner, whose own sites are the ones to mend.
@@ -46,9 +44,7 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
         }
         for (old, new) in self.renamed_by_assignment() {
             if !settled.contains(&old) {
-                let search = self.dependents(old)?;
-                settled.extend(search.family.members.iter().copied());
-                self.check_renamed(&search, new);
+                settled.extend(self.follow_rename(old, new)?);
             }
         }
         Ok(())
@@ -56,7 +52,7 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
 
     /// Where an assignment declares, respelling one starts a new field and leaves the old one standing.
     fn renamed_by_assignment(&self) -> Vec<(Declaration<'b>, Declaration<'n>)> {
-        let tokens = self.changed.iter().filter_map(|it| it.before).flat_map(|it| it.all::<OccurrenceFact>());
+        let tokens = self.earlier_tokens();
         let renamed = |was: Occurrence<'b>| {
             let (Fate::Replaced(_), meanings) = self.successors_of(was.file, was.span.start as usize) else {
                 return None;
@@ -68,6 +64,22 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
             Some((self.before.bind(was).declaration().filter(|it| it.file.is_in_project())?, new))
         };
         tokens.filter(|it| it.base().is_some()).filter_map(renamed).collect()
+    }
+
+    /// Gives the family that the rename accounts for.
+    fn follow_rename(
+        &mut self,
+        old: Declaration<'b>,
+        new: Declaration<'n>,
+    ) -> Result<Vec<Declaration<'b>>, QueryError> {
+        let search = self.dependents(old)?;
+        self.check_renamed(&search, new);
+        Ok(search.family.members)
+    }
+
+    /// Whether a declaration of the base is gone, or now has another name.
+    fn has_lost_name(&self, old: Declaration<'b>) -> bool {
+        self.successor(old).is_none_or(|new| new.name != old.name)
     }
 
     fn check_renamed(&mut self, search: &Search<'b>, new: Declaration<'n>) {
@@ -209,19 +221,17 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
     /// Whatever else the change did, a name that stayed in a changed file must still lead somewhere.
     pub(super) fn check_kept_names(&mut self) {
         let mut lost = self.earlier_declarations();
-        lost.retain(|old| self.successors.get(old).is_none_or(|new| new.name != old.name));
+        lost.retain(|old| self.has_lost_name(*old));
         let names: FxHashSet<_> = lost.iter().map(|it| (it.file, it.name())).collect();
-        let tokens = self.changed.iter().filter_map(|it| it.before).flat_map(|it| it.all::<OccurrenceFact>());
+        let tokens = self.earlier_tokens();
         let uses = tokens.filter(|it| {
             names.contains(&(it.file, it.name())) && it.role != Role::Documentation && it.base().is_none()
         });
         for was in uses.collect::<Vec<_>>() {
-            let is_lost = |it: Declaration<'b>| self.successor(it).is_none_or(|new| new.name != it.name);
-            let was_ours = self
-                .before
-                .bind(was)
-                .declaration()
-                .is_some_and(|it| it.file.is_in_project() && (it.file != was.file || is_lost(it)));
+            let was_ours =
+                self.before.bind(was).declaration().is_some_and(|it| {
+                    it.file.is_in_project() && (it.file != was.file || self.has_lost_name(it))
+                });
             let is_gone = |site: &Occurrence<'n>| {
                 site.meaning == Meaning::Lexical
                     && matches!(self.now.bind(*site), Binding::Unknown(_) | Binding::Foreign)
@@ -250,8 +260,7 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
         let sites: Vec<_> =
             sites.filter(|it| !it.span.is_empty() && it.role != Role::Documentation).collect();
         // What led nowhere before is no fault of the change, though its line was touched.
-        let earlier =
-            self.changed.iter().filter_map(|it| it.before).flat_map(|file| file.all::<OccurrenceFact>());
+        let earlier = self.earlier_tokens();
         let names: FxHashSet<_> =
             sites.iter().filter(|it| is_lost(&self.now.bind(**it))).map(|it| it.name()).collect();
         let excused: FxHashSet<_> = earlier
