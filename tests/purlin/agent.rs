@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::direct::{assert_renamed, project};
+use crate::harness::{bash, done, event, run, run_in};
 use crate::lsp::editor::Editor;
-use crate::sandbox::{Finished, Sandbox};
-use crate::scripted_model::{CapturedRequest, Format, INPUT_TOKENS, ScriptedModel, Turn};
+use crate::scripted_model::{Format, INPUT_TOKENS, ScriptedModel, Turn};
 
 const GRAPH_TOOLS: [&str; 11] = [
     "search_symbols",
@@ -22,26 +22,6 @@ const GRAPH_TOOLS: [&str; 11] = [
 ];
 const RENAME_TASK: &str = "Rename Writer.Status to something that reads better";
 
-fn run_in(
-    format: Format,
-    project: &Sandbox,
-    arguments: &[&str],
-    script: impl IntoIterator<Item = Turn>,
-) -> (Finished, Vec<CapturedRequest>) {
-    let model = ScriptedModel::start(script);
-    let mut command = project.command();
-    command.env("OLLAMA_HOST", model.host()).args(["--json", "--model", &model.spec(format)]).args(arguments);
-    (command.output().unwrap().into(), model.requests())
-}
-
-fn run(
-    project: &Sandbox,
-    arguments: &[&str],
-    script: impl IntoIterator<Item = Turn>,
-) -> (Finished, Vec<CapturedRequest>) {
-    run_in(Format::OpenAi, project, arguments, script)
-}
-
 fn plan() -> Turn {
     Turn::call("rename_plan", json!({"symbol": "Writer.Status", "new_name": "Code"}))
 }
@@ -50,16 +30,8 @@ fn apply() -> Turn {
     Turn::call("apply_rename_plan", json!({}))
 }
 
-fn bash(command: &str) -> Turn {
-    Turn::call("bash", json!({"command": command}))
-}
-
 fn file(path: &str, content: &str) -> Value {
     json!({"path": path, "content": content})
-}
-
-fn done() -> Turn {
-    Turn::say("All done.")
 }
 
 #[test]
@@ -104,7 +76,7 @@ fn long_lists_go_to_the_user_and_reach_the_model_by_the_page() {
         Turn::call("dead_code", json!({"list_from": 1})),
         done(),
     ];
-    let (finished, requests) = run(&project, &["delete the dead code"], script);
+    let (finished, requests) = run(&project, &["explain the dead code"], script);
     assert!(finished.exits_with(0).json()["results"][0]["symbols"].as_array().unwrap().len() >= 60);
     assert!(!requests[1].body.to_string().contains("orphan"));
     assert!(requests[2].messages_from("tool")[2].ends_with("[go on with list_from 51]"));
@@ -147,7 +119,7 @@ fn the_wall_lifts_at_once_when_the_graph_has_no_match() {
 fn other_tasks_have_no_wall() {
     for task in ["change the JWT signature check", "rename this file"] {
         let (_, requests) = run(&project(), &[task], [done()]);
-        assert_eq!(requests[0].offered_tools().len(), 17, "{task}");
+        assert_eq!(requests[0].offered_tools().len(), 19, "{task}");
     }
 }
 
@@ -231,11 +203,6 @@ fn the_turn_limit_ends_a_run() {
 
     assert_eq!(finished.exits_with(1).json()["flags"], json!(["turnLimit"]));
     assert_eq!(requests.len(), 2);
-}
-
-fn event(editor: &mut Editor, kind: &str) -> Value {
-    editor.take(|message| message["method"] == "purlin/event" && message["params"]["kind"] == kind)["params"]
-        .take()
 }
 
 #[test]

@@ -6,7 +6,10 @@
 mod agent;
 mod commands;
 mod direct;
+mod harness;
 mod lsp;
 mod models;
 mod sandbox;
 mod scripted_model;
+#[cfg(unix)]
+mod terminal;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// Port 0 can never be listened on, so a test that sets up no model finds none.
@@ -21,10 +21,28 @@ impl Sandbox {
         let sandbox = Self { folder: TempDir::new().unwrap() };
         fs::create_dir(sandbox.root()).unwrap();
         fs::create_dir(sandbox.home()).unwrap();
+        sandbox.configure(json!({}));
         for (path, text) in files {
             sandbox.write(path, text);
         }
         sandbox
+    }
+
+    /// The user's settings. Unless they say otherwise, no language server that happens to be installed is started.
+    pub fn configure(&self, mut settings: Value) {
+        settings.as_object_mut().unwrap().entry("lsp").or_insert(json!({"disabled": true}));
+        fs::write(self.home().join("config.json"), settings.to_string()).unwrap();
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.root().join(path).symlink_metadata().is_ok()
+    }
+
+    /// Whether any file of Purlin's own holds `text`.
+    pub fn stores(&self, text: &str) -> bool {
+        files_under(&self.home())
+            .values()
+            .any(|bytes| bytes.windows(text.len()).any(|it| it == text.as_bytes()))
     }
 
     pub fn root(&self) -> PathBuf {

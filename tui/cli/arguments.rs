@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, value_parser};
+use clap::{ArgGroup, Args, Parser, Subcommand, value_parser};
 
 const EXAMPLES: &str = "\
+With no task or command, Purlin takes tasks at a prompt, where /help lists what else it takes.
 A SYMBOL is name, Type.member or path:line:column.
 
 Examples:
@@ -14,6 +15,8 @@ Examples:
   purlin rename Store.Save Persist --apply
   purlin signature Store.Save --add 'force bool=false'
   purlin verify --base main
+  purlin --plan \"Add paging to the orders endpoint\"
+  purlin undo
   purlin \"Rename Store.Save to Persist and check with 'go build ./...'\"";
 
 /// A coding agent that knows your code's graph
@@ -21,12 +24,12 @@ Examples:
 #[command(
     name = "purlin",
     version,
-    override_usage = "purlin [OPTIONS] <COMMAND>\n       purlin [OPTIONS] \"a task\"",
+    override_usage = "purlin [OPTIONS]\n       purlin [OPTIONS] \"a task\"\n       purlin [OPTIONS] <COMMAND>",
     after_help = EXAMPLES
 )]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
     /// The project's folder
     #[arg(long = "dir", global = true, value_name = "PATH", default_value = ".")]
     pub directory: PathBuf,
@@ -37,11 +40,29 @@ pub struct Arguments {
     pub task_options: TaskOptions,
 }
 
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 pub struct TaskOptions {
     /// Allow edits and commands without asking
     #[arg(long, global = true)]
     pub yes: bool,
+    /// Like --yes, and files outside the project are within reach too; deny rules still hold
+    #[arg(long, global = true)]
+    pub overdrive: bool,
+    /// Look and plan, and change nothing
+    #[arg(long, global = true)]
+    pub plan: bool,
+    /// Go on with this project's latest conversation
+    #[arg(long = "continue", global = true, conflicts_with = "resume")]
+    pub continues: bool,
+    /// List this project's conversations, and ask which to go on with
+    #[arg(long, global = true)]
+    pub resume: bool,
+    /// Print each event as a line of JSON; the last has the task's result
+    #[arg(long, global = true)]
+    pub events: bool,
+    /// Take tasks at a plain prompt, a line at a time
+    #[arg(long = "no-tui", global = true)]
+    pub no_tui: bool,
     /// The model to use: ollama:TAG or oai:URL#MODEL
     #[arg(long, global = true, value_name = "SPEC")]
     pub model: Option<String>,
@@ -76,6 +97,44 @@ pub enum Request {
     },
     #[command(flatten)]
     Question(Question),
+    #[command(flatten)]
+    Record(Record),
+}
+
+/// The commands about what is kept for a project.
+#[derive(Debug, Subcommand)]
+pub enum Record {
+    /// Revert what the last task changed, and keep your own edits
+    Undo {
+        /// Another task, by the number of its checkpoint
+        #[arg(value_name = "N")]
+        checkpoint: Option<u32>,
+    },
+    /// Make an undone task's changes again
+    Redo {
+        /// Another task, by the number of its checkpoint
+        #[arg(value_name = "N")]
+        checkpoint: Option<u32>,
+    },
+    /// List the checkpoints
+    Checkpoints,
+    /// Bring the project back to a checkpoint, after a preview
+    Restore {
+        /// The checkpoint's number
+        #[arg(value_name = "N")]
+        checkpoint: u32,
+    },
+    /// List this project's conversations, or show one
+    Sessions {
+        /// A number from the list, a name or an id
+        session: Option<String>,
+    },
+    /// Let the hooks, allow rules and servers in .purlin/config.json count, as they are now
+    Trust {
+        /// Take that back
+        #[arg(long)]
+        revoke: bool,
+    },
 }
 
 #[derive(Debug, Subcommand)]
@@ -116,6 +175,9 @@ pub enum Question {
         /// Edit the ambiguous sites too
         #[arg(long)]
         include_ambiguous: bool,
+        /// Ask the language's own server about the unknown sites
+        #[arg(long)]
+        second_opinion: bool,
     },
     /// Preview a change of parameters, or make it with --apply
     #[command(group(ArgGroup::new("change").args(["add", "remove", "order"]).required(true).multiple(true)))]
@@ -193,13 +255,10 @@ pub enum Parsed {
 
 /// Known before parsing, since a usage error is JSON too.
 pub fn asks_for_json(words: &[OsString]) -> bool {
-    words.iter().take_while(|word| *word != "--").any(|word| word == "--json")
+    words.iter().take_while(|word| *word != "--").any(|word| word == "--json" || word == "--events")
 }
 
 pub fn parse(mut words: Vec<OsString>) -> Parsed {
-    if words.len() <= 1 {
-        return Parsed::Help(Arguments::command().render_help().ansi().to_string());
-    }
     let parsed = Arguments::try_parse_from(&words).or_else(|error| {
         let Some(index) = bare_task(&error, &words) else { return Err(error) };
         words.insert(index, "run".into());

@@ -12,13 +12,15 @@ use purlin_protocol::lsp_types::{
 };
 use purlin_protocol::methods::{AskApproval, RunEvent};
 use purlin_protocol::params::InitializationOptions;
-use purlin_protocol::run::{ApprovalParams, EventParams};
+use purlin_protocol::run::{ApprovalParams, ApprovalResponse, Decision, EventParams};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::mpsc;
 
+use crate::approval;
 use crate::connection::{Connection, Message};
 use crate::console::Console;
+use crate::keyboard;
 use crate::progress::Progress;
 
 /// What the client cannot deal with by itself.
@@ -31,12 +33,15 @@ pub enum Incoming {
     },
     /// The user pressed Ctrl+C, or the process was asked to end.
     Interrupt,
+    Typed(String),
 }
 
 pub struct Client<'a> {
     pub console: &'a Console,
     pub connection: Connection,
-    pub interrupts: mpsc::UnboundedReceiver<()>,
+    pub interrupts: Interrupts,
+    /// Whether a line that is typed while we wait is for us, and not for the shell afterwards.
+    pub hears_typing: bool,
     progress: Progress,
 }
 
@@ -55,7 +60,8 @@ impl<'a> Client<'a> {
         let mut client = Self {
             console,
             connection: Connection::to_new_server(),
-            interrupts: listen_for_interrupts().map_err(internal)?,
+            interrupts: Interrupts::listen().map_err(internal)?,
+            hears_typing: false,
             progress: Progress::default(),
         };
         client.call::<request::Initialize>(params).await?;
@@ -76,12 +82,21 @@ impl<'a> Client<'a> {
         let id = self.connection.request(R::METHOD, params).await?;
         loop {
             match self.next().await? {
-                Incoming::Response(response) => return decode(response.into_result()?),
+                Incoming::Response(response) if response.id == Some(id.into()) => {
+                    return decode(response.into_result()?);
+                }
+                Incoming::Approval { id, params } => {
+                    let decision = tokio::select! {
+                        decision = approval::ask(&params.approval, None, self.console) => decision,
+                        _ = self.interrupts.recv() => Decision::Unanswered,
+                    };
+                    self.connection.respond(id, ApprovalResponse { decision }).await?;
+                }
                 Incoming::Interrupt => {
                     let cancel = CancelParams { id: NumberOrString::Number(id) };
                     self.connection.notify(notification::Cancel::METHOD, cancel).await?;
                 }
-                Incoming::Event(_) | Incoming::Approval { .. } => {}
+                Incoming::Event(_) | Incoming::Response(_) | Incoming::Typed(_) => {}
             }
         }
     }
@@ -91,7 +106,8 @@ impl<'a> Client<'a> {
         loop {
             let incoming = tokio::select! {
                 message = self.connection.receive() => self.handle(message?).await?,
-                _ = self.interrupts.recv() => Some(Incoming::Interrupt),
+                () = self.interrupts.recv() => Some(Incoming::Interrupt),
+                Some(line) = keyboard::line(), if self.hears_typing => Some(Incoming::Typed(line)),
             };
             if let Some(incoming) = incoming {
                 self.progress.clear();
@@ -120,22 +136,36 @@ impl<'a> Client<'a> {
     }
 }
 
-/// Being terminated or hung up on counts too, so that the commands of a task end with it.
-fn listen_for_interrupts() -> io::Result<mpsc::UnboundedReceiver<()>> {
-    #[cfg(unix)]
-    let signals = {
-        use tokio::signal::unix::{SignalKind, signal};
-        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal)
-    };
-    #[cfg(windows)]
-    let signals = [tokio::signal::windows::ctrl_c()];
+/// Ctrl+C, and being terminated or hung up on, so that the commands of a task end with it.
+pub struct Interrupts {
+    /// True for a signal that asks the whole program to end.
+    receiver: mpsc::UnboundedReceiver<bool>,
+    pub must_end: bool,
+}
 
-    let (sender, receiver) = mpsc::unbounded_channel();
-    for signal in signals {
-        let (mut signal, sender) = (signal?, sender.clone());
-        tokio::spawn(async move { while signal.recv().await.is_some() && sender.send(()).is_ok() {} });
+impl Interrupts {
+    fn listen() -> io::Result<Self> {
+        #[cfg(unix)]
+        let signals = {
+            use tokio::signal::unix::{SignalKind, signal};
+            [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal)
+        };
+        #[cfg(windows)]
+        let signals = [tokio::signal::windows::ctrl_c()];
+
+        let (sender, receiver) = mpsc::unbounded_channel();
+        for (index, signal) in signals.into_iter().enumerate() {
+            let (mut signal, sender) = (signal?, sender.clone());
+            tokio::spawn(
+                async move { while signal.recv().await.is_some() && sender.send(index > 0).is_ok() {} },
+            );
+        }
+        Ok(Self { receiver, must_end: false })
     }
-    Ok(receiver)
+
+    pub async fn recv(&mut self) {
+        self.must_end |= self.receiver.recv().await.unwrap_or(true);
+    }
 }
 
 fn decode<T: DeserializeOwned>(value: Value) -> Result<T, Failure> {

@@ -57,6 +57,12 @@ impl Console {
         self.narrate(&format!("{DOUBTFUL}note:{DOUBTFUL:#} {}\n", plain(message)));
     }
 
+    /// For a safeguard that is off.
+    pub fn alarm(&self, message: &str) {
+        let style = BAD.bold().invert();
+        self.narrate(&format!("{style} WARNING {style:#} {STRONG}{}{STRONG:#}\n", plain(message)));
+    }
+
     /// Why some of standard output was not delivered.
     pub fn lost_output(&self) -> Option<&io::Error> {
         self.lost_output.get()

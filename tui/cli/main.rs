@@ -9,8 +9,12 @@ mod client;
 mod connection;
 mod console;
 mod ending;
+mod keyboard;
+mod lines;
 mod progress;
+mod prompt;
 mod questions;
+mod records;
 mod render;
 mod task;
 
@@ -59,16 +63,22 @@ async fn dispatch(arguments: Arguments, console: &Console) -> Result<Exit, Failu
         let message = format!("cannot use {} as the project: {error}", directory.display());
         Failure::new(FailureKind::Usage, message)
     };
-    let Command::Request(request) = command else {
+    if let Some(Command::Lsp { .. }) = command {
         // A server's root is its working folder unless the editor names one.
         std::env::set_current_dir(&directory).map_err(unusable)?;
         purlin_host::serve(tokio::io::stdin(), tokio::io::stdout(), Environment::from_process()).await;
         return Ok(Exit::Done);
-    };
+    }
     let mut client = Client::start(&directory.canonicalize().map_err(unusable)?, console).await?;
-    let ended = match request {
-        Request::Run { task } => task::run(task, task_options, &mut client).await,
-        Request::Question(question) => questions::ask(question, &mut client).await,
+    let ended = match command {
+        Some(Command::Request(Request::Run { task })) => {
+            task::run_once(task, task_options, &mut client).await
+        }
+        Some(Command::Request(Request::Question(question))) => questions::ask(question, &mut client).await,
+        Some(Command::Request(Request::Record(record))) => {
+            records::ask(record, &task_options, &mut client).await
+        }
+        _ => lines::converse(task_options, &mut client).await,
     };
     if ended.is_err() {
         client.stop().await;

@@ -32,8 +32,13 @@ pub async fn ask(question: Question, client: &mut Client<'_>) -> Result<Exit, Fa
             let params = ImpactParams { subject: Subject::Symbol { symbol: subject }, depth };
             show(&client.call::<methods::Impact>(params).await?, render::impact, console)
         }
-        Question::Rename { symbol, new_name, apply, include_ambiguous } => {
-            let params = RenameParams { subject: Subject::Symbol { symbol }, new_name, include_ambiguous };
+        Question::Rename { symbol, new_name, apply, include_ambiguous, second_opinion } => {
+            let params = RenameParams {
+                subject: Subject::Symbol { symbol },
+                new_name,
+                include_ambiguous,
+                second_opinion,
+            };
             let report = if apply {
                 client.call::<methods::Rename>(params).await?
             } else {

@@ -1,59 +1,132 @@
 //! Running one task: its events as they come, its approvals, and its ending.
 
+use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::lsp_types::request::Request;
 use purlin_protocol::methods;
-use purlin_protocol::run::{ApprovalResponse, CancelParams, Decision, Event, Outcome, RunParams, TaskResult};
+use purlin_protocol::run::{
+    ApprovalResponse, CancelParams, Decision, Event, Outcome, QueueParams, RunParams, TaskResult,
+};
 
-use crate::approval;
 use crate::arguments::TaskOptions;
 use crate::client::{Client, Incoming};
 use crate::console::{Console, plain};
 use crate::ending::{Exit, print_error};
-use crate::render;
+use crate::{approval, keyboard, records, render};
 
-pub async fn run(task: String, options: TaskOptions, client: &mut Client<'_>) -> Result<Exit, Failure> {
-    let TaskOptions { yes, model, no_direct, max_turns } = options;
-    let params = RunParams { task, yes, model, no_direct, max_turns, ..RunParams::default() };
-    let run_id = client.call::<methods::Run>(params).await?.run_id;
-    let mut transcript = Transcript { console: client.console, is_mid_line: false, last_diff: None };
-    let mut is_cancelling = false;
-    loop {
-        let interrupted = match client.next().await? {
-            Incoming::Event(params) => match params.event {
-                Event::Finished(result) => return Ok(transcript.finish(&result)),
-                event => {
-                    transcript.show(event);
+/// One conversation, and the options of each of its tasks.
+pub struct Conversation {
+    pub options: TaskOptions,
+    pub id: Option<String>,
+    /// What was typed during a task and not read by it, oldest first.
+    pub pending: VecDeque<String>,
+    pub takes_typing: bool,
+}
+
+pub async fn run_once(task: String, options: TaskOptions, client: &mut Client<'_>) -> Result<Exit, Failure> {
+    let id = records::chosen_session(&options, client).await?;
+    let mut conversation = Conversation { options, id, pending: VecDeque::new(), takes_typing: false };
+    conversation.run(task, client).await.map(|result| exit_for(&result))
+}
+
+pub fn exit_for(result: &TaskResult) -> Exit {
+    match result.outcome {
+        Outcome::Done => Exit::Done,
+        Outcome::Failed => Exit::Failed,
+        Outcome::Misconfigured => Exit::Usage,
+        Outcome::NeedsReview => Exit::NeedsReview,
+    }
+}
+
+impl Conversation {
+    pub async fn run(&mut self, task: String, client: &mut Client<'_>) -> Result<TaskResult, Failure> {
+        let TaskOptions { yes, overdrive, plan, model, no_direct, max_turns, .. } = self.options.clone();
+        let params = RunParams {
+            task,
+            session_id: self.id.clone(),
+            model,
+            yes,
+            overdrive,
+            plan,
+            no_direct,
+            max_turns,
+        };
+        let run_id = client.call::<methods::Run>(params).await?.run_id;
+        client.hears_typing = self.takes_typing && cfg!(unix) && keyboard::is_attended();
+        let result = self.follow(&run_id, client).await;
+        client.hears_typing = false;
+        let result = result?;
+        self.id = Some(result.session_id.clone());
+        Ok(result)
+    }
+
+    async fn follow(&mut self, run_id: &str, client: &mut Client<'_>) -> Result<TaskResult, Failure> {
+        let console = client.console;
+        let mut transcript = Transcript { console, is_mid_line: false, last_diff: None };
+        // The messages that the server has not yet said it took, by the ids of their requests.
+        let (mut is_cancelling, mut offered) = (false, Vec::new());
+        loop {
+            let interrupted = match client.next().await? {
+                Incoming::Event(params) => {
+                    if self.options.events {
+                        console.print_json(&params);
+                    }
+                    let Event::Finished(result) = params.event else {
+                        transcript.show(params.event);
+                        continue;
+                    };
+                    transcript.finish(&result, !self.options.events);
+                    self.pending.extend(
+                        result.unread.iter().cloned().chain(offered.into_iter().map(|(_, text)| text)),
+                    );
+                    return Ok(*result);
+                }
+                Incoming::Approval { id, params } => {
+                    transcript.end_line();
+                    let asked = approval::ask(&params.approval, transcript.diff_on_screen(), console);
+                    let decision = tokio::select! {
+                        decision = asked => Some(decision),
+                        () = client.interrupts.recv() => None,
+                    };
+                    if decision.is_none() {
+                        // Before the answer, so that the model is not called once more to hear of a refusal.
+                        cancel(client, run_id).await?;
+                    }
+                    let response = ApprovalResponse { decision: decision.unwrap_or(Decision::Unanswered) };
+                    client.connection.respond(id, response).await?;
+                    decision.is_none()
+                }
+                Incoming::Typed(text) if text.trim().is_empty() => false,
+                Incoming::Typed(text) if text.starts_with('/') => {
+                    console.warn("that will run when this task ends");
+                    self.pending.push_back(text);
                     false
                 }
-            },
-            Incoming::Approval { id, params } => {
-                transcript.end_line();
-                let asked = approval::ask(&params.approval, transcript.diff_on_screen(), client.console);
-                let decision = tokio::select! {
-                    decision = asked => Some(decision),
-                    _ = client.interrupts.recv() => None,
-                };
-                if decision.is_none() {
-                    // Before the answer, so that the model is not called once more to hear of a refusal.
-                    cancel(client, &run_id).await?;
+                Incoming::Typed(text) => {
+                    console.warn("queued for the model's next turn");
+                    let params = QueueParams { run_id: run_id.to_owned(), text: text.clone() };
+                    offered.push((client.connection.request(methods::Queue::METHOD, params).await?, text));
+                    false
                 }
-                let response = ApprovalResponse { decision: decision.unwrap_or(Decision::Unanswered) };
-                client.connection.respond(id, response).await?;
-                decision.is_none()
+                Incoming::Interrupt if is_cancelling => {
+                    return Err(Failure::new(FailureKind::Cancelled, "cancelled"));
+                }
+                Incoming::Interrupt => cancel(client, run_id).await.map(|()| true)?,
+                Incoming::Response(response) => {
+                    let id = response.id.clone();
+                    if response.into_result().is_ok() {
+                        offered.retain(|(request, _)| id != Some((*request).into()));
+                    }
+                    false
+                }
+            };
+            if interrupted {
+                is_cancelling = true;
+                transcript.is_mid_line = false;
+                console.narrate("\n");
             }
-            Incoming::Interrupt if is_cancelling => {
-                return Err(Failure::new(FailureKind::Cancelled, "cancelled"));
-            }
-            Incoming::Interrupt => cancel(client, &run_id).await.map(|()| true)?,
-            Incoming::Response(_) => false,
-        };
-        if interrupted {
-            is_cancelling = true;
-            transcript.is_mid_line = false;
-            client.console.narrate("\n");
         }
     }
 }
@@ -85,9 +158,9 @@ impl Transcript<'_> {
                     self.last_diff = Some(plan.diff.clone());
                 }
             }
-            Event::Notice { message } => {
+            Event::Notice { message, loud } => {
                 self.end_line();
-                self.console.warn(&message);
+                if loud { self.console.alarm(&message) } else { self.console.warn(&message) }
             }
             step => {
                 self.end_line();
@@ -96,21 +169,15 @@ impl Transcript<'_> {
         }
     }
 
-    fn finish(&mut self, result: &TaskResult) -> Exit {
+    fn finish(&mut self, result: &TaskResult, may_print_json: bool) {
         self.end_line();
-        if result.outcome != Outcome::Misconfigured {
+        if result.outcome != Outcome::Misconfigured && result.command.is_none() {
             self.console.narrate(&render::task_summary(result));
         }
-        if self.console.is_json() {
+        if self.console.is_json() && may_print_json {
             self.console.print_json(result);
         } else if let Some(error) = &result.error {
             print_error(&error.message, self.console);
-        }
-        match result.outcome {
-            Outcome::Done => Exit::Done,
-            Outcome::Failed => Exit::Failed,
-            Outcome::Misconfigured => Exit::Usage,
-            Outcome::NeedsReview => Exit::NeedsReview,
         }
     }
 

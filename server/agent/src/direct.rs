@@ -5,23 +5,23 @@ mod grammar;
 mod names;
 mod questions;
 
-use purlin_models::Message;
 use purlin_protocol::findings::Completeness;
 use purlin_protocol::run::{Event, Flag, GraphResult};
 use purlin_tools::{
-    ApplyRenamePlan, Bash, Call, Callers, ChangeImpact, DeadCode, InitProject, MissingImplementations,
+    ApplyRenamePlan, Bash, Call, Callers, ChangeImpact, DeadCode, Host, InitProject, MissingImplementations,
     Output, RenamePlan, SignaturePlan, TestGaps, ToolError, VerifyChange,
 };
 use purlin_workspace::ParameterChange;
 
-pub(crate) use grammar::parse;
-use grammar::{Apply, Request};
+use grammar::Apply;
+pub(crate) use grammar::{Request, parse};
 use questions::Question;
 
-use crate::run::{Run, Stop};
+use crate::run::Run;
+use crate::stop::Stop;
+use crate::transcript::Entry;
 
-pub(crate) async fn carry_out(run: &mut Run<'_>, task: &str, request: Request) -> Result<(), Stop> {
-    run.host.emit(Event::Started { model: None });
+pub(crate) async fn carry_out(run: &mut Run<'_>, request: Request) -> Result<(), Stop> {
     let ending = match request {
         Request::Question(question) => ask(run, question).await,
         Request::Rename { symbol, new_name, apply } => {
@@ -34,11 +34,10 @@ pub(crate) async fn carry_out(run: &mut Run<'_>, task: &str, request: Request) -
     };
     // A model that joins the conversation later needs to know what has been done in it.
     let text = match &ending {
-        Ok(()) => run.reply.clone(),
-        Err(stop) => format!("{}\nStopped: {}", run.reply, stop.message),
+        Ok(()) => run.result.reply.clone(),
+        Err(stop) => format!("{}\nStopped: {}", run.result.reply, stop.message),
     };
-    run.messages
-        .extend([Message::User(task.to_owned()), Message::Assistant { text, tool_calls: Vec::new() }]);
+    run.push(Entry::Assistant { text, calls: Vec::new() });
     ending
 }
 
@@ -56,7 +55,7 @@ async fn ask(run: &mut Run<'_>, question: Question) -> Result<(), Stop> {
     };
     let output = step(run, "question", call).await?;
     say(run, &output.text);
-    let Some(GraphResult::Verify(report)) = run.gate.results().last() else { return Ok(()) };
+    let Some(GraphResult::Verify(report)) = run.gate.results().pop() else { return Ok(()) };
     match report.verdict {
         Completeness::Complete => {}
         Completeness::Review => run.flags.extend([Flag::DoubtfulSites]),
@@ -77,7 +76,13 @@ async fn change(run: &mut Run<'_>, plan: Call, noun: &str, apply: Option<Apply>)
         say(run, "This is a preview, and nothing was changed. To apply it, start the task with \"rename\".");
         return Ok(());
     };
-    let applied = step(run, "apply", ApplyRenamePlan::default()).await?;
+    let applied = match pass(run, "apply", ApplyRenamePlan::default().into()).await {
+        Err(ToolError::PlanMode(_)) => {
+            say(run, "Plan mode is on, so this is a preview, and nothing was changed.");
+            return Ok(());
+        }
+        applied => applied.map_err(|error| Stop::from(&error))?,
+    };
     say(run, &applied.text);
     match check {
         Some(command) => check_with(run, noun, command).await,
@@ -86,7 +91,7 @@ async fn change(run: &mut Run<'_>, plan: Call, noun: &str, apply: Option<Apply>)
 }
 
 async fn check_with(run: &mut Run<'_>, noun: &str, command: String) -> Result<(), Stop> {
-    let output = run.gate.pass("check", Bash { command }.into()).await.map_err(|error| {
+    let output = pass(run, "check", Bash { command }.into()).await.map_err(|error| {
         run.flags.extend((!matches!(error, ToolError::Cancelled)).then_some(Flag::CheckFailed));
         let mut stop = Stop::from(&error);
         stop.message = format!("the {noun} was applied but not checked: {}", stop.message);
@@ -95,7 +100,7 @@ async fn check_with(run: &mut Run<'_>, noun: &str, command: String) -> Result<()
     let Some((command, ending)) = &output.command else { return Ok(()) };
     if let Some(mut stop) = Stop::for_check(command, *ending) {
         // Whoever reads only the task's result has not seen the command's events.
-        run.reply += &format!("\n$ {command}\n{}", output.text);
+        run.result.reply += &format!("\n$ {command}\n{}", output.text);
         stop.message = format!("the {noun} was applied, but {}", stop.message);
         return Err(stop);
     }
@@ -104,13 +109,20 @@ async fn check_with(run: &mut Run<'_>, noun: &str, command: String) -> Result<()
 }
 
 async fn step(run: &mut Run<'_>, call_id: &str, call: impl Into<Call>) -> Result<Output, Stop> {
-    run.gate.pass(call_id, call.into()).await.map_err(|error| Stop::from(&error))
+    pass(run, call_id, call.into()).await.map_err(|error| Stop::from(&error))
+}
+
+async fn pass(run: &mut Run<'_>, call_id: &str, call: Call) -> Result<Output, ToolError> {
+    let (tool, subject) = (call.name(), run.redactor.redact(call.subject()));
+    let result = run.gate.pass(call_id, call).await;
+    run.evidence.note(tool, &subject, result.is_err()).await;
+    result
 }
 
 fn say(run: &mut Run<'_>, sentence: &str) {
-    run.host.emit(Event::Text { text: format!("{sentence}\n") });
-    if !run.reply.is_empty() {
-        run.reply.push('\n');
+    run.log.emit(Event::Text { text: format!("{sentence}\n") });
+    if !run.result.reply.is_empty() {
+        run.result.reply.push('\n');
     }
-    run.reply += sentence;
+    run.result.reply += sentence;
 }

@@ -3,86 +3,119 @@
 //! Both routes act only through the gate of `purlin-tools`, so they run under the same permissions. How a
 //! task ended is judged from what passed that gate, never from what a model says.
 
+mod briefing;
+mod commands;
+mod compaction;
+mod conversations;
 mod direct;
+mod evidence;
+mod guards;
+mod inbox;
+mod ledger;
+mod log;
 mod run;
 mod session;
+mod stop;
+mod task;
+mod transcript;
+mod trust;
 mod turns;
+mod undo;
 mod wall;
 mod wording;
 
-use std::sync::Arc;
-use std::time::Instant;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use purlin_config::Environment;
+use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::run::{Event, RunParams, TaskResult};
-use purlin_tools::{Bash, Gate, Permissions, Registry};
+use purlin_store::History;
+use purlin_tools::{Redactor, counted};
 use purlin_workspace::Workspace;
 
-pub use purlin_tools::Host;
-pub use session::{Session, UnknownSession};
+pub use inbox::Inbox;
+pub use purlin_tools::{Diagnostic, Host};
+pub use session::Session;
 pub use tokio_util::sync::CancellationToken;
 
-use run::{Run, Stop};
-use session::{Conversation, Sessions};
+use session::Sessions;
 
-/// The agent of one project. It connects to a model only when a task needs one.
+/// The agent of one project. It opens its store, and connects to a model, only when it needs them.
 pub struct Agent {
     workspace: Arc<Workspace>,
     environment: Environment,
+    redactor: Redactor,
     sessions: Sessions,
+    /// One in memory, with the reason, when the user's cannot be opened.
+    history: OnceLock<(History, Option<String>)>,
+}
+
+/// Whom a task runs for, and how they can steer it.
+#[derive(Clone, Copy)]
+pub struct Caller<'a> {
+    pub host: &'a dyn Host,
+    pub cancel: &'a CancellationToken,
+    pub inbox: &'a Inbox,
 }
 
 impl Agent {
     pub fn new(workspace: Arc<Workspace>, environment: Environment) -> Self {
-        Self { workspace, environment, sessions: Sessions::default() }
+        let redactor = Redactor::new(&environment);
+        Self { workspace, environment, redactor, sessions: Sessions::default(), history: OnceLock::new() }
     }
 
-    /// The conversation with this id, or without one a new conversation.
-    pub fn session(&self, id: Option<&str>) -> Result<Session, UnknownSession> {
-        id.map_or_else(|| Ok(self.sessions.start()), |id| self.sessions.find(id))
-    }
-
-    /// Runs a task to its end, which is emitted as [`Event::Finished`] and also returned.
-    pub async fn run(
-        &self,
-        params: &RunParams,
-        session: &Session,
-        host: &dyn Host,
-        cancel: &CancellationToken,
-    ) -> TaskResult {
+    /// Runs a task or a slash command to its end, which is emitted as [`Event::Finished`].
+    pub async fn run(&self, params: RunParams, session: &Session, caller: Caller<'_>) {
         let started = Instant::now();
-        let (mut lock, mut unused) = (session.conversation.try_lock(), Conversation::default());
-        let is_busy = lock.is_err();
-        let Conversation { messages, memory } = lock.as_deref_mut().unwrap_or(&mut unused);
-        memory.begin_task(&params.task);
-        let permissions = if params.yes { Permissions::Granted } else { Permissions::Ask };
-        let gate = Gate::new(self.workspace.clone(), &self.environment, host, permissions, cancel, memory);
-        let mut run = Run::new(gate, host, cancel, messages);
-
-        let ending = if is_busy {
-            Err(Stop::failed("this conversation is busy with another task; wait for it or cancel it"))
-        } else {
-            self.route(&mut run, params).await
-        };
-        let result = run.finish(ending, session.id(), started.elapsed());
-        // A client may send its next task the moment it hears of the end.
-        drop(lock);
-        host.emit(Event::Finished(result.clone()));
-        result
+        let result = self.interpret(params, session, caller).await;
+        caller.host.emit(Event::Finished(Box::new(TaskResult {
+            duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
+            unread: caller.inbox.close(),
+            ..result
+        })));
     }
 
-    async fn route(&self, run: &mut Run<'_>, params: &RunParams) -> Result<(), Stop> {
-        if params.task.trim().is_empty() {
-            return Err(Stop::misconfigured("the task is empty; say what you want done"));
-        }
-        Bash::check_settings(&self.environment).map_err(Stop::misconfigured)?;
-        if !params.no_direct
-            && let Some(request) = direct::parse(&params.task)
-        {
-            return direct::carry_out(run, &params.task, request).await;
-        }
-        let connecting = purlin_models::connect(params.model.as_deref(), &self.environment);
-        let provider = run.cancel.run_until_cancelled(connecting).await.ok_or_else(Stop::cancelled)??;
-        turns::converse(run, provider.as_ref(), &Registry::native(), params).await
+    /// A task goes on without the user's store, and says so.
+    fn history(&self) -> &(History, Option<String>) {
+        self.history.get_or_init(|| match History::open(self.workspace.data()) {
+            Ok(history) => (history, None),
+            Err(error) => (History::in_memory(), Some(error.to_string())),
+        })
     }
+
+    /// For what makes no sense unless it is kept.
+    fn stored(&self) -> Result<&History, Failure> {
+        let (history, problem) = self.history();
+        problem.as_ref().map_or(Ok(history), |problem| Err(refused(problem)))
+    }
+
+    /// For what the user did. It has been done, whether or not this can be written.
+    fn audit(&self, conversation: Option<&str>, action: &str, subject: &str, outcome: &str) {
+        let _ = self.history().0.audit(conversation, action, &self.redactor.redact(subject), outcome);
+    }
+}
+
+fn refused(reason: impl ToString) -> Failure {
+    Failure::new(FailureKind::Refused, reason)
+}
+
+fn usage(reason: impl ToString) -> Failure {
+    Failure::new(FailureKind::Usage, reason)
+}
+
+/// "3 hours ago", for a time in milliseconds since 1970.
+fn ago(time: i64) -> String {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    let minutes = now.saturating_sub(time.unsigned_abs() / 1000) as usize / 60;
+    match minutes {
+        0 => "just now".to_owned(),
+        1..60 => counted(minutes, "minute") + " ago",
+        60..1440 => counted(minutes / 60, "hour") + " ago",
+        _ => counted(minutes / 1440, "day") + " ago",
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

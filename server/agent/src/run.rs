@@ -1,106 +1,110 @@
 //! One task in progress, and the judgement of how it ended.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::sync::Arc;
 
-use purlin_models::{Message, ModelError};
-use purlin_protocol::run::{Flag, GraphResult, Outcome, TaskError, TaskResult, Usage};
-use purlin_tools::{Ending, Gate, Host, ToolError};
-use tokio_util::sync::CancellationToken;
+use purlin_protocol::run::{Event, Flag, GraphResult, Outcome, TaskResult};
+use purlin_store::Spending;
+use purlin_tools::{Gate, Host, Redactor, count_redactions, counted};
+use purlin_workspace::Workspace;
+
+use crate::Caller;
+use crate::evidence::Evidence;
+use crate::log::Log;
+use crate::stop::{Stop, bare_result};
+use crate::transcript::{Entry, Transcript};
 
 pub(crate) struct Run<'a> {
     pub gate: Gate<'a>,
-    pub host: &'a dyn Host,
-    pub cancel: &'a CancellationToken,
-    pub messages: &'a mut Vec<Message>,
-    pub reply: String,
-    pub usage: Usage,
+    pub log: &'a Log<'a>,
+    pub caller: Caller<'a>,
+    pub workspace: &'a Arc<Workspace>,
+    /// On, whatever the model is allowed to see.
+    pub redactor: &'a Redactor,
+    pub evidence: Evidence<'a>,
+    pub transcript: Transcript,
     pub flags: BTreeSet<Flag>,
+    /// Filled in as the task goes.
+    pub result: TaskResult,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(
-        gate: Gate<'a>,
-        host: &'a dyn Host,
-        cancel: &'a CancellationToken,
-        messages: &'a mut Vec<Message>,
-    ) -> Self {
-        let usage = Usage { cost_usd: Some(0.0), ..Usage::default() };
-        Self { gate, host, cancel, messages, reply: String::new(), usage, flags: BTreeSet::new() }
+impl Run<'_> {
+    pub fn notice(&self, message: impl ToString) {
+        self.log.emit(Event::notice(message));
     }
 
-    pub fn finish(mut self, ending: Result<(), Stop>, session_id: &str, duration: Duration) -> TaskResult {
-        let mut plans = self.gate.results().iter().filter_map(GraphResult::plan);
-        self.flags.extend(plans.any(|plan| plan.applied && !plan.complete).then_some(Flag::DoubtfulSites));
-        let (outcome, error) = match ending {
-            Ok(()) if self.flags.contains(&Flag::DoubtfulSites) => (Outcome::NeedsReview, None),
-            Ok(()) => (Outcome::Done, None),
-            Err(Stop { outcome, message, flag }) => {
-                self.flags.extend(flag);
-                (outcome, Some(TaskError { message }))
+    /// The one way into the conversation, and so to the model.
+    pub fn push(&mut self, entry: Entry) {
+        let entry = entry.redacted(self.gate.redactor());
+        self.log.add(&entry);
+        match &entry {
+            Entry::Task { text } | Entry::Queued { text } | Entry::Attachment { text, .. } => {
+                self.count_redactions(text)
             }
+            Entry::Result(result) => self.count_redactions(&result.text),
+            _ => {}
+        }
+        self.transcript.entries.push(entry);
+    }
+
+    pub fn count_redactions(&mut self, text: &str) {
+        let counts = count_redactions(text);
+        if counts.is_empty() {
+            return;
+        }
+        let kinds: Vec<_> = counts.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+        let total = counted(counts.values().sum::<u32>() as usize, "secret");
+        self.notice(format!("redacted {total}: {}", kinds.join(", ")));
+        for (kind, count) in counts {
+            *self.result.redactions.entry(kind.to_owned()).or_default() += count;
+        }
+    }
+
+    /// Stores what a kill should not lose besides the messages.
+    pub fn save_progress(&self, outcome: Option<&str>) {
+        let TaskResult { usage, savings, session_id, .. } = &self.result;
+        let spending = Spending {
+            model_calls: usage.model_calls,
+            input_tokens: usage.input_tokens,
+            output_tokens: usage.output_tokens,
+            cost_usd: usage.cost_usd,
+            pointer_tokens: savings.pointer_tokens,
+            compacted_tokens: savings.compacted_tokens,
         };
+        self.log.write(|history, run| history.set_spending(run, spending, outcome));
+        self.log.write(|history, _| {
+            history.set_reads(session_id, &self.gate.with_memory(|memory| memory.reads()))
+        });
+    }
+
+    pub async fn finish(&mut self, ending: Result<(), Stop>) -> TaskResult {
+        let results = [self.gate.results(), std::mem::take(&mut self.result.results)].concat();
+        let mut plans = results.iter().filter_map(GraphResult::plan);
+        self.flags.extend(plans.any(|plan| plan.applied && !plan.complete).then_some(Flag::DoubtfulSites));
+        let TaskResult { ok, outcome, error, flags, .. } = bare_result(ending, "");
+        self.flags.extend(flags);
+        if outcome != Outcome::Misconfigured {
+            self.gate.run_task_hooks().await;
+        }
+        let outcome =
+            if ok && self.flags.contains(&Flag::DoubtfulSites) { Outcome::NeedsReview } else { outcome };
+
+        let changed_files = self.gate.changed_files();
+        let account = error.as_ref().map_or("done".to_owned(), |error| format!("failed: {}", error.message));
+        self.push(Entry::Ended { outcome: account, changed_files: changed_files.clone() });
+        self.save_progress(serde_json::json!(outcome).as_str());
+        let checkpoint = self.gate.close().await.filter(|_| !changed_files.is_empty());
+        self.evidence.done().await;
         TaskResult {
-            ok: error.is_none(),
+            ok,
             outcome,
             error,
-            reply: self.reply,
-            usage: self.usage,
-            changed_files: self.gate.changed_files(),
-            duration_ms: duration.as_millis().try_into().unwrap_or(u64::MAX),
-            session_id: session_id.to_owned(),
-            flags: self.flags.into_iter().collect(),
-            results: self.gate.results().to_vec(),
+            changed_files,
+            flags: self.flags.iter().copied().collect(),
+            results,
+            steps: self.gate.steps(),
+            checkpoint,
+            ..std::mem::take(&mut self.result)
         }
-    }
-}
-
-/// Why a task was not done.
-pub(crate) struct Stop {
-    outcome: Outcome,
-    pub message: String,
-    flag: Option<Flag>,
-}
-
-impl Stop {
-    pub fn failed(message: impl ToString) -> Self {
-        Self { outcome: Outcome::Failed, message: message.to_string(), flag: None }
-    }
-
-    pub fn misconfigured(message: impl ToString) -> Self {
-        Self { outcome: Outcome::Misconfigured, ..Self::failed(message) }
-    }
-
-    pub fn flagged(flag: Flag, message: impl ToString) -> Self {
-        Self { flag: Some(flag), ..Self::failed(message) }
-    }
-
-    pub fn cancelled() -> Self {
-        Self::flagged(Flag::Cancelled, "the task was cancelled")
-    }
-
-    /// `None` when the check passed.
-    pub fn for_check(command: &str, ending: Ending) -> Option<Self> {
-        match ending {
-            Ending::Exited(0) => None,
-            Ending::Cancelled => Some(Self::cancelled()),
-            _ => Some(Self::flagged(Flag::CheckFailed, format!("the check `{command}` failed ({ending})"))),
-        }
-    }
-}
-
-impl From<&ToolError> for Stop {
-    fn from(error: &ToolError) -> Self {
-        match error {
-            ToolError::Cancelled => Self::cancelled(),
-            _ if error.is_unapproved() => Self::flagged(Flag::NotApproved, error),
-            _ => Self::failed(error),
-        }
-    }
-}
-
-impl From<ModelError> for Stop {
-    fn from(error: ModelError) -> Self {
-        if error.is_configuration() { Self::misconfigured(error) } else { Self::failed(error) }
     }
 }

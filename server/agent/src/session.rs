@@ -1,21 +1,28 @@
-//! Conversations, kept in memory for as long as the server runs.
+//! What this server holds of a conversation besides what is stored: its plans and its modes.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use purlin_models::Message;
+use purlin_protocol::failure::Failure;
 use purlin_tools::Memory;
 
-#[derive(Debug, thiserror::Error)]
-#[error("this server has no conversation {0:?}; leave out sessionId to start one")]
-pub struct UnknownSession(String);
+use crate::{Agent, lock, refused, usage};
 
 /// A handle on one conversation, cheap to clone. It takes one task at a time.
 #[derive(Clone)]
 pub struct Session {
     id: String,
-    pub(crate) conversation: Arc<tokio::sync::Mutex<Conversation>>,
+    pub(crate) memory: Arc<tokio::sync::Mutex<Memory>>,
+    pub(crate) modes: Arc<Mutex<Modes>>,
+}
+
+/// Never stored: a safeguard that was switched off must not stay off unseen.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Modes {
+    pub is_plan: bool,
+    pub shows_secrets: bool,
+    pub model: Option<String>,
 }
 
 impl Session {
@@ -25,29 +32,27 @@ impl Session {
 }
 
 #[derive(Default)]
-pub(crate) struct Conversation {
-    pub messages: Vec<Message>,
-    pub memory: Memory,
-}
-
-#[derive(Default)]
-pub(crate) struct Sessions {
-    by_id: Mutex<HashMap<String, Session>>,
-    /// Keeps an id from an earlier server from naming some other conversation in this one.
-    seed: RandomState,
-}
+pub(crate) struct Sessions(Mutex<HashMap<String, Session>>);
 
 impl Sessions {
     pub fn start(&self) -> Session {
-        let mut by_id = self.by_id.lock().unwrap_or_else(PoisonError::into_inner);
-        let id = format!("{:016x}", self.seed.hash_one(by_id.len()));
-        let session = Session { id: id.clone(), conversation: Arc::default() };
-        by_id.insert(id, session.clone());
-        session
+        self.open(format!("{:016x}", RandomState::new().hash_one(std::process::id())))
     }
 
-    pub fn find(&self, id: &str) -> Result<Session, UnknownSession> {
-        let by_id = self.by_id.lock().unwrap_or_else(PoisonError::into_inner);
-        by_id.get(id).cloned().ok_or_else(|| UnknownSession(id.to_owned()))
+    pub fn open(&self, id: String) -> Session {
+        let new = Session { id: id.clone(), memory: Arc::default(), modes: Arc::default() };
+        lock(&self.0).entry(id).or_insert(new).clone()
+    }
+}
+
+impl Agent {
+    /// The conversation with this id, or without one a new conversation. It may block.
+    pub fn session(&self, id: Option<&str>) -> Result<Session, Failure> {
+        let Some(id) = id else { return Ok(self.sessions.start()) };
+        let is_live = lock(&self.sessions.0).contains_key(id);
+        if is_live || self.stored()?.conversations().map_err(refused)?.iter().any(|row| row.id == id) {
+            return Ok(self.sessions.open(id.to_owned()));
+        }
+        Err(usage(format!("this project has no conversation {id:?}; leave out sessionId to start one")))
     }
 }

@@ -59,6 +59,81 @@ pub(crate) fn names_as_check(task: &str, command: &str) -> bool {
     })
 }
 
+/// Whether `task` plainly orders that files be changed. In doubt it does not, since this can fail a task.
+pub(crate) fn orders_a_change(task: &str) -> bool {
+    const NO_CHANGE: [&str; 8] = [
+        "do not change",
+        "don't change",
+        "do not edit",
+        "don't edit",
+        "do not apply",
+        "don't apply",
+        "without changing",
+        "no changes",
+    ];
+    #[rustfmt::skip]
+    const NOT_FILES: [&str; 19] = [
+        "branch", "commit", "explanation", "guess", "issue", "list", "me", "outline", "overview", "plan", "poem", "pr",
+        "request", "sense", "story", "suggestion", "summary", "sure", "tag",
+    ];
+    let task = task.to_lowercase();
+    let clauses = purlin_workspace::clauses(&task);
+    let is_order = |words: &Vec<String>| {
+        let object = words
+            .iter()
+            .skip(1)
+            .find(|word| !["a", "an", "the", "new", "git", "short", "pull"].contains(&word.as_str()));
+        purlin_workspace::is_verb_of_change(&words[0])
+            && !object.is_some_and(|it| NOT_FILES.contains(&it.as_str()))
+    };
+    // In "how do I add a flag and update the docs", the second verb belongs to the question.
+    let is_question = ["how", "what", "should", "plan", "preview"]
+        .iter()
+        .any(|it| clauses.first().is_some_and(|first| first[0] == *it));
+    let later_sentences = task.split_once(['?', '\n']).or(task.split_once(". ")).map_or("", |(_, rest)| rest);
+    let orders = if is_question { purlin_workspace::clauses(later_sentences) } else { clauses };
+    orders.iter().any(is_order) && !NO_CHANGE.iter().any(|words| task.contains(words))
+}
+
+pub(crate) fn asks_for_tests(task: &str) -> bool {
+    const PHRASES: [&str; 6] =
+        ["run the test", "run tests", "tests pass", "test pass", "check with ", "verify with "];
+    task.to_lowercase()
+        .split([',', ';', '.'])
+        .any(|part| !is_hedged(part) && PHRASES.iter().any(|it| part.contains(it)))
+}
+
+pub(crate) fn claims_tests_pass(reply: &str) -> bool {
+    reply.to_lowercase().split(['\n', ';', '.', '!']).any(|sentence| {
+        let words: Vec<_> =
+            sentence.split(|it: char| !it.is_alphabetic()).filter(|it| !it.is_empty()).collect();
+        let mut after_tests =
+            words.iter().skip_while(|word| !["test", "tests", "suite"].contains(word)).take(5);
+        after_tests.any(|word| ["pass", "passes", "passed", "passing", "green"].contains(word))
+            && !is_hedged(sentence)
+    })
+}
+
+fn is_hedged(sentence: &str) -> bool {
+    const HEDGES: [&str; 10] =
+        ["not", "no", "never", "should", "will", "would", "if", "whether", "once", "without"];
+    sentence.contains("n't") || sentence.split_whitespace().any(|word| HEDGES.contains(&word))
+}
+
+/// Whether a program with these words runs tests.
+pub(crate) fn runs_tests(words: &[&str]) -> bool {
+    const RUNNERS: [&str; 10] =
+        ["ctest", "jest", "mocha", "nextest", "phpunit", "pytest", "rspec", "tox", "unittest", "vitest"];
+    const LOOKERS: [&str; 12] =
+        ["cat", "cd", "cp", "echo", "find", "git", "grep", "ls", "mkdir", "rm", "sed", "test"];
+    let is_about_tests = |word: &&str| {
+        word.split(|it: char| !it.is_alphabetic())
+            .any(|part| ["test", "tests"].contains(&part) || RUNNERS.contains(&part))
+    };
+    words.first().is_some_and(|program| !LOOKERS.contains(program))
+        && words.iter().take(4).any(is_about_tests)
+}
+
 fn renames_a_symbol(words: &[&str]) -> bool {
     const LONGEST_OBJECT: usize = 8;
     let is_noun = |at: usize| {
@@ -110,6 +185,39 @@ mod tests {
         assert!(names_as_check("Fix it, then verify with `make test`.", "make test"));
         assert!(!names_as_check("Why does `make test` fail?", "make test"));
         assert!(!names_as_check("check the tools", "ls"));
+    }
+
+    #[test]
+    fn only_a_plain_order_expects_a_change() {
+        for task in [
+            "Add a flag",
+            "please fix the bug",
+            "Why does Get fail? Fix it.",
+            "read a.go and remove the loop",
+        ] {
+            assert!(orders_a_change(task), "{task}");
+        }
+        for task in [
+            "How do I add a flag and update the docs?",
+            "write a summary of this project",
+            "create a new branch",
+            "make sure that the tests pass",
+            "plan a rename of Get, and rename nothing yet",
+            "fix it in your head, but do not change any file",
+            "thanks",
+        ] {
+            assert!(!orders_a_change(task), "{task}");
+        }
+    }
+
+    #[test]
+    fn a_claim_about_tests_is_told_from_a_hope() {
+        assert!(claims_tests_pass("Fixed. All the tests now pass."));
+        for reply in
+            ["The tests should pass.", "I didn't check that the tests pass", "It passes nil to the test"]
+        {
+            assert!(!claims_tests_pass(reply), "{reply}");
+        }
     }
 
     #[test]

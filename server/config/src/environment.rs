@@ -2,7 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
+
+const PROVIDER_KEYS: [&str; 8] = [
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
+    "OLLAMA_API_KEY",
+    "OPENAI_API_KEY",
+    "OPENROUTER_API_KEY",
+    "PURLIN_OAI_API_KEY",
+];
 
 /// An immutable set of environment variables, cheap to clone.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -37,6 +49,21 @@ impl Environment {
     /// Every variable, empty ones too, sorted by name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.variables.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// What a program that Purlin starts is given: everything but the model providers' keys.
+    pub fn for_children(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.iter().filter(|(name, _)| !PROVIDER_KEYS.contains(name))
+    }
+
+    /// Where `name` is installed. A relative entry of `PATH` does not count: it may lead into a cloned project.
+    pub fn program(&self, name: &str) -> Option<PathBuf> {
+        let folders = std::env::split_paths(self.get("PATH")?).filter(|folder| folder.is_absolute());
+        which::which_in_global(name, std::env::join_paths(folders).ok()).ok()?.next()
+    }
+
+    pub fn provider_keys(&self) -> impl Iterator<Item = &str> {
+        PROVIDER_KEYS.iter().filter_map(|name| self.get(name))
     }
 }
 

@@ -7,6 +7,7 @@ mod dead_code;
 mod find;
 mod impact;
 mod implementers;
+mod new_tests;
 mod overview;
 mod references;
 mod rename;

@@ -6,7 +6,9 @@
 mod actions;
 mod approvals;
 mod arguments;
+mod checkers;
 mod commands;
+mod diagnostics;
 mod documents;
 mod editor;
 mod failure;
@@ -18,6 +20,7 @@ mod methods;
 mod outline;
 mod plans;
 mod progress;
+mod records;
 mod runs;
 mod server;
 mod session;

@@ -65,6 +65,11 @@ impl Reply {
 
     /// Fills in what servers leave out, so that callers see one shape.
     pub(crate) fn completed(mut self, request: Request<'_>, requested_model: &str) -> Self {
+        if self.finish == FinishReason::Stop
+            && let Some((text, calls)) = crate::recovery::calls_in(&self.text, request.tools)
+        {
+            (self.text, self.tool_calls, self.finish) = (text, calls, FinishReason::ToolCalls);
+        }
         for (position, call) in self.tool_calls.iter_mut().enumerate() {
             if call.id.is_empty() {
                 call.id = format!("call_{}_{position}", request.messages.len());

@@ -42,9 +42,18 @@ impl ModelError {
         matches!(self, Self::InvalidSpec { .. } | Self::InvalidVariable { .. } | Self::NoModel { .. })
     }
 
+    /// Whether the server says that the conversation is too long for the model.
+    pub fn is_context_exceeded(&self) -> bool {
+        matches!(self, Self::Rejected { message, .. } | Self::Failed { message } if exceeds_context(message))
+    }
+
     pub(crate) fn malformed(problem: impl ToString) -> Self {
         Self::Malformed { problem: excerpt(&problem.to_string()) }
     }
+}
+
+pub(crate) fn exceeds_context(message: &str) -> bool {
+    ["context length", "context size", "context window"].iter().any(|words| message.contains(words))
 }
 
 /// The `error` member of a response: a string from Ollama, an object from most others.

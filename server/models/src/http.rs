@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
-use crate::error::{ServerError, excerpt};
+use crate::error::{ServerError, exceeds_context, excerpt};
 use crate::stream::{self, Decoder};
 use crate::{ModelError, Reply, TextSink, variables};
 
@@ -151,9 +151,7 @@ impl Server {
             }
             (404, _) => &self.advice.not_found,
             (429, _) => "Wait and try again, or check your quota",
-            _ if message.contains("context length") || message.contains("context size") => {
-                self.advice.context_exceeded
-            }
+            _ if exceeds_context(message) => self.advice.context_exceeded,
             _ if message.contains("support tools") => "Choose a model that can call tools",
             (500.., _) => "Try again, or look at the server's log",
             _ => "Check the model's name and the server's settings",

@@ -10,6 +10,7 @@ mod http;
 mod keys;
 mod ollama;
 mod openai_compatible;
+mod recovery;
 mod spec;
 mod stream;
 mod variables;
@@ -35,6 +36,11 @@ pub trait Provider: Send + Sync {
     /// What to write after `--model` to get this model again.
     fn spec(&self) -> ModelSpec;
 
+    /// In tokens, if it is known.
+    fn context_window(&self) -> Option<u32> {
+        None
+    }
+
     /// Asks for the next assistant turn. Dropping the future cancels the request.
     async fn complete(&self, request: Request<'_>, on_text: &mut TextSink<'_>) -> Result<Reply, ModelError>;
 }
@@ -50,4 +56,10 @@ pub async fn connect(spec: Option<&str>, environment: &Environment) -> Result<Ar
         }
         None => Arc::new(Ollama::new(ollama::choose_installed_model(environment).await?, environment)?),
     })
+}
+
+/// The specs of the models that Ollama has. None if it does not answer at once.
+pub async fn installed(environment: &Environment) -> Vec<String> {
+    let tags = ollama::installed_tags(environment).await.unwrap_or_default();
+    tags.into_iter().map(|tag| ModelSpec::Ollama { tag }.to_string()).collect()
 }

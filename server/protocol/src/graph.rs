@@ -59,6 +59,35 @@ pub struct Site {
     /// The cause, worded for people.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<String>,
+    /// What the language's own server makes of an unknown site. It changes neither the verdict nor the plan.
+    #[serde(default, rename = "secondOpinion", skip_serializing_if = "Option::is_none")]
+    pub second_opinion: Option<SecondOpinion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SecondOpinion {
+    pub server: String,
+    pub says: Opinion,
+}
+
+/// Where a server finds a token's definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Opinion {
+    Same,
+    Other,
+    Unsure,
+}
+
+impl std::fmt::Display for SecondOpinion {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let says = match self.says {
+            Opinion::Same => "it is this symbol",
+            Opinion::Other => "it is something else",
+            Opinion::Unsure => "it cannot tell either",
+        };
+        write!(formatter, "second opinion of {}: {says}", self.server)
+    }
 }
 
 /// The symbol's name in a comment or a string.

@@ -4,6 +4,9 @@
 //! This crate holds no logic and depends on no other part of Purlin, so that a client built on it
 //! can do nothing that an editor cannot.
 
+pub mod checkpoints;
+pub mod commands;
+pub mod conversations;
 pub mod failure;
 pub mod findings;
 pub mod graph;

@@ -9,6 +9,11 @@ use lsp_types::request::Request;
 use schemars::{JsonSchema, Schema, schema_for};
 use serde::{Deserialize, Serialize};
 
+use crate::checkpoints::{CheckpointsReport, RestoreParams, UndoParams, UndoReport};
+use crate::commands::{
+    CommandsReport, CompleteParams, Completions, DiagnosticsParams, TrustParams, TrustReport,
+};
+use crate::conversations::{SessionParams, SessionReport, SessionsReport};
 use crate::findings::{
     ContextReport, DeadCodeReport, ImpactReport, InitReport, MissingImplsReport, TestGapsReport, VerifyReport,
 };
@@ -18,7 +23,9 @@ use crate::params::{
     SubjectParams, SymbolsParams,
 };
 use crate::plan::PlanReport;
-use crate::run::{ApprovalParams, ApprovalResponse, CancelParams, EventParams, RunParams, RunResponse};
+use crate::run::{
+    ApprovalParams, ApprovalResponse, CancelParams, EventParams, QueueParams, RunParams, RunResponse,
+};
 
 /// One row of [`METHODS`].
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +47,7 @@ pub enum Sender {
 impl Method {
     /// Its name under `workspace/executeCommand`, for editors that cannot send custom requests.
     pub fn twin(&self) -> Option<String> {
-        (self.sender == Sender::Client).then(|| self.name.replace('/', "."))
+        (self.sender == Sender::Client && self.result.is_some()).then(|| self.name.replace('/', "."))
     }
 }
 
@@ -113,6 +120,28 @@ methods! {
     Client sends Run = "purlin/run" (RunParams) -> RunResponse;
     /// Stops a task, which still ends with its `finished` event.
     Client sends Cancel = "purlin/cancel" (CancelParams) -> ();
+    /// Hands a running task a message, which the model reads at its next turn.
+    Client sends Queue = "purlin/queue" (QueueParams) -> ();
+    /// Reverts what a task changed, and keeps the user's edits.
+    Client sends Undo = "purlin/undo" (UndoParams) -> UndoReport;
+    /// Makes the changes of an undone task again.
+    Client sends Redo = "purlin/redo" (UndoParams) -> UndoReport;
+    /// Lists the checkpoints.
+    Client sends Checkpoints = "purlin/checkpoints" (NoParams) -> CheckpointsReport;
+    /// Brings the project back to a checkpoint, once the user has approved the diff.
+    Client sends Restore = "purlin/restore" (RestoreParams) -> UndoReport;
+    /// Lists the conversations.
+    Client sends Sessions = "purlin/sessions" (NoParams) -> SessionsReport;
+    /// Gives one conversation, whole.
+    Client sends Session = "purlin/session" (SessionParams) -> SessionReport;
+    /// Trusts the project's settings as they are now.
+    Client sends Trust = "purlin/trust" (TrustParams) -> TrustReport;
+    /// Lists the slash commands.
+    Client sends Commands = "purlin/commands" (NoParams) -> CommandsReport;
+    /// Completes a slash command or its argument.
+    Client sends Complete = "purlin/complete" (CompleteParams) -> Completions;
+    /// Passes on what the editor's other servers say of a document.
+    Client sends Diagnostics = "purlin/diagnostics" (DiagnosticsParams);
     /// One step of a task.
     Server sends RunEvent = "purlin/event" (EventParams);
     /// Asks the user to allow an edit or a command.

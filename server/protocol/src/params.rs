@@ -95,6 +95,9 @@ pub struct RenameParams {
     /// Edit the ambiguous sites too.
     #[serde(default)]
     pub include_ambiguous: bool,
+    /// Ask the language's own server about the unknown sites.
+    #[serde(default)]
+    pub second_opinion: bool,
 }
 
 /// Parameters of `purlin/signaturePlan` and `purlin/signature`.

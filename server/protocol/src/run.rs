@@ -1,6 +1,8 @@
 //! Running a task: how a client starts one, the events that stream back, and the question that the
 //! server asks before it changes a file or runs a command.
 
+use std::collections::BTreeMap;
+
 use lsp_types::WorkspaceEdit;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +17,7 @@ use crate::plan::{Intent, PlanReport};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RunParams {
+    /// What to do, or a slash command.
     pub task: String,
     /// The conversation to continue. Without it, a new one starts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -25,6 +28,12 @@ pub struct RunParams {
     /// The user has agreed in advance to every edit and command.
     #[serde(default)]
     pub yes: bool,
+    /// Like `yes`, and files outside the project may be read and changed too. Deny rules still hold.
+    #[serde(default)]
+    pub overdrive: bool,
+    /// Refuse whatever would change anything.
+    #[serde(default)]
+    pub plan: bool,
     /// Send the task to the model even if the direct route understands it.
     #[serde(default)]
     pub no_direct: bool,
@@ -46,6 +55,14 @@ pub struct RunResponse {
 #[serde(rename_all = "camelCase")]
 pub struct CancelParams {
     pub run_id: String,
+}
+
+/// The parameters of `purlin/queue`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct QueueParams {
+    pub run_id: String,
+    pub text: String,
 }
 
 /// The parameters of the `purlin/event` notification.
@@ -82,10 +99,17 @@ pub enum Event {
         call_id: String,
         tool: String,
         error: Option<String>,
+        /// Who let it act, if it needed that.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        allowed_by: Option<Consent>,
+    },
+    /// The model's list of steps, whole.
+    Steps {
+        steps: Vec<Step>,
     },
     /// An answer from the graph, in full. The model is given only its counts.
     Result {
-        result: GraphResult,
+        result: Box<GraphResult>,
     },
     /// Edits have landed.
     FilesChanged {
@@ -100,8 +124,53 @@ pub enum Event {
     /// Something that the user should know, and that does not end the run.
     Notice {
         message: String,
+        /// A safeguard is off: show it so that it cannot be missed.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        loud: bool,
     },
-    Finished(TaskResult),
+    Finished(Box<TaskResult>),
+}
+
+impl Event {
+    pub fn notice(message: impl ToString) -> Self {
+        Self::Notice { message: message.to_string(), loud: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Consent {
+    /// The configuration, or an earlier "always".
+    Rule,
+    /// The task's `yes` or `overdrive`.
+    Yes,
+    User,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Step {
+    /// What the step is, in a few words.
+    pub title: String,
+    pub status: StepStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum StepStatus {
+    Pending,
+    Active,
+    Done,
+}
+
+impl std::fmt::Display for Step {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mark = match self.status {
+            StepStatus::Pending => ' ',
+            StepStatus::Active => '>',
+            StepStatus::Done => 'x',
+        };
+        write!(formatter, "[{mark}] {}", self.title)
+    }
 }
 
 /// A graph payload: the fields of the command of the same name, and a `kind`.
@@ -139,7 +208,7 @@ impl From<PlanReport> for GraphResult {
 }
 
 /// How a task ended.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TaskResult {
     /// True when `outcome` is `done` or `needsReview`.
@@ -154,7 +223,40 @@ pub struct TaskResult {
     pub duration_ms: u64,
     pub session_id: String,
     pub flags: Vec<Flag>,
+    /// The places behind the flags `incompleteChange`, `stubs`, `emptyTests` and `deadCode`.
+    pub findings: Vec<Finding>,
     pub results: Vec<GraphResult>,
+    pub steps: Vec<Step>,
+    pub savings: Savings,
+    /// How many secrets of each kind were kept from the model.
+    pub redactions: BTreeMap<String, u32>,
+    /// The checkpoint that `undo` would go back to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkpoint: Option<u32>,
+    /// The built-in slash command that this was, without its slash.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// Queued messages that the task ended too soon to read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unread: Vec<String>,
+}
+
+/// Something that a guard found in the task's own change.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub flag: Flag,
+    pub path: String,
+    pub line: u32,
+    pub message: String,
+}
+
+/// Tokens that were not sent, by estimate. Each is counted once, though it would have been sent at every call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Savings {
+    /// Repeated reads that became pointers.
+    pub pointer_tokens: u64,
+    pub compacted_tokens: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -163,12 +265,13 @@ pub struct TaskError {
 }
 
 /// The class of a task's ending. A command line has one exit code for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
     /// Exit 0.
     Done,
     /// Exit 1: it failed, was refused or cancelled, or reached a limit.
+    #[default]
     Failed,
     /// Exit 2: it could not start as asked, for want of a model, say.
     Misconfigured,
@@ -183,12 +286,26 @@ pub enum Flag {
     Cancelled,
     /// The command that was to verify the work failed, or could not run.
     CheckFailed,
+    /// The change left something that nothing reaches.
+    DeadCode,
     /// An applied plan or a verified change left sites to review.
     DoubtfulSites,
-    /// An edit or a command was declined, or nobody could be asked.
+    /// The change added a test that does nothing.
+    EmptyTests,
+    /// The change left sites on an old name or signature.
+    IncompleteChange,
+    /// The task asked for a change, and no file differs.
+    NoChange,
+    /// An edit, a command or a fetch was declined or denied, or nobody could be asked.
     NotApproved,
+    /// The model kept making the same call.
+    RepeatedCall,
     /// The model's last reply hit its length limit.
     ReplyCutOff,
+    /// The change added a placeholder for code.
+    Stubs,
+    /// The task or the reply speaks of a check that has not run since the last edit.
+    TestsNotRun,
     TurnLimit,
 }
 
@@ -222,6 +339,12 @@ pub struct Approval {
     pub tool: String,
     /// One line, fit to be followed by a question mark: "Edit main.go".
     pub title: String,
+    /// Why this is asked although a rule or `yes` would allow it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The rule that the decision `always` would add, with its scope. Without one, `always` is `allow`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub always: Option<String>,
     #[serde(flatten)]
     pub action: Action,
 }
@@ -237,6 +360,9 @@ pub enum Action {
     Command {
         command: String,
     },
+    Fetch {
+        url: String,
+    },
 }
 
 /// The answer to `purlin/approval`.
@@ -249,6 +375,8 @@ pub struct ApprovalResponse {
 #[serde(rename_all = "camelCase")]
 pub enum Decision {
     Allow,
+    /// Allow, and keep the approval's `always` rule.
+    Always,
     Deny,
     /// There was nobody to ask, or no answer came. It counts as a refusal.
     Unanswered,

@@ -5,12 +5,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::lock;
 
 /// Losing the last writes to a power cut is harmless, since every row carries a checksum.
 const SCHEMA: &str = "
@@ -211,10 +213,6 @@ fn remove_outdated(folder: &Path, project: &str) {
             let _ = fs::remove_file(entry.path());
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

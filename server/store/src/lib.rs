@@ -1,5 +1,37 @@
-//! What Purlin keeps in SQLite. It stores bytes, and knows nothing of what they mean.
+//! What Purlin keeps in SQLite. It stores bytes and text, and knows nothing of what they mean.
+//!
+//! The [`Cache`] is disposable. Everything in a [`ProjectData`] is the user's: it is migrated, never replaced.
 
 mod cache;
+mod checkpoints;
+mod database;
+mod editors;
+mod history;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cache::{Cache, Notes, Shelf};
+pub use checkpoints::{ChangeRow, CheckpointRow, Checkpoints, ContentId, Version};
+pub use database::StoreError;
+pub use editors::Editors;
+pub use history::{AuditRow, ConversationRow, History, Spending};
+
+/// The folder that holds one project's conversations and checkpoints. It need not exist yet.
+#[derive(Clone, Debug)]
+pub struct ProjectData(PathBuf);
+
+impl ProjectData {
+    pub fn new(data_folder: &Path, root: &Path) -> Self {
+        let project = xxhash_rust::xxh3::xxh3_128(root.as_os_str().as_encoded_bytes());
+        Self(data_folder.join("projects").join(format!("{project:032x}")))
+    }
+
+    fn join(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,7 +1,7 @@
 //! Reading and writing single files, and telling cheaply whether one has changed.
 
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -28,26 +28,35 @@ pub enum ReadError {
 
 /// What changes whenever a file is written, as far as the file system's clock can tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Stamp {
-    pub(crate) length: u64,
-    pub(crate) modified: Option<SystemTime>,
-    /// Catches tools that restore the modification time, or swap in another file.
-    #[cfg(unix)]
-    inode_and_change_time: (u64, i64, i64),
+pub struct Stamp {
+    pub length: u64,
+    pub modified: Option<SystemTime>,
+    /// This and `changed` catch tools that restore the modification time, or swap in another file.
+    /// Both are zero, and `mode` is that of a plain file, where the system has none.
+    pub inode: u64,
+    /// In seconds and nanoseconds.
+    pub changed: (i64, i64),
+    /// The kind of file and its permissions, as Unix has them.
+    pub mode: u32,
 }
 
 impl Stamp {
     /// `None` when the file, or what it links to, is missing or cannot be inspected.
     pub(crate) fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().as_ref().map(Self::from)
+    }
+}
+
+impl From<&Metadata> for Stamp {
+    fn from(metadata: &Metadata) -> Self {
         #[cfg(unix)]
-        use std::os::unix::fs::MetadataExt;
-        let metadata = fs::metadata(path).ok()?;
-        Some(Self {
-            length: metadata.len(),
-            modified: metadata.modified().ok(),
-            #[cfg(unix)]
-            inode_and_change_time: (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
-        })
+        let (inode, changed, mode) = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), (metadata.ctime(), metadata.ctime_nsec()), metadata.mode())
+        };
+        #[cfg(not(unix))]
+        let (inode, changed, mode) = (0, (0, 0), if metadata.is_dir() { 0o040755 } else { 0o100644 });
+        Self { length: metadata.len(), modified: metadata.modified().ok(), inode, changed, mode }
     }
 }
 
@@ -63,6 +72,15 @@ impl ListedFile {
     /// `may_be_linked` is false only when no part of `path` is a symlink, which saves resolving it.
     pub fn inspect(root: &Root, path: RelPath, may_be_linked: bool) -> Self {
         Self { stamp: Stamp::of(&root.join(&path)), path, may_be_linked }
+    }
+
+    pub fn path(&self) -> &RelPath {
+        &self.path
+    }
+
+    /// `None` for what may be a link, whose stamp is that of its target.
+    pub fn own_stamp(&self) -> Option<Stamp> {
+        self.stamp.filter(|_| !self.may_be_linked)
     }
 
     pub(crate) fn read(&self, root: &Root) -> Result<Document, ReadError> {

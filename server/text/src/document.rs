@@ -19,6 +19,14 @@ impl fmt::Display for ContentHash {
     }
 }
 
+impl std::str::FromStr for ContentHash {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        u128::from_str_radix(text, 16).map(Self)
+    }
+}
+
 /// A place as people name it: both count from 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
@@ -85,12 +93,12 @@ impl Document {
         [self.byte_order_mark(), self.body()].concat()
     }
 
-    pub(crate) fn byte_order_mark(&self) -> &'static [u8] {
+    pub fn byte_order_mark(&self) -> &'static [u8] {
         if self.has_byte_order_mark { BYTE_ORDER_MARK.as_bytes() } else { &[] }
     }
 
     /// The real bytes behind [`Document::text`], offset for offset.
-    pub(crate) fn body(&self) -> &[u8] {
+    pub fn body(&self) -> &[u8] {
         self.undecoded.as_deref().unwrap_or(self.text.as_bytes())
     }
 

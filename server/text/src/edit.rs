@@ -46,6 +46,18 @@ struct PlannedFile {
     /// Sorted and disjoint.
     edits: Vec<Edit>,
     moved_to: Option<RelPath>,
+    /// In place of edits, with the file's new bytes.
+    whole: Option<(Whole, Vec<u8>)>,
+}
+
+/// A change to a file as such, which only the disk can take: an editor has no words for bytes or modes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Whole {
+    /// Without a `mode`, the file keeps its own.
+    Replaced {
+        mode: Option<u32>,
+    },
+    Deleted,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,7 +76,9 @@ pub struct FileChange {
     pub moved_to: Option<RelPath>,
     /// `None` for a new file.
     pub before: Option<Arc<Document>>,
+    /// Empty for a deleted file.
     pub after: Arc<Document>,
+    pub whole: Option<Whole>,
     /// Sorted, disjoint, and in the offsets of `before`.
     pub edits: Vec<Edit>,
 }
@@ -75,10 +89,18 @@ impl FileChange {
         self.moved_to.as_ref().unwrap_or(&self.path)
     }
 
+    /// What is at the destination afterwards.
+    pub fn outcome(&self) -> Option<&Arc<Document>> {
+        (self.whole != Some(Whole::Deleted)).then_some(&self.after)
+    }
+
     pub fn unified_diff(&self) -> String {
+        if self.before.iter().chain([&self.after]).any(|document| document.is_binary()) {
+            return format!("Binary file {} differs\n", self.path);
+        }
         let old_path = self.before.as_ref().map(|_| &self.path);
         let before = self.before.as_ref().map_or("", |before| before.text());
-        unified_diff(old_path, self.destination(), before, self.after.text())
+        unified_diff(old_path, self.outcome().map(|_| self.destination()), before, self.after.text())
     }
 }
 
@@ -114,7 +136,23 @@ impl EditSet {
     /// Adds a file that must not exist yet.
     pub fn create(&mut self, path: RelPath, text: impl Into<String>) {
         let edits = vec![Edit { range: 0..0, replacement: text.into() }];
-        self.files.insert(path, PlannedFile { guard: Guard::Absent, edits, moved_to: None });
+        self.files.insert(path, PlannedFile { guard: Guard::Absent, edits, ..PlannedFile::default() });
+    }
+
+    /// Gives a file exactly these bytes. `found` is what it holds now.
+    pub fn replace(&mut self, path: RelPath, found: Option<&Document>, bytes: Vec<u8>, mode: Option<u32>) {
+        let guard = found.map_or(Guard::Absent, |document| Guard::Content(document.hash()));
+        let whole = Some((Whole::Replaced { mode }, bytes));
+        self.files.insert(path, PlannedFile { guard, whole, ..PlannedFile::default() });
+    }
+
+    pub fn delete(&mut self, path: RelPath, found: &Document) {
+        let (guard, whole) = (Guard::Content(found.hash()), Some((Whole::Deleted, Vec::new())));
+        self.files.insert(path, PlannedFile { guard, whole, ..PlannedFile::default() });
+    }
+
+    pub fn is_whole(&self, path: &RelPath) -> bool {
+        self.files.get(path).is_some_and(|file| file.whole.is_some())
     }
 
     /// Moves a file, with any edits made under its old path, to a path that must not exist yet.
@@ -173,7 +211,10 @@ impl EditSet {
             {
                 return Err(EditError::AlreadyExists(to.clone()));
             }
-            let bytes = splice(before.as_deref().unwrap_or(&Document::new("")), &file.edits);
+            let bytes = match &file.whole {
+                Some((_, bytes)) => bytes.clone(),
+                None => splice(before.as_deref().unwrap_or(&Document::new("")), &file.edits),
+            };
             if bytes.len() as u64 > MAX_FILE_BYTES {
                 return Err(EditError::TooLarge(path.clone()));
             }
@@ -182,6 +223,7 @@ impl EditSet {
                 moved_to: file.moved_to.clone(),
                 before,
                 after: Arc::new(Document::from_bytes(bytes)),
+                whole: file.whole.as_ref().map(|(whole, _)| *whole),
                 edits: file.edits.clone(),
             });
         }

@@ -6,18 +6,22 @@
 
 mod alignment;
 mod buffer;
+mod denied;
 mod diff;
 mod disk;
 mod document;
 mod edit;
+mod excerpt;
 mod path;
 mod snapshot;
 
 pub use alignment::{Alignment, Fate};
 pub use buffer::Buffer;
-pub use diff::unified_diff;
-pub use disk::{ListedFile, MAX_FILE_BYTES, ReadError, read_document, staging_path, write_atomically};
+pub use denied::DeniedPaths;
+pub use diff::{edits_between, merge, unified_diff};
+pub use disk::{ListedFile, MAX_FILE_BYTES, ReadError, Stamp, read_document, staging_path, write_atomically};
 pub use document::{ContentHash, Document, Position, Utf16Position};
-pub use edit::{Edit, EditError, EditSet, FileChange};
+pub use edit::{Edit, EditError, EditSet, FileChange, Whole};
+pub use excerpt::{head, tail};
 pub use path::{PathError, RelPath, Root};
 pub use snapshot::{FileVersion, Snapshot};

@@ -3,13 +3,17 @@
 use std::fmt;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use crate::DeniedPaths;
 
 /// Why a path cannot be used in this project.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PathError {
     #[error("{} is outside the project", .0.display())]
     OutsideRoot(PathBuf),
+    #[error("{} is denied by `paths_deny`", .0.display())]
+    Denied(PathBuf),
     #[error("the name of {} is not UTF-8; rename the file", .0.display())]
     NotUnicode(PathBuf),
     #[error("cannot follow {}: {reason}", .path.display())]
@@ -42,6 +46,11 @@ impl RelPath {
         &self.0
     }
 
+    /// Only an [unconfined](Root::unconfined) root hands out or accepts such a path.
+    pub fn is_outside(&self) -> bool {
+        self.0.split('/').next() == Some("..")
+    }
+
     /// The folder that holds this path: empty at the top level.
     pub fn directory(&self) -> &str {
         self.0.rsplit_once('/').map_or("", |(directory, _)| directory)
@@ -68,9 +77,14 @@ impl fmt::Debug for RelPath {
     }
 }
 
-/// The project's folder, with symlinks resolved.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Root(Arc<Path>);
+/// The project's folder, with symlinks resolved, and the bounds of what may be reached from it.
+#[derive(Clone, Debug)]
+pub struct Root {
+    folder: Arc<Path>,
+    /// Shared by every clone, so that a new rule binds all who hold one.
+    denied: Arc<RwLock<DeniedPaths>>,
+    is_confining: bool,
+}
 
 impl Root {
     pub fn new(folder: impl AsRef<Path>) -> io::Result<Self> {
@@ -78,19 +92,34 @@ impl Root {
         if !folder.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
-        Ok(Self(folder.into()))
+        Ok(Self { folder: folder.into(), denied: Arc::default(), is_confining: true })
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.folder
+    }
+
+    /// The same root, from which a path may lead outside. Denied paths stay denied.
+    pub fn unconfined(&self) -> Self {
+        Self { is_confining: false, ..self.clone() }
+    }
+
+    pub fn deny(&self, denied: DeniedPaths) {
+        *self.denied.write().unwrap_or_else(PoisonError::into_inner) = denied;
+    }
+
+    /// Whether a rule covers `path` as it is spelled. [`Self::confine`] also asks where it leads.
+    pub fn denies(&self, path: &RelPath) -> bool {
+        let denied = self.denied.read().unwrap_or_else(PoisonError::into_inner);
+        !denied.is_empty() && denied.cover(path, &without_parents(&self.join(path)))
     }
 
     /// Where `path` is spelled on disk, without following links or confining it.
     pub fn join(&self, path: &RelPath) -> PathBuf {
-        self.0.join(path.as_str())
+        self.folder.join(path.as_str())
     }
 
-    /// The real place of `path`, which need not exist yet, provided that it is inside the root.
+    /// The real place of `path`, which need not exist yet, provided that it is within bounds.
     pub fn resolve(&self, path: &RelPath) -> Result<PathBuf, PathError> {
         self.confine(path.as_str()).map(|real| self.join(&real))
     }
@@ -98,20 +127,44 @@ impl Root {
     /// The project's name for an absolute or root-relative path, after following every symlink in it.
     pub fn confine(&self, path: impl AsRef<Path>) -> Result<RelPath, PathError> {
         let path = path.as_ref();
-        let real = follow_links(&self.0.join(path))
+        let place = self.folder.join(path);
+        let real = follow_links(&place)
             .map_err(|error| PathError::Unresolvable { path: path.into(), reason: error.to_string() })?;
-        if !real.starts_with(&self.0) {
+        if self.is_confining && !real.starts_with(&self.folder) {
             return Err(PathError::OutsideRoot(path.into()));
         }
-        self.relative(&real)
+        let real = self.way_to(&real)?;
+        if self.denies(&real) || self.way_to(&without_parents(&place)).is_ok_and(|it| self.denies(&it)) {
+            return Err(PathError::Denied(path.into()));
+        }
+        Ok(real)
+    }
+
+    /// The path from the root to an absolute `place`, going up as far as it must.
+    fn way_to(&self, place: &Path) -> Result<RelPath, PathError> {
+        let mut shared = self.folder.ancestors().enumerate();
+        let found = shared.find_map(|(steps, folder)| Some((steps, place.strip_prefix(folder).ok()?)));
+        let (steps, below) = found.ok_or_else(|| PathError::OutsideRoot(place.into()))?;
+        let text = below.to_str().ok_or_else(|| PathError::NotUnicode(below.into()))?;
+        Ok(RelPath::new(&("../".repeat(steps) + &text.replace(std::path::MAIN_SEPARATOR, "/"))))
     }
 
     /// The project's name for an absolute path that is spelled under the root. Follows no links.
     pub fn relative(&self, path: &Path) -> Result<RelPath, PathError> {
-        let inside = path.strip_prefix(&self.0).map_err(|_| PathError::OutsideRoot(path.into()))?;
+        let inside = path.strip_prefix(&self.folder).map_err(|_| PathError::OutsideRoot(path.into()))?;
         let text = inside.to_str().ok_or_else(|| PathError::NotUnicode(inside.into()))?;
         Ok(RelPath::new(&text.replace(std::path::MAIN_SEPARATOR, "/")))
     }
+}
+
+fn without_parents(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut kept, component| {
+        match component {
+            Component::ParentDir => _ = kept.pop(),
+            _ => kept.push(component),
+        }
+        kept
+    })
 }
 
 /// Like `canonicalize`, but the last parts may be missing. A dangling link is an error, since writing

@@ -98,6 +98,11 @@ impl Snapshot {
         &self.paths
     }
 
+    /// What the scan found on disk, sorted by path.
+    pub fn listed(&self) -> impl Iterator<Item = &ListedFile> {
+        self.disk.iter().flat_map(|disk| disk.listed())
+    }
+
     pub fn contains(&self, path: &RelPath) -> bool {
         self.paths.binary_search(path).is_ok()
     }
@@ -189,7 +194,7 @@ impl Snapshot {
         let mut overlays = Overlays::clone(&self.overlays);
         for change in edits.changes(self)? {
             overlays.insert(change.path.clone(), None);
-            overlays.insert(change.destination().clone(), Some(change.after));
+            overlays.insert(change.destination().clone(), change.outcome().cloned());
         }
         Ok(self.with_overlays(overlays))
     }

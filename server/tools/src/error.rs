@@ -10,8 +10,13 @@ pub enum ToolError {
     InvalidArguments { tool: &'static str, problem: String },
     #[error("the user declined: {title}")]
     Declined { title: String },
-    #[error("not approved: {title}. Nobody could be asked; run the task again with --yes to allow it")]
-    NobodyToAsk { title: String },
+    #[error("not approved: {title}. Nobody could be asked; {advice}")]
+    NobodyToAsk { title: String, advice: &'static str },
+    /// By a rule or a hook of the user's.
+    #[error("denied: {0}")]
+    Denied(String),
+    #[error("plan mode is on, and {0}. Describe the change instead of making it")]
+    PlanMode(String),
     /// The graph has nothing by that name, so only the other tools can find it.
     #[error("{0}")]
     NotInGraph(String),
@@ -28,7 +33,20 @@ pub enum ToolError {
 }
 
 impl ToolError {
+    /// The same kind of error, with the text that came from files, models or commands passed through `change`.
+    pub(crate) fn reworded(self, change: impl Fn(&str) -> String) -> Self {
+        match self {
+            Self::Declined { title } => Self::Declined { title: change(&title) },
+            Self::NobodyToAsk { title, advice } => Self::NobodyToAsk { title: change(&title), advice },
+            Self::Denied(text) => Self::Denied(change(&text)),
+            Self::PlanMode(text) => Self::PlanMode(change(&text)),
+            Self::NotInGraph(text) => Self::NotInGraph(change(&text)),
+            Self::Cancelled => Self::Cancelled,
+            other => Self::Failed(change(&other.to_string())),
+        }
+    }
+
     pub fn is_unapproved(&self) -> bool {
-        matches!(self, Self::Declined { .. } | Self::NobodyToAsk { .. })
+        matches!(self, Self::Declined { .. } | Self::NobodyToAsk { .. } | Self::Denied(_))
     }
 }

@@ -1,17 +1,23 @@
 //! Reading, editing and writing single files.
 
+mod masked;
 mod placeholder;
 mod replacement;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use purlin_text::{Document, Edit, EditSet, ReadError, RelPath};
+use purlin_text::{Document, Edit, EditSet, ReadError, RelPath, head};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::tool::{Change, Context, Effect, counted};
-use crate::{Family, Tool, ToolError};
+pub(crate) use masked::Masked;
+
+use crate::tool::{Change, ChangeKind, Context, Effect, counted};
+use crate::{Access, Family, Tool, ToolError};
+
+/// Stands for a file's text when the model has all of it already.
+pub const READ_POINTER: &str = "[unchanged since you last read it]";
 
 const PAGE_LINES: u32 = 2000;
 const PAGE_BYTES: usize = 30_000;
@@ -19,7 +25,7 @@ const LINE_BYTES: usize = 2000;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct ReadFile {
+pub struct ReadFile {
     /// Relative to the project's root.
     path: String,
     /// The first line to read, counted from 1.
@@ -28,11 +34,18 @@ pub(crate) struct ReadFile {
     limit: Option<NonZeroU32>,
 }
 
+impl ReadFile {
+    pub fn from_the_start(path: String) -> Self {
+        Self { path, offset: None, limit: None }
+    }
+}
+
 impl Tool for ReadFile {
     const NAME: &'static str = "read_file";
     const DESCRIPTION: &'static str = "Read a text file, unsaved edits included. \
         Each line is preceded by its number and a tab, which are not part of the file.";
     const FAMILY: Family = Family::Files;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         self.path.clone()
@@ -40,7 +53,8 @@ impl Tool for ReadFile {
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
         let path = context.confine(&self.path)?;
-        let document = read_text(context, &path)?;
+        let real = read_text(context, &path)?;
+        let document = Masked::new(real.clone(), context.redactor).shown;
         let (first, total) = (self.offset.unwrap_or(1).max(1), document.line_count());
         if first > total.max(1) {
             let lines = counted(total as usize, "line");
@@ -58,10 +72,12 @@ impl Tool for ReadFile {
         } else if next <= total {
             page += &format!("[lines {first} to {} of {total}; read on with offset {next}]\n", next - 1);
         }
-        if !document.is_utf8() {
+        if !real.is_utf8() {
             page += "[bytes that are not UTF-8 are shown as ? and cannot be edited]\n";
         }
-        context.memory.note_read(path, &document);
+        let is_whole = first == 1 && next > total && document.text().lines().all(|it| it.len() <= LINE_BYTES);
+        context.traces.whole_read = is_whole.then(|| path.clone());
+        context.note_read(path, &real);
         Ok(Effect::Answer(page))
     }
 }
@@ -82,6 +98,7 @@ impl Tool for EditFile {
     const DESCRIPTION: &'static str =
         "Replace one piece of text in a file. To rename a symbol, use rename_plan instead.";
     const FAMILY: Family = Family::Files;
+    const ACCESS: Access = Access::Change;
 
     fn subject(&self) -> String {
         self.path.clone()
@@ -92,9 +109,18 @@ impl Tool for EditFile {
         let document = read_text(context, &path)?;
         context.memory.refuse_if_stale(&path, &document)?;
         placeholder::refuse(&self.old_text, &self.new_text)?;
-        let edit = replacement::of_one_match(&path, &document, &self.old_text, &self.new_text)?;
+        let masked = Masked::new(document.clone(), context.redactor);
+        let edit = masked.unmask(replacement::of_one_match(
+            &path,
+            &masked.shown,
+            &self.old_text,
+            &self.new_text,
+        )?)?;
+        if context.redactor.is_on() {
+            masked::refuse_markers(document.text(), &edit.replacement)?;
+        }
         let answer = format!("Edited {path} at line {}.", document.position(edit.range.start).line);
-        change(format!("Edit {path}"), answer, path, &document, edit)
+        change(ChangeKind::Edit, format!("Edit {path}"), answer, path, &document, edit)
     }
 }
 
@@ -112,6 +138,7 @@ impl Tool for WriteFile {
     const DESCRIPTION: &'static str =
         "Create a file, or replace all of one that you have read. For part of a file, use edit_file.";
     const FAMILY: Family = Family::Files;
+    const ACCESS: Access = Access::Change;
 
     fn subject(&self) -> String {
         self.path.clone()
@@ -119,12 +146,22 @@ impl Tool for WriteFile {
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
         let path = context.confine(&self.path)?;
-        let document = match read_text(context, &path) {
+        let existing = read_text(context, &path);
+        if context.redactor.is_on() {
+            masked::refuse_markers(existing.as_ref().map_or("", |it| it.text()), &self.content)?;
+        }
+        let document = match existing {
             Err(ToolError::Read(ReadError::NotFound(_))) => {
                 let (title, answer) = (format!("Create {path}"), format!("Created {path}."));
                 let mut edits = EditSet::new();
                 edits.create(path, self.content);
-                return Ok(Effect::Edit(Change { title, edits, answer, plan: None }));
+                return Ok(Effect::Edit(Change {
+                    kind: ChangeKind::Write,
+                    title,
+                    edits,
+                    answer,
+                    plan: None,
+                }));
             }
             existing => existing?,
         };
@@ -134,11 +171,19 @@ impl Tool for WriteFile {
         }
         context.memory.refuse_if_stale(&path, &document)?;
         let edit = replacement::of_everything(&document, &self.content);
-        change(format!("Overwrite {path}"), format!("Wrote {path}."), path, &document, edit)
+        change(
+            ChangeKind::Write,
+            format!("Overwrite {path}"),
+            format!("Wrote {path}."),
+            path,
+            &document,
+            edit,
+        )
     }
 }
 
 fn change(
+    kind: ChangeKind,
     title: String,
     answer: String,
     path: RelPath,
@@ -150,11 +195,11 @@ fn change(
     }
     let mut edits = EditSet::new();
     edits.edit(path, document, vec![edit])?;
-    Ok(Effect::Edit(Change { title, edits, answer, plan: None }))
+    Ok(Effect::Edit(Change { kind, title, edits, answer, plan: None }))
 }
 
 fn read_text(context: &Context, path: &RelPath) -> Result<Arc<Document>, ToolError> {
-    let document = context.snapshot.read(path)?;
+    let document = context.workspace.read(context.root, path)?;
     if document.is_binary() {
         return Err(ToolError::Failed(format!("{path} is binary or UTF-16; these tools work on UTF-8 text")));
     }
@@ -166,7 +211,7 @@ fn numbered_line(document: &Document, number: u32) -> String {
 }
 
 pub(crate) fn shortened(line: &str, limit: usize) -> String {
-    match line.split_at(line.floor_char_boundary(limit)) {
+    match line.split_at(head(line, limit).len()) {
         (whole, "") => whole.to_owned(),
         (kept, cut) => format!("{kept}[cut by Purlin: {} bytes]", cut.len()),
     }

@@ -1,247 +1,285 @@
 //! The one way from a call to its effect.
 //!
-//! A [`Call`] is already valid. The gate has its tool prepare an effect, confines that to the project,
-//! gets approval, carries it out and bounds the result. Each step sees the effect as a value, so a rule
-//! about edits or commands holds for every tool that has one.
+//! A [`Call`] is already valid. The gate has its tool prepare an effect, confines that, applies the policy,
+//! gets approval, runs the hooks and the effect, and then redacts, bounds and audits the result. Each step
+//! sees the effect as a value, so a rule about edits or commands holds for every tool that has one.
 
+mod commands;
+mod consent;
+mod diagnostics;
+mod edits;
+mod fetch;
+mod hooks;
+mod record;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
-use purlin_config::Environment;
-use purlin_protocol::plan::PlanReport;
-use purlin_protocol::run::{Action, Approval, Decision, Event, GraphResult};
-use purlin_text::{ContentHash, EditSet, FileChange, RelPath, Snapshot};
-use purlin_workspace::Workspace;
+use purlin_config::{Environment, Settings};
+use purlin_protocol::graph::Verdict;
+use purlin_protocol::run::{Consent, Event, GraphResult, Step};
+use purlin_store::History;
+use purlin_text::{RelPath, Root};
+use purlin_workspace::{Recording, Workspace};
 use tokio_util::sync::CancellationToken;
 
-use crate::tool::{Change, Context, Effect};
-use crate::{Call, Ending, Host, Memory, ToolError, shell};
+use crate::tool::{Context, Effect, Traces};
+use crate::web::{Resolver, system_resolver};
+use crate::{Call, Ending, Host, Memory, Redactor, ToolError, graph, lock};
 
 /// The most that one result may put into a model's context. Tools page themselves well below it.
 const MAX_RESULT_BYTES: usize = 40_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Permissions {
-    /// Ask before every edit and command.
+/// How much the user has agreed to in advance. Deny rules hold under each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Supervision {
+    #[default]
     Ask,
-    Granted,
+    Yes,
+    /// Like `Yes`, and paths may lead outside the project.
+    Overdrive,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mode {
+    pub supervision: Supervision,
+    /// Nothing may be changed.
+    pub is_plan: bool,
+    /// False to let secrets through to the model. What is stored never has them.
+    pub redacts: bool,
+    /// Whether there is a model to read diagnostics, and so a reason to wait for a language server.
+    pub diagnoses: bool,
+}
+
+/// All that one task's gate works with.
+pub struct Setup<'a> {
+    pub workspace: Arc<Workspace>,
+    pub environment: &'a Environment,
+    pub host: &'a dyn Host,
+    pub cancel: &'a CancellationToken,
+    pub history: &'a History,
+    pub conversation: &'a str,
+    /// Names the task's checkpoint.
+    pub title: String,
+    pub settings: Settings,
+    pub mode: Mode,
+    pub redactor: Redactor,
 }
 
 /// The result of a call that went through.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Output {
     /// For the model.
     pub text: String,
     /// The command that was run, and how it ended.
     pub command: Option<(String, Ending)>,
+    /// The file that `text` holds all of.
+    pub whole_read: Option<RelPath>,
+    pub changed: Vec<RelPath>,
 }
 
-/// The gate of one task, and its record of what has passed.
+/// The gate of one task, and its record of what has passed. Several calls may pass at once.
 pub struct Gate<'a> {
-    workspace: Arc<Workspace>,
-    environment: &'a Environment,
-    host: &'a dyn Host,
-    permissions: Permissions,
-    cancel: &'a CancellationToken,
-    memory: &'a mut Memory,
-    /// Each edited file's content before the task and now; `None` where there was or is no file.
-    contents: BTreeMap<RelPath, (Option<ContentHash>, Option<ContentHash>)>,
-    results: Vec<GraphResult>,
+    setup: Setup<'a>,
+    /// The bounds of this task.
+    root: Root,
+    /// For what goes to the model.
+    redactor: Redactor,
+    resolver: Resolver,
+    state: Mutex<State>,
+    /// Begun at the first edit or command, so that a question costs no checkpoint.
+    recording: Arc<Mutex<Option<Recording>>>,
+    /// The user gets one question at a time.
+    asking: tokio::sync::Mutex<()>,
+}
+
+#[derive(Default)]
+struct State {
+    memory: Arc<Memory>,
+    calls: usize,
+    /// Each with the number of its call, since calls that run side by side end in any order.
+    results: Vec<(usize, GraphResult)>,
+    steps: Vec<Step>,
+    said: BTreeSet<String>,
+}
+
+/// One call on its way through.
+struct Passage {
+    tool: &'static str,
+    number: usize,
+    allowed_by: Option<Consent>,
 }
 
 impl<'a> Gate<'a> {
-    pub fn new(
-        workspace: Arc<Workspace>,
-        environment: &'a Environment,
-        host: &'a dyn Host,
-        permissions: Permissions,
-        cancel: &'a CancellationToken,
-        memory: &'a mut Memory,
-    ) -> Self {
-        let (contents, results) = Default::default();
-        Self { workspace, environment, host, permissions, cancel, memory, contents, results }
+    pub fn new(setup: Setup<'a>, memory: Memory) -> Self {
+        let (root, mode) = (setup.workspace.root(), setup.mode);
+        Self {
+            root: if mode.supervision == Supervision::Overdrive { root.unconfined() } else { root.clone() },
+            redactor: if mode.redacts { setup.redactor.clone() } else { setup.redactor.switched_off() },
+            resolver: system_resolver(),
+            state: Mutex::new(State { memory: Arc::new(memory), ..State::default() }),
+            recording: Arc::default(),
+            asking: tokio::sync::Mutex::default(),
+            setup,
+        }
     }
 
-    /// The files that this task's edits have left different from how it found them.
-    pub fn changed_files(&self) -> Vec<String> {
-        let changed = self.contents.iter().filter(|(_, (before, now))| before != now);
-        changed.map(|(path, _)| path.to_string()).collect()
+    /// What any text that is bound for the model must go through.
+    pub fn redactor(&self) -> &Redactor {
+        &self.redactor
+    }
+
+    pub fn with_memory<T>(&self, work: impl FnOnce(&mut Memory) -> T) -> T {
+        work(Arc::make_mut(&mut lock(&self.state).memory))
     }
 
     /// The graph's answers so far. A plan that was applied says so.
-    pub fn results(&self) -> &[GraphResult] {
-        &self.results
+    pub fn results(&self) -> Vec<GraphResult> {
+        let mut results = lock(&self.state).results.clone();
+        results.sort_by_key(|(number, _)| *number);
+        results.into_iter().map(|(_, result)| result).collect()
     }
 
-    pub async fn pass(&mut self, call_id: &str, call: Call) -> Result<Output, ToolError> {
-        let tool = call.name;
-        self.announce(call_id, tool, call.subject.clone());
-        let result = self.carry_out(call).await;
-        self.conclude(call_id, tool, result)
+    pub fn steps(&self) -> Vec<Step> {
+        lock(&self.state).steps.clone()
+    }
+
+    pub async fn pass(&self, call_id: &str, call: Call) -> Result<Output, ToolError> {
+        let mut passage = Passage { tool: call.name, number: self.next_number(), allowed_by: None };
+        let subject = self.announce(call_id, call.name, &call.subject);
+        let result = self.carry_out(&mut passage, call).await;
+        self.conclude(call_id, passage.tool, &subject, passage.allowed_by, result)
     }
 
     /// Reports a call that must not run, in the same way as one that did.
     pub fn turn_away(&self, call_id: &str, tool: &str, reason: ToolError) -> Result<Output, ToolError> {
-        self.announce(call_id, tool, String::new());
-        self.conclude(call_id, tool, Err(reason))
+        self.announce(call_id, tool, "");
+        self.conclude(call_id, tool, "", None, Err(reason))
     }
 
-    fn announce(&self, call_id: &str, tool: &str, subject: String) {
-        self.host.emit(Event::ToolStarted { call_id: call_id.to_owned(), tool: tool.to_owned(), subject });
+    fn next_number(&self) -> usize {
+        let mut state = lock(&self.state);
+        state.calls += 1;
+        state.calls
+    }
+
+    /// Returns the subject as it may be shown and kept.
+    fn announce(&self, call_id: &str, tool: &str, subject: &str) -> String {
+        let subject = self.setup.redactor.redact(subject);
+        let (call_id, tool) = (call_id.to_owned(), tool.to_owned());
+        self.setup.host.emit(Event::ToolStarted { call_id, tool, subject: subject.clone() });
+        subject
     }
 
     fn conclude(
         &self,
         call_id: &str,
         tool: &str,
+        subject: &str,
+        allowed_by: Option<Consent>,
         result: Result<Output, ToolError>,
     ) -> Result<Output, ToolError> {
         let result = match result {
-            Ok(output) => Ok(Output { text: bounded(output.text), ..output }),
-            Err(error) if error.to_string().len() > MAX_RESULT_BYTES => {
-                Err(ToolError::Failed(bounded(error.to_string())))
-            }
-            Err(error) => Err(error),
+            Ok(output) => Ok(Output { text: bounded(self.redactor.redact(&output.text)), ..output }),
+            Err(error) => Err(error.reworded(|text| bounded(self.redactor.redact(text)))),
         };
-        let error = result.as_ref().err().map(ToolError::to_string);
-        self.host.emit(Event::ToolFinished { call_id: call_id.to_owned(), tool: tool.to_owned(), error });
+        let error = result.as_ref().err().map(|error| self.setup.redactor.redact(&error.to_string()));
+        let outcome = match (&result, &error) {
+            (Ok(Output { command: Some((_, ending)), .. }), _) => ending.to_string(),
+            (_, Some(error)) => error.lines().next().unwrap_or_default().to_owned(),
+            _ => "done".to_owned(),
+        };
+        self.audit(tool, subject, &outcome);
+        let (call_id, tool) = (call_id.to_owned(), tool.to_owned());
+        self.setup.host.emit(Event::ToolFinished { call_id, tool, error, allowed_by });
         result
     }
 
-    async fn carry_out(&mut self, call: Call) -> Result<Output, ToolError> {
-        let tool = call.name;
-        let (effect, snapshot) = self.prepare(call).await?;
-        match effect {
-            Effect::Answer(text) => Ok(Output { text, command: None }),
-            Effect::Edit(change) => self.edit(tool, change, &snapshot).await,
-            Effect::Command(command) => self.run(tool, command, &snapshot).await,
+    fn audit(&self, action: &str, subject: &str, outcome: &str) {
+        let Setup { history, conversation, redactor, .. } = &self.setup;
+        if let Err(error) = history.audit(Some(conversation), action, &redactor.redact(subject), outcome) {
+            self.say_once(format!("the audit log is not being written: {error}"));
         }
     }
 
-    async fn prepare(&mut self, call: Call) -> Result<(Effect, Snapshot), ToolError> {
-        // The tool works on a copy, so that one abandoned by a cancellation leaves no trace.
-        let (workspace, mut memory) = (self.workspace.clone(), self.memory.clone());
-        let work = tokio::task::spawn_blocking(move || {
-            let snapshot = workspace.refresh();
-            let mut context =
-                Context { workspace: &workspace, snapshot, memory: &mut memory, relayed: Vec::new() };
-            let effect = (call.prepare)(&mut context);
-            let Context { snapshot, relayed, .. } = context;
-            (effect, snapshot, relayed, memory)
+    fn say_once(&self, message: String) {
+        if lock(&self.state).said.insert(message.clone()) {
+            self.setup.host.emit(Event::notice(message));
+        }
+    }
+
+    async fn carry_out(&self, passage: &mut Passage, call: Call) -> Result<Output, ToolError> {
+        let (effect, traces) = self.prepare(call).await?;
+        let whole_read = traces.whole_read.clone();
+        let opinions = self.take_in(passage.number, traces).await;
+        match effect? {
+            Effect::Answer(text) => Ok(Output { text: text + &opinions, whole_read, ..Output::default() }),
+            Effect::Edit(change) => self.edit(passage, change).await,
+            Effect::Command(command) => self.run(passage, command).await,
+            Effect::Fetch(url, offset) => self.fetch(passage, url, offset).await,
+        }
+    }
+
+    async fn prepare(&self, call: Call) -> Result<(Result<Effect, ToolError>, Traces), ToolError> {
+        let (workspace, root, redactor) =
+            (self.setup.workspace.clone(), self.root.clone(), self.redactor.clone());
+        let memory = lock(&self.state).memory.clone();
+        self.unless_cancelled(blocking(move || {
+            let (snapshot, traces) = Default::default();
+            let mut context = Context {
+                workspace: &workspace,
+                root: &root,
+                memory: &memory,
+                redactor: &redactor,
+                snapshot,
+                traces,
+            };
+            ((call.prepare)(&mut context), context.traces)
+        }))
+        .await?
+    }
+
+    /// Returns what the model is to hear of any second opinion.
+    async fn take_in(&self, number: usize, traces: Traces) -> String {
+        let Traces { relayed, reads, plans, steps, .. } = traces;
+        self.with_memory(|memory| {
+            reads.into_iter().for_each(|(path, hash)| memory.note_read(path, hash));
+            plans.into_iter().for_each(|plan| memory.keep_plan(plan));
         });
-        let (effect, snapshot, relayed, memory) = self.unless_cancelled(work).await?.map_err(|error| {
-            ToolError::Failed(format!("the tool crashed, which is a bug in Purlin: {error}"))
-        })?;
-        *self.memory = memory;
-        for result in relayed {
-            self.host.emit(Event::Result { result: result.clone() });
-            self.results.push(result);
+        if let Some(steps) = steps {
+            lock(&self.state).steps.clone_from(&steps);
+            self.setup.host.emit(Event::Steps { steps });
         }
-        Ok((effect?, snapshot))
-    }
-
-    async fn edit(&mut self, tool: &str, change: Change, snapshot: &Snapshot) -> Result<Output, ToolError> {
-        let Change { title, edits, answer, plan } = change;
-        for path in edits.paths() {
-            snapshot.root().resolve(&path)?;
+        let mut opinions = String::new();
+        for mut result in relayed {
+            if let GraphResult::Rename(plan) | GraphResult::Signature(plan) = &mut result
+                && plan.conflicts.is_empty()
+                && plan.references.count(Verdict::Unknown) > 0
+            {
+                let asking = self.setup.host.add_second_opinions(&self.setup.settings.language_server, plan);
+                self.setup.cancel.run_until_cancelled(asking).await;
+                opinions += &graph::second_opinions(plan);
+            }
+            self.setup.host.emit(Event::Result { result: result.clone().into() });
+            lock(&self.state).results.push((number, result));
         }
-        let changes = edits.changes(snapshot)?;
-        let paths: Vec<String> = edits.paths().iter().map(RelPath::to_string).collect();
-        let diff = || changes.iter().map(FileChange::unified_diff).collect();
-        self.approve(tool, &title, || Action::Edit { paths: paths.clone(), diff: diff() }, Some(&edits))
-            .await?;
-
-        // Not raced with cancellation: an edit that has begun to land is seen through.
-        self.host.land(&title, &edits).await.map_err(ToolError::Failed)?;
-        for change in &changes {
-            self.memory.note_landed(change, plan.is_none());
-            let before = change.before.as_ref().map(|document| document.hash());
-            self.contents.entry(change.path.clone()).or_insert((before, None)).1 = None;
-            self.contents.entry(change.destination().clone()).or_default().1 = Some(change.after.hash());
-        }
-        if let Some(plan) = plan {
-            self.record_applied(plan.applied_report());
-        }
-        self.host.emit(Event::FilesChanged { paths });
-        Ok(Output { text: answer, command: None })
-    }
-
-    fn record_applied(&mut self, report: PlanReport) {
-        self.memory.forget_plans_for(&report);
-        let is_superseded =
-            |plan: &PlanReport| !plan.applied && plan.references.symbol == report.references.symbol;
-        self.results.retain(|result| !result.plan().is_some_and(is_superseded));
-        self.results.push(report.into());
-    }
-
-    async fn run(&self, tool: &str, command: String, snapshot: &Snapshot) -> Result<Output, ToolError> {
-        let timeout = shell::timeout(self.environment)?;
-        let title = format!("Run `{command}`");
-        self.approve(tool, &title, || Action::Command { command: command.clone() }, None).await?;
-        self.save_edited_files().await?;
-
-        let (ending, output) =
-            shell::run(&command, snapshot.root().path(), self.environment, timeout, self.cancel)
-                .await
-                .map_err(|error| {
-                    ToolError::Failed(format!("cannot run bash: {error}; check that it is on PATH"))
-                })?;
-        let text = format!(
-            "{output}{}[{ending}]",
-            if output.is_empty() || output.ends_with('\n') { "" } else { "\n" }
-        );
-        let exit_code = if let Ending::Exited(code) = ending { Some(code) } else { None };
-        self.host.emit(Event::CommandFinished { command: command.clone(), exit_code, output });
-        Ok(Output { text, command: Some((command, ending)) })
-    }
-
-    /// A command sees only the disk, so with our edits still in a buffer it would judge the old code.
-    async fn save_edited_files(&self) -> Result<(), ToolError> {
-        let edited = self.memory.edited();
-        if edited.is_empty() {
-            return Ok(());
-        }
-        let unsaved = self.unless_cancelled(self.host.save(&edited)).await?;
-        if unsaved.is_empty() {
-            return Ok(());
-        }
-        let unsaved: Vec<&str> = unsaved.iter().map(RelPath::as_str).collect();
-        Err(ToolError::Failed(format!(
-            "the command was not run, because it would see stale files: the editor holds unsaved edits to {}. \
-             Save them and run it again",
-            unsaved.join(", ")
-        )))
-    }
-
-    async fn approve(
-        &self,
-        tool: &str,
-        title: &str,
-        action: impl FnOnce() -> Action,
-        edits: Option<&EditSet>,
-    ) -> Result<(), ToolError> {
-        if self.permissions == Permissions::Granted {
-            return Ok(());
-        }
-        let title = title.to_owned();
-        let approval = Approval { tool: tool.to_owned(), title: title.clone(), action: action() };
-        match self.unless_cancelled(self.host.approve(approval, edits)).await? {
-            Decision::Allow => Ok(()),
-            Decision::Deny => Err(ToolError::Declined { title }),
-            Decision::Unanswered => Err(ToolError::NobodyToAsk { title }),
-        }
+        opinions
     }
 
     async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, ToolError> {
         tokio::select! {
             biased;
-            () = self.cancel.cancelled() => Err(ToolError::Cancelled),
+            () = self.setup.cancel.cancelled() => Err(ToolError::Cancelled),
             output = work => Ok(output),
         }
     }
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ToolError> {
+    let crashed = |error| ToolError::Failed(format!("the tool crashed, which is a bug in Purlin: {error}"));
+    tokio::task::spawn_blocking(work).await.map_err(crashed)
 }
 
 /// Keeps both ends: a result opens with what it is, and closes with how it ended.

@@ -15,9 +15,10 @@ pub(crate) use findings::CodeContext;
 pub use findings::{DeadCode, InitProject, MissingImplementations, TestGaps, VerifyChange};
 pub(crate) use plans::PendingPlan;
 pub use plans::{ApplyRenamePlan, RenamePlan, SignaturePlan};
+pub(crate) use summary::second_opinions;
 
 use crate::tool::{Context, Effect, counted};
-use crate::{Family, Tool, ToolError};
+use crate::{Access, Family, Tool, ToolError};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -30,6 +31,7 @@ impl Tool for SearchSymbols {
     const NAME: &'static str = "search_symbols";
     const DESCRIPTION: &'static str = "Find declarations by name, with their kind and place.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         self.query.clone()
@@ -70,6 +72,7 @@ impl Tool for ChangeImpact {
     const DESCRIPTION: &'static str = "Find every caller and use of a symbol, or of what a file declares, \
         and the tests that they reach. The user is shown the list; you get the counts.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         [&self.symbol, &self.path].into_iter().flatten().cloned().collect()
@@ -109,6 +112,7 @@ impl Tool for Callers {
     const NAME: &'static str = "callers";
     const DESCRIPTION: &'static str = "Find every caller of a symbol.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         self.symbol.clone()

@@ -1,8 +1,21 @@
 //! What a run needs from whoever it runs for.
 
 use async_trait::async_trait;
+use purlin_config::LanguageServer;
+use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{Approval, Decision, Event};
 use purlin_text::{EditSet, RelPath};
+
+/// An error or a warning of a language server's.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Diagnostic {
+    pub is_warning: bool,
+    pub path: RelPath,
+    pub line: u32,
+    pub message: String,
+    /// The program that says so.
+    pub source: String,
+}
 
 /// The user's side of one run: a terminal, or an editor with its buffers.
 #[async_trait]
@@ -20,4 +33,15 @@ pub trait Host: Send + Sync {
 
     /// Has the editor save whichever of `paths` differ from the disk, and returns those that still do.
     async fn save(&self, paths: &[RelPath]) -> Vec<RelPath>;
+
+    /// All that is now said of the project by the editor, or by the servers that check `paths`. `None` if
+    /// there is nobody to say, and an error if there is and no answer came.
+    async fn diagnose(
+        &self,
+        server: &LanguageServer,
+        paths: &[RelPath],
+    ) -> Option<Result<Vec<Diagnostic>, String>>;
+
+    /// Gives the plan's unknown sites the opinion of the language's own server, if there is one.
+    async fn add_second_opinions(&self, server: &LanguageServer, plan: &mut PlanReport);
 }

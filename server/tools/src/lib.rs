@@ -1,8 +1,8 @@
 //! What an agent can do to a project, and the one [`Gate`] that every such call passes.
 //!
-//! A tool only reads a snapshot and says what should happen. It never writes a file, starts a process
-//! or asks the user: the gate does all three, so a new tool cannot forget a safeguard. This crate knows
-//! no model and no editor.
+//! A tool only reads and says what should happen. It never writes a file, starts a process, opens a
+//! connection or asks the user: the gate does all four, so a new tool cannot forget a safeguard. This crate
+//! knows no model and no editor.
 
 mod error;
 mod files;
@@ -10,19 +10,33 @@ mod gate;
 mod graph;
 mod host;
 mod memory;
+mod policy;
 mod registry;
 mod search;
+mod secrets;
 mod shell;
+mod steps;
 mod tool;
+mod web;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use error::ToolError;
-pub use gate::{Gate, Output, Permissions};
+pub use files::{READ_POINTER, ReadFile};
+pub use gate::{Gate, Mode, Output, Setup, Supervision};
 pub use graph::{
     ApplyRenamePlan, Callers, ChangeImpact, DeadCode, InitProject, MissingImplementations, RenamePlan,
     SignaturePlan, TestGaps, VerifyChange,
 };
-pub use host::Host;
+pub use host::{Diagnostic, Host};
 pub use memory::Memory;
+pub use policy::Grant;
 pub use registry::{Definition, Registry};
-pub use shell::{Bash, Ending};
-pub use tool::{Call, Family, Tool};
+pub use secrets::{Redactor, count_redactions};
+pub use shell::{Bash, Ending, Script};
+pub use tool::{Access, Call, Family, Tool, counted};
+
+/// What these locks guard is changed in one step, so it is still sound after a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -15,28 +15,53 @@ const KEPT_PLANS: usize = 8;
 pub struct Memory {
     /// The content that the model believes each file to have.
     seen: BTreeMap<RelPath, ContentHash>,
+    /// Those of them whose text has since left the conversation.
+    forgotten: BTreeSet<RelPath>,
     edited: BTreeSet<RelPath>,
     /// Oldest first.
     plans: Vec<PendingPlan>,
     is_answering_a_question: bool,
 }
 
+/// The stored form: each path with its hash, and whether the model still has the text.
+type Reads = BTreeMap<String, (String, bool)>;
+
 impl Memory {
-    /// `task` is in the user's own words.
-    pub fn begin_task(&mut self, task: &str) {
+    /// `task` is in the user's own words. `reads` is what [`Self::reads`] last gave, in any process.
+    pub fn begin_task(&mut self, task: &str, reads: Option<&str>) {
         self.is_answering_a_question = !purlin_workspace::is_change(task);
+        (self.seen, self.forgotten) = Default::default();
+        for (path, (hash, is_at_hand)) in
+            reads.and_then(|it| serde_json::from_str::<Reads>(it).ok()).unwrap_or_default()
+        {
+            self.seen.extend(hash.parse().map(|hash| (RelPath::new(&path), hash)));
+            self.forgotten.extend((!is_at_hand).then(|| RelPath::new(&path)));
+        }
+    }
+
+    pub fn reads(&self) -> String {
+        let read = |(path, hash): (&RelPath, &ContentHash)| {
+            (path.to_string(), (hash.to_string(), self.has_read(path)))
+        };
+        serde_json::to_string(&self.seen.iter().map(read).collect::<Reads>()).unwrap_or_default()
+    }
+
+    /// The model may no longer replace a file whole, unless `is_kept` says that it still has its text.
+    pub fn forget_texts(&mut self, is_kept: impl Fn(&str) -> bool) {
+        self.forgotten.extend(self.seen.keys().filter(|path| !is_kept(path.as_str())).cloned());
     }
 
     pub(crate) fn is_answering_a_question(&self) -> bool {
         self.is_answering_a_question
     }
 
-    pub(crate) fn note_read(&mut self, path: RelPath, document: &Document) {
-        self.seen.insert(path, document.hash());
+    pub(crate) fn note_read(&mut self, path: RelPath, hash: ContentHash) {
+        self.forgotten.remove(&path);
+        self.seen.insert(path, hash);
     }
 
     pub(crate) fn has_read(&self, path: &RelPath) -> bool {
-        self.seen.contains_key(path)
+        self.seen.contains_key(path) && !self.forgotten.contains(path)
     }
 
     pub(crate) fn refuse_if_stale(&self, path: &RelPath, current: &Document) -> Result<(), ToolError> {
@@ -50,10 +75,20 @@ impl Memory {
 
     /// The model can follow an edit that it wrote. After a plan it has yet to see the new text.
     pub(crate) fn note_landed(&mut self, change: &FileChange, model_wrote_it: bool) {
-        if model_wrote_it && (change.before.is_none() || self.has_read(&change.path)) {
-            self.note_read(change.destination().clone(), &change.after);
+        if model_wrote_it && change.before.is_none() {
+            self.note_read(change.path.clone(), change.after.hash());
+        } else if model_wrote_it {
+            self.follow(&change.path, change.before.as_deref(), &change.after);
         }
         self.edited.insert(change.destination().clone());
+    }
+
+    /// If the model knew the file as `before`, it now knows it as `after`.
+    pub(crate) fn follow(&mut self, path: &RelPath, before: Option<&Document>, after: &Document) {
+        if let Some(seen) = self.seen.get_mut(path).filter(|seen| Some(**seen) == before.map(Document::hash))
+        {
+            *seen = after.hash();
+        }
     }
 
     pub(crate) fn keep_plan(&mut self, plan: PendingPlan) {

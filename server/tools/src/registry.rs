@@ -11,12 +11,15 @@ use crate::graph::{
     TestGaps, VerifyChange,
 };
 use crate::search::{Grep, ListFiles};
-use crate::{ApplyRenamePlan, Bash, Call, Family, RenamePlan, Tool, ToolError};
+use crate::steps::UpdateSteps;
+use crate::web::WebFetch;
+use crate::{Access, ApplyRenamePlan, Bash, Call, Family, RenamePlan, Tool, ToolError};
 
 pub struct Definition {
     pub name: &'static str,
     pub description: &'static str,
     pub family: Family,
+    pub access: Access,
     /// A JSON Schema with no references, which some model servers drop in silence.
     pub parameters: Value,
     parse: fn(&str) -> serde_json::Result<Call>,
@@ -34,6 +37,7 @@ impl Definition {
             name: Arguments::NAME,
             description: Arguments::DESCRIPTION,
             family: Arguments::FAMILY,
+            access: Arguments::ACCESS,
             parameters: settings.into_generator().into_root_schema_for::<Arguments>().to_value(),
             parse: |json| serde_json::from_str::<Arguments>(json).map(Call::from),
         }
@@ -68,6 +72,8 @@ impl Registry {
             Definition::of::<ListFiles>(),
             Definition::of::<Grep>(),
             Definition::of::<Bash>(),
+            Definition::of::<WebFetch>(),
+            Definition::of::<UpdateSteps>(),
             Definition::of::<SearchSymbols>(),
             Definition::of::<CodeContext>(),
             Definition::of::<ChangeImpact>(),

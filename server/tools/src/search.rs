@@ -1,14 +1,15 @@
 //! Finding files by name and by content. Both see unsaved edits and leave out ignored files.
 
 use globset::Glob;
-use purlin_text::RelPath;
+use purlin_text::{Document, RelPath, Root};
+use purlin_workspace::snapshot_of_disk;
 use regex::RegexBuilder;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::files::shortened;
+use crate::files::{Masked, shortened};
 use crate::tool::{Context, Effect, counted};
-use crate::{Family, Tool, ToolError};
+use crate::{Access, Family, Tool, ToolError};
 
 const FILES_LISTED: usize = 400;
 const MATCHES_LISTED: usize = 100;
@@ -27,6 +28,7 @@ impl Tool for ListFiles {
     const NAME: &'static str = "list_files";
     const DESCRIPTION: &'static str = "List the project's files at any depth, without the ignored ones.";
     const FAMILY: Family = Family::Search;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         self.glob.as_deref().or(self.path.as_deref()).unwrap_or(".").to_owned()
@@ -62,6 +64,7 @@ impl Tool for Grep {
     const DESCRIPTION: &'static str = "Search the text of the project's files. \
         For the uses of a symbol, change_impact is exact and this is not.";
     const FAMILY: Family = Family::Search;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         self.pattern.clone()
@@ -73,11 +76,19 @@ impl Tool for Grep {
             .build()
             .map_err(|error| ToolError::InvalidArguments { tool: Self::NAME, problem: error.to_string() })?;
         let paths = select(context, self.path.as_deref(), self.glob.as_deref())?;
+        let has_match =
+            |it: &Document| (1..=it.line_count()).filter_map(|at| it.line(at)).any(|it| pattern.is_match(it));
         let (mut lines, mut unread) = (Vec::new(), Vec::new());
         for path in &paths {
-            match context.snapshot.read(path) {
-                Ok(document) if document.is_binary() => {}
+            let is_listed = context.snapshot().contains(path);
+            match if is_listed {
+                context.snapshot().read(path)
+            } else {
+                context.workspace.read(context.root, path)
+            } {
+                Ok(document) if document.is_binary() || !has_match(&document) => {}
                 Ok(document) => {
+                    let document = Masked::new(document, context.redactor).shown;
                     let numbered =
                         (1..=document.line_count()).filter_map(|at| Some((at, document.line(at)?)));
                     let found = numbered.filter(|(_, line)| pattern.is_match(line));
@@ -107,8 +118,8 @@ impl Tool for Grep {
 /// The project's files at or under `path` that match `glob`. An ignored file is found if `path` names it.
 fn select(context: &Context, path: Option<&str>, glob: Option<&str>) -> Result<Vec<RelPath>, ToolError> {
     let scope = context.confine(path.unwrap_or_default())?;
-    let place = context.snapshot.root().join(&scope);
-    if context.snapshot.contains(&scope) || place.is_file() {
+    let place = context.root.join(&scope);
+    if context.workspace.buffer(&scope).is_some() || place.is_file() {
         return Ok(vec![scope]);
     }
     let glob = glob.filter(|glob| !glob.is_empty()).map(Glob::new).transpose();
@@ -120,7 +131,13 @@ fn select(context: &Context, path: Option<&str>, glob: Option<&str>) -> Result<V
         let spellings = [path.as_str(), below, path.file_name()];
         matcher.as_ref().is_none_or(|matcher| spellings.iter().any(|spelling| matcher.is_match(spelling)))
     };
-    let selected: Vec<RelPath> = context.snapshot.paths().iter().filter(is_selected).cloned().collect();
+    let outside = Root::new(&place).ok().filter(|_| scope.is_outside()).map(|folder| {
+        let found = snapshot_of_disk(folder);
+        let paths = found.paths().iter().map(|path| RelPath::new(&format!("{prefix}{path}")));
+        paths.filter(|path| context.root.resolve(path).is_ok()).collect::<Vec<_>>()
+    });
+    let all = outside.as_deref().unwrap_or_else(|| context.snapshot().paths());
+    let selected: Vec<RelPath> = all.iter().filter(is_selected).cloned().collect();
     if selected.is_empty() && !place.is_dir() {
         return Err(ToolError::Failed(format!("{scope} does not exist")));
     }

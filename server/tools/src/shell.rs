@@ -1,6 +1,11 @@
 //! The `bash` tool.
 
+mod inspection;
 mod process;
+mod sandbox;
+mod script;
+mod word;
+mod wrappers;
 
 use std::num::NonZeroU32;
 use std::time::Duration;
@@ -9,13 +14,19 @@ use purlin_config::Environment;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub(crate) use inspection::refuse_unless_it_only_reads;
 pub use process::Ending;
-pub(crate) use process::run;
+pub(crate) use process::Job;
+pub(crate) use sandbox::ReadOnly;
+pub use script::Script;
+pub(crate) use word::{Certainty, Word};
 
 use crate::tool::{Context, Effect};
-use crate::{Family, Tool, ToolError};
+use crate::{Access, Family, Tool, ToolError};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+/// Linux takes no longer argument.
+const MAX_COMMAND_BYTES: usize = 128 * 1024 - 1;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -36,19 +47,20 @@ impl Tool for Bash {
     const DESCRIPTION: &'static str = "Run a command in the project's root and get its output and exit code. \
         Each call is a new shell with no input; whatever it leaves running is stopped.";
     const FAMILY: Family = Family::Shell;
+    const ACCESS: Access = Access::Change;
 
     fn subject(&self) -> String {
         self.command.clone()
     }
 
     fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
-        if self.command.trim().is_empty() {
-            return Err(ToolError::InvalidArguments {
-                tool: Self::NAME,
-                problem: "`command` is empty".into(),
-            });
-        }
-        Ok(Effect::Command(self.command))
+        let problem = match self.command.as_str() {
+            command if command.trim().is_empty() => "`command` is empty",
+            command if command.len() > MAX_COMMAND_BYTES => "`command` is over 128 KiB; write it to a file",
+            command if command.contains('\0') => "`command` holds a NUL character",
+            _ => return Ok(Effect::Command(self.command)),
+        };
+        Err(ToolError::InvalidArguments { tool: Self::NAME, problem: problem.to_owned() })
     }
 }
 

@@ -1,14 +1,17 @@
 //! What a tool is: its arguments, and a function from them to an [`Effect`].
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use purlin_protocol::run::GraphResult;
-use purlin_text::{EditSet, RelPath, Snapshot};
+use purlin_protocol::run::{GraphResult, Step};
+use purlin_text::{ContentHash, Document, EditSet, RelPath, Root, Snapshot};
 use purlin_workspace::{Plan, Workspace};
+use reqwest::Url;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::{Memory, ToolError};
+use crate::graph::PendingPlan;
+use crate::{Memory, Redactor, ToolError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -16,6 +19,18 @@ pub enum Family {
     Search,
     Shell,
     Graph,
+    Web,
+    Steps,
+}
+
+/// The most that a tool's calls may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Such calls may run side by side.
+    Read,
+    /// It changes only what later calls see, such as which plan is the latest.
+    Note,
+    Change,
 }
 
 /// Implemented by a tool's arguments, whose field comments the model reads as the schema's descriptions.
@@ -23,6 +38,7 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
     const FAMILY: Family;
+    const ACCESS: Access;
 
     /// What the call is about, in a few words for the user.
     fn subject(&self) -> String;
@@ -34,16 +50,39 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 /// All that a tool may look at.
 pub struct Context<'a> {
     pub(crate) workspace: &'a Workspace,
-    pub(crate) snapshot: Snapshot,
-    pub(crate) memory: &'a mut Memory,
+    /// The bounds of this task.
+    pub(crate) root: &'a Root,
+    pub(crate) memory: &'a Memory,
+    pub(crate) redactor: &'a Redactor,
+    pub(crate) snapshot: OnceCell<Snapshot>,
+    pub(crate) traces: Traces,
+}
+
+/// What a call leaves behind if it is seen through. One that a cancellation abandons leaves nothing.
+#[derive(Default)]
+pub(crate) struct Traces {
     /// Payloads for the user. They never reach the model.
-    pub(crate) relayed: Vec<GraphResult>,
+    pub relayed: Vec<GraphResult>,
+    pub reads: Vec<(RelPath, ContentHash)>,
+    pub plans: Vec<PendingPlan>,
+    pub steps: Option<Vec<Step>>,
+    /// The file that the answer holds all of.
+    pub whole_read: Option<RelPath>,
 }
 
 impl Context<'_> {
     /// The project's name for a path that a model wrote, with every symlink followed.
     pub(crate) fn confine(&self, path: &str) -> Result<RelPath, ToolError> {
-        Ok(self.snapshot.root().confine(path)?)
+        Ok(self.root.confine(path)?)
+    }
+
+    /// It costs a scan, which a tool that names its file does without.
+    pub(crate) fn snapshot(&self) -> &Snapshot {
+        self.snapshot.get_or_init(|| self.workspace.refresh())
+    }
+
+    pub(crate) fn note_read(&mut self, path: RelPath, document: &Document) {
+        self.traces.reads.push((path, document.hash()));
     }
 
     /// Gives `result` to the user and `answer` to the model.
@@ -53,7 +92,7 @@ impl Context<'_> {
 
     /// Like [`Self::relay`], but the user is not shown the result again for each later page.
     pub(crate) fn relay_once(&mut self, answer: String, result: GraphResult, page: Option<usize>) -> Effect {
-        self.relayed.extend(page.is_none_or(|first| first <= 1).then_some(result));
+        self.traces.relayed.extend(page.is_none_or(|first| first <= 1).then_some(result));
         Effect::Answer(answer)
     }
 }
@@ -64,9 +103,20 @@ pub enum Effect {
     Answer(String),
     Edit(Change),
     Command(String),
+    /// The page's text, from this byte on.
+    Fetch(Url, usize),
+}
+
+/// Which permission and which hooks apply to a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ChangeKind {
+    Edit,
+    /// A new file, or all of an old one.
+    Write,
 }
 
 pub struct Change {
+    pub(crate) kind: ChangeKind,
     /// What the user is asked to allow.
     pub(crate) title: String,
     pub(crate) edits: EditSet,
@@ -85,6 +135,16 @@ pub struct Call {
     pub(crate) prepare: Prepare,
 }
 
+impl Call {
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub fn subject(&self) -> &str {
+        &self.subject
+    }
+}
+
 impl<Arguments: Tool> From<Arguments> for Call {
     fn from(arguments: Arguments) -> Self {
         Self {
@@ -96,6 +156,6 @@ impl<Arguments: Tool> From<Arguments> for Call {
 }
 
 /// "1 file", "2 files".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use purlin_text::{Document, EditError, EditSet, PathError, RelPath, Root, read_document};
+use purlin_text::{Document, EditError, EditSet, PathError, RelPath, Root, Whole, read_document};
 
 use crate::journal::{LockedJournal, Step};
 
@@ -54,7 +54,7 @@ pub(crate) fn steps(root: &Root, edits: &EditSet) -> Result<Vec<Step>, ApplyErro
     for change in edits.changes_against(|path| read_document(root, path).map(Arc::new))? {
         let source = root.confine(change.path.as_str())?;
         let permissions = root.join(&source).metadata().ok().map(|metadata| metadata.permissions());
-        if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
+        if change.whole.is_none() && permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
             return Err(ApplyError::ReadOnly(change.path));
         }
         let mut before = change.before.as_deref().map(Document::to_bytes);
@@ -65,7 +65,11 @@ pub(crate) fn steps(root: &Root, edits: &EditSet) -> Result<Vec<Step>, ApplyErro
             removals.push(Step::new(root, &source, before.take(), None, permissions.as_ref()));
         }
         let target = root.confine(change.destination().as_str())?;
-        let step = Step::new(root, &target, before, Some(change.after.to_bytes()), permissions.as_ref());
+        let after = change.outcome().map(|after| after.to_bytes());
+        let mut step = Step::new(root, &target, before, after, permissions.as_ref());
+        if let Some(Whole::Replaced { mode }) = change.whole {
+            step.new_mode = mode;
+        }
         if writes.get(&target).is_some_and(|earlier| *earlier != step) {
             return Err(ApplyError::LinkedTwice(target));
         }

@@ -30,6 +30,10 @@ impl Buffers {
         self.changed.insert(path.clone());
     }
 
+    pub(crate) fn mark_all_changed(&mut self) {
+        self.changed.extend(self.open.keys().cloned());
+    }
+
     pub(crate) fn all(&self) -> &BTreeMap<RelPath, Buffer> {
         &self.open
     }

@@ -112,6 +112,9 @@ pub(crate) struct Step {
     after: Option<Content>,
     /// The mode that the file gets if it has to be created.
     mode: Option<u32>,
+    /// The mode that the step gives it.
+    #[serde(default)]
+    pub(crate) new_mode: Option<u32>,
     /// How many of the folders above the file do not exist yet.
     missing_folders: usize,
 }
@@ -150,12 +153,8 @@ impl Step {
             before: before.map(Content::new),
             after: after.map(Content::new),
             mode: permissions.and_then(mode::of),
-            missing_folders: root
-                .join(path)
-                .ancestors()
-                .skip(1)
-                .take_while(|folder| !folder.exists())
-                .count(),
+            new_mode: None,
+            missing_folders: missing_folders(root, path),
         }
     }
 
@@ -168,7 +167,8 @@ impl Step {
         if !self.finds(root, &self.before) {
             return Err(EditError::Drift(self.path()).into());
         }
-        self.put(root, &self.after).map_err(|source| ApplyError::Write { path: self.path(), source })
+        self.put(root, &self.after, self.new_mode)
+            .map_err(|source| ApplyError::Write { path: self.path(), source })
     }
 
     /// Returns whether the file is as it was before the step.
@@ -179,7 +179,7 @@ impl Step {
             fs::remove_file(staged)?;
         }
         if self.finds(root, &self.after) {
-            self.put(root, &self.before)?;
+            self.put(root, &self.before, self.new_mode.and(self.mode))?;
         }
         for folder in target.ancestors().skip(1).take(self.missing_folders) {
             // Fails, as it should, on a folder that has gained other files.
@@ -193,14 +193,22 @@ impl Step {
         found.is_ok_and(|found| found.as_deref() == expected.as_ref().map(Content::bytes))
     }
 
-    fn put(&self, root: &Root, content: &Option<Content>) -> io::Result<()> {
+    fn put(&self, root: &Root, content: &Option<Content>, new_mode: Option<u32>) -> io::Result<()> {
+        // A step leads outside only if it was made under a root that allowed that.
+        let root = if self.path().is_outside() { &root.unconfined() } else { root };
         let target = root.resolve(&self.path()).map_err(io::Error::other)?;
         let Some(content) = content else { return fs::remove_file(target) };
         if let Some(folder) = target.parent() {
             fs::create_dir_all(folder)?;
         }
-        write_atomically(&target, content.bytes(), self.mode.and_then(mode::to_permissions))
+        write_atomically(&target, content.bytes(), new_mode.or(self.mode).and_then(mode::to_permissions))?;
+        new_mode.and_then(mode::to_permissions).map_or(Ok(()), |it| fs::set_permissions(&target, it))
     }
+}
+
+/// How many of the folders above `path` do not exist.
+pub(crate) fn missing_folders(root: &Root, path: &RelPath) -> usize {
+    root.join(path).ancestors().skip(1).take_while(|folder| !folder.exists()).count()
 }
 
 fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
@@ -211,7 +219,7 @@ fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
 }
 
 #[cfg(unix)]
-mod mode {
+pub(crate) mod mode {
     use std::fs::Permissions;
     use std::os::unix::fs::PermissionsExt;
 
@@ -219,20 +227,20 @@ mod mode {
         Some(permissions.mode())
     }
 
-    pub(super) fn to_permissions(mode: u32) -> Option<Permissions> {
+    pub(crate) fn to_permissions(mode: u32) -> Option<Permissions> {
         Some(Permissions::from_mode(mode))
     }
 }
 
 #[cfg(not(unix))]
-mod mode {
+pub(crate) mod mode {
     use std::fs::Permissions;
 
     pub(super) fn of(_: &Permissions) -> Option<u32> {
         None
     }
 
-    pub(super) fn to_permissions(_: u32) -> Option<Permissions> {
+    pub(crate) fn to_permissions(_: u32) -> Option<Permissions> {
         None
     }
 }

@@ -6,6 +6,7 @@
 mod apply;
 mod buffers;
 mod cache;
+mod checkpoints;
 mod journal;
 mod plans;
 mod questions;
@@ -18,9 +19,12 @@ mod workspace;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use apply::ApplyError;
+pub use checkpoints::{Direction, Recording, Reversal};
 pub use plans::Plan;
 pub use purlin_graph::ParameterChange;
-pub use questions::{ContextRequest, Goal, Questions, Subject, is_change};
+pub use questions::{
+    ContextRequest, Goal, Questions, Review, Subject, clauses, is_change, is_verb_of_change,
+};
 pub use reports::failure as query_failure;
 pub use scan::snapshot_of_disk;
 pub use workspace::Workspace;

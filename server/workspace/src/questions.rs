@@ -4,11 +4,12 @@ mod context;
 mod findings;
 mod planning;
 mod project_map;
+mod review;
 mod verify;
 
 use std::sync::Arc;
 
-pub use context::{ContextRequest, is_change};
+pub use context::{ContextRequest, clauses, is_change, is_verb_of_change};
 pub use planning::Goal;
 use purlin_graph::{Graph, Selector, SiteRole, Target, Watcher};
 use purlin_protocol::failure::{Failure, FailureKind};
@@ -16,6 +17,7 @@ use purlin_protocol::graph::{
     CallersReport, Coverage, Gap, GraphReport, IndexReport, LanguageFiles, References, SymbolsReport,
 };
 use purlin_text::{RelPath, Snapshot, Utf16Position};
+pub use review::Review;
 
 use crate::{Workspace, reports};
 

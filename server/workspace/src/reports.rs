@@ -46,6 +46,7 @@ pub(crate) fn site(site: &graph::Site) -> Option<wire::Site> {
         text: site.text.clone(),
         cause: cause.map(|cause| cause.code().to_owned()),
         explanation: cause.map(|cause| cause.explanation().to_owned()),
+        second_opinion: None,
     })
 }
 

@@ -80,7 +80,8 @@ impl Revision<'_> {
         }
         for (now, before) in paths {
             let snapshot = self.graph.snapshot();
-            let is_ignored = !snapshot.contains(&now) && snapshot.root().join(&now).exists();
+            let is_denied = snapshot.root().denies(&now) || snapshot.root().denies(&before);
+            let is_ignored = is_denied || (!snapshot.contains(&now) && snapshot.root().join(&now).exists());
             if is_ignored || self.graph.role(&now).is_none() {
                 found.other_files.push(now);
             } else {

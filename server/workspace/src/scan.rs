@@ -1,20 +1,58 @@
 //! Finding the project's files. Opens none of them but the ignore files.
 
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use purlin_protocol::graph::{Gap, GapKind};
-use purlin_text::{ListedFile, Root, Snapshot};
+use purlin_text::{ListedFile, PathError, RelPath, Root, Snapshot, Stamp};
 
-const VERSION_CONTROL_FOLDERS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
+pub(crate) const VERSION_CONTROL_FOLDERS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
 #[derive(Default)]
 pub(crate) struct Scan {
     pub(crate) files: Vec<ListedFile>,
-    pub(crate) folders: Vec<PathBuf>,
+    pub(crate) layout: Layout,
     /// What could not be listed, sorted by path.
     pub(crate) gaps: Vec<Gap>,
+    /// The files that `paths_deny` covers.
+    pub(crate) denied: Vec<RelPath>,
+}
+
+/// What a scan found besides files.
+#[derive(Default)]
+pub(crate) struct Layout {
+    pub(crate) folders: HashSet<PathBuf>,
+    /// Those that lead to no file.
+    pub(crate) links: Vec<RelPath>,
+    passed_over: OnceLock<BTreeMap<RelPath, Stamp>>,
+}
+
+impl Layout {
+    /// The ignored and denied entries of the scanned folders, once they have been listed.
+    pub(crate) fn passed_over(&self) -> &BTreeMap<RelPath, Stamp> {
+        static NONE: BTreeMap<RelPath, Stamp> = BTreeMap::new();
+        self.passed_over.get().unwrap_or(&NONE)
+    }
+
+    /// This reads every folder again, which only a command's record needs.
+    pub(crate) fn list_passed_over(&self, snapshot: &Snapshot) {
+        self.passed_over.get_or_init(|| {
+            let listed: HashSet<_> = snapshot.listed().map(ListedFile::path).chain(&self.links).collect();
+            let entries = self.folders.iter().flat_map(|folder| fs::read_dir(folder).into_iter().flatten());
+            let passed_over = entries.flatten().filter_map(|entry| {
+                let place = entry.path();
+                let path = snapshot.root().relative(&place).ok()?;
+                let is_known = listed.contains(&path)
+                    || self.folders.contains(&place)
+                    || VERSION_CONTROL_FOLDERS.contains(&path.file_name());
+                Some(((!is_known).then_some(path)?, Stamp::from(&entry.metadata().ok()?)))
+            });
+            passed_over.collect()
+        });
+    }
 }
 
 /// The files that a workspace would start with, for a caller that never edits through one.
@@ -45,18 +83,23 @@ pub(crate) fn scan(root: &Root) -> Scan {
     for found in receiver.try_iter() {
         match found {
             Ok(Entry::File(file)) => scan.files.push(file),
-            Ok(Entry::Folder(folder)) => scan.folders.push(folder),
+            Ok(Entry::Folder(folder)) => _ = scan.layout.folders.insert(folder),
+            Ok(Entry::Link(path)) => scan.layout.links.push(path),
+            Ok(Entry::Denied(path)) => scan.denied.push(path),
             Ok(Entry::Other) => {}
             Err(gap) => scan.gaps.push(gap),
         }
     }
     scan.gaps.sort_by(|left, right| left.path.cmp(&right.path));
+    scan.denied.sort();
     scan
 }
 
 enum Entry {
     File(ListedFile),
     Folder(PathBuf),
+    Link(RelPath),
+    Denied(RelPath),
     Other,
 }
 
@@ -68,12 +111,17 @@ fn classify(root: &Root, entry: Result<DirEntry, ignore::Error>) -> Result<Entry
     let is_link = entry.path_is_symlink();
     let is_file =
         if is_link { entry.path().is_file() } else { entry.file_type().is_some_and(|kind| kind.is_file()) };
-    if !is_file {
+    if !is_file && !is_link {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         return Ok(if is_folder { Entry::Folder(entry.into_path()) } else { Entry::Other });
     }
     let path = root.relative(entry.path()).map_err(|error| skipped(root, entry.path(), &error))?;
-    Ok(Entry::File(ListedFile::inspect(root, path, is_link)))
+    if root.denies(&path)
+        || (is_link && matches!(root.unconfined().resolve(&path), Err(PathError::Denied(_))))
+    {
+        return Ok(Entry::Denied(path));
+    }
+    Ok(if is_file { Entry::File(ListedFile::inspect(root, path, is_link)) } else { Entry::Link(path) })
 }
 
 fn skipped(root: &Root, path: &Path, reason: &dyn std::error::Error) -> Gap {

@@ -4,7 +4,7 @@
 //! watcher is sent an event of our own, and once that is back, all earlier ones are in. Any doubt is
 //! answered with a scan: the watcher only ever saves time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
@@ -78,13 +78,13 @@ impl Watch {
 
     /// Follows the folders that a scan went through. A new one may have changed between the scan and its
     /// watch, so it takes one more scan to be sure.
-    pub(crate) fn follow(&mut self, mut folders: Vec<PathBuf>) -> notify::Result<()> {
+    pub(crate) fn follow(&mut self, scanned: &HashSet<PathBuf>) -> notify::Result<()> {
         let mut state = lock(&self.state);
-        folders.retain(|folder| state.folders.insert(folder.clone()));
+        let folders: Vec<_> = scanned.iter().filter(|it| state.folders.insert((*it).clone())).collect();
         state.is_calm &= folders.is_empty();
         // Adding a watch waits for the thread that runs the handler.
         drop(state);
-        for folder in &folders {
+        for folder in folders {
             match self.watcher.watch(folder, RecursiveMode::NonRecursive) {
                 Err(_) if !folder.exists() => lock(&self.state).forget(folder),
                 outcome => outcome?,

@@ -1,13 +1,15 @@
 //! The project's current state, shared between threads.
 
 use std::ops::Range;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use purlin_config::{Environment, Home};
+use purlin_config::{Config, ConfigError, Environment, Home};
 use purlin_graph::Graph;
-use purlin_protocol::graph::Gap;
-use purlin_text::{Document, EditSet, RelPath, Root, Snapshot, Utf16Position, read_document};
+use purlin_protocol::graph::{Gap, GapKind};
+use purlin_store::{Editors, ProjectData};
+use purlin_text::{
+    DeniedPaths, Document, EditSet, ReadError, RelPath, Root, Snapshot, Utf16Position, read_document,
+};
 
 use crate::apply::{self, ApplyError};
 use crate::buffers::Buffers;
@@ -16,7 +18,7 @@ use crate::journal::Journal;
 use crate::lock;
 use crate::plans::{Plan, Plans};
 use crate::questions::Questions;
-use crate::scan::scan;
+use crate::scan::{Layout, scan};
 use crate::watch::Watch;
 
 /// The methods that open, change and close buffers return at once. The others may block on the disk.
@@ -24,7 +26,11 @@ pub struct Workspace {
     root: Root,
     environment: Environment,
     journal: Journal,
-    cache_folder: PathBuf,
+    home: Home,
+    data: ProjectData,
+    editors: Mutex<Editors>,
+    /// The patterns that the root enforces.
+    denied_paths: Mutex<Vec<Vec<String>>>,
     cache: OnceLock<Arc<GraphCache>>,
     /// Apart from `view`, so that a keystroke never waits for a scan.
     buffers: Mutex<Buffers>,
@@ -37,7 +43,11 @@ pub struct Workspace {
 #[derive(Default)]
 struct View {
     snapshot: Option<Snapshot>,
+    /// Set when we have written to the disk since the scan.
+    is_stale: bool,
+    layout: Arc<Layout>,
     scan_gaps: Vec<Gap>,
+    denied: Vec<RelPath>,
     graph: Option<Graph>,
     watch: Option<Watch>,
 }
@@ -47,11 +57,15 @@ impl Workspace {
     pub fn open(root: Root, home: &Home, environment: Environment) -> Result<Self, ApplyError> {
         let journal = Journal::new(root.clone(), home.data_folder());
         let notices = Mutex::new(journal.recover()?.into_iter().collect());
+        let data = ProjectData::new(home.data_folder(), root.path());
         Ok(Self {
             root,
             environment,
             journal,
-            cache_folder: home.cache_folder().to_owned(),
+            home: home.clone(),
+            editors: Mutex::new(Editors::new(&data)),
+            data,
+            denied_paths: Mutex::default(),
             cache: OnceLock::new(),
             buffers: Mutex::default(),
             view: Mutex::default(),
@@ -64,9 +78,32 @@ impl Workspace {
         &self.root
     }
 
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    pub fn data(&self) -> &ProjectData {
+        &self.data
+    }
+
+    /// Reads the settings as they are now, and from then on keeps their denied paths from every reader.
+    pub fn configure(&self) -> Result<Config, ConfigError> {
+        let config = Config::load(&self.home, self.root.path())?;
+        let (mut in_force, denied) = (lock(&self.denied_paths), config.denied_paths());
+        if *in_force != denied {
+            let mut view = lock(&self.view);
+            self.root.deny(DeniedPaths::new(&denied, self.environment.get("HOME")));
+            *view = View { watch: view.watch.take(), ..View::default() };
+            lock(&self.buffers).mark_all_changed();
+            *in_force = denied;
+        }
+        Ok(config)
+    }
+
     /// From now on, and where the system allows, a refresh scans only after something has happened.
     pub fn watch(&self) {
-        lock(&self.view).watch = Watch::start();
+        let mut view = lock(&self.view);
+        view.watch = view.watch.take().or_else(Watch::start);
     }
 
     /// What the user has yet to be told, such as that an interrupted edit was rolled back.
@@ -94,6 +131,25 @@ impl Workspace {
         buffer.map(|buffer| buffer.to_document())
     }
 
+    /// One file's buffer, or else the disk, at this moment and without a scan. `root` gives the bounds.
+    pub fn read(&self, root: &Root, path: &RelPath) -> Result<Arc<Document>, ReadError> {
+        root.resolve(path)?;
+        self.buffer(path).map_or_else(|| read_document(root, path), Ok).map(Arc::new)
+    }
+
+    /// Tells the other processes on this project which files not to write.
+    pub fn announce_modified_buffers(&self) {
+        let mut editors = lock(&self.editors);
+        if let Err(error) = editors.announce(self.modified_buffers().iter().map(RelPath::to_string).collect())
+        {
+            self.notify(format!("cannot tell other Purlin processes which files are unsaved: {error}"));
+        }
+    }
+
+    pub(crate) fn notify(&self, notice: String) {
+        lock(&self.notices).push(notice);
+    }
+
     /// The open buffers whose text is not what the disk holds, sorted.
     pub fn modified_buffers(&self) -> Vec<RelPath> {
         let open: Vec<_> = lock(&self.buffers).all().keys().cloned().collect();
@@ -106,7 +162,7 @@ impl Workspace {
         })
     }
 
-    /// The buffers as they are now, over the disk as it was at the last [`Workspace::refresh`].
+    /// The buffers as they are now, over the disk as of the last [`Workspace::refresh`] or edit.
     pub fn snapshot(&self) -> Snapshot {
         self.catch_up_with_buffers(&mut lock(&self.view))
     }
@@ -118,18 +174,26 @@ impl Workspace {
         self.catch_up_with_buffers(&mut view)
     }
 
+    /// A refreshed snapshot, with what else its scan found.
+    pub(crate) fn survey(&self) -> (Snapshot, Arc<Layout>) {
+        let mut view = lock(&self.view);
+        (self.catch_up_with_disk(&mut view), view.layout.clone())
+    }
+
     fn catch_up_with_disk(&self, view: &mut View) -> Snapshot {
         if let (Some(snapshot), Some(watch)) = (&view.snapshot, &mut view.watch)
+            && !view.is_stale
             && watch.is_calm()
             && !snapshot.has_unwatched_change()
         {
             return snapshot.clone();
         }
+        view.is_stale = false;
         view.watch.iter_mut().for_each(Watch::begin_scan);
         let found = scan(&self.root);
         // Once the system has run out of watches, ours are given back.
-        view.watch.take_if(|watch| watch.follow(found.folders).is_err());
-        view.scan_gaps = found.gaps;
+        view.watch.take_if(|watch| watch.follow(&found.layout.folders).is_err());
+        (view.layout, view.scan_gaps, view.denied) = (Arc::new(found.layout), found.gaps, found.denied);
         let snapshot = match &view.snapshot {
             Some(earlier) => earlier.rescanned(found.files),
             None => Snapshot::of_disk(self.root.clone(), found.files),
@@ -138,10 +202,11 @@ impl Workspace {
     }
 
     fn catch_up_with_buffers(&self, view: &mut View) -> Snapshot {
-        let mut snapshot = view.snapshot.clone().unwrap_or_else(|| self.catch_up_with_disk(view));
+        let mut snapshot =
+            view.snapshot.clone().filter(|_| !view.is_stale).unwrap_or_else(|| self.catch_up_with_disk(view));
         let changes = lock(&self.buffers).take_changes();
         for (path, buffer) in changes {
-            snapshot = match buffer {
+            snapshot = match buffer.filter(|_| !self.root.denies(&path)) {
                 Some(buffer) => snapshot.with_overlay(path, buffer.to_document()),
                 None => snapshot.without_overlay(&path),
             };
@@ -176,11 +241,18 @@ impl Workspace {
             }
         };
         view.graph = Some(graph.clone());
-        Questions { workspace: self, snapshot, graph, scan_gaps: view.scan_gaps.clone() }
+        let unseen = view.denied.iter().filter(|path| graph.role(path).is_some()).map(|path| Gap {
+            kind: GapKind::Skipped,
+            path: path.to_string(),
+            line: None,
+            message: "`paths_deny` covers it".to_owned(),
+        });
+        let scan_gaps = view.scan_gaps.iter().cloned().chain(unseen).collect();
+        Questions { workspace: self, snapshot, graph, scan_gaps }
     }
 
     pub(crate) fn cache(&self) -> &Arc<GraphCache> {
-        self.cache.get_or_init(|| Arc::new(GraphCache::new(&self.cache_folder, &self.root)))
+        self.cache.get_or_init(|| Arc::new(GraphCache::new(self.home.cache_folder(), &self.root)))
     }
 
     /// A plan that [`Questions::plan`] made, unless many have been made since.
@@ -194,22 +266,42 @@ impl Workspace {
 
     /// Writes `edits` to disk, whole or not at all, and returns the paths that it touched.
     pub fn apply(&self, edits: &EditSet) -> Result<Vec<RelPath>, ApplyError> {
+        self.apply_within(&self.root, edits)
+    }
+
+    /// Like [`Self::apply`], with `root` giving the bounds.
+    pub fn apply_within(&self, root: &Root, edits: &EditSet) -> Result<Vec<RelPath>, ApplyError> {
         if edits.is_empty() {
             return Ok(Vec::new());
         }
         let paths = edits.paths();
+        let unsaved_elsewhere = lock(&self.editors).unsaved_elsewhere();
         for path in &paths {
-            let spellings = [path.clone(), self.root.confine(path.as_str())?];
-            if let Some(modified) = spellings.into_iter().find(|path| self.is_modified(path)) {
-                return Err(ApplyError::ModifiedBuffer(modified));
+            for path in [path.clone(), root.confine(path.as_str())?] {
+                if unsaved_elsewhere.contains(path.as_str())
+                    || (self.is_modified(&path) && !self.spares(edits, &path))
+                {
+                    return Err(ApplyError::ModifiedBuffer(path));
+                }
             }
         }
         let journal = self.journal.lock()?;
         let recovery = journal.recover()?;
         lock(&self.notices).extend(recovery);
-        let written = apply::write(&self.root, &journal, edits);
-        self.refresh();
+        let written = apply::write(root, &journal, edits);
+        lock(&self.view).is_stale = true;
         written.map(|()| paths)
+    }
+
+    /// A buffer loses nothing when its file is deleted, or given the buffer's own text.
+    fn spares(&self, edits: &EditSet, path: &RelPath) -> bool {
+        let (own, _) = edits.partition(|it| it == path && edits.is_whole(it));
+        let changes = own.changes_against(|path| read_document(&self.root, path).map(Arc::new));
+        let buffer = self.buffer(path).map(|it| it.hash());
+        changes
+            .unwrap_or_default()
+            .iter()
+            .any(|it| it.outcome().is_none_or(|after| Some(after.hash()) == buffer))
     }
 }
 

@@ -30,61 +30,24 @@ fn a_task_that_needs_a_model_says_how_to_get_one() {
 
 #[cfg(unix)]
 mod at_a_terminal {
-    use std::fs::File;
-    use std::io::{Read, Write};
-    use std::process::Child;
-
-    use nix::sys::signal::{Signal, kill};
-    use nix::unistd::Pid;
-
     use super::*;
     use crate::sandbox::Sandbox;
+    use crate::terminal::Terminal;
 
-    /// The binary on a pseudo-terminal, waiting at its first prompt.
-    struct Prompt {
-        child: Child,
-        terminal: File,
-        screen: String,
-    }
-
-    impl Prompt {
-        fn reach(sandbox: &Sandbox) -> Self {
-            let pty = nix::pty::openpty(None, None).unwrap();
-            let side = || pty.slave.try_clone().unwrap();
-            let child =
-                sandbox.command().arg(RENAME).stdin(side()).stdout(side()).stderr(side()).spawn().unwrap();
-            drop(pty.slave);
-            let mut prompt = Self { child, terminal: pty.master.into(), screen: String::new() };
-            prompt.wait_for("[y/N]");
-            prompt
-        }
-
-        fn wait_for(&mut self, text: &str) {
-            let mut chunk = [0; 4096];
-            while !self.screen.contains(text) {
-                let length = self.terminal.read(&mut chunk).unwrap_or(0);
-                assert!(length > 0, "it ended before showing {text:?}:\n{}", self.screen);
-                self.screen += &String::from_utf8_lossy(&chunk[..length]);
-            }
-        }
-
-        fn answer(&mut self, line: &str) {
-            writeln!(self.terminal, "{line}").unwrap();
-        }
-
-        fn exit_code(mut self) -> Option<i32> {
-            self.child.wait().unwrap().code()
-        }
+    fn first_prompt(sandbox: &Sandbox) -> Terminal {
+        let mut terminal = Terminal::start(sandbox.command().arg(RENAME));
+        terminal.wait_for("[y/N]");
+        terminal
     }
 
     #[test]
     fn the_change_is_shown_once_and_only_a_yes_makes_it() {
         for (answer, code) in [("", 1), ("yep", 1), ("y", 0)] {
             let shop = shop();
-            let mut prompt = Prompt::reach(&shop);
+            let mut prompt = first_prompt(&shop);
             assert_eq!(prompt.screen.matches("+++ b/cart.go").count(), 1, "{}", prompt.screen);
 
-            prompt.answer(answer);
+            prompt.press(answer).press("\n");
 
             assert_eq!(prompt.exit_code(), Some(code));
             assert_eq!(shop.read("cart.go").contains("Keep"), code == 0);
@@ -94,11 +57,11 @@ mod at_a_terminal {
     #[test]
     fn a_file_that_changed_after_the_plan_stops_the_whole_apply() {
         let shop = shop();
-        let mut prompt = Prompt::reach(&shop);
+        let mut prompt = first_prompt(&shop);
         shop.write("store.go", shop.read("store.go") + "// mine\n");
         let before = shop.files();
 
-        prompt.answer("y");
+        prompt.press("y\n");
 
         prompt.wait_for("store.go changed");
         assert_eq!(prompt.exit_code(), Some(1));
@@ -109,9 +72,9 @@ mod at_a_terminal {
     fn an_interrupt_cancels_and_changes_nothing() {
         let shop = shop();
         let before = shop.files();
-        let mut prompt = Prompt::reach(&shop);
+        let mut prompt = first_prompt(&shop);
 
-        kill(Pid::from_raw(prompt.child.id() as i32), Signal::SIGINT).unwrap();
+        prompt.interrupt();
 
         prompt.wait_for("cancelled");
         assert_eq!(prompt.exit_code(), Some(1));

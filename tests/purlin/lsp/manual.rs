@@ -52,11 +52,16 @@ fn the_server_answers_each_method_and_offers_the_commands_in_the_manual() {
     let sandbox = shapes();
     sandbox.commit();
     let mut editor = Editor::start(&sandbox);
-    for method in METHODS.iter().filter(|method| method.sender == Sender::Client) {
+    for method in METHODS.iter().filter(|method| method.sender == Sender::Client && method.result.is_some()) {
         let id = editor.request(method.name, json!({}));
         let response = editor.response(&id);
         let complaint = response["error"]["message"].as_str();
-        assert!(complaint.is_none_or(|complaint| complaint.starts_with("wrong parameters")), "{response:#}");
+        assert!(
+            complaint.is_none_or(|complaint| ["wrong parameters", "there is nothing to"]
+                .iter()
+                .any(|it| complaint.starts_with(it))),
+            "{response:#}"
+        );
     }
     let offered = editor.capabilities["executeCommandProvider"]["commands"].as_array().unwrap();
     let offered: BTreeSet<_> = offered.iter().map(|command| command.as_str().unwrap()).collect();

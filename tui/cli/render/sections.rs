@@ -96,7 +96,8 @@ pub fn doubtful_sites(references: &References, verdict: Verdict, title: &str) ->
     let entry = |site: &Site| {
         let cause = site.explanation.as_deref().or(site.cause.as_deref()).unwrap_or_default();
         let place = place(&site.path, site.line, site.column);
-        format!("  {place}  {}\n    {}\n", excerpt(&site.text), paint(DOUBTFUL, cause))
+        let opinion = site.second_opinion.as_ref().map(|it| format!("; {it}")).unwrap_or_default();
+        format!("  {place}  {}\n    {}\n", excerpt(&site.text), paint(DOUBTFUL, format!("{cause}{opinion}")))
     };
     let entries = references.sites.iter().filter(|site| site.verdict == verdict).map(entry);
     titled(paint(DOUBTFUL.bold(), title), entries.collect())

@@ -1,12 +1,13 @@
 //! The narration of a task: a line or two for each step, and one at the end.
 
-use purlin_protocol::run::{Event, Flag, TaskResult};
+use purlin_protocol::run::{Event, Flag, Step, StepStatus, TaskResult};
 
 use super::{count, paint};
-use crate::console::{BAD, DOUBTFUL, FAINT, GOOD, plain};
+use crate::console::{BAD, DOUBTFUL, FAINT, GOOD, STRONG, plain};
 
 /// Enough of a command's output to see why it failed.
 const OUTPUT_LINES: usize = 20;
+const FILES_NAMED: usize = 8;
 
 /// Empty for an event that is not narration.
 pub fn step(event: &Event) -> String {
@@ -17,7 +18,16 @@ pub fn step(event: &Event) -> String {
             format!("  {}", paint(BAD, error.lines().next().unwrap_or("failed")))
         }
         Event::FilesChanged { paths } => {
-            format!("  {}", paint(GOOD, format!("changed {}", paths.join(", "))))
+            let (named, rest) = paths.split_at(paths.len().min(FILES_NAMED));
+            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            format!("  {}", paint(GOOD, format!("changed {}{more}", named.join(", "))))
+        }
+        Event::Steps { steps } => {
+            let style = |step: &Step| if step.status == StepStatus::Active { STRONG } else { FAINT };
+            return steps
+                .iter()
+                .map(|step| format!("  {}\n", paint(style(step), step.to_string())))
+                .collect();
         }
         Event::CommandFinished { exit_code, output, .. } => command_ending(*exit_code, output),
         _ => return String::new(),
@@ -48,6 +58,11 @@ pub fn task_summary(result: &TaskResult) -> String {
         parts.push(format!("{} tokens in, {} out", usage.input_tokens, usage.output_tokens));
         parts.push(usage.cost_usd.map_or_else(|| "cost unknown".to_owned(), |cost| format!("${cost:.4}")));
     }
+    for (tokens, means) in
+        [(result.savings.pointer_tokens, "pointers"), (result.savings.compacted_tokens, "compaction")]
+    {
+        parts.extend((tokens > 0).then(|| format!("{tokens} tokens saved by {means}")));
+    }
     parts.push(format!("{:.1} s", result.duration_ms as f64 / 1000.0));
     let flags = result.flags.iter().map(|flag| paint(DOUBTFUL, format!(" · {}", wording(*flag))));
     format!("{}{}\n", paint(FAINT, parts.join(" · ")), flags.collect::<String>())
@@ -57,7 +72,14 @@ fn wording(flag: Flag) -> &'static str {
     match flag {
         Flag::Cancelled => "cancelled",
         Flag::CheckFailed => "the check failed",
+        Flag::DeadCode => "new dead code",
         Flag::DoubtfulSites => "doubtful sites remain",
+        Flag::EmptyTests => "empty tests",
+        Flag::IncompleteChange => "sites were left behind",
+        Flag::NoChange => "nothing was changed",
+        Flag::RepeatedCall => "the model went in circles",
+        Flag::Stubs => "stubs",
+        Flag::TestsNotRun => "not tested since the last edit",
         Flag::NotApproved => "a step was not approved",
         Flag::ReplyCutOff => "the reply was cut off",
         Flag::TurnLimit => "the turn limit was reached",

@@ -1,5 +1,7 @@
 //! A search, as people and programs see it.
 
+use purlin_text::{head, tail};
+
 use super::coverage::coverage;
 use super::search::{Search, Token};
 use crate::facts::{Role, Span};
@@ -70,10 +72,7 @@ pub(super) fn remark_at(
 
 pub(super) fn excerpt(file: &SourceFile, span: Span) -> String {
     let (before, after) = file.text().split_at(span.start as usize);
-    let is_on_line = |(_, character): &(usize, char)| !matches!(character, '\n' | '\r');
-    let start = before.char_indices().rev().take_while(is_on_line).take(EXCERPT_MARGIN).last();
-    let end = after.char_indices().take_while(is_on_line).take(2 * EXCERPT_MARGIN).last();
-    let start = start.map_or(before.len(), |(offset, _)| offset);
-    let end = before.len() + end.map_or(0, |(offset, character)| offset + character.len_utf8());
+    let start = before.len() - tail(before, EXCERPT_MARGIN).rsplit(['\n', '\r']).next().map_or(0, str::len);
+    let end = before.len() + head(after, 2 * EXCERPT_MARGIN).split(['\n', '\r']).next().map_or(0, str::len);
     file.text()[start..end].trim().to_owned()
 }

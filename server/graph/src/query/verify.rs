@@ -29,12 +29,17 @@ pub struct BaseChange {
 }
 
 impl Graph {
+    /// The graph of the project as it was.
+    pub fn at(&self, base: &Base) -> Self {
+        let hidden = base.changes.iter().filter_map(|change| Some((change.path.clone()?, None)));
+        let restored =
+            base.changes.iter().filter_map(|it| it.before.clone()).map(|(path, text)| (path, Some(text)));
+        self.advance(self.snapshot().with_texts(hidden.chain(restored)))
+    }
+
     pub fn verify(&self, base: &Base) -> Result<Verification, QueryError> {
         self.query(|now| {
-            let hidden = base.changes.iter().filter_map(|change| Some((change.path.clone()?, None)));
-            let restored =
-                base.changes.iter().filter_map(|it| it.before.clone()).map(|(path, text)| (path, Some(text)));
-            let earlier = self.advance(self.snapshot().with_texts(hidden.chain(restored)));
+            let earlier = self.at(base);
             let before = Binder::new(&earlier);
             let mut comparison = Comparison::new(&before, now, base);
             comparison.check_names()?;

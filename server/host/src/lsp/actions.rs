@@ -31,7 +31,8 @@ impl Session {
         let cursor = purlin_workspace::Subject::Cursor(path, from_lsp(position));
         let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
         let is_on_a_symbol = self.blocking(move |session| {
-            let workspace = session.workspace();
+            // A mistake in the settings is reported when something is asked for, not at every cursor move.
+            let Ok(workspace) = session.configured() else { return Ok(false) };
             let graph = if is_automatic { workspace.quick_questions() } else { workspace.questions() };
             Ok(graph.find(&cursor).is_ok())
         });

@@ -49,7 +49,9 @@ impl Session {
         let _asking = self.approvals.asking.lock().await;
         let (question, answer) = oneshot::channel();
         *lock(&self.approvals.waiting) = Some(question);
-        let (Action::Edit { diff: details, .. } | Action::Command { command: details }) = approval.action;
+        let (Action::Edit { diff: details, .. }
+        | Action::Command { command: details }
+        | Action::Fetch { url: details }) = approval.action;
         self.present(Outline {
             level: MessageType::WARNING,
             summary: format!("{}? Answer with {ALLOW} or {DENY}.", approval.title),

@@ -7,7 +7,7 @@ use purlin_protocol::params::{
     SymbolsParams,
 };
 use purlin_protocol::run::{CancelParams, RunParams};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tower_lsp::lsp_types::request::Request;
 
 use super::failure::usage;
@@ -63,6 +63,15 @@ pub(super) fn read(method: &str, command: &str, arguments: &[Value]) -> Result<C
             text(arguments).map(|run_id| Call::Cancel(CancelParams { run_id })),
             r#"nothing, or "RUN-ID""#.into(),
         ),
+        methods::Undo::METHOD | methods::Redo::METHOD | methods::Restore::METHOD if arguments.len() == 1 => {
+            return Call::read(method, &json!({"checkpoint": arguments[0]}));
+        }
+        methods::Session::METHOD if arguments.len() == 1 => {
+            return Call::read(method, &json!({"session": arguments[0]}));
+        }
+        methods::Queue::METHOD if arguments.len() == 2 => {
+            return Call::read(method, &json!({"runId": arguments[0], "text": arguments[1]}));
+        }
         _ if arguments.is_empty() => return Call::read(method, &Value::Object(Default::default())),
         _ => (None, "nothing".into()),
     };
@@ -85,8 +94,12 @@ fn subject(arguments: &[Value]) -> Option<Subject> {
 /// The new name comes first, so that a key can fill in the rest and leave the cursor on it.
 fn rename(arguments: &[Value]) -> Option<PlanRequest> {
     let (new_name, rest) = arguments.split_at_checked(1)?;
-    let params =
-        RenameParams { subject: subject(rest)?, new_name: text(new_name)?, include_ambiguous: false };
+    let params = RenameParams {
+        subject: subject(rest)?,
+        new_name: text(new_name)?,
+        include_ambiguous: false,
+        second_opinion: false,
+    };
     Some(PlanRequest::rename(params))
 }
 

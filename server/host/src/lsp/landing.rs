@@ -59,12 +59,19 @@ impl Session {
     ) -> Result<(), Failure> {
         let (edit, in_editor, on_disk) = self
             .blocking(move |session| {
-                let (in_editor, on_disk): (Vec<_>, Vec<_>) =
-                    workspace_edit::check(&session.documents, &edits)?
-                        .into_iter()
-                        .partition(|file| file.open.is_some() || closed_files == ClosedFiles::ToEditor);
-                let edit = workspace_edit::of_changes(&session.documents, &in_editor)?;
-                Ok((edit, unchecked(in_editor), to_edit_set(&unchecked(on_disk)).map_err(refused)?))
+                let (in_editor, on_disk) = edits.partition(|path| {
+                    !edits.is_whole(path)
+                        && (closed_files == ClosedFiles::ToEditor || session.documents.get(path).is_some())
+                });
+                on_disk
+                    .changes_against(|path| read_document(session.workspace().root(), path).map(Arc::new))
+                    .map_err(refused)?;
+                let in_editor = workspace_edit::check(&session.documents, &in_editor)?;
+                Ok((
+                    workspace_edit::of_changes(&session.documents, &in_editor)?,
+                    unchecked(in_editor),
+                    on_disk,
+                ))
             })
             .await?;
 
@@ -209,20 +216,6 @@ impl Session {
 
 fn unchecked(changes: Vec<CheckedChange>) -> Arc<[FileChange]> {
     changes.into_iter().map(|checked| checked.change).collect()
-}
-
-fn to_edit_set(changes: &[FileChange]) -> Result<EditSet, EditError> {
-    let mut edits = EditSet::new();
-    for change in changes {
-        match &change.before {
-            Some(before) => edits.edit(change.path.clone(), before, change.edits.clone())?,
-            None => edits.create(change.path.clone(), change.after.text()),
-        }
-        if let Some(destination) = &change.moved_to {
-            edits.move_file(change.path.clone(), destination.clone());
-        }
-    }
-    Ok(edits)
 }
 
 /// A created file has no inverse: it stays, and is named to the user.

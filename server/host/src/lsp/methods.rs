@@ -9,7 +9,7 @@ use purlin_protocol::methods::{self, PlanResponse};
 use purlin_protocol::params::{
     self, BaseParams, ContextParams, ImpactParams, InitParams, SubjectParams, SymbolsParams,
 };
-use purlin_protocol::run::{CancelParams, GraphResult, RunParams, RunResponse};
+use purlin_protocol::run::{CancelParams, GraphResult, QueueParams, RunParams, RunResponse};
 use purlin_workspace::{ContextRequest, Questions, Subject, is_change};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,7 @@ use super::documents::from_lsp;
 use super::failure::{refused, usage};
 use super::landing::ClosedFiles;
 use super::plans::PlanRequest;
+use super::records::{Record, RecordCall};
 use super::session::Session;
 use super::transport::internal_fault;
 
@@ -59,6 +60,8 @@ pub(super) enum Call {
     Init(InitParams),
     Run(RunParams),
     Cancel(CancelParams),
+    Queue(QueueParams),
+    Record(RecordCall),
 }
 
 impl Call {
@@ -81,12 +84,13 @@ impl Call {
             methods::Init::METHOD => Self::Init(read(method, params)?),
             methods::Run::METHOD => Self::Run(read(method, params)?),
             methods::Cancel::METHOD => Self::Cancel(read(method, params)?),
-            _ => return Err(usage(format!("there is no method `{method}`"))),
+            methods::Queue::METHOD => Self::Queue(read(method, params)?),
+            _ => Self::Record(RecordCall::read(method, params)?),
         })
     }
 }
 
-fn read<Params: DeserializeOwned>(method: &str, params: &Value) -> Result<Params, Failure> {
+pub(super) fn read<Params: DeserializeOwned>(method: &str, params: &Value) -> Result<Params, Failure> {
     Params::deserialize(params).map_err(|error| usage(format!("wrong parameters for {method}: {error}")))
 }
 
@@ -99,6 +103,7 @@ pub(super) enum Answer {
     Plan(PlanResponse),
     Init(InitReport),
     Run(RunResponse),
+    Record(Record),
     Nothing,
 }
 
@@ -133,7 +138,9 @@ impl Session {
                     .await;
             }
             Call::Plan(request) => return self.preview(request, token).await.map(Answer::Plan),
-            Call::Run(params) => return self.start_run(params, audience).map(Answer::Run),
+            Call::Run(params) => return self.start_run(params, audience).await.map(Answer::Run),
+            Call::Queue(params) => return self.runs.queue(params).map(|()| Answer::Nothing),
+            Call::Record(call) => return self.answer_record(call, audience).await.map(Answer::Record),
             Call::Cancel(params) => return self.runs.cancel(&params.run_id).map(|()| Answer::Nothing),
             Call::Init(InitParams { force }) => {
                 let (report, edits) =

@@ -45,8 +45,16 @@ impl Outline {
             Answer::Init(report) => {
                 Self::new(format!("wrote {}.", report.path), std::iter::empty(), &report.coverage)
             }
+            Answer::Record(record) => Self::of_text(&record.text()),
             Answer::Run(_) | Answer::Nothing => return None,
         })
+    }
+
+    /// One line is a message. More are a list too.
+    fn of_text(text: &str) -> Self {
+        let lines: Vec<_> = text.lines().map(str::to_owned).collect();
+        let summary = lines.first().cloned().unwrap_or_default();
+        Self { level: MessageType::INFO, summary, lines: if lines.len() > 1 { lines } else { Vec::new() } }
     }
 
     pub(super) fn of_failure(failure: &Failure) -> Self {
@@ -59,6 +67,7 @@ impl Outline {
         let lines = task.reply.lines().map(str::to_owned).chain(results).collect();
         match &task.error {
             Some(error) => Self { level: MessageType::ERROR, summary: error.message.clone(), lines },
+            None if task.command.is_some() => Self::of_text(&task.reply),
             None => {
                 let summary =
                     format!("the task is done, and changed {}.", count(task.changed_files.len(), "file"));
@@ -190,7 +199,8 @@ impl Outline {
 
 fn site_line(site: &Site) -> String {
     let doubt = site.explanation.as_ref().map(|why| format!("    <- not certain: {why}")).unwrap_or_default();
-    format!("{}:{}:{}: {}{doubt}", site.path, site.line, site.column, site.text)
+    let opinion = site.second_opinion.as_ref().map(|opinion| format!("; {opinion}")).unwrap_or_default();
+    format!("{}:{}:{}: {}{doubt}{opinion}", site.path, site.line, site.column, site.text)
 }
 
 fn remark_line(remark: &Remark) -> String {

@@ -16,15 +16,25 @@ use super::workspace_edit;
 pub(super) struct PlanRequest {
     subject: Subject,
     goal: Goal,
+    wants_second_opinion: bool,
 }
 
 impl PlanRequest {
-    pub(super) fn rename(RenameParams { subject, new_name, include_ambiguous }: RenameParams) -> Self {
-        Self { subject, goal: Goal::Rename { new_name, include_ambiguous } }
+    pub(super) fn rename(params: RenameParams) -> Self {
+        let RenameParams { subject, new_name, include_ambiguous, second_opinion } = params;
+        Self {
+            subject,
+            goal: Goal::Rename { new_name, include_ambiguous },
+            wants_second_opinion: second_opinion,
+        }
     }
 
     pub(super) fn signature(SignatureParams { subject, add, remove, order }: SignatureParams) -> Self {
-        Self { subject, goal: Goal::Signature(ParameterChange { add, remove, order }) }
+        Self {
+            subject,
+            goal: Goal::Signature(ParameterChange { add, remove, order }),
+            wants_second_opinion: false,
+        }
     }
 }
 
@@ -34,9 +44,15 @@ impl Session {
         request: PlanRequest,
         token: Option<ProgressToken>,
     ) -> Result<Arc<Plan>, Failure> {
-        let PlanRequest { subject, goal } = request;
-        self.query_about(subject, "Planning", token, move |_, graph, subject| graph.plan(subject, &goal))
-            .await
+        let PlanRequest { subject, goal, wants_second_opinion } = request;
+        let planning =
+            self.query_about(subject, "Planning", token, move |_, graph, subject| graph.plan(subject, &goal));
+        let mut plan = planning.await?;
+        if wants_second_opinion {
+            let settings = self.blocking(|session| session.project.agent().quiet_settings()).await?;
+            self.add_second_opinions(&settings.language_server, &mut Arc::make_mut(&mut plan).report).await;
+        }
+        Ok(plan)
     }
 
     pub(super) async fn preview(
@@ -63,7 +79,10 @@ impl Session {
         if !plan.report.conflicts.is_empty() {
             return Ok(plan.report.clone());
         }
-        self.land(plan.report.title(), plan.edits.clone(), audience.closed_files()).await?;
+        let landing = self.land(plan.report.title(), plan.edits.clone(), audience.closed_files());
+        let applied = self.project.agent().apply_for_user(&plan.report.title(), &plan.edits, landing).await;
+        self.show_notices();
+        applied?;
         Ok(plan.applied_report())
     }
 }

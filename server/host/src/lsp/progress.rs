@@ -77,7 +77,7 @@ impl Session {
         tokio::select! {
             biased;
             () = cancelled.cancelled() => Err(Failure::new(FailureKind::Cancelled, "cancelled")),
-            answer = self.blocking(|session| ask(session, &session.workspace().questions().watched_by(watcher))) => answer,
+            answer = self.blocking(|session| ask(session, &session.configured()?.questions().watched_by(watcher))) => answer,
             never = self.report(requested, title, counts, &cancelled) => match never {},
         }
     }

@@ -7,17 +7,20 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use futures::FutureExt;
-use purlin_agent::Host;
+use purlin_agent::{Caller, Diagnostic, Host, Inbox};
+use purlin_config::LanguageServer;
 use purlin_protocol::failure::Failure;
 use purlin_protocol::methods::RunEvent;
+use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{
-    Approval, ApprovalParams, Decision, Event, EventParams, Outcome, RunParams, RunResponse, TaskError,
-    TaskResult, Usage,
+    Approval, ApprovalParams, Decision, Event, EventParams, QueueParams, RunParams, RunResponse, TaskError,
+    TaskResult,
 };
 use purlin_text::{EditSet, RelPath};
 use tokio_util::sync::CancellationToken;
+use tower_lsp::lsp_types::MessageType;
 
-use super::failure::usage;
+use super::failure::{refused, usage};
 use super::landing::ClosedFiles;
 use super::methods::Audience;
 use super::outline::Outline;
@@ -29,40 +32,59 @@ use super::{lock, workspace_edit};
 pub(super) struct Runs {
     started: AtomicU64,
     /// Ended runs stay, since a cancel may cross a run's last event and is then no mistake.
-    by_id: Mutex<HashMap<String, CancellationToken>>,
+    by_id: Mutex<HashMap<String, (CancellationToken, Inbox)>>,
 }
 
 impl Runs {
+    fn find(&self, run_id: &str) -> Result<(CancellationToken, Inbox), Failure> {
+        lock(&self.by_id).get(run_id).cloned().ok_or_else(|| usage(format!("no task has the id `{run_id}`")))
+    }
+
     pub(super) fn cancel(&self, run_id: &str) -> Result<(), Failure> {
-        let run = lock(&self.by_id).get(run_id).cloned();
-        run.map(|run| run.cancel()).ok_or_else(|| usage(format!("no task has the id `{run_id}`")))
+        self.find(run_id).map(|(run, _)| run.cancel())
+    }
+
+    pub(super) fn queue(&self, QueueParams { run_id, text }: QueueParams) -> Result<(), Failure> {
+        let is_taken = self.find(&run_id)?.1.offer(text);
+        is_taken.then_some(()).ok_or_else(|| refused("that task has ended; send this as a new one"))
     }
 
     pub(super) fn cancel_all(&self) {
-        lock(&self.by_id).values().for_each(CancellationToken::cancel);
+        lock(&self.by_id).values().for_each(|(run, _)| run.cancel());
+    }
+
+    fn next_id(&self) -> String {
+        format!("run-{}", self.started.fetch_add(1, Ordering::Relaxed) + 1)
     }
 }
 
 impl Session {
-    /// Does not wait for anything, which is what puts the reply ahead of the run's events.
-    pub(super) fn start_run(
+    /// Waits for nothing once the run is spawned, which is what puts the reply ahead of its events.
+    pub(super) async fn start_run(
         self: &Arc<Self>,
         params: RunParams,
         audience: Audience,
     ) -> Result<RunResponse, Failure> {
-        let conversation = self.project.agent().session(params.session_id.as_deref()).map_err(usage)?;
-        let run_id = format!("run-{}", self.runs.started.fetch_add(1, Ordering::Relaxed) + 1);
+        let id = params.session_id.clone();
+        let conversation =
+            self.blocking(move |session| session.project.agent().session(id.as_deref())).await?;
+        let host = RunHost::new(self, audience);
+        let run_id = host.run_id.clone();
         let response = RunResponse { run_id: run_id.clone(), session_id: conversation.id().to_owned() };
-        let cancel = self.editor.link.closed.child_token();
-        lock(&self.runs.by_id).insert(run_id.clone(), cancel.clone());
+        let (cancel, inbox) = (self.editor.link.closed.child_token(), Inbox::default());
+        lock(&self.runs.by_id).insert(run_id, (cancel.clone(), inbox.clone()));
 
-        let (host, unfinished) = (RunHost { session: self.clone(), run_id, audience }, self.begin_work());
+        let unfinished = self.begin_work();
         tokio::spawn(async move {
             let _unfinished = unfinished;
             host.session.editor.link.after_reply().await;
-            let run = host.session.project.agent().run(&params, &conversation, &host, &cancel);
+            let run = host.session.project.agent().run(
+                params,
+                &conversation,
+                Caller { host: &host, cancel: &cancel, inbox: &inbox },
+            );
             if AssertUnwindSafe(run).catch_unwind().await.is_err() {
-                host.emit(Event::Finished(crashed(conversation.id())));
+                host.emit(Event::Finished(crashed(conversation.id()).into()));
             }
         });
         Ok(response)
@@ -73,31 +95,34 @@ impl Session {
 fn crashed(session_id: &str) -> TaskResult {
     let message = format!("{}. Edits that the task had made are still in place", internal_fault().message);
     TaskResult {
-        ok: false,
-        outcome: Outcome::Failed,
         error: Some(TaskError { message }),
-        reply: String::new(),
-        usage: Usage::default(),
-        changed_files: Vec::new(),
-        duration_ms: 0,
         session_id: session_id.to_owned(),
-        flags: Vec::new(),
-        results: Vec::new(),
+        ..TaskResult::default()
     }
 }
 
-struct RunHost {
+pub(super) struct RunHost {
     session: Arc<Session>,
     run_id: String,
     audience: Audience,
+}
+
+impl RunHost {
+    pub(super) fn new(session: &Arc<Session>, audience: Audience) -> Self {
+        Self { session: session.clone(), run_id: session.runs.next_id(), audience }
+    }
 }
 
 #[async_trait]
 impl Host for RunHost {
     fn emit(&self, event: Event) {
         self.session.show_notices();
-        if let (Audience::Person, Event::Finished(result)) = (self.audience, &event) {
-            self.session.present(Outline::of_task(result));
+        match (self.audience, &event) {
+            (Audience::Person, Event::Finished(result)) => self.session.present(Outline::of_task(result)),
+            (Audience::Person, Event::Notice { message, .. }) => {
+                self.session.editor.show(MessageType::WARNING, message)
+            }
+            _ => {}
         }
         self.session.editor.notify::<RunEvent>(EventParams { run_id: self.run_id.clone(), event });
     }
@@ -122,5 +147,17 @@ impl Host for RunHost {
 
     async fn save(&self, paths: &[RelPath]) -> Vec<RelPath> {
         self.session.save(paths.to_vec()).await.unwrap_or_else(|_| paths.to_vec())
+    }
+
+    async fn diagnose(
+        &self,
+        server: &LanguageServer,
+        paths: &[RelPath],
+    ) -> Option<Result<Vec<Diagnostic>, String>> {
+        self.session.diagnose(server, paths).await
+    }
+
+    async fn add_second_opinions(&self, server: &LanguageServer, plan: &mut PlanReport) {
+        self.session.add_second_opinions(server, plan).await;
     }
 }

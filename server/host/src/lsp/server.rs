@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use purlin_config::Environment;
-use purlin_protocol::methods::{Cancel, METHODS, Sender};
+use purlin_protocol::commands::DiagnosticsParams;
+use purlin_protocol::methods::{Cancel, Diagnostics, METHODS, Sender};
 use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Request, Result};
@@ -30,9 +31,12 @@ impl Server {
     pub(super) fn service(link: Link, environment: Environment) -> (LspService<Self>, ClientSocket) {
         let server =
             |client| Self { editor: Editor::new(client, link), environment, session: OnceLock::new() };
-        let mut builder =
-            LspService::build(server).custom_method(WorkDoneProgressCancel::METHOD, Self::cancel_progress);
-        for method in METHODS.iter().filter(|method| method.sender == Sender::Client) {
+        let mut builder = LspService::build(server)
+            .custom_method(WorkDoneProgressCancel::METHOD, Self::cancel_progress)
+            .custom_method(Diagnostics::METHOD, Self::forward_diagnostics);
+        for method in
+            METHODS.iter().filter(|method| method.sender == Sender::Client && method.result.is_some())
+        {
             builder = builder.custom_method(method.name, move |server: &Self, params: Value| {
                 let session = server.session().cloned();
                 async move {
@@ -63,6 +67,12 @@ impl Server {
     async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
         if let Some(session) = self.session.get() {
             session.queries.cancel(&params.token);
+        }
+    }
+
+    async fn forward_diagnostics(&self, params: DiagnosticsParams) {
+        if let Some(session) = self.session.get() {
+            session.take_forwarded(params);
         }
     }
 

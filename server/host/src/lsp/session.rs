@@ -12,6 +12,8 @@ use tokio::sync::{Mutex, watch};
 use tower_lsp::lsp_types::{InitializeParams, MessageType};
 
 use super::approvals::Approvals;
+use super::checkers::Checkers;
+use super::diagnostics::Forwarded;
 use super::documents::Documents;
 use super::editor::Editor;
 use super::failure::usage;
@@ -23,6 +25,8 @@ use crate::project::Project;
 
 /// How long tasks and edits get to wind down after the client has gone.
 const WIND_DOWN_LIMIT: Duration = Duration::from_secs(10);
+/// While the user types, unsaved files are looked for no more often.
+const ANNOUNCE_INTERVAL: Duration = Duration::from_millis(300);
 
 pub(super) struct Session {
     pub(super) project: Project,
@@ -34,6 +38,8 @@ pub(super) struct Session {
     pub(super) runs: Runs,
     pub(super) approvals: Approvals,
     pub(super) listings: Listings,
+    pub(super) checkers: Checkers,
+    pub(super) forwarded: Forwarded,
     /// Held while an edit lands, so that two never interleave.
     pub(super) landing: Arc<Mutex<()>>,
     /// Each piece of unfinished work holds a receiver.
@@ -59,10 +65,12 @@ impl Session {
         let options: InitializationOptions = options.unwrap_or_default();
         // An editor that was opened on a lone file may name the user's whole home as the root.
         let is_home = environment.get("HOME").is_some_and(|home| Path::new(home).starts_with(&folder));
-        let project = Project::open(&folder, environment)?;
+        let project = Project::open(&folder, environment.clone())?;
         let shows_progress = params.capabilities.window.and_then(|window| window.work_done_progress);
         Ok(Self {
             documents: Documents::new(project.workspace.clone(), folder),
+            checkers: Checkers::new(project.workspace.clone(), environment),
+            forwarded: Forwarded::default(),
             project,
             works_ahead: !options.on_demand && !is_home,
             options,
@@ -82,6 +90,7 @@ impl Session {
 
     /// Starts to watch the disk and to fill the cache. No answer waits for either, or depends on them.
     pub(super) fn warm_up(self: &Arc<Self>) {
+        tokio::spawn(self.clone().announce_unsaved_files());
         if self.works_ahead {
             self.workspace().watch();
             let session = self.clone();
@@ -89,6 +98,24 @@ impl Session {
                 async move { session.query("Indexing", None, |_, it| it.index_in_background()).await },
             );
         }
+    }
+
+    /// Keeps the terminal and other editors from writing under this editor's unsaved changes.
+    async fn announce_unsaved_files(self: Arc<Self>) {
+        let mut activity = self.documents.activity();
+        while let Some(Ok(())) = self.editor.link.closed.run_until_cancelled(activity.changed()).await {
+            let announcing = self.blocking(|session| {
+                session.workspace().announce_modified_buffers();
+                Ok(())
+            });
+            let _ = announcing.await;
+            tokio::time::sleep(ANNOUNCE_INTERVAL).await;
+        }
+    }
+
+    /// The workspace, with the denied paths of this moment in force.
+    pub(super) fn configured(&self) -> Result<&Workspace, Failure> {
+        self.workspace().configure().map(|_| self.workspace()).map_err(usage)
     }
 
     /// Runs what may block, and then passes on anything that the workspace wants the user to know.

@@ -50,6 +50,12 @@ pub(crate) async fn choose_installed_model(environment: &Environment) -> Result<
     Err(ModelError::NoModel { reason })
 }
 
+pub(crate) async fn installed_tags(environment: &Environment) -> Result<Vec<String>, ModelError> {
+    let server = super::server(environment, String::new())?.with_patience_of_at_most(Duration::from_secs(1));
+    let listing: Listing = server.get("api/tags").await?;
+    Ok(listing.models.into_iter().flatten().map(|model| model.name).collect())
+}
+
 async fn first_with_tools(server: &Server) -> Result<Option<String>, ModelError> {
     let listing: Listing = server.get("api/tags").await?;
     // Ollama lists the newest first.

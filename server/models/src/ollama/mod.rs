@@ -12,7 +12,7 @@ use purlin_config::Environment;
 use crate::http::{Advice, Server};
 use crate::{ModelError, ModelSpec, Provider, Reply, Request, TextSink, keys, variables};
 pub(crate) use decoder::ChatDecoder;
-pub(crate) use installed::choose_installed_model;
+pub(crate) use installed::{choose_installed_model, installed_tags};
 use request::ChatRequest;
 
 pub(crate) struct Ollama {
@@ -35,6 +35,10 @@ impl Ollama {
 impl Provider for Ollama {
     fn spec(&self) -> ModelSpec {
         ModelSpec::Ollama { tag: self.tag.clone() }
+    }
+
+    fn context_window(&self) -> Option<u32> {
+        Some(self.context_length)
     }
 
     async fn complete(&self, request: Request<'_>, on_text: &mut TextSink<'_>) -> Result<Reply, ModelError> {

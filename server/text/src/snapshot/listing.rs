@@ -125,6 +125,10 @@ impl Listing {
         self.files.keys()
     }
 
+    pub(super) fn listed(&self) -> impl Iterator<Item = &ListedFile> {
+        self.files.values().map(|file| &file.listed)
+    }
+
     pub(super) fn contains(&self, path: &RelPath) -> bool {
         self.files.contains_key(path)
     }

@@ -4,10 +4,10 @@
 
 use std::collections::HashSet;
 
-use crate::ToolError;
+use crate::{READ_POINTER, ToolError};
 
 /// What a harness puts in place of text that it did not show.
-const MARKERS: [&str; 3] = ["[REDACTED", "[cut by Purlin", "; read on with offset "];
+const MARKERS: [&str; 4] = [READ_POINTER, "[REDACTED", "[cut by Purlin", "; read on with offset "];
 
 const COMMENT_OPENERS: [&str; 9] = ["//", "/*", "{/*", "#", "<!--", "--", "... ", "…", "[..."];
 

@@ -68,15 +68,20 @@ impl Normalised {
         offset + self.shortened.partition_point(|&newline| newline < offset)
     }
 
-    /// Leaves out what both texts begin and end with, so those bytes stay exactly as they are.
     fn smallest_edit(&self, range: Range<usize>, new: &str) -> Edit {
-        let old = &self.text[range.clone()];
-        let prefix = shared_bytes(old.chars(), new.chars());
-        let suffix = shared_bytes(old[prefix..].chars().rev(), new[prefix..].chars().rev());
-        Edit {
-            range: self.original(range.start + prefix)..self.original(range.end - suffix),
-            replacement: new[prefix..new.len() - suffix].to_owned(),
-        }
+        let Edit { range, replacement } = smallest(&self.text, range, new);
+        Edit { range: self.original(range.start)..self.original(range.end), replacement }
+    }
+}
+
+/// Leaves out what both texts begin and end with, so those bytes stay exactly as they are.
+pub(super) fn smallest(text: &str, range: Range<usize>, new: &str) -> Edit {
+    let old = &text[range.clone()];
+    let prefix = shared_bytes(old.chars(), new.chars());
+    let suffix = shared_bytes(old[prefix..].chars().rev(), new[prefix..].chars().rev());
+    Edit {
+        range: range.start + prefix..range.end - suffix,
+        replacement: new[prefix..new.len() - suffix].to_owned(),
     }
 }
 

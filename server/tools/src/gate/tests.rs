@@ -4,13 +4,15 @@ use std::fs;
 use std::sync::Mutex;
 
 use async_trait::async_trait;
-use purlin_config::Home;
-use purlin_text::Root;
+use purlin_config::{Config, Home, LanguageServer};
+use purlin_protocol::plan::PlanReport;
+use purlin_protocol::run::{Action, Approval, Decision};
+use purlin_text::EditSet;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
-use crate::Registry;
+use crate::{Diagnostic, Registry};
 
 /// A project, and a user who gives the same answer to every question.
 struct Project {
@@ -18,7 +20,10 @@ struct Project {
     workspace: Arc<Workspace>,
     environment: Environment,
     cancel: CancellationToken,
-    memory: tokio::sync::Mutex<Memory>,
+    memory: Mutex<Memory>,
+    history: History,
+    settings: Settings,
+    resolver: Resolver,
     decision: Decision,
     asked: Mutex<Vec<Approval>>,
     while_asking: fn(&Project),
@@ -42,6 +47,12 @@ impl Host for Project {
     async fn save(&self, paths: &[RelPath]) -> Vec<RelPath> {
         if self.editor_can_save { Vec::new() } else { paths.to_vec() }
     }
+
+    async fn diagnose(&self, _: &LanguageServer, _: &[RelPath]) -> Option<Result<Vec<Diagnostic>, String>> {
+        None
+    }
+
+    async fn add_second_opinions(&self, _: &LanguageServer, _: &mut PlanReport) {}
 }
 
 impl Project {
@@ -61,6 +72,9 @@ impl Project {
             environment,
             cancel: CancellationToken::new(),
             memory: Default::default(),
+            history: History::in_memory(),
+            settings: Config::default().settings(&[]),
+            resolver: Arc::new(|_| Err(std::io::ErrorKind::NotFound.into())),
             decision: Decision::Allow,
             asked: Mutex::default(),
             while_asking: |_| {},
@@ -88,12 +102,26 @@ impl Project {
         fs::read_to_string(self.place(path)).unwrap()
     }
 
-    fn gate<'a>(&'a self, memory: &'a mut Memory) -> Gate<'a> {
-        Gate::new(self.workspace.clone(), &self.environment, self, Permissions::Ask, &self.cancel, memory)
+    fn gate(&self) -> Gate<'_> {
+        let setup = Setup {
+            workspace: self.workspace.clone(),
+            environment: &self.environment,
+            host: self,
+            cancel: &self.cancel,
+            history: &self.history,
+            conversation: "test",
+            title: "test".to_owned(),
+            settings: self.settings.clone(),
+            mode: Mode { redacts: true, ..Mode::default() },
+            redactor: Redactor::new(&self.environment),
+        };
+        Gate { resolver: self.resolver.clone(), ..Gate::new(setup, self.memory.lock().unwrap().clone()) }
     }
 
     async fn call(&self, tool: &str, arguments: Value) -> Result<String, String> {
-        let result = self.gate(&mut *self.memory.lock().await).pass("id", call(tool, arguments)).await;
+        let gate = self.gate();
+        let result = gate.pass("id", call(tool, arguments)).await;
+        *self.memory.lock().unwrap() = gate.with_memory(|memory| memory.clone());
         result.map(|output| output.text).map_err(|error| error.to_string())
     }
 
@@ -124,6 +152,7 @@ fn assert_refused(result: Result<String, String>, reason: &str) {
 }
 
 mod commands;
+mod fetch;
 mod files;
 
 #[tokio::test]
@@ -177,8 +206,7 @@ async fn a_file_that_changes_while_the_user_decides_is_kept() {
 #[tokio::test]
 async fn an_edit_that_is_taken_back_is_no_change() {
     let project = Project::new(&[("a", "old")]);
-    let mut memory = Memory::default();
-    let mut gate = project.gate(&mut memory);
+    let gate = project.gate();
     let edit = |old, new| call("edit_file", json!({"path": "a", "old_text": old, "new_text": new}));
     gate.pass("1", edit("old", "new")).await.unwrap();
     assert_eq!(gate.changed_files(), ["a"]);

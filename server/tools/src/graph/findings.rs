@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::summary;
-use crate::tool::{Change, Context, Effect};
-use crate::{Family, Tool, ToolError};
+use crate::tool::{Change, ChangeKind, Context, Effect};
+use crate::{Access, Family, Tool, ToolError};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +21,7 @@ impl Tool for MissingImplementations {
     const NAME: &'static str = "missing_implementations";
     const DESCRIPTION: &'static str = "Find the types that lack a member that they must implement.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         self.symbol.clone()
@@ -44,6 +45,7 @@ impl Tool for DeadCode {
     const DESCRIPTION: &'static str =
         "Find what no entry point, export or test reaches. The user is shown the list; you get the counts.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         String::new()
@@ -74,6 +76,7 @@ impl Tool for TestGaps {
     const DESCRIPTION: &'static str = "Find the functions that no test reaches, most depended-on first. \
         The user is shown the list; you get the counts.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         self.base.clone().unwrap_or_default()
@@ -109,6 +112,7 @@ impl Tool for VerifyChange {
     const DESCRIPTION: &'static str = "Check that the uncommitted changes left no caller or implementation \
         on an old name or signature. It runs no build. The user is shown the sites; you get the verdict.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         self.base.clone().unwrap_or_default()
@@ -147,6 +151,7 @@ impl Tool for CodeContext {
     const DESCRIPTION: &'static str = "Get the symbols that bear on a task, with their callers, callees and tests. \
         For a change it quotes their source with line numbers, so you can edit without reading the files.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Read;
 
     fn subject(&self) -> String {
         if self.terms.is_empty() { self.task.clone() } else { self.terms.join(", ") }
@@ -155,7 +160,8 @@ impl Tool for CodeContext {
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
         // The user's words decide whether source is quoted: a model's account of the task may be anything.
         let is_change = !context.memory.is_answering_a_question();
-        let questions = context.workspace.questions();
+        let workspace = context.workspace;
+        let questions = workspace.questions();
         let report = questions.context(&ContextRequest {
             task: &self.task,
             terms: &self.terms,
@@ -168,7 +174,7 @@ impl Tool for CodeContext {
         }
         for path in report.windows.iter().map(|window| RelPath::new(&window.path)) {
             let document = questions.snapshot().read(&path)?;
-            context.memory.note_read(path, &document);
+            context.note_read(path, &document);
         }
         Ok(context.relay(report.text.clone() + gaps.trim_start(), GraphResult::Context(report)))
     }
@@ -183,6 +189,7 @@ impl Tool for InitProject {
     const NAME: &'static str = "init_project";
     const DESCRIPTION: &'static str = "Create PURLIN.md, a map of the project. Only if the user asks for it.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Change;
 
     fn subject(&self) -> String {
         String::new()
@@ -191,6 +198,7 @@ impl Tool for InitProject {
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
         let (report, edits) = context.workspace.questions().project_map(false)?;
         let answer = format!("Created {}.{}", report.path, summary::gaps(&report.coverage));
-        Ok(Effect::Edit(Change { title: format!("Create {}", report.path), edits, answer, plan: None }))
+        let title = format!("Create {}", report.path);
+        Ok(Effect::Edit(Change { kind: ChangeKind::Write, title, edits, answer, plan: None }))
     }
 }

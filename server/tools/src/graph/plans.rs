@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::summary;
-use crate::tool::{Change, Context, Effect};
-use crate::{Family, Tool, ToolError};
+use crate::tool::{Change, ChangeKind, Context, Effect};
+use crate::{Access, Family, Tool, ToolError};
 
 /// A plan made in this conversation, with what it takes to make it again.
 #[derive(Clone)]
@@ -21,8 +21,8 @@ pub(crate) struct PendingPlan {
 
 fn make_plan(symbol: String, goal: Goal, context: &mut Context) -> Result<Arc<Plan>, ToolError> {
     let plan = context.workspace.questions().plan(&Subject::Symbol(symbol.clone()), &goal)?;
-    context.relayed.push(plan.report.clone().into());
-    context.memory.keep_plan(PendingPlan { symbol, goal, plan: plan.clone() });
+    context.traces.relayed.push(plan.report.clone().into());
+    context.traces.plans.push(PendingPlan { symbol, goal, plan: plan.clone() });
     Ok(plan)
 }
 
@@ -42,6 +42,7 @@ impl Tool for RenamePlan {
     const DESCRIPTION: &'static str = "Plan the rename of a symbol with all its uses and implementations. \
         It changes nothing. The user is shown the plan; you get its counts and id.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Note;
 
     fn subject(&self) -> String {
         format!("{} to {}", self.symbol, self.new_name)
@@ -75,6 +76,7 @@ impl Tool for SignaturePlan {
     const DESCRIPTION: &'static str = "Plan a change of a function's parameters, with all its calls and implementations. \
         It changes nothing. The user is shown the plan; you get its counts and id.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Note;
 
     fn subject(&self) -> String {
         self.symbol.clone()
@@ -110,6 +112,7 @@ impl Tool for ApplyRenamePlan {
     const NAME: &'static str = "apply_rename_plan";
     const DESCRIPTION: &'static str = "Make every edit of a plan from rename_plan or signature_plan.";
     const FAMILY: Family = Family::Graph;
+    const ACCESS: Access = Access::Change;
 
     fn subject(&self) -> String {
         self.plan_id.clone().unwrap_or_default()
@@ -122,10 +125,10 @@ impl Tool for ApplyRenamePlan {
                 "there is no such plan waiting to be applied; call rename_plan first".to_owned(),
             )
         })?;
-        plan.edits.changes(&context.snapshot)?;
+        plan.edits.changes(context.snapshot())?;
 
         // The plan's own files are as they were, but any other may since have gained a use of the old name.
-        let project_changed = !context.snapshot.changes_since(&plan.snapshot).is_empty();
+        let project_changed = !context.snapshot().changes_since(&plan.snapshot).is_empty();
         let mut wanted = goal.clone();
         if let (Goal::Rename { include_ambiguous, .. }, Some(asked)) = (&mut wanted, self.include_ambiguous) {
             *include_ambiguous = asked;
@@ -138,6 +141,7 @@ impl Tool for ApplyRenamePlan {
             return Ok(Effect::Answer("The plan has no edits, so nothing changed.".to_owned()));
         }
         Ok(Effect::Edit(Change {
+            kind: ChangeKind::Edit,
             title: format!("{} {}", plan.report.verbs().0, summary::extent(&plan.report)),
             edits: plan.edits.clone(),
             answer: summary::applied(&plan.report),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use purlin_protocol::findings::{
     Completeness, DeadCodeReport, ImpactReport, MissingImplsReport, TestGapsReport, VerifyReport,
 };
-use purlin_protocol::graph::{Coverage, References, Remark, Site, Symbol, Verdict};
+use purlin_protocol::graph::{Coverage, Opinion, References, Remark, Site, Symbol, Verdict};
 use purlin_protocol::plan::PlanReport;
 
 use crate::files::shortened;
@@ -137,6 +137,20 @@ pub(super) fn plan(plan: &PlanReport) -> String {
          Nothing has changed yet; apply_rename_plan makes the edits.",
         if plan.complete { "yes" } else { "no" },
         plan.references.mentions.len(),
+    )
+}
+
+pub(crate) fn second_opinions(plan: &PlanReport) -> String {
+    let opinions = || plan.references.sites.iter().filter_map(|site| site.second_opinion.as_ref());
+    let Some(first) = opinions().next() else { return String::new() };
+    let count = |says| opinions().filter(|it| it.says == says).count();
+    format!(
+        " A second opinion of {} on the unknown sites, which the plan still leaves alone: {} are this symbol, \
+         {} are something else, {} unsure.",
+        first.server,
+        count(Opinion::Same),
+        count(Opinion::Other),
+        count(Opinion::Unsure)
     )
 }
 

@@ -4,33 +4,36 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use purlin_config::Environment;
-use tokio::process::Command;
+use purlin_text::tail;
+use tokio::process::{Child, Command};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
+
+use super::ReadOnly;
+use crate::{Redactor, lock};
 
 /// How much of a command's output is kept. Compilers and test runners end with what matters.
 const KEPT_BYTES: usize = 24_000;
 
+/// More is captured, so that a secret which straddles the cut is still whole when it is looked for.
+const CAPTURED_BYTES: usize = 2 * KEPT_BYTES;
+
 /// How long to go on reading once the group is gone: a daemon that left it may hold the pipe for ever.
 const DRAIN_TIME: Duration = Duration::from_millis(500);
 
-const PROVIDER_KEYS: [&str; 8] = [
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_AUTH_TOKEN",
-    "GEMINI_API_KEY",
-    "GOOGLE_API_KEY",
-    "OLLAMA_API_KEY",
-    "OPENAI_API_KEY",
-    "OPENROUTER_API_KEY",
-    "PURLIN_OAI_API_KEY",
+const NOBODY_IS_TYPING: [(&str, &str); 6] = [
+    ("PAGER", "cat"),
+    ("GIT_PAGER", "cat"),
+    ("GIT_EDITOR", "false"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("SSH_ASKPASS_REQUIRE", "never"),
+    // A `git status` would otherwise rewrite the index.
+    ("GIT_OPTIONAL_LOCKS", "0"),
 ];
-
-const NOBODY_IS_TYPING: [(&str, &str); 4] =
-    [("PAGER", "cat"), ("GIT_PAGER", "cat"), ("GIT_EDITOR", "false"), ("GIT_TERMINAL_PROMPT", "0")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -53,43 +56,59 @@ impl std::fmt::Display for Ending {
     }
 }
 
-/// How `command` ended, and its standard output and error in the order they were written.
-pub(crate) async fn run(
-    command: &str,
-    folder: &Path,
-    environment: &Environment,
-    timeout: Duration,
-    cancel: &CancellationToken,
-) -> io::Result<(Ending, String)> {
-    let (reader, writer) = io::pipe()?;
-    let mut shell = Command::new("bash");
-    shell
-        .args(["-c", "--", command])
-        .current_dir(folder)
-        .env_clear()
-        .envs(environment.iter().filter(|(name, _)| !PROVIDER_KEYS.contains(name)))
-        .envs(NOBODY_IS_TYPING)
-        .stdin(Stdio::null())
-        .stdout(writer.try_clone()?)
-        .stderr(writer)
-        .kill_on_drop(true);
-    #[cfg(unix)]
-    shell.process_group(0);
-    let mut child = shell.spawn()?;
-    // The builder holds our copies of the write end, which would keep the pipe from ever closing.
-    drop(shell);
+/// A line for the shell, with all that it runs under.
+pub(crate) struct Job<'a> {
+    pub command: &'a str,
+    pub folder: &'a Path,
+    pub environment: &'a Environment,
+    pub variables: &'a [(&'a str, String)],
+    pub timeout: Duration,
+    pub sandbox: Option<&'a ReadOnly>,
+}
 
-    let group = KillGroupOnDrop(child.id());
-    let (tail, drained) = capture(reader);
-    let ending = tokio::select! {
-        status = child.wait() => status?.code().map_or(Ending::Signalled, Ending::Exited),
-        () = tokio::time::sleep(timeout) => Ending::TimedOut(timeout),
-        () = cancel.cancelled() => Ending::Cancelled,
-    };
-    drop(group);
-    let _ = tokio::time::timeout(DRAIN_TIME, drained).await;
-    let output = tail.lock().unwrap_or_else(PoisonError::into_inner).text();
-    Ok((ending, output))
+impl Job<'_> {
+    /// How it ended, and its standard output and error in the order they were written.
+    pub async fn run(&self, redactor: &Redactor, cancel: &CancellationToken) -> io::Result<(Ending, String)> {
+        let (reader, writer) = io::pipe()?;
+        let mut child = match self.sandbox {
+            Some(sandbox) => sandbox.confine(|| self.start(writer)),
+            None => self.start(writer),
+        }?;
+        let group = KillGroupOnDrop(child.id());
+        let (tail, drained) = capture(reader);
+        let ending = tokio::select! {
+            status = child.wait() => status?.code().map_or(Ending::Signalled, Ending::Exited),
+            () = tokio::time::sleep(self.timeout) => Ending::TimedOut(self.timeout),
+            () = cancel.cancelled() => Ending::Cancelled,
+        };
+        drop(group);
+        let _ = tokio::time::timeout(DRAIN_TIME, drained).await;
+        Ok((ending, lock(&tail).text(redactor)))
+    }
+
+    /// The builder goes at the end of this, and with it our copies of the pipe's write end.
+    fn start(&self, output: io::PipeWriter) -> io::Result<Child> {
+        let mut shell = Command::new("bash");
+        shell
+            .args(["-c", "--", self.command])
+            .current_dir(self.folder)
+            .env_clear()
+            .envs(self.environment.for_children())
+            .envs(NOBODY_IS_TYPING)
+            .envs(self.variables.iter().cloned())
+            .envs(self.sandbox.map(|sandbox| ("TMPDIR", sandbox.scratch.path())))
+            .stdin(Stdio::null())
+            .stdout(output.try_clone()?)
+            .stderr(output)
+            .kill_on_drop(true);
+        // A session of its own is a process group with no terminal, so a password prompt fails at once.
+        #[cfg(unix)]
+        {
+            use process_wrap::tokio::{CommandWrap, CommandWrapper, ProcessSession};
+            ProcessSession.pre_spawn(&mut shell, &CommandWrap::with_new("bash", |_| {}))?;
+        }
+        shell.spawn()
+    }
 }
 
 /// Reads on a thread of its own, which unlike a blocking task does not hold up the runtime's shutdown.
@@ -102,7 +121,7 @@ fn capture(mut reader: io::PipeReader) -> (Arc<Mutex<Tail>>, oneshot::Receiver<(
         while let Ok(length @ 1..) = reader.read(&mut chunk)
             && let Some(tail) = shared.upgrade()
         {
-            tail.lock().unwrap_or_else(PoisonError::into_inner).push(&chunk[..length]);
+            lock(&tail).push(&chunk[..length]);
         }
         let _ = finished.send(());
     });
@@ -118,16 +137,20 @@ struct Tail {
 impl Tail {
     fn push(&mut self, bytes: &[u8]) {
         self.kept.extend(bytes);
-        let excess = self.kept.len().saturating_sub(KEPT_BYTES);
+        let excess = self.kept.len().saturating_sub(CAPTURED_BYTES);
         self.kept.drain(..excess);
         self.dropped += excess;
     }
 
-    fn text(&mut self) -> String {
-        let text = String::from_utf8_lossy(self.kept.make_contiguous());
-        match self.dropped {
-            0 => text.into_owned(),
-            dropped => format!("[the first {dropped} bytes of output were dropped]\n{text}"),
+    fn text(&mut self, redactor: &Redactor) -> String {
+        let captured = String::from_utf8_lossy(self.kept.make_contiguous());
+        let whole_tokens = if self.dropped > 0 { tail(&captured, captured.len() - 1) } else { &captured };
+        let text = redactor.redact(if whole_tokens.is_empty() { &captured } else { whole_tokens });
+        // What is cut now has been looked at whole.
+        let (cut, kept) = text.split_at(text.ceil_char_boundary(text.len().saturating_sub(KEPT_BYTES)));
+        match self.dropped + cut.len() {
+            0 => text,
+            dropped => format!("[the first {dropped} bytes of output were dropped]\n{kept}"),
         }
     }
 }

@@ -10,7 +10,7 @@ use purlin_graph::{self as graph};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::findings::{ContextReport, Lead, Relation, Window};
 use purlin_text::{Document, RelPath};
-pub use task::is_change;
+pub use task::{clauses, is_change, is_verb_of_change};
 
 use super::Questions;
 use crate::reports;
@@ -147,7 +147,7 @@ impl<'a> Page<'a> {
 fn entry(lead: &graph::Lead, excerpt_of: Option<&Arc<Document>>) -> String {
     let graph::Lead { symbol, path, focus, lines, .. } = lead;
     let excerpt = excerpt_of.and_then(|document| document.line(*focus)).map(str::trim).unwrap_or_default();
-    let excerpt = &excerpt[..excerpt.floor_char_boundary(EXCERPT_BYTES)];
+    let excerpt = purlin_text::head(excerpt, EXCERPT_BYTES);
     let (label, lines) = match lead.relation {
         graph::Relation::Match => (symbol.kind.as_str(), format!("{}-{}", lines.start(), lines.end())),
         graph::Relation::Caller => ("  used by", focus.to_string()),

@@ -22,14 +22,21 @@ const CODE_EXTENSIONS: &[&str] = &[
 impl Questions<'_> {
     pub fn verify(&self, base: Option<&str>) -> Result<VerifyReport, Failure> {
         let base = base.unwrap_or(DEFAULT_BASE);
-        let difference = self.difference(base)?;
+        self.verify_difference(&self.difference(base)?, base)
+    }
+
+    pub(super) fn verify_difference(
+        &self,
+        difference: &Difference,
+        base: &str,
+    ) -> Result<VerifyReport, Failure> {
         let found = self.graph.verify(&difference.base).map_err(reports::failure)?;
         let coverage = self.coverage(&found.coverage);
         // What a missing dependency hides shows as a doubtful site.
         let hides_sites =
             |gap: &&Gap| gap.kind != GapKind::MissingDependency && !difference.base.changes.is_empty();
         let mut unchecked: Vec<_> = coverage.gaps.iter().filter(hides_sites).cloned().collect();
-        unchecked.extend(self.unread_changes(&difference));
+        unchecked.extend(self.unread_changes(difference));
         unchecked.extend(self.unread_users(&found));
         let verdict = match (found.missed.is_empty(), found.review.is_empty() && unchecked.is_empty()) {
             (true, true) => Completeness::Complete,
@@ -89,7 +96,7 @@ impl Questions<'_> {
     }
 }
 
-fn is_code(path: &RelPath) -> bool {
+pub(super) fn is_code(path: &RelPath) -> bool {
     path.extension()
         .is_some_and(|extension| CODE_EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(extension)))
 }

@@ -26,12 +26,26 @@ const FILLER: &[&str] = &[
 /// Whether the task is a change or a fix. Only a task that opens as a question, and has no clause that
 /// orders a change, is not: a window too many costs less than a second call.
 pub fn is_change(task: &str) -> bool {
+    let clauses = clauses(task);
+    !clauses.first().is_some_and(|it| ASKING.contains(&it[0].as_str()))
+        || clauses.iter().any(|it| is_verb_of_change(&it[0]))
+}
+
+/// The words of each clause in lower case, from the first that is not mere politeness. None is empty.
+pub fn clauses(task: &str) -> Vec<Vec<String>> {
     let task = task.to_lowercase().replace(" and ", ",").replace(" then ", ",").replace(". ", ",");
-    let openers = task
-        .split([',', ';', ':', '?', '!', '\n'])
-        .filter_map(|clause| clause.split_whitespace().find(|word| !POLITE.contains(word)));
-    let openers: Vec<_> = openers.collect();
-    !openers.first().is_some_and(|it| ASKING.contains(it)) || openers.iter().any(|it| CHANGING.contains(it))
+    let words = |clause: &str| {
+        clause
+            .split_whitespace()
+            .skip_while(|word| POLITE.contains(word))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    task.split([',', ';', ':', '?', '!', '\n']).map(words).filter(|words| !words.is_empty()).collect()
+}
+
+pub fn is_verb_of_change(word: &str) -> bool {
+    CHANGING.contains(&word)
 }
 
 /// What the task quotes, then its names, then its other words.

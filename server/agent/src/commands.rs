@@ -1,0 +1,210 @@
+//! Slash commands. They arrive as tasks do and answer as tasks do, so a client needs nothing more for them.
+
+mod listing;
+mod project;
+mod table;
+
+use purlin_config::likely;
+use purlin_protocol::checkpoints::{RestoreParams, UndoReport};
+use purlin_protocol::failure::Failure;
+use purlin_protocol::run::{Event, RunParams, Step, TaskResult};
+use purlin_tools::{Grant, Host};
+use purlin_workspace::Direction;
+use table::{BUILTINS, Builtin};
+
+use crate::conversations::describe;
+use crate::stop::bare_result;
+use crate::task::SECRETS_OFF;
+use crate::{Agent, Caller, Session, lock, refused, usage};
+
+/// The stored list of what was sent in this project, for a prompt's history.
+const TYPED: &str = "typed";
+const MAX_TYPED_BYTES: usize = 4000;
+
+fn builtin(name: &str) -> Option<Builtin> {
+    BUILTINS.iter().find(|row| row.1 == name).map(|row| row.0)
+}
+
+fn is_name(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_".contains(it))
+}
+
+/// A built-in command at work.
+struct Invocation<'a> {
+    params: &'a RunParams,
+    /// The conversation that the client is to go on with.
+    session: Session,
+    host: &'a dyn Host,
+    reply: String,
+}
+
+impl Agent {
+    pub(crate) async fn interpret(
+        &self,
+        mut params: RunParams,
+        session: &Session,
+        caller: Caller<'_>,
+    ) -> TaskResult {
+        let line = params.task.trim().to_owned();
+        if (1..=MAX_TYPED_BYTES).contains(&line.len()) {
+            // The task itself says so if the store cannot be written.
+            let _ = self.history().0.add_to_list(TYPED, &self.redactor.redact(&line));
+        }
+        let (word, arguments) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+        let (name, arguments) = (word.strip_prefix('/').unwrap_or_default().to_lowercase(), arguments.trim());
+        match builtin(&name) {
+            Some(Builtin::Plan) if !["", "on", "off"].contains(&arguments) => {
+                lock(&session.modes).is_plan = true;
+                params.task = arguments.to_owned();
+            }
+            Some(command) => {
+                let mut call = Invocation {
+                    params: &params,
+                    session: session.clone(),
+                    host: caller.host,
+                    reply: String::new(),
+                };
+                let ending = self.invoke(command, arguments, &mut call).await;
+                if !call.reply.is_empty() {
+                    caller.host.emit(Event::Text { text: format!("{}\n", call.reply) });
+                }
+                let result = bare_result(ending.map_err(Into::into), call.session.id());
+                return TaskResult { reply: call.reply, command: Some(name), ..result };
+            }
+            None if is_name(&name) => match self.expand(&name, arguments) {
+                Ok(task) => params.task = task.unwrap_or(line),
+                Err(failure) => return bare_result(Err(failure.into()), session.id()),
+            },
+            None => {}
+        }
+        self.carry_out(&params, session, caller)
+            .await
+            .unwrap_or_else(|stop| bare_result(Err(stop), session.id()))
+    }
+
+    /// `None` for a sentence that only starts with a slash, as "/health returns 500" does.
+    fn expand(&self, name: &str, arguments: &str) -> Result<Option<String>, Failure> {
+        if let Some((_, path)) = project::files(&self.workspace).iter().find(|(known, _)| known == name) {
+            self.workspace.configure().map_err(usage)?;
+            return project::expand(&self.workspace, path, arguments).map(Some);
+        }
+        let commands = self.all_commands();
+        match likely(name, commands.iter().map(|command| command.name.as_str())) {
+            _ if arguments.split_whitespace().count() > 1 => Ok(None),
+            Some(known) => Err(usage(format!("there is no command /{name}; did you mean /{known}?"))),
+            None => Err(usage(format!("there is no command /{name}; /help lists them"))),
+        }
+    }
+
+    async fn invoke(
+        &self,
+        command: Builtin,
+        arguments: &str,
+        call: &mut Invocation<'_>,
+    ) -> Result<(), Failure> {
+        let (session, host) = (call.session.clone(), call.host);
+        let number = || arguments.parse::<u32>().map_err(|_| misuse(command));
+        call.reply = match (command, arguments) {
+            (Builtin::Help, _) => self.help(),
+            (Builtin::Exit, _) => String::new(),
+            (Builtin::Plan, _) => {
+                lock(&session.modes).is_plan = arguments != "off";
+                if arguments == "off" {
+                    "Plan mode is off."
+                } else {
+                    "Plan mode is on: nothing is changed until /plan off."
+                }
+                .to_owned()
+            }
+            (Builtin::Undo | Builtin::Redo, _) => {
+                let direction = if command == Builtin::Undo { Direction::Undo } else { Direction::Redo };
+                let id = (!arguments.is_empty()).then(number).transpose()?;
+                return call.report(self.reverse(direction, id, host).await?);
+            }
+            (Builtin::Restore, _) => {
+                let params = RestoreParams { checkpoint: number()?, yes: false };
+                return call.report(self.restore(params, host).await?);
+            }
+            (Builtin::Checkpoints, "") => self.checkpoints()?.text,
+            (Builtin::Sessions | Builtin::Resume, "") => self.sessions()?.text,
+            (Builtin::Resume, _) => self.resume(arguments, call)?,
+            (Builtin::Clear, "") => {
+                call.switch_to(self.sessions.start());
+                "This is a new conversation. /sessions lists the earlier ones.".to_owned()
+            }
+            (Builtin::Compact, "") => self.compact(&session, host)?,
+            (Builtin::Steps, "") => match &self.steps(session.id())?[..] {
+                [] => "The model has listed no steps.".to_owned(),
+                steps => steps.iter().map(Step::to_string).collect::<Vec<_>>().join("\n"),
+            },
+            (Builtin::Savings, "") => self.describe_savings(session.id())?,
+            (Builtin::Model, _) => self.choose_model(arguments, call).await?,
+            (Builtin::Secrets, "" | "on" | "off") => self.switch_redaction(arguments, call),
+            (Builtin::Permissions, "") => self.describe_permissions(host)?,
+            (Builtin::Permissions, "forget") => {
+                Grant::forget_all(self.stored()?).map_err(refused)?;
+                "What you had always allowed in this project will be asked about again.".to_owned()
+            }
+            (Builtin::Trust, "" | "off") => self.trust(arguments.is_empty())?.text,
+            _ => return Err(misuse(command)),
+        };
+        Ok(())
+    }
+
+    fn resume(&self, arguments: &str, call: &mut Invocation) -> Result<String, Failure> {
+        let Some(name) = arguments.strip_prefix("name ").map(str::trim) else {
+            let found = self.find_session(arguments)?;
+            call.switch_to(self.sessions.open(found.id.clone()));
+            return Ok(format!("Resumed: {}", describe(&found)));
+        };
+        if name.parse::<usize>().is_ok() {
+            return Err(usage(
+                "a number would be taken for a place in the list; choose a name with a letter in it",
+            ));
+        }
+        self.stored()?.set_name(call.session.id(), &self.title(name)).map_err(refused)?;
+        Ok(format!("This conversation is now called {name}."))
+    }
+
+    async fn choose_model(&self, spec: &str, call: &Invocation<'_>) -> Result<String, Failure> {
+        if !spec.is_empty() {
+            let spec = spec.parse::<purlin_models::ModelSpec>().map_err(usage)?.to_string();
+            return Ok(format!("The model is now {}.", lock(&call.session.modes).model.insert(spec)));
+        }
+        let installed = purlin_models::installed(&self.environment).await;
+        let chosen = lock(&call.session.modes).model.clone().or(call.params.model.clone());
+        let chosen = chosen.unwrap_or_else(|| "the newest in Ollama that can call tools".to_owned());
+        Ok(installed.iter().fold(format!("The model is {chosen}."), |text, spec| text + "\n  " + spec))
+    }
+
+    fn switch_redaction(&self, setting: &str, call: &Invocation) -> String {
+        let mut modes = lock(&call.session.modes);
+        if !setting.is_empty() {
+            modes.shows_secrets = setting == "off";
+            self.audit(Some(call.session.id()), "secrets", setting, "done");
+        }
+        if modes.shows_secrets {
+            call.host.emit(Event::Notice { message: SECRETS_OFF.to_owned(), loud: true });
+        }
+        format!("Redaction is {}.", if modes.shows_secrets { "off" } else { "on" })
+    }
+}
+
+impl Invocation<'_> {
+    /// The modes go along: it would be a bad surprise if `/clear` ended plan mode.
+    fn switch_to(&mut self, session: Session) {
+        let modes = lock(&self.session.modes).clone();
+        *lock(&session.modes) = modes;
+        self.session = session;
+    }
+
+    fn report(&mut self, report: UndoReport) -> Result<(), Failure> {
+        self.reply.clone_from(&report.text);
+        report.failure().map_or(Ok(()), |failure| Err(refused(failure)))
+    }
+}
+
+fn misuse(command: Builtin) -> Failure {
+    let (_, name, arguments, _) = BUILTINS.into_iter().find(|row| row.0 == command).unwrap_or(BUILTINS[0]);
+    usage(format!("write it as: /{name} {arguments}").trim_end())
+}

@@ -1,0 +1,34 @@
+//! What the user says while a task is at work.
+
+use std::sync::{Arc, Mutex};
+
+use crate::lock;
+
+/// Cheap to clone. `None` inside once the task has ended.
+#[derive(Clone)]
+pub struct Inbox(Arc<Mutex<Option<Vec<String>>>>);
+
+impl Default for Inbox {
+    fn default() -> Self {
+        Self(Arc::new(Mutex::new(Some(Vec::new()))))
+    }
+}
+
+impl Inbox {
+    /// False if it is too late. A message that is taken is either read or handed back with the task's result.
+    pub fn offer(&self, message: String) -> bool {
+        lock(&self.0).as_mut().map(|messages| messages.push(message)).is_some()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        lock(&self.0).as_ref().is_none_or(Vec::is_empty)
+    }
+
+    pub(crate) fn take(&self) -> Vec<String> {
+        lock(&self.0).as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    pub(crate) fn close(&self) -> Vec<String> {
+        lock(&self.0).take().unwrap_or_default()
+    }
+}

@@ -1,0 +1,100 @@
+//! Writing a run to the store as it goes. A fault there is said once, and the task goes on.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use async_trait::async_trait;
+use purlin_config::LanguageServer;
+use purlin_protocol::plan::PlanReport;
+use purlin_protocol::run::{Approval, Decision, Event};
+use purlin_store::{History, StoreError};
+use purlin_text::{EditSet, RelPath};
+use purlin_tools::{Diagnostic, Host, Redactor};
+
+use crate::transcript::Entry;
+
+/// Stands between a run and its host, so that what the user is shown is what is kept.
+pub(crate) struct Log<'a> {
+    host: &'a dyn Host,
+    history: &'a History,
+    redactor: &'a Redactor,
+    run: i64,
+    has_failed: AtomicBool,
+}
+
+impl<'a> Log<'a> {
+    pub fn begin(
+        host: &'a dyn Host,
+        history: &'a History,
+        redactor: &'a Redactor,
+        conversation: &str,
+        title: &str,
+    ) -> Self {
+        let mut log = Self { host, history, redactor, run: 0, has_failed: AtomicBool::new(false) };
+        let mut run = 0;
+        log.write(|history, _| history.begin_run(conversation, title).map(|id| run = id));
+        log.run = run;
+        log
+    }
+
+    /// Nothing is written after a fault, since entries count on those before them.
+    pub fn write(&self, write: impl FnOnce(&History, i64) -> Result<(), StoreError>) {
+        if !self.has_failed.load(Ordering::Relaxed)
+            && let Err(error) = write(self.history, self.run)
+        {
+            self.has_failed.store(true, Ordering::Relaxed);
+            self.host.emit(Event::notice(format!("the rest of this task is not being saved: {error}")));
+        }
+    }
+
+    pub fn add(&self, entry: &Entry) {
+        let body = serde_json::to_string(&entry.redacted(self.redactor)).unwrap_or_default();
+        self.write(|history, run| history.add_message(run, &body));
+    }
+}
+
+#[async_trait]
+impl Host for Log<'_> {
+    fn emit(&self, event: Event) {
+        // The reply is stored whole, and a secret could straddle two of its pieces.
+        if !matches!(event, Event::Text { .. })
+            && let Ok(mut body) = serde_json::to_value(&event)
+        {
+            self.redactor.redact_json(&mut body);
+            self.write(|history, run| history.add_event(run, &body.to_string()));
+            match &event {
+                Event::Started { model: Some(model) } => {
+                    self.write(|history, run| history.set_model(run, model))
+                }
+                Event::Steps { .. } => {
+                    self.write(|history, run| history.set_steps(run, &body["steps"].to_string()))
+                }
+                _ => {}
+            }
+        }
+        self.host.emit(event);
+    }
+
+    async fn approve(&self, approval: Approval, edits: Option<&EditSet>) -> Decision {
+        self.host.approve(approval, edits).await
+    }
+
+    async fn land(&self, title: &str, edits: &EditSet) -> Result<(), String> {
+        self.host.land(title, edits).await
+    }
+
+    async fn save(&self, paths: &[RelPath]) -> Vec<RelPath> {
+        self.host.save(paths).await
+    }
+
+    async fn diagnose(
+        &self,
+        server: &LanguageServer,
+        paths: &[RelPath],
+    ) -> Option<Result<Vec<Diagnostic>, String>> {
+        self.host.diagnose(server, paths).await
+    }
+
+    async fn add_second_opinions(&self, server: &LanguageServer, plan: &mut PlanReport) {
+        self.host.add_second_opinions(server, plan).await;
+    }
+}

@@ -1,0 +1,207 @@
+//! A conversation as it is stored: entries that are only ever added, and the messages that they amount to.
+
+use purlin_models::{Message, ToolCall};
+use purlin_store::History;
+use purlin_tools::Redactor;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+const DROPPED: &str = "[dropped to make room; ask again if you need it]";
+const INTERRUPTED: &str =
+    "Error: Purlin was stopped, so this call may have run in whole, in part or not at all";
+/// An argument that is longer goes when the results around it do.
+const KEPT_ARGUMENT_BYTES: usize = 400;
+
+/// Stored as JSON. A field that is added needs a default, and none may be renamed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub(crate) enum Entry {
+    Task {
+        text: String,
+    },
+    /// From the user, in the middle of a task.
+    Queued {
+        text: String,
+    },
+    Attachment {
+        path: String,
+        text: String,
+        is_whole: bool,
+    },
+    /// From a guard.
+    Harness {
+        text: String,
+    },
+    Assistant {
+        text: String,
+        calls: Vec<StoredCall>,
+    },
+    Result(CallResult),
+    Ended {
+        outcome: String,
+        changed_files: Vec<String>,
+    },
+    /// From here on, `ledger` stands for the entries before `kept_from`.
+    Compacted {
+        ledger: String,
+        kept_from: usize,
+    },
+    /// From here on, the results and attachments before `kept_from` are left out.
+    Trimmed {
+        kept_from: usize,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct StoredCall {
+    pub id: String,
+    pub tool: String,
+    /// A string if what the model wrote was no JSON.
+    pub arguments: Value,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct CallResult {
+    pub call_id: String,
+    pub tool: String,
+    pub subject: String,
+    pub text: String,
+    /// How it failed, or how its command ended.
+    pub ending: Option<String>,
+    /// The file that `text` holds all of.
+    pub whole_read: Option<String>,
+}
+
+impl Entry {
+    pub fn redacted(&self, redactor: &Redactor) -> Self {
+        let mut entry = self.clone();
+        let texts = match &mut entry {
+            Self::Task { text }
+            | Self::Queued { text }
+            | Self::Harness { text }
+            | Self::Attachment { text, .. } => vec![text],
+            Self::Compacted { ledger, .. } => vec![ledger],
+            Self::Assistant { text, calls } => {
+                calls.iter_mut().for_each(|call| redactor.redact_json(&mut call.arguments));
+                vec![text]
+            }
+            Self::Result(CallResult { subject, text, ending, .. }) => {
+                ending.iter_mut().chain([subject, text]).collect()
+            }
+            Self::Ended { outcome, .. } => vec![outcome],
+            Self::Trimmed { .. } => Vec::new(),
+        };
+        texts.into_iter().for_each(|text| *text = redactor.redact(text));
+        entry
+    }
+
+    /// The path and the text, if this has all of a file.
+    fn whole_file(&self) -> Option<(&str, &str)> {
+        match self {
+            Self::Attachment { path, text, is_whole: true } => Some((path, text)),
+            Self::Result(result) => Some((result.whole_read.as_ref()?, &result.text)),
+            _ => None,
+        }
+    }
+}
+
+impl From<&ToolCall> for StoredCall {
+    fn from(call: &ToolCall) -> Self {
+        let arguments =
+            serde_json::from_str(&call.arguments).unwrap_or_else(|_| call.arguments.as_str().into());
+        Self { id: call.id.clone(), tool: call.name.clone(), arguments }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Transcript {
+    pub entries: Vec<Entry>,
+}
+
+impl Transcript {
+    pub fn load(history: &History, conversation: &str) -> Result<Self, String> {
+        let bodies = history.messages(conversation).map_err(|error| error.to_string())?;
+        let entries: Result<_, _> = bodies.iter().map(|body| serde_json::from_slice(body)).collect();
+        let unreadable =
+            |error| format!("the conversation is damaged, or a newer Purlin has written to it: {error}");
+        Ok(Self { entries: entries.map_err(unreadable)? })
+    }
+
+    /// The ledger, the first entry that is still sent, and the first whose output is.
+    pub fn window(&self) -> (Option<&str>, usize, usize) {
+        let (mut ledger, mut start, mut whole_from) = (None, 0, 0);
+        for entry in &self.entries {
+            match entry {
+                Entry::Compacted { ledger: text, kept_from } => {
+                    (ledger, start) = (Some(text.as_str()), *kept_from)
+                }
+                Entry::Trimmed { kept_from } => whole_from = *kept_from,
+                _ => {}
+            }
+        }
+        let end = self.entries.len();
+        (ledger, start.min(end), whole_from.max(start).min(end))
+    }
+
+    /// The latest whole text of `path` that the model still has.
+    pub fn text_of(&self, path: &str) -> Option<&str> {
+        let mut files = self.entries[self.window().2..].iter().rev().filter_map(Entry::whole_file);
+        files.find(|(known, _)| *known == path).map(|(_, text)| text)
+    }
+
+    /// Where the latest task starts.
+    pub fn task_start(&self) -> usize {
+        self.entries.iter().rposition(|entry| matches!(entry, Entry::Task { .. })).unwrap_or(0)
+    }
+
+    /// Every call is followed by a result, even one that a kill cut short, so they are always valid to send.
+    pub fn messages(&self, instructions: &str) -> Vec<Message> {
+        let (ledger, start, whole_from) = self.window();
+        let mut messages = vec![Message::System(instructions.to_owned())];
+        let (mut preface, mut unanswered) = (ledger.map(|it| format!("{it}\n\n")), Vec::<&StoredCall>::new());
+        for (index, entry) in self.entries.iter().enumerate().skip(start) {
+            let output = |text: &str| {
+                if index < whole_from && text.len() > DROPPED.len() { DROPPED } else { text }.to_owned()
+            };
+            match entry {
+                Entry::Result(_) if !unanswered.is_empty() => _ = unanswered.remove(0),
+                _ => messages
+                    .extend(unanswered.drain(..).map(|it| result(&it.id, &it.tool, INTERRUPTED.to_owned()))),
+            }
+            match entry {
+                Entry::Task { text } | Entry::Queued { text } | Entry::Harness { text } => {
+                    messages.push(Message::User(preface.take().unwrap_or_default() + text));
+                }
+                Entry::Attachment { path, text, .. } => {
+                    if let Some(Message::User(task)) = messages.last_mut() {
+                        *task += &format!("\n\n<file path={path:?}>\n{}</file>", output(text));
+                    }
+                }
+                Entry::Assistant { text, calls } => {
+                    let tool_calls = calls.iter().map(|call| replayed(call, index < whole_from)).collect();
+                    messages.push(Message::Assistant { text: text.clone(), tool_calls });
+                    unanswered = calls.iter().collect();
+                }
+                Entry::Result(it) => messages.push(result(&it.call_id, &it.tool, output(&it.text))),
+                Entry::Ended { .. } | Entry::Compacted { .. } | Entry::Trimmed { .. } => {}
+            }
+        }
+        messages.extend(preface.map(Message::User));
+        messages
+    }
+}
+
+fn result(call_id: &str, tool: &str, content: String) -> Message {
+    Message::ToolResult { call_id: call_id.to_owned(), tool_name: tool.to_owned(), content }
+}
+
+fn replayed(call: &StoredCall, is_trimmed: bool) -> ToolCall {
+    let mut arguments = call.arguments.clone();
+    for value in arguments.as_object_mut().into_iter().flat_map(|it| it.values_mut()).filter(|_| is_trimmed) {
+        if let Some(bytes) = value.as_str().map(str::len).filter(|bytes| *bytes > KEPT_ARGUMENT_BYTES) {
+            *value = format!("[cut by Purlin: {bytes} bytes]").into();
+        }
+    }
+    ToolCall { id: call.id.clone(), name: call.tool.clone(), arguments: arguments.to_string() }
+}

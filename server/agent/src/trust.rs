@@ -1,0 +1,85 @@
+//! Which of the project's settings count, and what the user has allowed for good.
+
+use purlin_config::{PROJECT_CONFIG, Settings};
+use purlin_protocol::commands::TrustReport;
+use purlin_protocol::failure::Failure;
+use purlin_protocol::run::Event;
+use purlin_tools::{Grant, Host};
+
+use crate::{Agent, refused, usage};
+
+const TRUSTED: &str = "trusted";
+
+impl Agent {
+    /// As they are now. The second part is a notice, if some of the project's wait for trust.
+    fn read_settings(&self) -> Result<(Settings, Option<String>), Failure> {
+        let config = self.workspace.configure().map_err(usage)?;
+        let claims = config.claims();
+        let trusted =
+            if claims.is_empty() { Vec::new() } else { self.history().0.list(TRUSTED).unwrap_or_default() };
+        let notice = (claims != trusted).then(|| {
+            let keys: Vec<_> = claims.iter().filter_map(|claim| claim.split(':').next()).collect();
+            let state =
+                if trusted.is_empty() { "is not trusted" } else { "has changed since it was trusted" };
+            format!(
+                "{PROJECT_CONFIG} {state}, so these do nothing: {}. Read it, then run `purlin trust`",
+                keys.join(", ")
+            )
+        });
+        Ok((config.settings(&trusted), notice))
+    }
+
+    pub fn quiet_settings(&self) -> Result<Settings, Failure> {
+        self.read_settings().map(|(settings, _)| settings)
+    }
+
+    pub(crate) fn settings(&self, host: &dyn Host) -> Result<Settings, Failure> {
+        let (settings, notice) = self.read_settings()?;
+        notice.into_iter().for_each(|notice| host.emit(Event::notice(notice)));
+        Ok(settings)
+    }
+
+    pub fn trust(&self, is_trusted: bool) -> Result<TrustReport, Failure> {
+        let claims =
+            if is_trusted { self.workspace.configure().map_err(usage)?.claims() } else { Vec::new() };
+        self.stored()?.set_list(TRUSTED, &claims).map_err(refused)?;
+        self.audit(None, "trust", &claims.join("; "), if is_trusted { "trusted" } else { "revoked" });
+        let text = match (is_trusted, claims.is_empty()) {
+            (false, _) => "This project is no longer trusted.".to_owned(),
+            (true, true) => format!("Nothing in {PROJECT_CONFIG} needs trust."),
+            (true, false) => {
+                format!("Trusted, for as long as they stay as they are:\n  {}", claims.join("\n  "))
+            }
+        };
+        Ok(TrustReport { trusted: is_trusted, settings: claims, text })
+    }
+
+    pub(crate) fn describe_permissions(&self, host: &dyn Host) -> Result<String, Failure> {
+        let permissions = self.settings(host)?.permissions;
+        let levels = [
+            ("bash", permissions.bash),
+            ("edit", permissions.edit),
+            ("write", permissions.write),
+            ("fetch", permissions.fetch),
+        ];
+        let mut lines =
+            vec![levels.map(|(key, level)| format!("{key}: {level:?}").to_lowercase()).join(", ")];
+        let lists = [
+            ("bash_allow", permissions.bash_allow),
+            ("bash_deny", permissions.bash_deny),
+            ("paths_deny", self.workspace.configure().map_err(usage)?.denied_paths().concat()),
+            ("fetch_allow", permissions.fetch_allow),
+            (
+                "always allowed",
+                Grant::load(self.stored()?).map_err(refused)?.iter().map(Grant::to_string).collect(),
+            ),
+        ];
+        lines.extend(
+            lists
+                .iter()
+                .filter(|(_, it)| !it.is_empty())
+                .map(|(key, it)| format!("{key}: {}", it.join(", "))),
+        );
+        Ok(lines.join("\n"))
+    }
+}

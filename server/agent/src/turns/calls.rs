@@ -1,0 +1,99 @@
+//! Answering the calls of one reply.
+
+use futures::future::join_all;
+use purlin_models::{FinishReason, Reply, ToolCall};
+use purlin_tools::{Access, Call, Family, Output, ToolError};
+
+use super::Turns;
+use crate::transcript::{CallResult, Entry};
+use crate::wall::Wall;
+
+const MAX_SIDE_BY_SIDE: usize = 8;
+
+impl Turns<'_, '_> {
+    /// Calls that only read and stand together run together. Any other waits for all before it.
+    pub(super) async fn answer(&mut self, reply: &Reply) {
+        let mut calls = &reply.tool_calls[..];
+        while !calls.is_empty() {
+            let only_reads =
+                |call: &&ToolCall| self.registry.find(&call.name).is_some_and(|it| it.access == Access::Read);
+            // Behind the wall, each answer decides whether the next call may run.
+            let most = if self.wall == Wall::Down { MAX_SIDE_BY_SIDE } else { 1 };
+            let (group, rest) = calls.split_at(calls.iter().take(most).take_while(only_reads).count().max(1));
+            let answers = join_all(group.iter().map(|call| self.pass(call, &reply.finish))).await;
+            for (call, (subject, result)) in group.iter().zip(answers) {
+                self.take_in(call, subject, result).await;
+            }
+            calls = rest;
+        }
+    }
+
+    /// The subject is there if the call was admitted.
+    async fn pass(
+        &self,
+        call: &ToolCall,
+        finish: &FinishReason,
+    ) -> (Option<String>, Result<Output, ToolError>) {
+        match self.admit(call, finish) {
+            Ok(admitted) => {
+                (Some(admitted.subject().to_owned()), self.run.gate.pass(&call.id, admitted).await)
+            }
+            Err(reason) => (None, self.run.gate.turn_away(&call.id, &call.name, reason)),
+        }
+    }
+
+    fn family(&self, call: &ToolCall) -> Option<Family> {
+        self.registry.find(&call.name).map(|tool| tool.family)
+    }
+
+    fn admit(&self, call: &ToolCall, finish: &FinishReason) -> Result<Call, ToolError> {
+        if self.run.caller.cancel.is_cancelled() {
+            return Err(ToolError::Cancelled);
+        }
+        if *finish != FinishReason::ToolCalls {
+            let advice = "the reply was cut off, so none of its calls ran; do the work in smaller steps";
+            return Err(ToolError::Failed(advice.to_owned()));
+        }
+        if self.family(call).is_some_and(|family| !self.wall.admits(family)) {
+            return Err(Wall::refusal(&call.name));
+        }
+        self.guards.repeats.admit(call)?;
+        self.registry.validate(&call.name, &call.arguments)
+    }
+
+    async fn take_in(
+        &mut self,
+        call: &ToolCall,
+        subject: Option<String>,
+        mut result: Result<Output, ToolError>,
+    ) {
+        if subject.is_some() {
+            if self.family(call) == Some(Family::Graph) {
+                self.wall.note_graph_call(result.as_ref().err());
+            }
+            self.guards.note(&mut self.run.flags, &call.name, &result);
+        }
+        let has_changed = result.as_ref().is_ok_and(|output| !output.changed.is_empty());
+        let warning = self.guards.repeats.note(call, has_changed);
+        let subject = self.run.redactor.redact(&subject.unwrap_or_default());
+        self.run.evidence.note(&call.name, &subject, result.is_err()).await;
+
+        result.iter_mut().for_each(|output| self.replace_with_pointer(output));
+        let (mut text, ending, mut whole_read) = match result {
+            Ok(Output { text, command, whole_read, .. }) => {
+                (text, command.map(|it| it.1.to_string()), whole_read)
+            }
+            Err(error) => {
+                (format!("Error: {error}"), error.to_string().lines().next().map(str::to_owned), None)
+            }
+        };
+        if let Some(warning) = warning {
+            self.run
+                .notice(format!("the model keeps repeating a call to {}, and has been warned", call.name));
+            (text, whole_read) = (text + warning, None);
+        }
+        let (call_id, tool, whole_read) =
+            (call.id.clone(), call.name.clone(), whole_read.map(|it| it.to_string()));
+        self.run.push(Entry::Result(CallResult { call_id, tool, subject, text, ending, whole_read }));
+    }
+}

@@ -1,0 +1,169 @@
+//! The user's own ways back: undo, redo and restore. Also the record of a plan that they apply themselves.
+
+use std::sync::Arc;
+
+use purlin_config::Level;
+use purlin_protocol::checkpoints::{Checkpoint, CheckpointsReport, LeftAlone, RestoreParams, UndoReport};
+use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::run::{Action, Approval, Decision};
+use purlin_text::{EditSet, FileChange};
+use purlin_tools::{Host, counted};
+use purlin_workspace::{Direction, Recording, Reversal, Workspace};
+
+use crate::{Agent, ago, refused, usage};
+
+const FILES_LISTED: usize = 30;
+
+impl Agent {
+    pub fn checkpoints(&self) -> Result<CheckpointsReport, Failure> {
+        let checkpoints = self.workspace.checkpoints()?;
+        let line = |Checkpoint { id, title, time, changed_files, undone, missing }: &Checkpoint| {
+            let state = match missing {
+                Some(reason) => format!("missing: {reason}"),
+                None => counted(changed_files.len(), "file") + if *undone { ", undone" } else { "" },
+            };
+            format!("{id:>3}  {title}  ({}, {state})", ago(*time))
+        };
+        let lines: Vec<_> = checkpoints.iter().map(line).collect();
+        let text = if lines.is_empty() {
+            "No task has changed this project yet.".to_owned()
+        } else {
+            lines.join("\n")
+        };
+        Ok(CheckpointsReport { checkpoints, text })
+    }
+
+    pub async fn reverse(
+        &self,
+        direction: Direction,
+        id: Option<u32>,
+        host: &dyn Host,
+    ) -> Result<UndoReport, Failure> {
+        let (verb, done) = if direction == Direction::Undo { ("Undo", "Undid") } else { ("Redo", "Redid") };
+        self.workspace.configure().map_err(usage)?;
+        let reversal = self.blocking(move |workspace| workspace.plan_reversal(direction, id)).await?;
+        host.land(&format!("{verb}: {}", reversal.report.title), &reversal.edits).await.map_err(refused)?;
+        self.conclude(reversal, (verb, done), host).await
+    }
+
+    /// It is itself recorded, so undo brings back whatever it overwrites.
+    pub async fn restore(&self, params: RestoreParams, host: &dyn Host) -> Result<UndoReport, Failure> {
+        let (id, settings) = (params.checkpoint, self.quiet_settings()?.checkpoints);
+        let planning = move |workspace: &Arc<Workspace>| {
+            let reversal = workspace.plan_restore(id)?;
+            Ok((reversal.changes(workspace)?, reversal))
+        };
+        let (changes, reversal) = self.blocking(planning).await?;
+        let title = format!("Restore checkpoint {id}, from before \"{}\"", reversal.report.title);
+        if !params.yes && !changes.is_empty() {
+            let (paths, diff) = (
+                reversal.report.changed_files.clone(),
+                changes.iter().map(FileChange::unified_diff).collect(),
+            );
+            let action = Action::Edit { paths, diff };
+            let approval = Approval {
+                tool: "restore".to_owned(),
+                title: title.clone(),
+                reason: None,
+                always: None,
+                action,
+            };
+            if !matches!(host.approve(approval, None).await, Decision::Allow | Decision::Always) {
+                return Err(refused("the restore was not approved, so nothing was changed"));
+            }
+        }
+        // Switched off or not: this may overwrite the user's own work.
+        let settings = purlin_config::Checkpoints { is_enabled: true, ..settings };
+        let landing = async { host.land(&title, &reversal.edits).await.map_err(refused) };
+        self.recorded(&title, changes, settings, landing).await?;
+        self.conclude(reversal, ("Restore", "Went back to before"), host).await
+    }
+
+    /// For `--apply`, which is consent enough. Deny rules still hold, and undo can take it back.
+    pub async fn apply_for_user(
+        &self,
+        title: &str,
+        edits: &EditSet,
+        landing: impl Future<Output = Result<(), Failure>>,
+    ) -> Result<(), Failure> {
+        let settings = self.quiet_settings()?;
+        if settings.permissions.edit == Level::Deny {
+            return Err(refused("denied: `permissions.edit` is \"deny\""));
+        }
+        let edits = edits.clone();
+        let reading = move |it: &Arc<Workspace>| {
+            edits.changes_against(|path| it.read(it.root(), path)).map_err(refused)
+        };
+        self.recorded(title, self.blocking(reading).await?, settings.checkpoints, landing).await
+    }
+
+    async fn recorded(
+        &self,
+        title: &str,
+        changes: Vec<FileChange>,
+        settings: purlin_config::Checkpoints,
+        landing: impl Future<Output = Result<(), Failure>>,
+    ) -> Result<(), Failure> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let title = title.to_owned();
+        let beginning = move |workspace: &Arc<Workspace>| {
+            let mut recording = Recording::begin(workspace.clone(), &title, settings);
+            Ok((recording.note_edits(&changes), recording))
+        };
+        let (noted, mut recording) = self.blocking(beginning).await?;
+        let landed = landing.await;
+        self.blocking(move |_| {
+            if landed.is_err() {
+                recording.retract(&noted);
+            }
+            recording.finish();
+            landed
+        })
+        .await
+    }
+
+    async fn conclude(
+        &self,
+        reversal: Reversal,
+        (verb, done): (&str, &str),
+        host: &dyn Host,
+    ) -> Result<UndoReport, Failure> {
+        let unsaved = host.save(&reversal.to_save).await;
+        let report = self.blocking(move |workspace| reversal.conclude(workspace)).await?;
+        let changed = counted(report.changed_files.len(), "file");
+        self.audit(None, &verb.to_lowercase(), &report.title, &format!("changed {changed}"));
+
+        let reasons = |files: &[LeftAlone]| {
+            files.iter().map(|it| format!("{}: {}", it.path, it.reason)).collect::<Vec<_>>()
+        };
+        let mut text =
+            section(&format!("{done} \"{}\": {changed} changed", report.title), &report.changed_files);
+        for (heading, lines) in [
+            ("Not changed, though they should have been:", reasons(&report.conflicts)),
+            ("Left alone:", reasons(&report.left_alone)),
+            (
+                "Changed in the editor, and still to be saved:",
+                unsaved.iter().map(ToString::to_string).collect(),
+            ),
+        ] {
+            text.extend((!lines.is_empty()).then(|| format!("\n{}", section(heading, &lines))));
+        }
+        Ok(UndoReport { text, ..report })
+    }
+
+    async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Arc<Workspace>) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let workspace = self.workspace.clone();
+        let outcome = tokio::task::spawn_blocking(move || work(&workspace)).await;
+        outcome.map_err(|error| Failure::new(FailureKind::Internal, error))?
+    }
+}
+
+fn section(heading: &str, lines: &[String]) -> String {
+    let more = (lines.len() > FILES_LISTED).then(|| format!("and {} more", lines.len() - FILES_LISTED));
+    lines.iter().take(FILES_LISTED).chain(&more).fold(heading.to_owned(), |text, line| text + "\n  " + line)
+}

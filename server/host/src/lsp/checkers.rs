@@ -1,0 +1,125 @@
+//! The languages' own servers, started when a task first edits one of their files.
+
+mod client;
+mod connection;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(super) use client::{Checker, QUIET_PERIOD};
+use purlin_config::{Environment, LanguageServer};
+use purlin_text::RelPath;
+use purlin_workspace::Workspace;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+
+/// The ending of a file's name, and what LSP calls its language.
+const LANGUAGES: [(&str, &str); 15] = [
+    ("go", "go"),
+    ("py", "python"),
+    ("pyi", "python"),
+    ("rs", "rust"),
+    ("ts", "typescript"),
+    ("mts", "typescript"),
+    ("cts", "typescript"),
+    ("tsx", "typescriptreact"),
+    ("js", "javascript"),
+    ("mjs", "javascript"),
+    ("cjs", "javascript"),
+    ("jsx", "javascriptreact"),
+    ("java", "java"),
+    ("c", "c"),
+    ("cpp", "cpp"),
+];
+
+/// In order of preference: a program, its arguments, and the starts of the names of its languages.
+const KNOWN: [(&str, &[&str], &[&str]); 5] = [
+    ("gopls", &[], &["go"]),
+    ("typescript-language-server", &["--stdio"], &["typescript", "javascript"]),
+    ("pyright-langserver", &["--stdio"], &["python"]),
+    ("pylsp", &[], &["python"]),
+    ("rust-analyzer", &[], &["rust"]),
+];
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Launch {
+    program: PathBuf,
+    arguments: Vec<String>,
+}
+
+impl Launch {
+    fn name(&self) -> &str {
+        name_of(&self.program)
+    }
+
+    /// rust-analyzer would otherwise run the project's build scripts and macros, which nobody has allowed.
+    fn options(&self) -> Value {
+        match self.name() {
+            "gopls" => json!({"diagnosticsDelay": "0s"}),
+            "rust-analyzer" => {
+                json!({"checkOnSave": false, "cargo": {"buildScripts": {"enable": false}}, "procMacro": {"enable": false}})
+            }
+            _ => Value::Null,
+        }
+    }
+}
+
+fn name_of(program: &Path) -> &str {
+    program.file_stem().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+fn language_of(path: &RelPath) -> Option<&'static str> {
+    LANGUAGES.iter().find(|(ending, _)| Some(*ending) == path.extension()).map(|(_, language)| *language)
+}
+
+/// A running server, or why it is not. One that has failed is not tried again.
+type Started = Result<Arc<Checker>, String>;
+
+pub(super) struct Checkers {
+    workspace: Arc<Workspace>,
+    environment: Environment,
+    started: Mutex<HashMap<Launch, Started>>,
+}
+
+impl Checkers {
+    pub(super) fn new(workspace: Arc<Workspace>, environment: Environment) -> Self {
+        Self { workspace, environment, started: Mutex::default() }
+    }
+
+    /// `None` if no server is installed for the file.
+    pub(super) async fn for_file(&self, setting: &LanguageServer, path: &RelPath) -> Option<Started> {
+        let launch = self.launch_for(setting, language_of(path)?)?;
+        let mut started = self.started.lock().await;
+        if !started.contains_key(&launch) {
+            let checker = Checker::start(&launch, self.workspace.clone(), &self.environment).await;
+            started.insert(launch.clone(), checker.map(Arc::new));
+        }
+        started.get(&launch).cloned()
+    }
+
+    /// A configured program that we know serves its own languages. Any other serves all.
+    fn launch_for(&self, setting: &LanguageServer, language: &str) -> Option<Launch> {
+        let serves = |languages: &[&str]| languages.iter().any(|start| language.starts_with(start));
+        let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect();
+        match setting {
+            LanguageServer::Disabled => return None,
+            LanguageServer::Installed => {}
+            LanguageServer::Command(words) => {
+                let (program, arguments) = words.split_first()?;
+                let known = KNOWN.iter().find(|(name, ..)| *name == name_of(Path::new(program)));
+                if known.is_none_or(|(_, _, languages)| serves(languages)) {
+                    let usual = known.filter(|_| arguments.is_empty()).map(|(_, usual, _)| owned(usual));
+                    return Some(Launch {
+                        program: program.into(),
+                        arguments: usual.unwrap_or(arguments.to_vec()),
+                    });
+                }
+            }
+        }
+        let mut suitable = KNOWN.iter().filter(|(_, _, languages)| serves(languages));
+        suitable.find_map(|(name, arguments, _)| {
+            Some(Launch { program: self.environment.program(name)?, arguments: owned(arguments) })
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! The requests about what is kept for a project: checkpoints, conversations, trust and commands.
+
+use std::sync::Arc;
+
+use purlin_agent::Agent;
+use purlin_protocol::checkpoints::{CheckpointsReport, RestoreParams, UndoParams, UndoReport};
+use purlin_protocol::commands::{CommandsReport, CompleteParams, Completions, TrustParams, TrustReport};
+use purlin_protocol::conversations::{SessionParams, SessionReport, SessionsReport};
+use purlin_protocol::failure::Failure;
+use purlin_protocol::methods;
+use purlin_workspace::Direction;
+use serde::Serialize;
+use serde_json::Value;
+use tower_lsp::lsp_types::request::Request;
+
+use super::failure::usage;
+use super::methods::{Audience, read};
+use super::runs::RunHost;
+use super::session::Session;
+use super::transport::internal_fault;
+
+pub(super) enum RecordCall {
+    Reverse(Direction, UndoParams),
+    Checkpoints,
+    Restore(RestoreParams),
+    Sessions,
+    Session(SessionParams),
+    Trust(TrustParams),
+    Commands,
+    Complete(CompleteParams),
+}
+
+impl RecordCall {
+    pub(super) fn read(method: &str, params: &Value) -> Result<Self, Failure> {
+        Ok(match method {
+            methods::Undo::METHOD => Self::Reverse(Direction::Undo, read(method, params)?),
+            methods::Redo::METHOD => Self::Reverse(Direction::Redo, read(method, params)?),
+            methods::Checkpoints::METHOD => Self::Checkpoints,
+            methods::Restore::METHOD => Self::Restore(read(method, params)?),
+            methods::Sessions::METHOD => Self::Sessions,
+            methods::Session::METHOD => Self::Session(read(method, params)?),
+            methods::Trust::METHOD => Self::Trust(read(method, params)?),
+            methods::Commands::METHOD => Self::Commands,
+            methods::Complete::METHOD => Self::Complete(read(method, params)?),
+            _ => return Err(usage(format!("there is no method `{method}`"))),
+        })
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Record {
+    Undo(UndoReport),
+    Checkpoints(CheckpointsReport),
+    Sessions(SessionsReport),
+    Session(Box<SessionReport>),
+    Trust(TrustReport),
+    Commands(CommandsReport),
+    Completions(Completions),
+}
+
+impl Record {
+    pub(super) fn text(&self) -> String {
+        match self {
+            Self::Undo(UndoReport { text, .. })
+            | Self::Checkpoints(CheckpointsReport { text, .. })
+            | Self::Sessions(SessionsReport { text, .. })
+            | Self::Trust(TrustReport { text, .. }) => text.clone(),
+            Self::Session(report) => report.text.clone(),
+            Self::Commands(report) => {
+                report.commands.iter().map(|it| format!("/{}: {}\n", it.name, it.description)).collect()
+            }
+            Self::Completions(completions) => completions.lines.join("\n"),
+        }
+    }
+}
+
+impl Session {
+    pub(super) async fn answer_record(
+        self: &Arc<Self>,
+        call: RecordCall,
+        audience: Audience,
+    ) -> Result<Record, Failure> {
+        match call {
+            RecordCall::Reverse(direction, UndoParams { checkpoint }) => {
+                let (session, host) = (self.clone(), RunHost::new(self, audience));
+                self.to_the_end(
+                    async move { session.project.agent().reverse(direction, checkpoint, &host).await },
+                )
+                .await
+            }
+            RecordCall::Restore(params) => {
+                let (session, host) = (self.clone(), RunHost::new(self, audience));
+                self.to_the_end(async move { session.project.agent().restore(params, &host).await }).await
+            }
+            RecordCall::Checkpoints => self.look_up(Agent::checkpoints).await.map(Record::Checkpoints),
+            RecordCall::Sessions => self.look_up(Agent::sessions).await.map(Record::Sessions),
+            RecordCall::Session(SessionParams { session }) => self
+                .look_up(move |agent| agent.show_session(&session))
+                .await
+                .map(Box::new)
+                .map(Record::Session),
+            RecordCall::Trust(TrustParams { revoke }) => {
+                self.look_up(move |agent| agent.trust(!revoke)).await.map(Record::Trust)
+            }
+            RecordCall::Commands => self.look_up(|agent| Ok(agent.commands())).await.map(Record::Commands),
+            RecordCall::Complete(CompleteParams { line }) => {
+                Ok(Record::Completions(self.project.agent().complete(&line).await))
+            }
+        }
+    }
+
+    async fn look_up<T: Send + 'static>(
+        self: &Arc<Self>,
+        ask: impl FnOnce(&Agent) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        self.blocking(move |session| ask(session.project.agent())).await
+    }
+
+    /// Files that have been changed must be noted as such, even if the request is dropped meanwhile.
+    async fn to_the_end(
+        &self,
+        work: impl Future<Output = Result<UndoReport, Failure>> + Send + 'static,
+    ) -> Result<Record, Failure> {
+        let unfinished = self.begin_work();
+        let outcome = tokio::spawn(async move { (work.await, unfinished).0 }).await;
+        self.show_notices();
+        outcome.map_err(|_| internal_fault())?.map(Record::Undo)
+    }
+}

@@ -1,0 +1,76 @@
+//! Checkpoints, and going back to them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Parameters of `purlin/undo` and `purlin/redo`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct UndoParams {
+    /// The task's checkpoint. Without it, the latest task that changed something, or that was undone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkpoint: Option<u32>,
+}
+
+/// Parameters of `purlin/restore`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RestoreParams {
+    pub checkpoint: u32,
+    /// Do not ask, and so show no preview.
+    #[serde(default)]
+    pub yes: bool,
+}
+
+/// The answer to `undo`, `redo` and `restore`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct UndoReport {
+    pub checkpoint: u32,
+    pub title: String,
+    pub changed_files: Vec<String>,
+    /// Files that should have changed and did not. They make it a failure.
+    pub conflicts: Vec<LeftAlone>,
+    /// Files that are beyond the reach of checkpoints.
+    pub left_alone: Vec<LeftAlone>,
+    /// All of this, for people.
+    pub text: String,
+}
+
+impl UndoReport {
+    /// Why it counts as a failure, though the other files were changed.
+    pub fn failure(&self) -> Option<String> {
+        self.conflicts.first().map(|first| format!("{} was not changed: {}", first.path, first.reason))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LeftAlone {
+    pub path: String,
+    pub reason: String,
+}
+
+/// The answer to `checkpoints`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CheckpointsReport {
+    /// The latest first.
+    pub checkpoints: Vec<Checkpoint>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Checkpoint {
+    pub id: u32,
+    /// The task that it was taken for.
+    pub title: String,
+    /// In milliseconds since 1970.
+    pub time: i64,
+    pub changed_files: Vec<String>,
+    pub undone: bool,
+    /// Why the project was not saved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missing: Option<String>,
+}

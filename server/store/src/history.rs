@@ -1,0 +1,280 @@
+//! One project's conversations, with their runs, messages and events, and its audit log.
+
+use std::fs::{File, TryLockError};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use rusqlite::{Connection, OptionalExtension, params};
+
+use crate::database::{Cause, Database, make_folder_for};
+use crate::{ProjectData, StoreError};
+
+const MIGRATIONS: &[&str] = &[include_str!("history/1.sql")];
+
+pub struct History(Database);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConversationRow {
+    pub id: String,
+    pub title: String,
+    pub name: Option<String>,
+    pub updated: i64,
+    pub runs: u32,
+}
+
+/// What a run, or several, used and saved.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spending {
+    pub model_calls: u32,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub cost_usd: Option<f64>,
+    pub pointer_tokens: u64,
+    pub compacted_tokens: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AuditRow {
+    pub at: i64,
+    pub action: String,
+    pub subject: String,
+    pub outcome: String,
+}
+
+impl History {
+    pub fn open(data: &ProjectData) -> Result<Self, StoreError> {
+        Database::open(data.join("history.sqlite"), MIGRATIONS).map(Self)
+    }
+
+    /// One that is gone when the process ends.
+    pub fn in_memory() -> Self {
+        Self(Database::in_memory(MIGRATIONS))
+    }
+
+    /// Keeps a conversation from other processes while the value lives. `None` if one of them has it.
+    pub fn claim(&self, conversation: &str) -> Result<Option<impl Send + use<>>, StoreError> {
+        let Some(place) = self.0.beside(&format!("{conversation}.lock")) else { return Ok(Some(None)) };
+        let file =
+            make_folder_for(&place).and_then(|_| File::create(&place)).map_err(|it| self.0.error(it))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Some(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(self.0.error(error)),
+        }
+    }
+
+    /// The latest first.
+    pub fn conversations(&self) -> Result<Vec<ConversationRow>, StoreError> {
+        self.0.with(|connection| {
+            let mut select = connection.prepare(
+                "SELECT id, title, name, updated, (SELECT count(*) FROM runs WHERE conversation = c.id)
+                 FROM conversations c ORDER BY updated DESC, rowid DESC",
+            )?;
+            let rows = select.query_map([], |row| {
+                let (id, title, name, updated, runs) = row.try_into()?;
+                Ok(ConversationRow { id, title, name, updated, runs })
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// Takes the name from any other conversation that has it. One that is not stored yet is now.
+    pub fn set_name(&self, conversation: &str, name: &str) -> Result<(), StoreError> {
+        self.0.transact(|connection| {
+            touch(connection, conversation, "")?;
+            connection.execute("UPDATE conversations SET name = NULL WHERE name = ?", [name])?;
+            connection.execute("UPDATE conversations SET name = ? WHERE id = ?", [name, conversation])?;
+            Ok(())
+        })
+    }
+
+    /// Returns the run's id. A conversation keeps the first title that it is given.
+    pub fn begin_run(&self, conversation: &str, title: &str) -> Result<i64, StoreError> {
+        self.0.transact(|connection| {
+            touch(connection, conversation, title)?;
+            let insert = "INSERT INTO runs (conversation, started) VALUES (?, ?)";
+            Ok(connection.prepare_cached(insert)?.insert(params![conversation, now()])?)
+        })
+    }
+
+    pub fn set_model(&self, run: i64, model: &str) -> Result<(), StoreError> {
+        self.0.execute("UPDATE runs SET model = ? WHERE id = ?", params![model, run])
+    }
+
+    pub fn set_steps(&self, run: i64, steps: &str) -> Result<(), StoreError> {
+        self.0.execute("UPDATE runs SET steps = ? WHERE id = ?", params![steps, run])
+    }
+
+    pub fn set_spending(&self, run: i64, spent: Spending, outcome: Option<&str>) -> Result<(), StoreError> {
+        let [input, output, pointers, compacted] =
+            [spent.input_tokens, spent.output_tokens, spent.pointer_tokens, spent.compacted_tokens]
+                .map(|tokens| u32::try_from(tokens).unwrap_or(u32::MAX));
+        self.0.execute(
+            "UPDATE runs SET outcome = ?, model_calls = ?, input_tokens = ?, output_tokens = ?, cost_usd = ?,
+             pointer_tokens = ?, compacted_tokens = ? WHERE id = ?",
+            params![outcome, spent.model_calls, input, output, spent.cost_usd, pointers, compacted, run],
+        )
+    }
+
+    /// The sum over a conversation's runs. One unknown cost makes the sum unknown.
+    pub fn spending(&self, conversation: &str) -> Result<Spending, StoreError> {
+        let select =
+            "SELECT total(model_calls), total(input_tokens), total(output_tokens), total(pointer_tokens),
+            total(compacted_tokens), iif(count(cost_usd) = count(*), total(cost_usd), NULL)
+            FROM runs WHERE conversation = ?";
+        self.0.with(|connection| {
+            Ok(connection.query_one(select, [conversation], |row| {
+                let total = |column| row.get::<_, f64>(column).map(|sum| sum as u64);
+                Ok(Spending {
+                    model_calls: total(0)? as u32,
+                    input_tokens: total(1)?,
+                    output_tokens: total(2)?,
+                    pointer_tokens: total(3)?,
+                    compacted_tokens: total(4)?,
+                    cost_usd: row.get(5)?,
+                })
+            })?)
+        })
+    }
+
+    /// The latest step list of any of the conversation's runs.
+    pub fn steps(&self, conversation: &str) -> Result<Option<String>, StoreError> {
+        self.text(
+            "SELECT steps FROM runs WHERE conversation = ? AND steps NOTNULL ORDER BY id DESC",
+            conversation,
+        )
+    }
+
+    pub fn reads(&self, conversation: &str) -> Result<Option<String>, StoreError> {
+        self.text("SELECT reads FROM conversations WHERE id = ?", conversation)
+    }
+
+    pub fn set_reads(&self, conversation: &str, reads: &str) -> Result<(), StoreError> {
+        self.0.execute("UPDATE conversations SET reads = ? WHERE id = ?", [reads, conversation])
+    }
+
+    pub fn add_message(&self, run: i64, body: &str) -> Result<(), StoreError> {
+        self.add_body("INSERT INTO messages (run, body, artifact) VALUES (?, ?, ?)", run, body)
+    }
+
+    pub fn add_event(&self, run: i64, body: &str) -> Result<(), StoreError> {
+        self.add_body("INSERT INTO events (run, body, artifact) VALUES (?, ?, ?)", run, body)
+    }
+
+    fn add_body(&self, insert: &str, run: i64, body: &str) -> Result<(), StoreError> {
+        let name = format!("{:032x}.json", xxhash_rust::xxh3::xxh3_128(body.as_bytes()));
+        let is_spilled = self.0.spill(&name, body.as_bytes()).map_err(|error| self.0.error(error))?;
+        self.0.execute(insert, params![run, (!is_spilled).then_some(body), is_spilled.then_some(name)])
+    }
+
+    /// Every message of the conversation, oldest first.
+    pub fn messages(&self, conversation: &str) -> Result<Vec<Vec<u8>>, StoreError> {
+        self.0.with(|connection| {
+            let mut select = connection.prepare_cached(
+                "SELECT body, artifact FROM messages JOIN runs ON runs.id = run
+                 WHERE conversation = ? ORDER BY messages.id",
+            )?;
+            let rows =
+                select.query_map([conversation], |row| <(Option<String>, Option<String>)>::try_from(row))?;
+            rows.map(|row| match row? {
+                (_, Some(artifact)) => Ok(self.0.spilled(&artifact)?),
+                (body, None) => Ok(body.unwrap_or_default().into_bytes()),
+            })
+            .collect()
+        })
+    }
+
+    pub fn audit(
+        &self,
+        conversation: Option<&str>,
+        action: &str,
+        subject: &str,
+        outcome: &str,
+    ) -> Result<(), StoreError> {
+        self.0.execute(
+            "INSERT INTO audit (at, conversation, action, subject, outcome) VALUES (?, ?, ?, ?, ?)",
+            params![now(), conversation, action, subject, outcome],
+        )
+    }
+
+    /// Oldest first. Without a conversation, the whole project's.
+    pub fn audit_log(&self, conversation: Option<&str>) -> Result<Vec<AuditRow>, StoreError> {
+        self.0.with(|connection| {
+            let mut select = connection.prepare(
+                "SELECT at, action, subject, outcome FROM audit WHERE ?1 ISNULL OR conversation = ?1 ORDER BY id",
+            )?;
+            let rows = select.query_map([conversation], |row| {
+                let (at, action, subject, outcome) = row.try_into()?;
+                Ok(AuditRow { at, action, subject, outcome })
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// In the order in which they were last added.
+    pub fn list(&self, name: &str) -> Result<Vec<String>, StoreError> {
+        self.0.with(|connection| {
+            let mut select =
+                connection.prepare_cached("SELECT item FROM lists WHERE name = ? ORDER BY rowid")?;
+            Ok(select.query_map([name], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })
+    }
+
+    pub fn add_to_list(&self, name: &str, item: &str) -> Result<(), StoreError> {
+        self.0.execute("REPLACE INTO lists VALUES (?, ?)", [name, item])
+    }
+
+    pub fn set_list(&self, name: &str, items: &[String]) -> Result<(), StoreError> {
+        self.0.transact(|connection| {
+            connection.execute("DELETE FROM lists WHERE name = ?", [name])?;
+            for item in items {
+                connection.execute("REPLACE INTO lists VALUES (?, ?)", [name, item])?;
+            }
+            Ok(())
+        })
+    }
+
+    fn text(&self, select: &str, key: &str) -> Result<Option<String>, StoreError> {
+        self.0.with(|connection| Ok(connection.query_row(select, [key], |row| row.get(0)).optional()?))
+    }
+}
+
+fn touch(connection: &Connection, conversation: &str, title: &str) -> Result<(), Cause> {
+    let upsert = "INSERT INTO conversations (id, title, updated) VALUES (?1, ?2, ?3)
+        ON CONFLICT (id) DO UPDATE SET updated = ?3, title = iif(title = '', ?2, title)";
+    connection.prepare_cached(upsert)?.execute(params![conversation, title, now()])?;
+    Ok(())
+}
+
+pub(crate) fn now() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_millis() as i64)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::database::INLINE_BYTES;
+
+    #[test]
+    fn a_large_message_stays_on_disk_and_comes_back_in_its_place() {
+        let folder = tempfile::tempdir().unwrap();
+        let data = ProjectData::new(folder.path(), Path::new("/project"));
+        let (history, large) = (History::open(&data).unwrap(), "x".repeat(INLINE_BYTES + 1));
+        let run = history.begin_run("a", "title").unwrap();
+        ["first", &large, "last"].iter().for_each(|body| history.add_message(run, body).unwrap());
+
+        let messages = History::open(&data).unwrap().messages("a").unwrap();
+        assert_eq!(messages, ["first", &large, "last"].map(str::as_bytes));
+        assert_eq!(data.join("history").read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn the_audit_log_can_only_grow() {
+        let history = History::in_memory();
+        history.audit(None, "bash", "ls", "done").unwrap();
+        for statement in ["DELETE FROM audit", "UPDATE audit SET subject = ''"] {
+            assert!(history.0.execute(statement, []).unwrap_err().to_string().contains("append-only"));
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Cutting text short between tokens. Half of a key would no longer look like one, and so escape redaction.
+
+/// The start of `text`, of at most `limit` bytes.
+pub fn head(text: &str, limit: usize) -> &str {
+    match text.split_at(text.floor_char_boundary(limit)) {
+        (kept, cut) if cut.starts_with(is_in_token) => kept.trim_end_matches(is_in_token),
+        (kept, _) => kept,
+    }
+}
+
+/// The end of `text`, of at most `limit` bytes.
+pub fn tail(text: &str, limit: usize) -> &str {
+    match text.split_at(text.ceil_char_boundary(text.len().saturating_sub(limit))) {
+        (cut, kept) if cut.ends_with(is_in_token) => kept.trim_start_matches(is_in_token),
+        (_, kept) => kept,
+    }
+}
+
+fn is_in_token(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "_-+/.:@".contains(character)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_kept_whole_or_not_at_all() {
+        assert_eq!((head("é sk-12345 b", 8), head("é sk-12345 b", 11)), ("é ", "é sk-12345"));
+        assert_eq!((tail("a sk-12345 é", 8), tail("short", 99)), (" é", "short"));
+    }
+}

@@ -1,0 +1,88 @@
+//! A command's way through the gate.
+
+use purlin_protocol::run::{Action, Event};
+use purlin_text::RelPath;
+
+use super::consent::Question;
+use super::{Gate, Output, Passage};
+use crate::policy::Ruling;
+use crate::shell::{self, Job, ReadOnly, Script};
+use crate::{Ending, ToolError};
+
+impl Gate<'_> {
+    pub(super) async fn run(&self, passage: &mut Passage, command: String) -> Result<Output, ToolError> {
+        let script = Script::parse(&command);
+        let ruling = self.policy().command(&script);
+        if self.setup.mode.is_plan && !matches!(ruling, Ruling::Deny(_)) {
+            shell::refuse_unless_it_only_reads(&script).map_err(ToolError::PlanMode)?;
+        }
+        let action = || Action::Command { command: command.clone() };
+        self.obtain_consent(
+            passage,
+            ruling,
+            Question { title: &format!("Run `{command}`"), action, edits: None },
+        )
+        .await?;
+        self.save(&self.with_memory(|memory| memory.edited())).await.map_err(|unsaved| {
+            unsaved.reworded(|it| format!("the command was not run, because it would see stale files: {it}"))
+        })?;
+
+        let warnings = self.run_command_hooks(&command, &script).await?;
+        let (ending, output, changed) = self.execute(&command, &[]).await?;
+        let line_break = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
+        let text = format!("{output}{line_break}[{ending}]{warnings}");
+        let exit_code = if let Ending::Exited(code) = ending { Some(code) } else { None };
+        let shown = self.setup.redactor.redact(&command);
+        self.setup.host.emit(Event::CommandFinished { command: shown, exit_code, output });
+        self.announce_changes(&changed);
+        Ok(Output { text, command: Some((command, ending)), changed, ..Output::default() })
+    }
+
+    /// Runs a line that has been allowed. Returns how it ended, what it printed and what it changed.
+    pub(super) async fn execute(
+        &self,
+        command: &str,
+        variables: &[(&str, String)],
+    ) -> Result<(Ending, String, Vec<RelPath>), ToolError> {
+        let sandbox = self.setup.mode.is_plan.then(ReadOnly::new).and_then(|sandbox| {
+            let say = |reason: &String| {
+                self.say_once(format!("the project is not read-only to commands ({reason}), so plan mode rests on its list of them"));
+            };
+            sandbox.inspect_err(say).ok()
+        });
+        let (environment, folder) = (self.setup.environment, self.root.path());
+        let timeout = shell::timeout(environment)?;
+        let job = Job { command, folder, environment, variables, timeout, sandbox: sandbox.as_ref() };
+        let running = job.run(&self.redactor, self.setup.cancel);
+        let (ended, changed) =
+            if sandbox.is_some() { (running.await, Vec::new()) } else { self.watch(running).await? };
+        let (ending, output) = ended.map_err(|error| {
+            ToolError::Failed(format!("cannot run bash: {error}; check that it is on PATH"))
+        })?;
+        Ok((ending, output, changed))
+    }
+
+    pub(super) fn announce_changes(&self, paths: &[RelPath]) {
+        if !paths.is_empty() {
+            self.setup
+                .host
+                .emit(Event::FilesChanged { paths: paths.iter().map(RelPath::to_string).collect() });
+        }
+    }
+
+    /// A command sees only the disk, so with our edits still in a buffer it would judge the old code.
+    pub(super) async fn save(&self, edited: &[RelPath]) -> Result<(), ToolError> {
+        if edited.is_empty() {
+            return Ok(());
+        }
+        let unsaved = self.unless_cancelled(self.setup.host.save(edited)).await?;
+        if unsaved.is_empty() {
+            return Ok(());
+        }
+        let unsaved: Vec<&str> = unsaved.iter().map(RelPath::as_str).collect();
+        Err(ToolError::Failed(format!(
+            "the editor holds unsaved edits to {}. Save them first",
+            unsaved.join(", ")
+        )))
+    }
+}

@@ -1,0 +1,94 @@
+//! The gate's step from a ruling to a yes or a no.
+
+use purlin_protocol::run::{Action, Approval, Consent, Decision};
+use purlin_text::EditSet;
+
+use super::{Gate, Passage, Supervision};
+use crate::policy::{Policy, Ruling};
+use crate::{Grant, ToolError};
+
+/// What the user would be asked.
+pub(super) struct Question<'a, Describe> {
+    pub title: &'a str,
+    /// Called only if they are, since a diff takes time.
+    pub action: Describe,
+    pub edits: Option<&'a EditSet>,
+}
+
+impl Gate<'_> {
+    /// Grants are read each time, since another conversation may have added one.
+    pub(super) fn policy(&self) -> Policy<'_> {
+        let (root, home) = (self.root.unconfined(), self.setup.workspace.home());
+        let own =
+            [home.config_folder(), home.data_folder()].into_iter().filter(|it| !root.path().starts_with(it));
+        Policy {
+            permissions: &self.setup.settings.permissions,
+            grants: Grant::load(self.setup.history).unwrap_or_default(),
+            own_folders: own.filter_map(|folder| root.confine(folder).ok()).collect(),
+            user_home: self.setup.environment.get("HOME"),
+            root,
+        }
+    }
+
+    pub(super) async fn obtain_consent(
+        &self,
+        passage: &mut Passage,
+        ruling: Ruling,
+        question: Question<'_, impl FnOnce() -> Action>,
+    ) -> Result<(), ToolError> {
+        let title = question.title.to_owned();
+        let (consent, wording) = match ruling {
+            Ruling::Deny(reason) => return Err(ToolError::Denied(reason)),
+            Ruling::Allow => (Consent::Rule, "allowed by a rule"),
+            Ruling::Ask { .. } if self.setup.mode.supervision != Supervision::Ask => {
+                (Consent::Yes, "allowed in advance")
+            }
+            Ruling::Ask { always } => {
+                (self.ask(passage.tool, question, None, &always).await?, "allowed by the user")
+            }
+            Ruling::Insist(reason) => {
+                (self.ask(passage.tool, question, Some(reason), &[]).await?, "allowed by the user")
+            }
+        };
+        passage.allowed_by = Some(consent);
+        self.audit(passage.tool, &title, wording);
+        Ok(())
+    }
+
+    async fn ask(
+        &self,
+        tool: &str,
+        question: Question<'_, impl FnOnce() -> Action>,
+        reason: Option<String>,
+        always: &[Grant],
+    ) -> Result<Consent, ToolError> {
+        let _asking = self.unless_cancelled(self.asking.lock()).await?;
+        let title = question.title.to_owned();
+        let rules = always.iter().map(Grant::to_string).collect::<Vec<_>>().join(" and ");
+        let advice = match reason {
+            Some(_) => "this is asked even with --yes",
+            None => "run the task again with --yes to allow it",
+        };
+        let approval = Approval {
+            tool: tool.to_owned(),
+            title: title.clone(),
+            reason,
+            always: (!always.is_empty()).then(|| format!("{rules}, in this project")),
+            action: (question.action)(),
+        };
+        match self.unless_cancelled(self.setup.host.approve(approval, question.edits)).await? {
+            Decision::Allow => {}
+            Decision::Always => {
+                for grant in always {
+                    self.audit("always", &grant.to_string(), "added");
+                    if let Err(error) = grant.keep(self.setup.history) {
+                        self.say_once(format!("the rule was not kept: {error}"));
+                    }
+                }
+            }
+            Decision::Deny => return Err(ToolError::Declined { title }),
+            Decision::Unanswered => return Err(ToolError::NobodyToAsk { title, advice }),
+        }
+        Ok(Consent::User)
+    }
+}

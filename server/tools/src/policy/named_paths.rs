@@ -1,0 +1,108 @@
+//! The files that a shell line names. Any word may be one, from any folder that the line goes to.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use purlin_text::{PathError, RelPath, Root};
+
+use crate::shell::{Certainty, Script, Word};
+
+const MAX_FOLDERS: usize = 32;
+const MAX_MATCHES: usize = 10_000;
+/// No system opens a longer path.
+const MAX_PATH_BYTES: usize = 4096;
+
+/// The error is the first that is denied.
+pub(super) fn resolve(
+    script: &Script,
+    root: &Root,
+    home: Option<&str>,
+) -> Result<BTreeSet<RelPath>, PathError> {
+    let check = |place: PathBuf, written: &str| match root.confine(place) {
+        Err(PathError::Denied(_)) => Err(PathError::Denied(written.into())),
+        found => Ok(found.ok()),
+    };
+    let joined = script.commands.iter().flatten();
+    let words: BTreeSet<_> =
+        script.words.iter().chain(joined).flat_map(|word| spellings(word, home)).collect();
+    let mut named = BTreeSet::new();
+    for folder in folders(script, root, home) {
+        for (text, role) in &words {
+            let matches = if *role == Role::Pattern { expand(&folder, text) } else { Vec::new() };
+            for place in matches.into_iter().chain([folder.join(text)]) {
+                // `secrets/**` covers all that is in the folder, and so must stop a command on the folder.
+                if place.is_dir() && !root.path().starts_with(&place) {
+                    check(place.join("\u{1}"), text)?;
+                }
+                named.extend(check(place, text)?.filter(|_| *role != Role::Part));
+            }
+        }
+    }
+    Ok(named)
+}
+
+fn expand(folder: &Path, pattern: &str) -> Vec<PathBuf> {
+    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
+    // The shell's `*` passes over hidden files. The library's option for that would have `.e*` do so too.
+    let is_hidden =
+        |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let found = glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten();
+    found.filter(|place| !is_hidden(place) || is_hidden(&pattern)).take(MAX_MATCHES).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Whole,
+    Pattern,
+    /// The end of a word, such as an option's value. It counts for denied paths only.
+    Part,
+}
+
+fn spellings(word: &Word, home: Option<&str>) -> Vec<(String, Role)> {
+    let text = expand_home(&word.text, home);
+    let mut found =
+        vec![(text.clone(), if word.certainty == Certainty::Pattern { Role::Pattern } else { Role::Whole })];
+    if word.certainty == Certainty::Computed {
+        found.push((
+            word.text[word.text.len() - word.sure_end..].trim_start_matches('/').to_owned(),
+            Role::Whole,
+        ));
+        found.extend(word.text.split(['{', ',', '}']).map(|it| (it.to_owned(), Role::Part)));
+    }
+    // `--file=a`, `HEAD:a`, `-d @a`, `-fa`.
+    if !word.text.contains([' ', '\n']) && !word.text.contains("://") {
+        let after_sign = word.text.rsplit_once(['=', ':', '@']).map(|(_, rest)| rest);
+        let after_letter =
+            word.text.strip_prefix('-').and_then(|it| it.get(1..)).filter(|_| !word.text.starts_with("--"));
+        found
+            .extend(after_sign.into_iter().chain(after_letter).map(|it| (expand_home(it, home), Role::Part)));
+    }
+    found.retain(|(text, _)| !text.is_empty() && text.len() <= MAX_PATH_BYTES && !text.contains('\n'));
+    found
+}
+
+fn expand_home(text: &str, home: Option<&str>) -> String {
+    let rest = ["~", "$HOME", "${HOME}"].iter().find_map(|it| text.strip_prefix(it));
+    match rest.filter(|rest| rest.is_empty() || rest.starts_with('/')).zip(home) {
+        Some((rest, home)) => format!("{home}{rest}"),
+        None => text.to_owned(),
+    }
+}
+
+/// The root, and wherever a `cd` or a `-C` may lead from one of the folders before it.
+fn folders(script: &Script, root: &Root, home: Option<&str>) -> Vec<PathBuf> {
+    let mut folders = vec![root.path().to_owned()];
+    for pair in script.launches.iter().flat_map(|words| words.windows(2)) {
+        if ["cd", "pushd", "-C", "--"].contains(&pair[0].text.as_str()) {
+            let target = expand_home(&pair[1].text, home);
+            let reached: Vec<_> =
+                folders.iter().filter_map(|it| it.join(&target).canonicalize().ok()).collect();
+            for folder in reached.into_iter().filter(|it| it.is_dir()) {
+                if folders.len() < MAX_FOLDERS && !folders.contains(&folder) {
+                    folders.push(folder);
+                }
+            }
+        }
+    }
+    folders
+}

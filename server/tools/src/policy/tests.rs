@@ -1,0 +1,180 @@
+//! Rules against shell lines and addresses.
+
+use purlin_config::Config;
+use purlin_text::DeniedPaths;
+
+use super::*;
+
+fn with_policy(check: impl Fn(&Policy)) {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["secrets/key", "sub/a", ".env"] {
+        std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(name), "").unwrap();
+    }
+    let list = |items: &[&str]| items.iter().map(|it| (*it).to_owned()).collect::<Vec<_>>();
+    let root = Root::new(folder.path()).unwrap().unconfined();
+    root.deny(DeniedPaths::new(&[list(&[".env*", "secrets/**", "~/.ssh/**"])], Some("/users/me")));
+    let permissions = Permissions {
+        bash_allow: list(&["cargo test *", "echo *", "git *", "cat *"]),
+        bash_deny: list(&["git push *", "make deploy"]),
+        fetch_allow: list(&["https://*.docs.test/api/*", "http://127.0.0.1:*", "https://*/public"]),
+        ..Config::default().settings(&[]).permissions
+    };
+    let grants = vec![Grant::Command(list(&["rm", "*.o"]))];
+    check(&Policy {
+        permissions: &permissions,
+        grants,
+        root,
+        user_home: Some("/users/me"),
+        own_folders: Vec::new(),
+    });
+}
+
+#[track_caller]
+fn assert_all(lines: &[&str], is_expected: fn(&Ruling) -> bool) {
+    with_policy(|policy| {
+        let wrong = lines.iter().map(|line| (line, policy.command(&Script::parse(line))));
+        assert_eq!(wrong.filter(|(_, ruling)| !is_expected(ruling)).collect::<Vec<_>>(), []);
+    });
+}
+
+#[test]
+fn a_line_is_allowed_when_every_part_is() {
+    let lines = [
+        "cargo test",
+        "cargo   'test' --all 2>&1 | cat",
+        "cd sub && cargo test >/dev/null",
+        "echo 'git push; rm -rf $(pwd)' # git push",
+        "git commit -m 'keep .env out'",
+        "git pushy; git log -- '*.go'",
+        "rm *.o",
+        "cat .git/HEAD",
+    ];
+    assert_all(&lines, |ruling| *ruling == Ruling::Allow);
+}
+
+#[test]
+fn another_part_a_substitution_or_a_redirect_asks() {
+    let lines = [
+        "cargo test; rm a",
+        "cargo test | tee a",
+        "cargo test\nrm a",
+        "cargo test & (rm a)",
+        "if cargo test; then rm a; fi",
+        "cargo testify",
+        "echo $(echo a)",
+        "echo `echo a`",
+        "echo \"$HOME\"",
+        "cat <(echo a)",
+        "echo a > b",
+        "cat < a",
+        "cat <<END\na\nEND",
+        "LD_PRELOAD=a cargo test",
+        "export PATH=.; cargo test",
+        "cargo() { echo; }; cargo test",
+        "cd .. && cargo test",
+        "./cargo test",
+        "rm a.o",
+        "timeout 5 cat $file",
+        "bash script.sh",
+    ];
+    assert_all(&lines, |ruling| matches!(ruling, Ruling::Ask { .. }));
+}
+
+#[test]
+fn a_deny_rule_sees_each_command_however_it_is_wrapped() {
+    let lines = [
+        "git push",
+        "echo a && git push origin",
+        "cd sub; git push",
+        "A=1 B=2 git push",
+        "env -i A=1 git push",
+        "env -S 'git push'",
+        "sudo -u me timeout 5 /usr/bin/git push",
+        "sh -c 'cd sub && git push'",
+        "bash -o pipefail -lc \"sh -c 'git push'\"",
+        "git -C sub -c a=b --no-pager push",
+        "\\git 'pu'sh",
+        "git pu\\\nsh",
+        "git >/dev/null push",
+        "git 2>&1 push",
+        "echo $(git push)",
+        "a=`git push`",
+        "eval git push",
+        "trap 'git push' EXIT",
+        "find . -name a -exec git push \\;",
+        "f() { git push; }",
+        "! git push",
+        "time git push",
+        "bash <<END\ngit push\nEND",
+        "bash <<< 'git push'",
+        "make deploy now",
+        // These may be it.
+        "git $verb",
+        "git {push,}",
+        "$program push",
+        "echo push | xargs git",
+        "echo 'git push' | sh",
+        "git -c alias.p=push p",
+        "git 'push",
+    ];
+    assert_all(&lines, |ruling| matches!(ruling, Ruling::Deny(reason) if reason.contains("bash_deny")));
+}
+
+#[test]
+fn a_line_may_not_name_a_denied_path() {
+    let lines = [
+        "cat .env",
+        "cat ./sub/../.ENV",
+        "cat .e'n'v",
+        "cat .en*",
+        "cat sec*/k?y",
+        "cat < .env",
+        "cd sub && cat ../secrets/key",
+        "cd secrets",
+        "grep -r a secrets",
+        "git show HEAD:.env",
+        "node --env-file=.env",
+        "cat \"$PWD/.env\"",
+        "cat {a,.env}",
+        "for name in .env; do cat $name; done",
+        "sh -c 'cat .env'",
+        "cat ~/.ssh/id",
+    ];
+    assert_all(&lines, |ruling| matches!(ruling, Ruling::Deny(reason) if reason.contains("paths_deny")));
+}
+
+#[test]
+fn a_line_that_may_change_the_rules_or_git_always_asks() {
+    let lines = ["echo {} > .purlin/config.json", "rm -rf .git", "cp a sub/.git/hooks/pre-commit"];
+    assert_all(&lines, |ruling| matches!(ruling, Ruling::Insist(_)));
+}
+
+#[test]
+fn always_is_narrow() {
+    with_policy(|policy| {
+        for (line, rule) in [("go test ./a", "`go test *`"), ("rm -rf build", "exactly `rm -rf build`")] {
+            let Ruling::Ask { always } = policy.command(&Script::parse(line)) else { panic!("{line}") };
+            assert_eq!(always.iter().map(Grant::to_string).collect::<Vec<_>>(), [rule]);
+        }
+    });
+}
+
+#[test]
+fn an_address_is_matched_part_by_part() {
+    with_policy(|policy| {
+        for (url, is_allowed, may_be_private) in [
+            ("https://A.docs.test/api/b?c", true, true),
+            ("https://other.test/.docs.test/api/", false, false),
+            ("https://a.docs.test@other.test/api/", false, false),
+            ("https://a.docs.test/api/../admin", false, false),
+            ("https://a.docs.test:8443/api/", false, false),
+            ("http://127.0.0.1:8080/a", true, true),
+            ("https://any.test/public", true, false),
+        ] {
+            let url = url.parse().unwrap();
+            let found = (policy.fetch(&url) == Ruling::Allow, policy.opens_private_address(&url));
+            assert_eq!(found, (is_allowed, may_be_private), "{url}");
+        }
+    });
+}

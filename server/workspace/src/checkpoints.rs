@@ -1,0 +1,100 @@
+//! Checkpoints: what the project held when a task began, what the task then changed, and the way back.
+//!
+//! A [`Recording`] follows one task. A [`Reversal`] takes one back. Neither writes to a git repository, so
+//! HEAD, the refs and the index stay as they are; git only spares us copying what it already holds.
+
+mod capture;
+mod contents;
+mod difference;
+mod git;
+mod manifest;
+mod recording;
+mod reversal;
+mod sides;
+
+use std::collections::HashSet;
+
+use purlin_protocol::checkpoints::Checkpoint;
+use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_store::{ChangeRow, Checkpoints, StoreError};
+pub use recording::Recording;
+pub use reversal::{Direction, Reversal};
+
+use crate::Workspace;
+use manifest::Manifest;
+
+const MAX_CHECKPOINTS: usize = 200;
+
+/// Why a change to an ignored file has no copy. Such a change is named by undo, but does not make a task
+/// one that changed something: builds and test runs make them all the time.
+const IGNORED: &str = "it is ignored, so no copy was kept";
+
+impl Workspace {
+    /// The latest first.
+    pub fn checkpoints(&self) -> Result<Vec<Checkpoint>, Failure> {
+        let store = Checkpoints::open(self.data()).map_err(refused)?;
+        let rows = store.list().map_err(refused)?.into_iter();
+        rows.map(|row| {
+            Ok(Checkpoint {
+                changed_files: changed_files(&store.changes(row.id).map_err(refused)?),
+                id: row.id,
+                title: row.title,
+                time: row.at,
+                undone: row.undone.is_some(),
+                missing: row.manifest.err(),
+            })
+        })
+        .collect()
+    }
+}
+
+/// Each file's changes, from rows that are sorted by path.
+fn by_file(changes: &[ChangeRow]) -> impl Iterator<Item = &[ChangeRow]> {
+    changes.chunk_by(|a, b| a.path == b.path)
+}
+
+/// One file's changes, with each unbroken run as one. Where a run breaks, somebody else edited the file.
+fn runs(changes: &[ChangeRow]) -> Vec<ChangeRow> {
+    let unbroken = changes.chunk_by(|a, b| a.after.map(|it| it.content) == b.before.map(|it| it.content));
+    let joined = unbroken.map(|run| ChangeRow {
+        after: run[run.len() - 1].after,
+        uncopied: run.iter().find_map(|change| change.uncopied.clone()),
+        ..run[0].clone()
+    });
+    joined.filter(|run| run.before != run.after).collect()
+}
+
+fn is_real_change(changes: &[ChangeRow]) -> bool {
+    runs(changes).iter().any(|run| run.uncopied.as_deref() != Some(IGNORED))
+}
+
+fn changed_files(changes: &[ChangeRow]) -> Vec<String> {
+    by_file(changes).filter(|file| is_real_change(file)).map(|file| file[0].path.clone()).collect()
+}
+
+/// Drops the oldest checkpoints, a quarter at a time, until the store is within bounds or has only `kept`.
+fn make_room(store: &Checkpoints, kept: u32, max_bytes: u64) -> Result<(), StoreError> {
+    loop {
+        let mut rows = store.list()?;
+        let older = rows.iter().filter(|row| row.id < kept).count();
+        if older == 0 || (rows.len() <= MAX_CHECKPOINTS && store.size()? <= max_bytes) {
+            return Ok(());
+        }
+        let dropped = rows.split_off(rows.len() - older.div_ceil(4));
+        let mut needed = HashSet::new();
+        for row in rows {
+            let versions =
+                store.changes(row.id)?.into_iter().flat_map(|change| [change.before, change.after]);
+            needed.extend(versions.flatten().map(|version| version.content));
+            if let Ok(id) = row.manifest {
+                needed.insert(id);
+                needed.extend(Manifest::load(store, &id)?.iter().flat_map(Manifest::contents));
+            }
+        }
+        store.remove_up_to(dropped[0].id, &needed)?;
+    }
+}
+
+fn refused(reason: impl ToString) -> Failure {
+    Failure::new(FailureKind::Refused, reason)
+}

@@ -1,0 +1,292 @@
+//! Undo, redo and restore, each worked out as one edit set before anything is touched.
+
+use std::collections::{BTreeSet, HashSet};
+use std::{fs, io};
+
+use purlin_protocol::checkpoints::{LeftAlone, UndoReport};
+use purlin_protocol::failure::Failure;
+use purlin_store::{ChangeRow, CheckpointRow, Checkpoints, StoreError};
+use purlin_text::{EditSet, FileChange, RelPath, Root, edits_between, read_document, write_atomically};
+
+use super::capture::stamp;
+use super::contents::Contents;
+use super::manifest::{Manifest, fingerprint, is_link};
+use super::sides::{self, Side, carry, is_same};
+use super::{by_file, is_real_change, refused, runs};
+use crate::Workspace;
+use crate::journal::mode;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Undo,
+    Redo,
+}
+
+/// Land `edits`, have the editor save `to_save`, and then [`Reversal::conclude`].
+#[derive(Default)]
+pub struct Reversal {
+    pub edits: EditSet,
+    /// Open files whose saved text needs the change too.
+    pub to_save: Vec<RelPath>,
+    pub report: UndoReport,
+    /// An edit set reads through links, so a file that is or becomes one is replaced apart.
+    links: Vec<(RelPath, Option<Side>)>,
+    /// Each deleted file, with how many of its folders were made for it.
+    emptied: Vec<(RelPath, u32)>,
+    /// The files of the task that need nothing more. A restore settles none.
+    settled: Option<(Direction, Vec<String>)>,
+}
+
+impl Workspace {
+    /// Without an `id`, for the latest task that there is something to do about.
+    pub fn plan_reversal(&self, direction: Direction, id: Option<u32>) -> Result<Reversal, Failure> {
+        let store = Checkpoints::open(self.data()).map_err(refused)?;
+        let (row, changes) = choose(&store, direction, id)?;
+        let mut reversal = Reversal::of(&row)?;
+        if row.is_in_command && direction == Direction::Undo {
+            let reason = format!(
+                "Purlin was stopped during a command, so what that changed is not on record; \
+                 restoring checkpoint {} shows all that differs",
+                row.id
+            );
+            reversal.report.conflicts.push(LeftAlone { path: ".".to_owned(), reason });
+        }
+        let (contents, mut settled) = (Contents::new(&store, self.root()), Vec::new());
+        for file in by_file(&changes) {
+            let (path, mut runs) = (RelPath::new(&file[0].path), runs(file));
+            if direction == Direction::Undo {
+                runs.reverse();
+                runs.iter_mut().for_each(|run| std::mem::swap(&mut run.before, &mut run.after));
+            }
+            let reverse = |now| {
+                runs.iter().try_fold(now, |now, run| {
+                    carry(now, &Side::load(&contents, run.before)?, &Side::load(&contents, run.after)?)
+                })
+            };
+            if let Some(reason) = runs.iter().find_map(|run| run.uncopied.clone()) {
+                reversal.report.left_alone.push(LeftAlone { path: path.to_string(), reason });
+            } else if !runs.is_empty() && !reversal.add(self, &path, file[0].new_folders, reverse) {
+                continue;
+            }
+            settled.push(path.to_string());
+        }
+        Ok(Reversal { settled: Some((direction, settled)), ..reversal })
+    }
+
+    /// Gives every file the text that it had at a checkpoint, whoever has changed it since.
+    pub fn plan_restore(&self, id: u32) -> Result<Reversal, Failure> {
+        let store = Checkpoints::open(self.data()).map_err(refused)?;
+        let rows = store.list().map_err(refused)?;
+        let row = rows.iter().find(|row| row.id == id).ok_or_else(|| no_such(id))?;
+        let mut reversal = Reversal::of(row)?;
+        let manifest = row.manifest.iter().find_map(|it| Manifest::load(&store, it).transpose()).transpose();
+        let manifest =
+            manifest.map_err(refused)?.ok_or_else(|| refused(format!("checkpoint {id} is damaged")))?;
+
+        let (root, contents) = (self.root(), Contents::new(&store, self.root()));
+        let modified: HashSet<_> = self.modified_buffers().into_iter().collect();
+        for (path, entry) in &manifest.0 {
+            let is_as_then = stamp(root, path).is_some_and(|it| fingerprint(&it) == entry.fingerprint);
+            if is_as_then && entry.is_settled && !modified.contains(path) {
+                continue;
+            }
+            match entry.keeping.why_uncopied() {
+                Some(reason) => reversal.leave(path, reason),
+                None => _ = reversal.add(self, path, 0, |_| Side::load(&contents, Some(entry.version()))),
+            }
+        }
+        let mut made = Vec::new();
+        for later in rows.iter().filter(|row| row.id >= id) {
+            made.extend(store.changes(later.id).map_err(refused)?);
+        }
+        made.retain(|change| change.before.is_none() && change.uncopied.is_none());
+        made.sort_by(|a, b| a.path.cmp(&b.path));
+        for path in self.refresh().paths().iter().filter(|path| manifest.get(path).is_none()) {
+            match made.binary_search_by(|change| change.path.as_str().cmp(path.as_str())) {
+                Ok(index) => _ = reversal.add(self, path, made[index].new_folders, |_| Ok(None)),
+                Err(_) => reversal.leave(path, "it is newer, but no task made it"),
+            }
+        }
+        // A restore is undone through the record of its edits, and these would not be in it.
+        for (path, _) in std::mem::take(&mut reversal.links) {
+            reversal.report.changed_files.retain(|changed| changed != path.as_str());
+            reversal.leave(&path, "it is or was a symbolic link");
+        }
+        Ok(reversal)
+    }
+}
+
+fn no_such(id: u32) -> Failure {
+    refused(format!("there is no checkpoint {id}; `checkpoints` lists those that are kept"))
+}
+
+/// A task with its changes that are still to be reversed. One without a checkpoint is chosen like any other,
+/// and then refused: going past it would undo the wrong task.
+fn choose(
+    store: &Checkpoints,
+    direction: Direction,
+    id: Option<u32>,
+) -> Result<(CheckpointRow, Vec<ChangeRow>), Failure> {
+    let mut rows = store.list().map_err(refused)?;
+    rows.retain(|row| id.is_none_or(|id| row.id == id));
+    if let (Some(id), []) = (id, &rows[..]) {
+        return Err(no_such(id));
+    }
+    let is_redo = direction == Direction::Redo;
+    if is_redo {
+        rows.retain(|row| row.undone.is_some());
+        rows.sort_by_key(|row| std::cmp::Reverse(row.undone));
+    }
+    for row in rows {
+        let mut changes = store.changes(row.id).map_err(refused)?;
+        changes.retain(|change| change.is_undone == is_redo);
+        if row.manifest.is_err() || row.is_in_command || by_file(&changes).any(is_real_change) {
+            return Ok((row, changes));
+        }
+    }
+    Err(refused(if is_redo { "there is nothing to redo" } else { "there is nothing to undo" }))
+}
+
+impl Reversal {
+    fn of(row: &CheckpointRow) -> Result<Self, Failure> {
+        if let Err(reason) = &row.manifest {
+            return Err(refused(format!(
+                "\"{}\" has no checkpoint ({reason}), so nothing was changed. To undo an earlier task, give its \
+                 number from `checkpoints`",
+                row.title
+            )));
+        }
+        let report = UndoReport { checkpoint: row.id, title: row.title.clone(), ..UndoReport::default() };
+        Ok(Self { report, ..Self::default() })
+    }
+
+    fn leave(&mut self, path: &RelPath, reason: &str) {
+        self.report.left_alone.push(LeftAlone { path: path.to_string(), reason: reason.to_owned() });
+    }
+
+    /// Plans for one file to become what `target` makes of it. False if that is a conflict.
+    fn add(
+        &mut self,
+        workspace: &Workspace,
+        path: &RelPath,
+        new_folders: u32,
+        target: impl Fn(Option<Side>) -> Result<Option<Side>, String>,
+    ) -> bool {
+        let planned = sides::current(workspace, path).and_then(|(disk, buffer)| {
+            let on_disk = target(disk.clone());
+            let wanted = match &buffer {
+                Some(open) if disk.is_some() || on_disk.as_ref().is_ok_and(Option::is_none) => {
+                    let wanted = target(buffer.clone())?;
+                    if let Some(wanted) =
+                        wanted.as_ref().filter(|it| it.document.hash() != open.document.hash())
+                    {
+                        self.to_save
+                            .extend(on_disk.is_ok_and(|it| !is_same(&it, &disk)).then(|| path.clone()));
+                        let edits = edits_between(open.document.text(), wanted.document.text());
+                        let added = self.edits.edit(path.clone(), &open.document, edits);
+                        return added.map(|()| true).map_err(|error| error.to_string());
+                    }
+                    // The editor has the wanted text already, as when it has not seen a command's change.
+                    match on_disk {
+                        Ok(on_disk) if is_same(&on_disk, &wanted) => on_disk,
+                        _ if wanted.is_none() => None,
+                        _ => return Ok(false),
+                    }
+                }
+                _ => on_disk?,
+            };
+            self.emptied.extend(wanted.is_none().then(|| (path.clone(), new_folders)));
+            Ok(self.add_on_disk(path, disk, wanted))
+        });
+        match planned {
+            Ok(is_changed) => self.report.changed_files.extend(is_changed.then(|| path.to_string())),
+            Err(ref reason) => {
+                self.report.conflicts.push(LeftAlone { path: path.to_string(), reason: reason.clone() })
+            }
+        }
+        planned.is_ok()
+    }
+
+    /// Says whether there is anything to do.
+    fn add_on_disk(&mut self, path: &RelPath, found: Option<Side>, wanted: Option<Side>) -> bool {
+        let exact = |side: &Option<Side>| side.as_ref().map(|it| (it.document.to_bytes(), it.mode));
+        if exact(&found) == exact(&wanted) {
+            return false;
+        }
+        match (found, wanted) {
+            (found, wanted) if found.iter().chain(&wanted).any(|side| is_link(side.mode)) => {
+                self.links.push((path.clone(), wanted));
+            }
+            (found, Some(Side { document, mode })) => {
+                self.edits.replace(
+                    path.clone(),
+                    found.as_ref().map(|it| &it.document),
+                    document.to_bytes(),
+                    Some(mode),
+                );
+            }
+            (found, None) => found.iter().for_each(|found| self.edits.delete(path.clone(), &found.document)),
+        }
+        true
+    }
+
+    /// The edits against the text that they were planned on.
+    pub fn changes(&self, workspace: &Workspace) -> Result<Vec<FileChange>, Failure> {
+        let root = workspace.root();
+        let read = |path: &RelPath| {
+            if self.edits.is_whole(path) {
+                read_document(root, path).map(Into::into)
+            } else {
+                workspace.read(root, path)
+            }
+        };
+        self.edits.changes_against(read).map_err(refused)
+    }
+
+    /// Call it once the edits have landed.
+    pub fn conclude(mut self, workspace: &Workspace) -> Result<UndoReport, Failure> {
+        let root = workspace.root();
+        for (path, wanted) in &self.links {
+            if let Err(error) = relink(root, path, wanted.as_ref()) {
+                self.report.changed_files.retain(|changed| changed != path.as_str());
+                self.report.conflicts.push(LeftAlone { path: path.to_string(), reason: error.to_string() });
+            }
+        }
+        let places: Vec<_> =
+            self.emptied.iter().map(|(path, count)| (root.join(path), *count as usize)).collect();
+        let folders: BTreeSet<_> =
+            places.iter().flat_map(|(place, count)| place.ancestors().skip(1).take(*count)).collect();
+        for folder in folders.into_iter().rev() {
+            // Fails, as it should, on a folder that has gained other files.
+            let _ = fs::remove_dir(folder);
+        }
+        if let Some((direction, paths)) = &self.settled {
+            let mark = || -> Result<(), StoreError> {
+                Checkpoints::open(workspace.data())?.set_undone(
+                    self.report.checkpoint,
+                    paths,
+                    *direction == Direction::Undo,
+                )
+            };
+            mark().map_err(|error| {
+                refused(format!("the files were changed, but that is not on record: {error}"))
+            })?;
+        }
+        Ok(self.report)
+    }
+}
+
+fn relink(root: &Root, path: &RelPath, wanted: Option<&Side>) -> io::Result<()> {
+    let place = root.join(path);
+    if place.symlink_metadata().is_ok() {
+        fs::remove_file(&place)?;
+    }
+    let Some(Side { document, mode }) = wanted else { return Ok(()) };
+    place.parent().map_or(Ok(()), fs::create_dir_all)?;
+    #[cfg(unix)]
+    if is_link(*mode) {
+        use std::os::unix::ffi::OsStringExt;
+        return std::os::unix::fs::symlink(std::ffi::OsString::from_vec(document.to_bytes()), place);
+    }
+    write_atomically(&place, &document.to_bytes(), mode::to_permissions(*mode))
+}

@@ -1,0 +1,124 @@
+//! Stored conversations.
+
+use super::*;
+
+fn said(request: &CapturedRequest) -> Vec<&str> {
+    request.messages_from("user")
+}
+
+#[test]
+fn continue_takes_this_projects_latest() {
+    let project = Sandbox::new(&[("../other/a", "")]);
+    run(&project, &["an older task"], [done()]);
+    let latest = run(&project, &["the latest task"], [done()]).0.json();
+    run(&project, &["--dir", "../other", "another project's task"], [done()]);
+
+    let (finished, requests) = run(&project, &["--continue", "go on"], [done()]);
+
+    assert_eq!(
+        (said(&requests[0]), &finished.json()["sessionId"]),
+        (vec!["the latest task", "go on"], &latest["sessionId"])
+    );
+    let sessions = project.run(&["--json", "sessions"]).json()["sessions"].take();
+    assert_eq!(
+        [&sessions[0]["title"], &sessions[1]["title"], &sessions[2]],
+        [&json!("the latest task"), &json!("an older task"), &Value::Null]
+    );
+}
+
+#[test]
+fn they_are_listed_named_resumed_and_never_deleted() {
+    let project = Sandbox::new(&[]);
+    let lines = "about apples\n/resume name fruit\n/clear\nabout cars\n/sessions\n/resume 2\nmore apples\n/clear\n/resume fruit\nand more\n";
+    let (finished, requests) = converse(&project, &[], lines, std::iter::repeat_n(done(), 4));
+    assert_has(
+        finished.exits_with(0).stdout,
+        "  1  about cars  (1 task, just now)\n  2  [fruit] about apples",
+    );
+    assert_eq!(
+        (said(&requests[1]), said(&requests[3])),
+        (vec!["about cars"], vec!["about apples", "more apples", "and more"])
+    );
+
+    let (finished, requests) = converse(&project, &["--resume"], "2\nfaster\n", [done()]);
+    assert_has(finished.stderr, "Which one?");
+    assert_eq!(said(&requests[0]), ["about cars", "faster"]);
+    project.run(&["--resume", TASK]).exits_with(2);
+}
+
+#[test]
+fn the_editor_and_the_terminal_share_them_one_task_at_a_time() {
+    let project = Sandbox::new(&[]);
+    let mut editor = Editor::start(&project);
+    let id = run(&project, &["from the terminal"], [done()]).0.json()["sessionId"].take();
+    let model = ScriptedModel::start([bash("true"), done()]);
+    editor.call(
+        "purlin/run",
+        json!({"task": "from the editor", "sessionId": id, "model": model.spec(Format::OpenAi)}),
+    );
+    let question = editor.expect("purlin/approval");
+
+    assert_has(run(&project, &["--continue", TASK], []).0.exits_with(1).stdout, "busy");
+
+    editor.answer(&question, json!({"decision": "allow"}));
+    event(&mut editor, "finished");
+    assert_eq!(
+        said(&run(&project, &["--continue", "and back"], [done()]).1[0]),
+        ["from the terminal", "from the editor", "and back"]
+    );
+}
+
+#[test]
+fn a_kill_loses_no_message_and_the_next_request_is_valid() {
+    let project = Sandbox::new(&[("a", "text")]);
+    let last = bash("kill -9 $PPID").and_call("list_files", json!({}));
+    assert_eq!(run(&project, &["--yes", TASK], [read("a"), last]).0.code, None);
+
+    let (_, requests) = run(&project, &["--continue", "go on"], [done()]);
+
+    let results: Vec<_> = requests[0].messages_from("tool").into_iter().map(str::to_owned).collect();
+    assert_each_has(&results, &["1\ttext", "Purlin was stopped", "Purlin was stopped"]);
+    let stored = project.run(&["--json", "sessions", "1"]).json();
+    assert_eq!(
+        [&stored["audit"][1]["subject"], &stored["audit"][1]["outcome"]],
+        ["Run `kill -9 $PPID`", "allowed in advance"]
+    );
+}
+
+#[test]
+fn a_damaged_store_is_said_and_left_as_it_is() {
+    let project = Sandbox::new(&[]);
+    project.run(&["sessions"]).exits_with(0);
+    let data = project.home().join("data/projects").read_dir().unwrap().next().unwrap().unwrap().path();
+    std::fs::remove_dir_all(&data).and_then(|()| std::fs::create_dir(&data)).unwrap();
+    std::fs::write(data.join("history.sqlite"), "not a database, but somebody's all the same").unwrap();
+
+    assert_has(run(&project, &[TASK], [done()]).0.exits_with(0).stderr, "is not being saved");
+    assert!(project.stores("somebody's all the same"));
+}
+
+/// `stored/1` is what the first schema held after one task. No later release may fail to open it.
+#[test]
+fn what_the_first_schema_stored_still_opens() {
+    let project = Sandbox::new(&[("a", "new\n"), ("made", "text\n")]);
+    project.run(&["sessions"]).exits_with(0);
+    let data = project.home().join("data/projects").read_dir().unwrap().next().unwrap().unwrap().path();
+    std::fs::remove_dir_all(&data).and_then(|()| std::fs::create_dir(&data)).unwrap();
+    for (name, dump) in [
+        ("history", include_str!("stored/1/history.sql")),
+        ("checkpoints", include_str!("stored/1/checkpoints.sql")),
+    ] {
+        rusqlite::Connection::open(data.join(format!("{name}.sqlite"))).unwrap().execute_batch(dump).unwrap();
+    }
+
+    let stored = project.run(&["--json", "sessions", "kept"]).exits_with(0).json();
+    assert_eq!((&stored["steps"][0]["title"], &stored["usage"]["modelCalls"]), (&json!("Edit"), &json!(5)));
+    let (_, requests) = run(&project, &["--continue", "go on"], [bash("touch made"), done()]);
+    assert_has(said(&requests[0])[0], "The user said: change @a");
+    assert_has(requests[1].messages_from("tool")[0], "exit code 0");
+    project.run(&["undo"]).exits_with(0);
+    assert_eq!((project.read("a").as_str(), project.has("made")), ("old\n", false));
+    project.write("a", "other");
+    project.run(&["restore", "1", "--yes"]).exits_with(0);
+    assert_eq!(project.read("a"), "old\n");
+}

@@ -1,0 +1,40 @@
+//! Lines from standard input, while other things go on.
+
+use std::io::{self, IsTerminal};
+
+use tokio::sync::oneshot;
+
+/// Whether there is a person to show something and to hear from.
+pub fn is_attended() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// The next line, or `None` at the end of the input. At a Unix terminal, dropping the future loses nothing.
+pub async fn line() -> Option<String> {
+    let read = || {
+        let mut bytes = Vec::new();
+        let length = io::BufRead::read_until(&mut io::stdin().lock(), b'\n', &mut bytes).ok()?;
+        (length > 0).then(|| String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']).to_owned())
+    };
+    #[cfg(unix)]
+    if io::stdin().is_terminal() {
+        while !has_input() {
+            tokio::time::sleep(std::time::Duration::from_millis(25)).await;
+        }
+        return read();
+    }
+    // Elsewhere a read cannot be cancelled, so it gets a thread that nothing waits for.
+    let (sender, receiver) = oneshot::channel();
+    std::thread::spawn(move || sender.send(read()));
+    receiver.await.ok().flatten()
+}
+
+/// A terminal has input once a whole line has been entered.
+#[cfg(unix)]
+fn has_input() -> bool {
+    use std::os::fd::AsFd;
+
+    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+    poll(&mut [PollFd::new(io::stdin().as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO)
+        .is_ok_and(|ready| ready > 0)
+}
