@@ -56,6 +56,15 @@ install_go() {
   from_conda 'go gofmt gopls' go-nocgo=1.26.3 gopls=0.20.0
 }
 
+install_pyright() {
+  local package=pyright@1.1.405 folder=$PURLIN_PEERS/pyright
+  pyright=$folder/node_modules/pyright
+  ln -sfn "$pyright/langserver.index.js" "$PURLIN_PEERS/bin/pyright-langserver"
+  is_current "$folder" "$package" && return
+  npm install --prefix "$folder" --no-audit --no-fund --loglevel error "$package" >&2
+  echo "$package" >"$folder/.recipe"
+}
+
 install_gin() {
   from_debian golang-github-gin-gonic-gin-dev
 }

@@ -4,9 +4,13 @@
 // Clippy exempts only the bodies of test functions, and here everything is test code.
 #![allow(clippy::unwrap_used)]
 
+mod diagnostics;
 mod gin;
 mod headline;
 mod model_servers;
 mod neovim;
 mod program;
+#[path = "../purlin/scripted_model.rs"]
+#[allow(dead_code, reason = "the other suite uses the rest")]
+mod scripted_model;
 mod tool_calling;

@@ -1,6 +1,7 @@
 //! The plugin in a real Neovim, beside a real gopls, on gin. Each script in `neovim/` plays the user.
 
 use std::fs;
+use std::process::Command;
 
 use crate::gin::Gin;
 use crate::program::{PURLIN, succeed};
@@ -9,10 +10,14 @@ use crate::program::{PURLIN, succeed};
 const TYPED_CALL: &str = "\nfunc typed(w ResponseWriter) (string, int) { return \"é😀\", w.StatusCode() }\n";
 
 fn play(gin: &Gin, script: &str) {
+    play_with(gin.command("nvim"), script);
+}
+
+pub fn play_with(mut neovim: Command, script: &str) {
     let repository = env!("CARGO_MANIFEST_DIR");
     let scripts = format!("{repository}/tests/peers/neovim");
     succeed(
-        gin.command("nvim")
+        neovim
             .env("PURLIN_BINARY", PURLIN)
             .env("PURLIN_PLUGIN", format!("{repository}/editors/nvim"))
             .env("LUA_PATH", format!("{scripts}/?.lua;;"))

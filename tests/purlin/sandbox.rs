@@ -105,8 +105,8 @@ fn files_under(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         if path.is_dir() {
             files.extend(files_under(&path));
-        } else {
-            files.insert(path.clone(), fs::read(path).unwrap());
+        } else if let Ok(bytes) = fs::read(&path) {
+            files.insert(path, bytes);
         }
     }
     files

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{ArgGroup, Args, Parser, Subcommand, value_parser};
+use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, value_parser};
 
 const EXAMPLES: &str = "\
 With no task or command, Purlin takes tasks at a prompt, where /help lists what else it takes.
@@ -251,6 +251,10 @@ pub enum Parsed {
     /// Help or the version was asked for.
     Help(String),
     Invalid(String),
+}
+
+pub fn help() -> String {
+    Arguments::command().render_help().ansi().to_string()
 }
 
 /// Known before parsing, since a usage error is JSON too.

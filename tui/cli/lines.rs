@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 
 use purlin_protocol::commands::CompleteParams;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::methods;
 use purlin_protocol::params::NoParams;
 use purlin_protocol::run::Flag;
 
-use crate::arguments::TaskOptions;
+use crate::arguments::{self, TaskOptions};
 use crate::client::Client;
 use crate::console::FAINT;
 use crate::ending::Exit;
@@ -51,6 +51,15 @@ pub async fn converse(options: TaskOptions, client: &mut Client<'_>) -> Result<E
         if result.flags.contains(&Flag::Cancelled) {
             conversation.pending.drain(..).for_each(|line| client.console.warn(&format!("not sent: {line}")));
         }
+    }
+    if prompt.is_none() && conversation.id.is_none() {
+        if client.console.is_json() {
+            return Err(Failure::new(
+                FailureKind::Usage,
+                "no task was given, as an argument or on standard input",
+            ));
+        }
+        client.console.print(&arguments::help());
     }
     Ok(exit)
 }

@@ -44,6 +44,9 @@ return {
       start(root_of(buffer) or vim.fs.dirname(file))
     end
   end,
+  on_attach = function(client, buffer)
+    require("purlin.diagnostics").forward(client, buffer)
+  end,
   commands = {
     ["purlin.rename"] = function(command, context)
       require("purlin.graph").rename(client_of(context), command.arguments[1])

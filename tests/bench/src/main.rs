@@ -1,6 +1,9 @@
-//! Two measurements for `tests/bench/scale`, each on the working folder: bare parsing, and typing.
+//! Measurements on the working folder: bare parsing and typing for `scale`, turns and a checkpoint
+//! for `harness`.
 
+mod checkpoint;
 mod server;
+mod turns;
 mod typing;
 
 use std::fs;
@@ -21,7 +24,9 @@ fn main() -> Result<()> {
     match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["parse"] => parse_all(),
         ["type", purlin] => typing::measure(purlin),
-        _ => Err("usage: purlin-bench parse | type PURLIN".into()),
+        ["checkpoint"] => checkpoint::measure(),
+        ["turns", purlin, kind] => turns::measure(purlin, kind),
+        _ => Err("usage: purlin-bench parse | type PURLIN | turns PURLIN KIND | checkpoint".into()),
     }
 }
 

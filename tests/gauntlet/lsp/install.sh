@@ -2,14 +2,6 @@
 # What the oracles that drive a language server from Python have in common.
 source tests/peers/install.sh
 
-install_pyright() {
-  local package=pyright@1.1.405 folder=$PURLIN_PEERS/pyright
-  pyright=$folder/node_modules/pyright
-  is_current "$folder" "$package" && return
-  npm install --prefix "$folder" --no-audit --no-fund --loglevel error "$package" >&2
-  echo "$package" >"$folder/.recipe"
-}
-
 # copy_oracle FROM TO
 copy_oracle() {
   mkdir -p "$2"

@@ -31,7 +31,7 @@ fn usage_errors_exit_with_two_and_are_json_on_request() {
 }
 
 #[test]
-fn no_arguments_print_help() {
+fn no_arguments_and_no_input_print_help() {
     assert_contains(&shop().run(&[]).exits_with(0).stdout, "Usage: purlin");
 }
 

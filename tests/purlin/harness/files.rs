@@ -82,9 +82,8 @@ fn the_terminal_does_not_write_under_an_editors_unsaved_changes() {
     let mut editor = Editor::start(&project);
     editor.open("a", "old\ntyped.unsaved\n");
     editor.open("unsaved.marker", "new");
-    while !project.stores("unsaved.marker") {
-        editor.call("purlin/symbols", json!({"query": "x"}));
-    }
+    let mut rounds = (0..10_000).map(|_| editor.call("purlin/symbols", json!({"query": "x"})));
+    assert!(rounds.any(|_| project.stores("unsaved.marker")));
     assert_has(&act(&project, &["--yes"], [edit("a", "old", "new")]).1[0], "unsaved changes in the editor");
 
     drop(editor);

@@ -11,6 +11,10 @@ local transcript
 ---@type table<string, vim.lsp.Client>
 local running = {}
 
+--- The conversation that the next task goes on with, by client id.
+---@type table<integer, string>
+local sessions = {}
+
 ---@return integer buffer
 local function transcript_buffer()
   if not (transcript and vim.api.nvim_buf_is_loaded(transcript)) then
@@ -48,7 +52,13 @@ end
 function M.run(client, task)
   reveal_transcript()
   append_line("# " .. task)
-  server.request(client, "purlin/run", { task = task }, function(run)
+  local run_id = next(running)
+  if run_id and running[run_id] == client and not vim.startswith(task, "/") then
+    return server.request(client, "purlin/queue", { runId = run_id, text = task }, function()
+      append_line("Queued for the model's next turn.")
+    end)
+  end
+  server.request(client, "purlin/run", { task = task, sessionId = sessions[client.id] }, function(run)
     running[run.runId] = client
   end)
 end
@@ -78,6 +88,13 @@ function M.show_event(client, event)
     append_line(("```\n%s\n```"):format(vim.trim(event.output)))
   elseif event.kind == "notice" then
     append_line(event.message)
+    if event.loud then
+      server.notify(event.message, vim.log.levels.WARN)
+    end
+  elseif event.kind == "steps" then
+    for _, step in ipairs(event.steps) do
+      append_line(("- [%s] %s"):format(({ done = "x", active = ">" })[step.status] or " ", step.title))
+    end
   elseif event.kind == "result" then
     local quickfix, result = require("purlin.quickfix"), event.result
     quickfix.show(
@@ -90,6 +107,10 @@ function M.show_event(client, event)
     )
   elseif event.kind == "finished" then
     running[event.runId] = nil
+    sessions[client.id] = event.sessionId
+    for _, text in ipairs(event.unread or {}) do
+      append_line("Not read: " .. text)
+    end
     local ending = event.ok and "done." or event.error.message
     append_line(event.ok and "Done." or ending)
     server.notify(ending, event.ok and vim.log.levels.INFO or vim.log.levels.ERROR)
@@ -98,19 +119,25 @@ end
 
 --- Answers `purlin/approval`. Neovim runs it in a coroutine, so it can wait for any kind of picker.
 ---@param approval purlin.Approval
----@return { decision: "allow"|"deny" }
+---@return { decision: "allow"|"always"|"deny" }
 function M.approve(approval)
   reveal_transcript()
-  append_line(("```%s\n%s\n```"):format(approval.diff and "diff" or "sh", vim.trim(approval.diff or approval.command)))
+  local details = vim.trim(approval.diff or approval.command or approval.url)
+  append_line(("```%s\n%s\n```"):format(approval.diff and "diff" or "sh", details))
+  if approval.reason then
+    append_line(approval.reason)
+  end
+  -- Deny comes first: the question may arrive in the middle of typing, and take a stray key.
+  local choices = { "Deny", "Allow", approval.always and "Always allow " .. approval.always }
   local waiting = coroutine.running()
   vim.schedule(function()
     vim.cmd.redraw()
-    -- Deny comes first: the question may arrive in the middle of typing, and take a stray key.
-    vim.ui.select({ "Deny", "Allow" }, { prompt = approval.title .. "?" }, function(choice)
+    vim.ui.select(choices, { prompt = approval.title .. "?" }, function(choice)
       assert(coroutine.resume(waiting, choice))
     end)
   end)
-  return { decision = coroutine.yield() == "Allow" and "allow" or "deny" }
+  local choice = coroutine.yield() or "Deny"
+  return { decision = choice == "Deny" and "deny" or choice == "Allow" and "allow" or "always" }
 end
 
 return M

@@ -44,6 +44,9 @@
 ---@field title string
 ---@field diff? string
 ---@field command? string
+---@field url? string
+---@field reason? string
+---@field always? string
 
 ---@class purlin.Event
 ---@field runId string

@@ -90,7 +90,7 @@ impl Session {
 
     /// Starts to watch the disk and to fill the cache. No answer waits for either, or depends on them.
     pub(super) fn warm_up(self: &Arc<Self>) {
-        tokio::spawn(self.clone().announce_unsaved_files());
+        tokio::spawn(self.clone().announce_unsaved_files(self.documents.activity()));
         if self.works_ahead {
             self.workspace().watch();
             let session = self.clone();
@@ -101,8 +101,7 @@ impl Session {
     }
 
     /// Keeps the terminal and other editors from writing under this editor's unsaved changes.
-    async fn announce_unsaved_files(self: Arc<Self>) {
-        let mut activity = self.documents.activity();
+    async fn announce_unsaved_files(self: Arc<Self>, mut activity: watch::Receiver<()>) {
         while let Some(Ok(())) = self.editor.link.closed.run_until_cancelled(activity.changed()).await {
             let announcing = self.blocking(|session| {
                 session.workspace().announce_modified_buffers();
