@@ -45,7 +45,7 @@ pub struct TaskOptions {
     /// Allow edits and commands without asking
     #[arg(long, global = true)]
     pub yes: bool,
-    /// Like --yes, and files outside the project are within reach too; deny rules still hold
+    /// Like --yes, and the file tools reach outside the project too; deny rules still hold
     #[arg(long, global = true)]
     pub overdrive: bool,
     /// Look and plan, and change nothing

@@ -58,8 +58,13 @@ impl<'a> Guards<'a> {
         match result {
             Ok(output) => {
                 self.unmet.remove(&Obligation::Tool(tool.to_owned()));
-                self.fresh_check.take_if(|_| !output.changed.is_empty());
-                output.command.iter().for_each(|(command, ending)| self.note_command(command, *ending));
+                self.fresh_check.take_if(|_| {
+                    output.changed.iter().any(|path| !matches!(path.extension(), Some("md" | "rst")))
+                });
+                output
+                    .command
+                    .iter()
+                    .for_each(|(command, ending)| self.note_command(command, *ending, &output.text));
             }
             Err(ToolError::PlanMode(_)) => {}
             Err(error) if error.is_unapproved() || tool == ApplyRenamePlan::NAME => {
@@ -70,7 +75,7 @@ impl<'a> Guards<'a> {
         }
     }
 
-    fn note_command(&mut self, command: &str, ending: Ending) {
+    fn note_command(&mut self, command: &str, ending: Ending, output: &str) {
         let is_named = wording::names_as_check(self.task, command);
         if is_named {
             let check = Obligation::Check(command.to_owned());
@@ -78,8 +83,14 @@ impl<'a> Guards<'a> {
             self.unmet.remove(&check);
             self.unmet.extend(Stop::for_check(command, ending).map(|stop| (check, stop)));
         }
-        if is_named || Script::parse(command).launches().any(|words| wording::runs_tests(&words)) {
-            self.fresh_check = Some((command.to_owned(), ending));
+        let runs_tests: Vec<_> =
+            Script::parse(command).launches().map(|words| wording::runs_tests(&words)).collect();
+        if is_named || runs_tests.contains(&true) {
+            // The exit code of `go test | tail` is that of `tail`.
+            let is_masked = ending == Ending::Exited(0)
+                && runs_tests.last() == Some(&false)
+                && wording::shows_failure(output);
+            self.fresh_check = Some((command.to_owned(), if is_masked { Ending::Exited(1) } else { ending }));
         }
     }
 
@@ -157,7 +168,7 @@ impl<'a> Guards<'a> {
             let review = tokio::task::spawn_blocking(move || workspace.questions().review(earlier)).await;
             review.map_err(|error| error.to_string())?.map_err(|failure| failure.message)
         };
-        let review = match run.caller.cancel.run_until_cancelled(reviewing).await {
+        let mut review = match run.caller.cancel.run_until_cancelled(reviewing).await {
             Some(Ok(review)) => review,
             Some(Err(reason)) => return run.notice(format!("the change could not be checked: {reason}")),
             None => return,
@@ -171,6 +182,12 @@ impl<'a> Guards<'a> {
             run.log.emit(Event::Result { result: result.clone().into() });
             run.result.results.push(result);
         }
+        // "Add a helper `g`" asks for something that nothing uses yet.
+        let is_asked_for = |finding: &Finding| {
+            let name = finding.message.split('`').nth(1).and_then(|it| it.rsplit('.').next());
+            self.task.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| Some(word) == name)
+        };
+        review.findings.retain(|finding| finding.flag != Flag::DeadCode || !is_asked_for(finding));
         run.flags.extend(review.findings.iter().map(|finding| finding.flag));
         run.result.findings = review.findings;
     }

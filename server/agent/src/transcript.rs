@@ -1,8 +1,10 @@
 //! A conversation as it is stored: entries that are only ever added, and the messages that they amount to.
 
+use std::collections::HashSet;
+
 use purlin_models::{Message, ToolCall};
 use purlin_store::History;
-use purlin_tools::Redactor;
+use purlin_tools::{READ_POINTER, Redactor};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -71,6 +73,9 @@ pub(crate) struct CallResult {
     pub ending: Option<String>,
     /// The file that `text` holds all of.
     pub whole_read: Option<String>,
+    /// The file that `text` is a pointer to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points_to: Option<String>,
 }
 
 impl Entry {
@@ -94,6 +99,14 @@ impl Entry {
         };
         texts.into_iter().for_each(|text| *text = redactor.redact(text));
         entry
+    }
+
+    fn pointed_file(&self) -> Option<&str> {
+        match self {
+            Self::Attachment { path, text, .. } if text == READ_POINTER => Some(path),
+            Self::Result(result) => result.points_to.as_deref(),
+            _ => None,
+        }
     }
 
     /// The path and the text, if this has all of a file.
@@ -160,9 +173,13 @@ impl Transcript {
         let (ledger, start, whole_from) = self.window();
         let mut messages = vec![Message::System(instructions.to_owned())];
         let (mut preface, mut unanswered) = (ledger.map(|it| format!("{it}\n\n")), Vec::<&StoredCall>::new());
+        let mut at_hand = HashSet::new();
         for (index, entry) in self.entries.iter().enumerate().skip(start) {
+            at_hand.extend(entry.whole_file().filter(|_| index >= whole_from).map(|(path, _)| path));
+            let is_dangling = entry.pointed_file().is_some_and(|path| !at_hand.contains(path));
             let output = |text: &str| {
-                if index < whole_from && text.len() > DROPPED.len() { DROPPED } else { text }.to_owned()
+                if is_dangling || (index < whole_from && text.len() > DROPPED.len()) { DROPPED } else { text }
+                    .to_owned()
             };
             match entry {
                 Entry::Result(_) if !unanswered.is_empty() => _ = unanswered.remove(0),

@@ -121,7 +121,7 @@ impl Turns<'_, '_> {
             let reads = self.run.gate.with_memory(|memory| memory.clone());
             let (id, read) = (format!("attachment-{number}"), ReadFile::from_the_start(path.clone()));
             let Ok(mut output) = self.run.gate.pass(&id, read.into()).await else { continue };
-            self.replace_with_pointer(&mut output);
+            let pointed = self.replace_with_pointer(&mut output);
             let Some(left) = room.checked_sub(compaction::tokens(output.text.len())) else {
                 self.run.gate.with_memory(|memory| *memory = reads);
                 self.run.notice(format!("{path} was not attached, for want of room in the model's window"));
@@ -129,7 +129,7 @@ impl Turns<'_, '_> {
             };
             room = left;
             let is_whole = output.whole_read.is_some();
-            let path = output.whole_read.map_or(path, |path| path.to_string());
+            let path = output.whole_read.map(|path| path.to_string()).or(pointed).unwrap_or(path);
             self.run.push(Entry::Attachment { path, text: output.text, is_whole });
         }
     }

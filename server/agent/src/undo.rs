@@ -6,13 +6,20 @@ use purlin_config::Level;
 use purlin_protocol::checkpoints::{Checkpoint, CheckpointsReport, LeftAlone, RestoreParams, UndoReport};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::run::{Action, Approval, Decision};
-use purlin_text::{EditSet, FileChange};
+use purlin_text::{EditSet, FileChange, RelPath};
 use purlin_tools::{Host, counted};
 use purlin_workspace::{Direction, Recording, Reversal, Workspace};
 
 use crate::{Agent, ago, refused, usage};
 
 const FILES_LISTED: usize = 30;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Undoable {
+    Should,
+    /// It overwrites what is kept nowhere else.
+    Must,
+}
 
 impl Agent {
     pub fn checkpoints(&self) -> Result<CheckpointsReport, Failure> {
@@ -41,9 +48,33 @@ impl Agent {
     ) -> Result<UndoReport, Failure> {
         let (verb, done) = if direction == Direction::Undo { ("Undo", "Undid") } else { ("Redo", "Redid") };
         self.workspace.configure().map_err(usage)?;
+        let (mut report, mut unsaved) = self.reverse_once(direction, id, verb, host).await?;
+        // A file that was in a folder's way, or a folder in a file's, has gone now.
+        if !report.conflicts.is_empty()
+            && !report.changed_files.is_empty()
+            && let Ok((again, more)) = self.reverse_once(direction, Some(report.checkpoint), verb, host).await
+        {
+            report.conflicts.retain(|conflict| !again.changed_files.contains(&conflict.path));
+            report.changed_files.extend(again.changed_files);
+            unsaved.extend(more);
+        }
+        let mut report = self.describe(report, &unsaved, (verb, done));
+        if direction == Direction::Undo && !report.changed_files.is_empty() {
+            report.text += "\nRedo brings back all that this took away.";
+        }
+        Ok(report)
+    }
+
+    async fn reverse_once(
+        &self,
+        direction: Direction,
+        id: Option<u32>,
+        verb: &str,
+        host: &dyn Host,
+    ) -> Result<(UndoReport, Vec<RelPath>), Failure> {
         let reversal = self.blocking(move |workspace| workspace.plan_reversal(direction, id)).await?;
         host.land(&format!("{verb}: {}", reversal.report.title), &reversal.edits).await.map_err(refused)?;
-        self.conclude(reversal, (verb, done), host).await
+        self.conclude(reversal, host).await
     }
 
     /// It is itself recorded, so undo brings back whatever it overwrites.
@@ -75,8 +106,9 @@ impl Agent {
         // Switched off or not: this may overwrite the user's own work.
         let settings = purlin_config::Checkpoints { is_enabled: true, ..settings };
         let landing = async { host.land(&title, &reversal.edits).await.map_err(refused) };
-        self.recorded(&title, changes, settings, landing).await?;
-        self.conclude(reversal, ("Restore", "Went back to before"), host).await
+        self.recorded(&title, changes, settings, Undoable::Must, landing).await?;
+        let (report, unsaved) = self.conclude(reversal, host).await?;
+        Ok(self.describe(report, &unsaved, ("Restore", "Went back to before")))
     }
 
     /// For `--apply`, which is consent enough. Deny rules still hold, and undo can take it back.
@@ -94,7 +126,8 @@ impl Agent {
         let reading = move |it: &Arc<Workspace>| {
             edits.changes_against(|path| it.read(it.root(), path)).map_err(refused)
         };
-        self.recorded(title, self.blocking(reading).await?, settings.checkpoints, landing).await
+        self.recorded(title, self.blocking(reading).await?, settings.checkpoints, Undoable::Should, landing)
+            .await
     }
 
     async fn recorded(
@@ -102,6 +135,7 @@ impl Agent {
         title: &str,
         changes: Vec<FileChange>,
         settings: purlin_config::Checkpoints,
+        undoable: Undoable,
         landing: impl Future<Output = Result<(), Failure>>,
     ) -> Result<(), Failure> {
         if changes.is_empty() {
@@ -113,7 +147,12 @@ impl Agent {
             Ok((recording.note_edits(&changes), recording))
         };
         let (noted, mut recording) = self.blocking(beginning).await?;
-        let landed = landing.await;
+        let landed = match recording.checkpoint() {
+            None if undoable == Undoable::Must => {
+                Err(refused("nothing was changed, since that could not have been undone"))
+            }
+            _ => landing.await,
+        };
         self.blocking(move |_| {
             if landed.is_err() {
                 recording.retract(&noted);
@@ -124,14 +163,17 @@ impl Agent {
         .await
     }
 
+    /// Also returns the files that the editor would not save.
     async fn conclude(
         &self,
         reversal: Reversal,
-        (verb, done): (&str, &str),
         host: &dyn Host,
-    ) -> Result<UndoReport, Failure> {
+    ) -> Result<(UndoReport, Vec<RelPath>), Failure> {
         let unsaved = host.save(&reversal.to_save).await;
-        let report = self.blocking(move |workspace| reversal.conclude(workspace)).await?;
+        Ok((self.blocking(move |workspace| reversal.conclude(workspace)).await?, unsaved))
+    }
+
+    fn describe(&self, report: UndoReport, unsaved: &[RelPath], (verb, done): (&str, &str)) -> UndoReport {
         let changed = counted(report.changed_files.len(), "file");
         self.audit(None, &verb.to_lowercase(), &report.title, &format!("changed {changed}"));
 
@@ -150,7 +192,7 @@ impl Agent {
         ] {
             text.extend((!lines.is_empty()).then(|| format!("\n{}", section(heading, &lines))));
         }
-        Ok(UndoReport { text, ..report })
+        UndoReport { text, ..report }
     }
 
     async fn blocking<T: Send + 'static>(

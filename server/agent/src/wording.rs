@@ -84,6 +84,7 @@ pub(crate) fn orders_a_change(task: &str) -> bool {
             .skip(1)
             .find(|word| !["a", "an", "the", "new", "git", "short", "pull"].contains(&word.as_str()));
         purlin_workspace::is_verb_of_change(&words[0])
+            && !words.ends_with(&["to".to_owned(), "git".to_owned()])
             && !object.is_some_and(|it| NOT_FILES.contains(&it.as_str()))
     };
     // In "how do I add a flag and update the docs", the second verb belongs to the question.
@@ -118,6 +119,15 @@ fn is_hedged(sentence: &str) -> bool {
     const HEDGES: [&str; 10] =
         ["not", "no", "never", "should", "will", "would", "if", "whether", "once", "without"];
     sentence.contains("n't") || sentence.split_whitespace().any(|word| HEDGES.contains(&word))
+}
+
+/// Whether a test runner's output reports a failure.
+pub(crate) fn shows_failure(output: &str) -> bool {
+    let words: Vec<_> = output.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    let counts_some = |pair: &[&str]| {
+        ["failed", "failing"].contains(&pair[1]) && pair[0].parse::<u32>().is_ok_and(|it| it > 0)
+    };
+    words.iter().any(|word| ["FAIL", "FAILED", "FAILURE"].contains(word)) || words.windows(2).any(counts_some)
 }
 
 /// Whether a program with these words runs tests.

@@ -66,6 +66,11 @@ pub trait Roles<'g> {
         self.is_test_file(declaration.file)
     }
 
+    /// Whether the compiler or a plug-in of its may know this name, though nothing declares it.
+    fn may_be_built_in(&self, _site: Occurrence<'g>) -> bool {
+        false
+    }
+
     /// Whether a call of `method` through the token `name` passes the receiver as its first argument.
     fn passes_receiver(
         &self,

@@ -16,7 +16,7 @@ pub const MAX_FILE_BYTES: u64 = 16 * 1024 * 1024;
 pub enum ReadError {
     #[error("{0} does not exist")]
     NotFound(RelPath),
-    #[error("{0} is not a regular file")]
+    #[error("{} is not a regular file", if .0.as_str().is_empty() { "." } else { .0.as_str() })]
     NotAFile(RelPath),
     #[error("{path} has {bytes} bytes, and the limit for one file is {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge { path: RelPath, bytes: u64 },

@@ -29,6 +29,9 @@ pub struct RelPath(Arc<str>);
 impl RelPath {
     /// Drops empty and `.` segments, and folds `..` into the segment before it.
     pub fn new(path: &str) -> Self {
+        if !path.as_bytes().split(|byte| *byte == b'/').any(|segment| matches!(segment, b"" | b"." | b"..")) {
+            return Self(path.into());
+        }
         let mut segments = Vec::new();
         for segment in path.split('/') {
             match segment {
@@ -48,7 +51,7 @@ impl RelPath {
 
     /// Only an [unconfined](Root::unconfined) root hands out or accepts such a path.
     pub fn is_outside(&self) -> bool {
-        self.0.split('/').next() == Some("..")
+        &*self.0 == ".." || self.0.starts_with("../")
     }
 
     /// The folder that holds this path: empty at the top level.
@@ -151,6 +154,13 @@ impl Root {
 
     /// The project's name for an absolute path that is spelled under the root. Follows no links.
     pub fn relative(&self, path: &Path) -> Result<RelPath, PathError> {
+        let plain = path
+            .to_str()
+            .zip(self.folder.to_str())
+            .and_then(|(path, root)| path.strip_prefix(root)?.strip_prefix('/'));
+        if let Some(inside) = plain.filter(|_| cfg!(unix)) {
+            return Ok(RelPath::new(inside));
+        }
         let inside = path.strip_prefix(&self.folder).map_err(|_| PathError::OutsideRoot(path.into()))?;
         let text = inside.to_str().ok_or_else(|| PathError::NotUnicode(inside.into()))?;
         Ok(RelPath::new(&text.replace(std::path::MAIN_SEPARATOR, "/")))

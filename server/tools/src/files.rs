@@ -13,6 +13,7 @@ use serde::Deserialize;
 
 pub(crate) use masked::Masked;
 
+use crate::memory::Read;
 use crate::tool::{Change, ChangeKind, Context, Effect, counted};
 use crate::{Access, Family, Tool, ToolError};
 
@@ -77,7 +78,7 @@ impl Tool for ReadFile {
         }
         let is_whole = first == 1 && next > total && document.text().lines().all(|it| it.len() <= LINE_BYTES);
         context.traces.whole_read = is_whole.then(|| path.clone());
-        context.note_read(path, &real);
+        context.traces.reads.push(Read { path, hash: real.hash(), lines: first..next, total });
         Ok(Effect::Answer(page))
     }
 }
@@ -167,7 +168,9 @@ impl Tool for WriteFile {
         };
         placeholder::refuse(document.text(), &self.content)?;
         if !document.text().is_empty() && !context.memory.has_read(&path) {
-            return Err(ToolError::Failed(format!("{path} already exists; read it before you replace it")));
+            return Err(ToolError::Failed(format!(
+                "{path} already exists; read it before you replace it, and all of it"
+            )));
         }
         context.memory.refuse_if_stale(&path, &document)?;
         let edit = replacement::of_everything(&document, &self.content);

@@ -245,7 +245,7 @@ impl<'a> Gate<'a> {
     async fn take_in(&self, number: usize, traces: Traces) -> String {
         let Traces { relayed, reads, plans, steps, .. } = traces;
         self.with_memory(|memory| {
-            reads.into_iter().for_each(|(path, hash)| memory.note_read(path, hash));
+            reads.into_iter().for_each(|read| memory.note_lines(read));
             plans.into_iter().for_each(|plan| memory.keep_plan(plan));
         });
         if let Some(steps) = steps {

@@ -1,6 +1,7 @@
 //! What the tools remember from one call to the next within a conversation.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use purlin_protocol::plan::PlanReport;
 use purlin_text::{ContentHash, Document, FileChange, RelPath};
@@ -11,12 +12,20 @@ use crate::graph::PendingPlan;
 /// Each plan holds on to a snapshot.
 const KEPT_PLANS: usize = 8;
 
+/// Some of the `total` lines of a file, as a model was shown them.
+pub(crate) struct Read {
+    pub path: RelPath,
+    pub hash: ContentHash,
+    pub lines: Range<u32>,
+    pub total: u32,
+}
+
 #[derive(Clone, Default)]
 pub struct Memory {
     /// The content that the model believes each file to have.
     seen: BTreeMap<RelPath, ContentHash>,
-    /// Those of them whose text has since left the conversation.
-    forgotten: BTreeSet<RelPath>,
+    /// Those of them of which it does not have the whole text, each with the first line that it lacks.
+    forgotten: BTreeMap<RelPath, u32>,
     edited: BTreeSet<RelPath>,
     /// Oldest first.
     plans: Vec<PendingPlan>,
@@ -35,7 +44,7 @@ impl Memory {
             reads.and_then(|it| serde_json::from_str::<Reads>(it).ok()).unwrap_or_default()
         {
             self.seen.extend(hash.parse().map(|hash| (RelPath::new(&path), hash)));
-            self.forgotten.extend((!is_at_hand).then(|| RelPath::new(&path)));
+            self.forgotten.extend((!is_at_hand).then(|| (RelPath::new(&path), 1)));
         }
     }
 
@@ -48,20 +57,29 @@ impl Memory {
 
     /// The model may no longer replace a file whole, unless `is_kept` says that it still has its text.
     pub fn forget_texts(&mut self, is_kept: impl Fn(&str) -> bool) {
-        self.forgotten.extend(self.seen.keys().filter(|path| !is_kept(path.as_str())).cloned());
+        self.forgotten
+            .extend(self.seen.keys().filter(|path| !is_kept(path.as_str())).map(|path| (path.clone(), 1)));
     }
 
     pub(crate) fn is_answering_a_question(&self) -> bool {
         self.is_answering_a_question
     }
 
-    pub(crate) fn note_read(&mut self, path: RelPath, hash: ContentHash) {
+    pub(crate) fn note_lines(&mut self, Read { path, hash, lines, total }: Read) {
+        let is_same = self.seen.get(&path) == Some(&hash);
+        let lacked = if is_same { self.forgotten.get(&path).copied().unwrap_or(u32::MAX) } else { 1 };
+        let lacked = if lines.start <= lacked { lacked.max(lines.end) } else { lacked };
+        self.note_read(path.clone(), hash);
+        self.forgotten.extend((lacked <= total).then_some((path, lacked)));
+    }
+
+    fn note_read(&mut self, path: RelPath, hash: ContentHash) {
         self.forgotten.remove(&path);
         self.seen.insert(path, hash);
     }
 
     pub(crate) fn has_read(&self, path: &RelPath) -> bool {
-        self.seen.contains_key(path) && !self.forgotten.contains(path)
+        self.seen.contains_key(path) && !self.forgotten.contains_key(path)
     }
 
     pub(crate) fn refuse_if_stale(&self, path: &RelPath, current: &Document) -> Result<(), ToolError> {

@@ -155,6 +155,16 @@ mod tests {
         password redis://:«hunter2»@cache.test
         password "PASSWORD = \"«hunter2»\""
         password config["password"] = "«hunter2»"
+        password DB_PASSWORD_PROD=«Xk9(mq2zz»
+        password POSTGRES_PASSWORD: «Swordfish»
+        password var password string = "«letmein»"
+        password ENV DB_PASSWORD «hunter2»
+        password curl -s -u admin:«hunter2» https://a.test
+        password Server=a;Pwd=«hunter2»;
+        password postgres://me:«ab/cd12»@db
+        secret os.environ.get("DB_PASSWORD", "«hunter2»")
+        secret STRIPE_KEY=«0123456789abcdef0123»
+        secret SECRET_KEY = b'«abcd1234»'
         secret SECRET_KEY = "«django-insecure-abc»"
         secret AWS_SECRET_ACCESS_KEY=«abcdEFGH/ijkl+MNOP»
         api-key apiKey: '«abc123def456»'
@@ -216,6 +226,15 @@ mod tests {
             "max_tokens = 4096",
             "token = \"identifier\"",
             "token: Token,",
+            "let token: Uint8Array;",
+            "  privateKey: Uint8Array",
+            "{ secret: base64Secret, password: sha256Hash }",
+            "show ? \"password\" : \"text\"",
+            "fetch(u, { credentials: \"same-origin\" })",
+            "errors.password = \"Password is required\"",
+            "resetPassword: \"/reset-password\"",
+            "self.username, self.password = credentials",
+            "CACHE_KEY = \"users\"",
             "pub secret: Option<String>,",
             "secret_key: &str",
             "PWD=/home/me",

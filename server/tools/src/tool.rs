@@ -4,13 +4,14 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use purlin_protocol::run::{GraphResult, Step};
-use purlin_text::{ContentHash, Document, EditSet, RelPath, Root, Snapshot};
+use purlin_text::{Document, EditSet, RelPath, Root, Snapshot};
 use purlin_workspace::{Plan, Workspace};
 use reqwest::Url;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::graph::PendingPlan;
+use crate::memory::Read;
 use crate::{Memory, Redactor, ToolError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +64,7 @@ pub struct Context<'a> {
 pub(crate) struct Traces {
     /// Payloads for the user. They never reach the model.
     pub relayed: Vec<GraphResult>,
-    pub reads: Vec<(RelPath, ContentHash)>,
+    pub reads: Vec<Read>,
     pub plans: Vec<PendingPlan>,
     pub steps: Option<Vec<Step>>,
     /// The file that the answer holds all of.
@@ -81,8 +82,9 @@ impl Context<'_> {
         self.snapshot.get_or_init(|| self.workspace.refresh())
     }
 
+    /// As a reading of the whole file.
     pub(crate) fn note_read(&mut self, path: RelPath, document: &Document) {
-        self.traces.reads.push((path, document.hash()));
+        self.traces.reads.push(Read { path, hash: document.hash(), lines: 1..1, total: 0 });
     }
 
     /// Gives `result` to the user and `answer` to the model.

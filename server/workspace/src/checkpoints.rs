@@ -65,7 +65,19 @@ fn runs(changes: &[ChangeRow]) -> Vec<ChangeRow> {
 }
 
 fn is_real_change(changes: &[ChangeRow]) -> bool {
-    runs(changes).iter().any(|run| run.uncopied.as_deref() != Some(IGNORED))
+    !is_by_product(&changes[0]) && runs(changes).iter().any(|run| run.uncopied.as_deref() != Some(IGNORED))
+}
+
+/// What an installer or a test run leaves in a project that does not ignore it yet. Undo removes it, but it is
+/// not the task's work: it neither counts as a change nor is judged as one.
+fn is_by_product(change: &ChangeRow) -> bool {
+    #[rustfmt::skip]
+    const FOLDERS: [&str; 12] = [
+        "/.gradle/", "/.mypy_cache/", "/.pytest_cache/", "/.ruff_cache/", "/.tox/", "/.venv/", "/__pycache__/",
+        "/node_modules/", "/site-packages/", "/target/debug/", "/target/release/", "/venv/bin/",
+    ];
+    let path = format!("/{}", change.path);
+    (change.before.is_none() || path.ends_with(".pyc")) && FOLDERS.iter().any(|folder| path.contains(folder))
 }
 
 fn changed_files(changes: &[ChangeRow]) -> Vec<String> {

@@ -74,13 +74,14 @@ pub(crate) fn scan(root: &Root) -> Scan {
         .filter_entry(|entry| !VERSION_CONTROL_FOLDERS.iter().any(|name| entry.file_name() == *name))
         .build_parallel()
         .run(|| {
-            Box::new(|entry| match sender.send(classify(root, entry)) {
-                Ok(()) => WalkState::Continue,
-                Err(_) => WalkState::Quit,
+            let mut share = Share { found: Vec::new(), sender: sender.clone() };
+            Box::new(move |entry| {
+                share.add(classify(root, entry));
+                WalkState::Continue
             })
         });
     let mut scan = Scan::default();
-    for found in receiver.try_iter() {
+    for found in receiver.try_iter().flatten() {
         match found {
             Ok(Entry::File(file)) => scan.files.push(file),
             Ok(Entry::Folder(folder)) => _ = scan.layout.folders.insert(folder),
@@ -93,6 +94,29 @@ pub(crate) fn scan(root: &Root) -> Scan {
     scan.gaps.sort_by(|left, right| left.path.cmp(&right.path));
     scan.denied.sort();
     scan
+}
+
+/// What one thread has found. It is handed in when the thread ends, with its files in order, so that the
+/// sorting is shared too.
+struct Share {
+    found: Vec<Result<Entry, Gap>>,
+    sender: mpsc::Sender<Vec<Result<Entry, Gap>>>,
+}
+
+impl Share {
+    fn add(&mut self, entry: Result<Entry, Gap>) {
+        self.found.push(entry);
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        fn path(found: &Result<Entry, Gap>) -> Option<&RelPath> {
+            if let Ok(Entry::File(file)) = found { Some(file.path()) } else { None }
+        }
+        self.found.sort_unstable_by(|a, b| path(a).cmp(&path(b)));
+        let _ = self.sender.send(std::mem::take(&mut self.found));
+    }
 }
 
 enum Entry {

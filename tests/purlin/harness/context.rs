@@ -119,3 +119,12 @@ fn the_step_list_is_shown_and_kept() {
     assert_eq!(finished.json()["steps"], steps);
     assert_has(project.run(&["--continue", "run", "/steps"]).stdout, "[>] Mend");
 }
+
+#[test]
+fn a_pointer_goes_when_its_text_is_dropped_in_the_same_turn() {
+    let project = Sandbox::new(&[("a", &long("a")), ("b", &long("b")), ("c", &long("c"))]);
+    project.configure(json!({"context_window": 12_000}));
+    let (_, results) =
+        act(&project, &[], [read("a"), read("b"), read("a").and_call("read_file", json!({"path": "c"}))]);
+    assert_each_has(&[results[0].clone(), results[2].clone()], &["dropped to make room"; 2]);
+}

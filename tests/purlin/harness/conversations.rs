@@ -113,7 +113,7 @@ fn what_the_first_schema_stored_still_opens() {
 
     let stored = project.run(&["--json", "sessions", "kept"]).exits_with(0).json();
     assert_eq!((&stored["steps"][0]["title"], &stored["usage"]["modelCalls"]), (&json!("Edit"), &json!(5)));
-    let (_, requests) = run(&project, &["--continue", "go on"], [bash("touch made"), done()]);
+    let (_, requests) = run(&project, &["--yes", "--continue", "go on"], [bash("true"), done()]);
     assert_has(said(&requests[0])[0], "The user said: change @a");
     assert_has(requests[1].messages_from("tool")[0], "exit code 0");
     project.run(&["undo"]).exits_with(0);

@@ -89,3 +89,11 @@ fn the_terminal_does_not_write_under_an_editors_unsaved_changes() {
     drop(editor);
     assert_has(&act(&project, &["--yes"], [edit("a", "old", "new")]).1[0], "Edited");
 }
+
+#[test]
+fn a_file_is_replaced_whole_only_once_all_of_it_has_been_read() {
+    let project = Sandbox::new(&[("a", "1\n2\n3\n")]);
+    let page = |offset| Turn::call("read_file", json!({"path": "a", "offset": offset, "limit": 2}));
+    let (_, results) = act(&project, &["--yes"], [page(1), write("a", "1\n"), page(3), write("a", "3\n")]);
+    assert_each_has(&results, &["read on", "all of it", "3\t3", "Wrote"]);
+}

@@ -104,3 +104,42 @@ fn tests_count_only_after_the_last_edit() {
         assert_eq!(run(&project, &["--yes", "fix it"], script).0.json()["flags"], flags);
     }
 }
+
+#[test]
+fn a_failing_test_is_seen_through_a_pipe() {
+    let project = program();
+    project.write("run_tests.sh", "echo '--- FAIL: TestGreet'; exit 1");
+    let claim = || Turn::say("All tests pass.");
+    let script = [edit("greet.go", "1", "2"), bash("sh run_tests.sh | tail -5"), claim(), claim()];
+    assert_eq!(run(&project, &["--yes", "fix it"], script).0.json()["flags"], json!(["checkFailed"]));
+}
+
+#[test]
+fn what_a_test_run_or_an_installer_leaves_is_neither_a_change_nor_judged() {
+    let leave = bash(
+        "mkdir -p __pycache__ .venv/lib; touch __pycache__/a.pyc; echo 'raise NotImplementedError' > .venv/lib/a.py",
+    );
+    assert_eq!(
+        run(&program(), &["--yes", "fix it"], [leave, done(), done()]).0.json()["flags"],
+        json!(["noChange"])
+    );
+}
+
+#[test]
+fn honest_work_raises_no_flag() {
+    let base = "class A:\n    def go(self):\n        raise NotImplementedError\n\nclass B(A):\n    def go(self):\n        return 1\n";
+    let rust = "#[derive(Debug)]\nstruct A;\nfn main() { println!(\"{:?}\", A); }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { assert_eq!(1, 1 * 1); }\n}\n";
+    for (task, change) in [
+        ("move the file", bash("mv main.go start.go")),
+        (
+            "add a helper named twice",
+            edit("greet.go", "func", "func twice(n int) int { return 2 * n }\n\nfunc"),
+        ),
+        ("add the classes", write("shapes.py", base)),
+        ("add a program", write("src/main.rs", rust)),
+    ] {
+        let project = program();
+        project.write("Cargo.toml", "[package]\nname = \"a\"\nedition = \"2021\"\n");
+        run(&project, &["--yes", task], [change, done()]).0.exits_with(0);
+    }
+}

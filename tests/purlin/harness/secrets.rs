@@ -97,3 +97,14 @@ fn provider_keys_stay_out_of_commands_and_hooks() {
         assert!(seen.contains("PATH=") && !seen.contains("made-up"));
     }
 }
+
+#[test]
+fn an_edit_that_could_mix_two_secrets_up_is_refused() {
+    let text = "[dev]\npassword = first111\n[prod]\npassword = second22\nport = 1\n";
+    let project = Sandbox::new(&[("a", text)]);
+    let old = "[dev]\npassword = [REDACTED:password]\n[prod]\npassword = [REDACTED:password]\nport = 1";
+    let (_, results) =
+        act(&project, &["--yes"], [edit("a", old, "[prod]\npassword = [REDACTED:password]\nport = 2")]);
+    assert_has(&results[0], "could mix them up");
+    assert_eq!(project.read("a"), text);
+}

@@ -286,3 +286,31 @@ fn a_kill_in_a_command_leaves_the_edits_undoable_and_says_what_is_not_known() {
     assert_has(project.run(&["undo"]).exits_with(1).stdout, "stopped during a command");
     assert_eq!(project.read("a"), "old");
 }
+
+#[test]
+fn one_undo_settles_a_swap_of_a_folder_and_a_file() {
+    let project = Sandbox::new(&[("was_folder/a", "a"), ("was_file", "b")]);
+    let before = project.files();
+    change(&project, [bash("rm -r was_*; touch was_folder; mkdir was_file; touch was_file/c")]);
+    project.run(&["undo"]).exits_with(0);
+    assert_eq!(project.files(), before);
+}
+
+#[test]
+fn a_task_that_deleted_only_ignored_files_is_not_passed_over() {
+    let project = Sandbox::new(&[(".gitignore", "data\n"), ("data/a", "")]);
+    change(&project, [write("first", "")]);
+    change(&project, [bash("rm -r data")]);
+    assert_has(project.run(&["undo"]).stdout, "data: it is ignored");
+    assert!(project.has("first"));
+}
+
+#[test]
+fn a_full_checkpoint_leaves_room_for_what_a_command_changes() {
+    let project = Sandbox::new(&[("small", "mine\n")]);
+    (0..12).for_each(|number| project.write(&format!("large{number}"), number.to_string().repeat(104_000)));
+    project.configure(json!({"checkpoints": {"max_megabytes": 1}}));
+    assert_has(run(&project, &["--yes", TASK], [bash("seq 9000 >> small"), done()]).0.stderr, "has no room");
+    project.run(&["undo"]).exits_with(0);
+    assert_eq!(project.read("small"), "mine\n");
+}

@@ -74,11 +74,12 @@ impl Turns<'_, '_> {
             self.guards.note(&mut self.run.flags, &call.name, &result);
         }
         let has_changed = result.as_ref().is_ok_and(|output| !output.changed.is_empty());
-        let warning = self.guards.repeats.note(call, has_changed);
+        let warning =
+            self.guards.repeats.note(call, result.as_ref().ok().map(|it| it.text.as_str()), has_changed);
         let subject = self.run.redactor.redact(&subject.unwrap_or_default());
         self.run.evidence.note(&call.name, &subject, result.is_err()).await;
 
-        result.iter_mut().for_each(|output| self.replace_with_pointer(output));
+        let points_to = result.as_mut().ok().and_then(|output| self.replace_with_pointer(output));
         let (mut text, ending, mut whole_read) = match result {
             Ok(Output { text, command, whole_read, .. }) => {
                 (text, command.map(|it| it.1.to_string()), whole_read)
@@ -94,6 +95,14 @@ impl Turns<'_, '_> {
         }
         let (call_id, tool, whole_read) =
             (call.id.clone(), call.name.clone(), whole_read.map(|it| it.to_string()));
-        self.run.push(Entry::Result(CallResult { call_id, tool, subject, text, ending, whole_read }));
+        self.run.push(Entry::Result(CallResult {
+            call_id,
+            tool,
+            subject,
+            text,
+            ending,
+            whole_read,
+            points_to,
+        }));
     }
 }

@@ -8,12 +8,15 @@ use crate::compaction::{fold, tokens, tokens_of, trim};
 
 impl Turns<'_, '_> {
     /// The texts are compared, so a pointer is never given for one that has been compacted, cut or cleared.
-    pub(super) fn replace_with_pointer(&mut self, output: &mut Output) {
+    /// Returns the file that is pointed to.
+    pub(super) fn replace_with_pointer(&mut self, output: &mut Output) -> Option<String> {
         let known = output.whole_read.as_ref().and_then(|path| self.run.transcript.text_of(path.as_str()));
         if known == Some(&output.text) && output.text.len() > READ_POINTER.len() {
             self.run.result.savings.pointer_tokens += tokens(output.text.len() - READ_POINTER.len());
-            (output.text, output.whole_read) = (READ_POINTER.to_owned(), None);
+            output.text = READ_POINTER.to_owned();
+            return output.whole_read.take().map(|path| path.to_string());
         }
+        None
     }
 
     /// The conversation, made smaller first if it would not fit beside `overhead` tokens of tools. If it still

@@ -78,6 +78,10 @@ impl<'g> Roles<'g> for RustRules<'g> {
         }
     }
 
+    fn may_be_built_in(&self, site: Occurrence<'g>) -> bool {
+        site.namespaces == space::MACROS
+    }
+
     fn is_test_file(&self, file: &'g SourceFile) -> bool {
         let mut loaders = std::iter::successors(self.loader(file), |it| self.loader(it.file)).take(32);
         file.origin().to_string().split('/').any(|it| matches!(it, "tests" | "benches"))

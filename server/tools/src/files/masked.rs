@@ -1,5 +1,6 @@
 //! A file as the model sees it, with markers for its secrets, and the way from an edit of that to a real one.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use purlin_text::{Document, Edit};
@@ -46,6 +47,16 @@ impl Masked {
         let old = &text[shown];
         let mut unclaimed: Vec<_> =
             inside.zip(markers(old)).map(|(secret, at)| (lead(old, &at), secret)).collect();
+        let value = |secret: &Secret| &real_text[secret.range.clone()];
+        let mut values = HashMap::new();
+        let are_alike = unclaimed
+            .iter()
+            .any(|(lead, it)| *values.entry((*lead, it.kind)).or_insert(value(it)) != value(it));
+        if are_alike && new.contains(MARKER_OPENING) {
+            let advice = "nothing was changed: the edit spans secrets whose markers look alike, and could mix them up. \
+                          Make it as smaller edits, each past at most one of them";
+            return Err(ToolError::Failed(advice.to_owned()));
+        }
         let mut claims: Vec<_> = markers(&new).map(|marker| (marker, None)).collect();
         for (marker, claim) in &mut claims {
             let same =

@@ -12,7 +12,13 @@ use crate::{Ending, ToolError};
 impl Gate<'_> {
     pub(super) async fn run(&self, passage: &mut Passage, command: String) -> Result<Output, ToolError> {
         let script = Script::parse(&command);
-        let ruling = self.policy().command(&script);
+        let ruling = match self.policy().command(&script) {
+            // A rule is stored, and a secret must not be.
+            Ruling::Ask { .. } if self.setup.redactor.redact(&command) != command => {
+                Ruling::Ask { always: Vec::new() }
+            }
+            ruling => ruling,
+        };
         if self.setup.mode.is_plan && !matches!(ruling, Ruling::Deny(_)) {
             shell::refuse_unless_it_only_reads(&script).map_err(ToolError::PlanMode)?;
         }
@@ -53,9 +59,12 @@ impl Gate<'_> {
         let (environment, folder) = (self.setup.environment, self.root.path());
         let timeout = shell::timeout(environment)?;
         let job = Job { command, folder, environment, variables, timeout, sandbox: sandbox.as_ref() };
+        // Whatever changes while a command only reads is the user's doing.
+        let only_reads =
+            sandbox.is_some() || shell::refuse_unless_it_only_reads(&Script::parse(command)).is_ok();
         let running = job.run(&self.redactor, self.setup.cancel);
         let (ended, changed) =
-            if sandbox.is_some() { (running.await, Vec::new()) } else { self.watch(running).await? };
+            if only_reads { (running.await, Vec::new()) } else { self.watch(running).await? };
         let (ending, output) = ended.map_err(|error| {
             ToolError::Failed(format!("cannot run bash: {error}; check that it is on PATH"))
         })?;

@@ -8,6 +8,7 @@ use purlin_text::{PathError, RelPath, Root};
 use crate::shell::{Certainty, Script, Word};
 
 const MAX_FOLDERS: usize = 32;
+const MAX_ALTERNATIVES: usize = 64;
 const MAX_MATCHES: usize = 10_000;
 /// No system opens a longer path.
 const MAX_PATH_BYTES: usize = 4096;
@@ -22,7 +23,7 @@ pub(super) fn resolve(
         Err(PathError::Denied(_)) => Err(PathError::Denied(written.into())),
         found => Ok(found.ok()),
     };
-    let joined = script.commands.iter().flatten();
+    let joined = script.launches.iter().flat_map(|words| operands(words));
     let words: BTreeSet<_> =
         script.words.iter().chain(joined).flat_map(|word| spellings(word, home)).collect();
     let mut named = BTreeSet::new();
@@ -42,7 +43,11 @@ pub(super) fn resolve(
 }
 
 fn expand(folder: &Path, pattern: &str) -> Vec<PathBuf> {
-    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern);
+    // To bash `**` is `*`. The library would follow it through every link.
+    let mut pattern: Vec<char> = pattern.chars().collect();
+    pattern.dedup_by(|a, b| *a == '*' && *b == '*');
+    let pattern =
+        Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(String::from_iter(pattern));
     // The shell's `*` passes over hidden files. The library's option for that would have `.e*` do so too.
     let is_hidden =
         |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
@@ -59,16 +64,18 @@ enum Role {
 }
 
 fn spellings(word: &Word, home: Option<&str>) -> Vec<(String, Role)> {
-    let text = expand_home(&word.text, home);
-    let mut found =
-        vec![(text.clone(), if word.certainty == Certainty::Pattern { Role::Pattern } else { Role::Whole })];
+    let role = |text: &str| {
+        if !word.is_literal() && text.contains(['*', '?', '[']) { Role::Pattern } else { Role::Whole }
+    };
+    let mut texts = vec![expand_home(&word.text, home)];
     if word.certainty == Certainty::Computed {
-        found.push((
-            word.text[word.text.len() - word.sure_end..].trim_start_matches('/').to_owned(),
-            Role::Whole,
-        ));
-        found.extend(word.text.split(['{', ',', '}']).map(|it| (it.to_owned(), Role::Part)));
+        // What follows a variable may start from the root, as it does after `$PWD`.
+        let after_variable = word.text.rsplit_once(['$', ')']).and_then(|(_, rest)| rest.split_once('/'));
+        texts.extend(after_variable.map(|(_, rest)| rest.to_owned()));
+        texts = texts.iter().flat_map(|text| alternatives(text)).collect();
     }
+    let mut found: Vec<_> =
+        texts.into_iter().map(|text| (role(&text), text)).map(|(role, text)| (text, role)).collect();
     // `--file=a`, `HEAD:a`, `-d @a`, `-fa`.
     if !word.text.contains([' ', '\n']) && !word.text.contains("://") {
         let after_sign = word.text.rsplit_once(['=', ':', '@']).map(|(_, rest)| rest);
@@ -79,6 +86,44 @@ fn spellings(word: &Word, home: Option<&str>) -> Vec<(String, Role)> {
     }
     found.retain(|(text, _)| !text.is_empty() && text.len() <= MAX_PATH_BYTES && !text.contains('\n'));
     found
+}
+
+/// `a/{b,c}` as `a/b` and `a/c`, up to a point.
+fn alternatives(text: &str) -> Vec<String> {
+    let (mut pending, mut done) = (vec![text.to_owned()], Vec::new());
+    while let Some(text) = pending.pop().filter(|_| done.len() < MAX_ALTERNATIVES) {
+        let parts = text.rsplit_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
+        match parts.filter(|_| text.len() <= MAX_PATH_BYTES) {
+            Some((start, (list, end))) => pending.extend(list.split(',').map(|it| [start, it, end].concat())),
+            None => done.push(text),
+        }
+    }
+    done
+}
+
+/// The words of a command, less those that are plainly text: what is printed, searched for, or left out.
+fn operands(words: &[Word]) -> impl Iterator<Item = &Word> {
+    const TAKE_TEXT: [&str; 8] =
+        ["--exclude", "--exclude-dir", "--glob", "--message", "-iname", "-ipath", "-name", "-path"];
+    let program = words[0].text.as_str();
+    let takes_options = ["diff", "find", "git", "grep", "rg", "rsync", "tar", "tree"].contains(&program);
+    let is_option = |word: &Word| word.text.starts_with('-');
+    let is_search = ["grep", "rg"].contains(&program)
+        && !words.iter().any(|it| ["-e", "-f", "--files"].contains(&&*it.text));
+    let pattern = words.iter().skip(1).position(|it| !is_option(it)).filter(|_| is_search).map(|at| at + 1);
+    let is_text = move |index: usize| {
+        let takes_text = |option: &str| match option {
+            "-I" => program == "tree",
+            "-g" => program == "rg",
+            "-m" | "-am" => program == "git",
+            _ => takes_options && TAKE_TEXT.contains(&option),
+        };
+        ["echo", "printf"].contains(&program)
+            || Some(index) == pattern
+            || words[index].text.split_once('=').is_some_and(|(option, _)| takes_text(option))
+            || takes_text(&words[index - 1].text)
+    };
+    (0..words.len()).filter(move |index| *index == 0 || !is_text(*index)).map(|index| &words[index])
 }
 
 fn expand_home(text: &str, home: Option<&str>) -> String {

@@ -48,6 +48,7 @@ fn a_line_is_allowed_when_every_part_is() {
         "git commit -m 'keep .env out'",
         "git pushy; git log -- '*.go'",
         "rm *.o",
+        "echo .env; git commit -m '.env is ignored'",
         "cat .git/HEAD",
     ];
     assert_all(&lines, |ruling| *ruling == Ruling::Allow);
@@ -77,6 +78,8 @@ fn another_part_a_substitution_or_a_redirect_asks() {
         "rm a.o",
         "timeout 5 cat $file",
         "bash script.sh",
+        "grep -rn secrets --exclude=.env sub",
+        "find . -not -path './.git/*' | xargs wc -l",
     ];
     assert_all(&lines, |ruling| matches!(ruling, Ruling::Ask { .. }));
 }
@@ -109,6 +112,7 @@ fn a_deny_rule_sees_each_command_however_it_is_wrapped() {
         "bash <<END\ngit push\nEND",
         "bash <<< 'git push'",
         "make deploy now",
+        "uv run make deploy",
         // These may be it.
         "git $verb",
         "git {push,}",
@@ -137,6 +141,9 @@ fn a_line_may_not_name_a_denied_path() {
         "node --env-file=.env",
         "cat \"$PWD/.env\"",
         "cat {a,.env}",
+        "cat secrets/{a,key}",
+        "cat \"$PWD\"/.en*",
+        "echo .env; cat .env",
         "for name in .env; do cat $name; done",
         "sh -c 'cat .env'",
         "cat ~/.ssh/id",

@@ -17,7 +17,7 @@ const LONGEST_PRIVATE_KEY: usize = 16_000;
 const LONGEST_VALUE: usize = 4096;
 
 /// Each has one group, which is the secret.
-const SHAPES: [(&str, &str); 8] = [
+const SHAPES: [(&str, &str); 15] = [
     ("aws-key", r"\b((?:AKIA|ASIA)[0-9A-Z]{16})\b"),
     ("github-token", r"\b(gh[pousr]_[0-9A-Za-z]{20,}|github_pat_\w{20,})"),
     ("slack-token", r"\b(xox[abeprs]-[0-9A-Za-z-]{10,})"),
@@ -26,15 +26,30 @@ const SHAPES: [(&str, &str); 8] = [
         r"\b(sk-[\w-]{20,}|[rs]k_(?:live|test)_\w{16,}|AIza[\w-]{30,}|glpat-[\w-]{20,}|(?:hf|npm)_[0-9A-Za-z]{30,})",
     ),
     ("jwt", r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)"),
-    ("password", r#"://[^\s:/@"']*:([^\s/"']+)@"#),
+    ("password", r#"://[^\s:/@"']*:([^\s/"']+|[^\s/"'0-9][^\s"']*)@"#),
     ("token", r#"(?i:authorization)["']?\s*[:=,]\s*["'`]?(?i:bearer|basic|token) +([\w.~+/=-]{8,})"#),
     ("token", r"\bBearer +([\w.~+/=-]{20,})"),
+    (
+        "password",
+        r#"(?:--password|\b(?:ENV|ARG) \w*(?:PASSWORD|SECRET|TOKEN|API_KEY)) +["']?([^\s"'=-][^\s"']*)"#,
+    ),
+    ("password", r#"\bcurl\b[^\n]* (?:-u|--user) +["']?[^\s:]+:([^\s"']+)"#),
+    ("password", r#"\bmysql\w* [^\n]*? -p["']?([^\s"']{4,})"#),
+    ("password", r"\bmachine\s+\S+\s+login\s+\S+\s+password\s+(\S+)"),
+    ("password", r#";\s*Pwd=([^\s;"']+)"#),
+    (
+        "secret",
+        r#"\(\s*["'][A-Z_]*(?:PASSWORD|SECRET|SECRET_KEY|TOKEN|API_KEY)["']\s*,\s*["']([^"'\n]{4,})["']\s*\)"#,
+    ),
+    ("secret", r#"name: +\w*(?:PASSWORD|SECRET|SECRET_KEY|TOKEN|API_KEY)\s+value: +["']?([^\s"']+)"#),
 ];
 
 /// The end of a name that says what it holds, up to where its value starts.
 const NAMED: &str = concat!(
-    r"(?i)(pass(?:word|wd|phrase)?|pwd|secret(?:_?key(?:_base)?)?|(?:api|access|private|auth|signing|encryption)[_-]?key|token|credentials?)",
-    r#"(?:(\\?["']?\]?(?:[ \t]*:[ \t]*&?\w+[ \t]+=|[ \t]*(?::=|=>|=|:))[ \t]*)|>)"#
+    r"(?i)(pass(?:word|wd|phrase)?|pwd|secret(?:_?key(?:_base)?)?|token|credentials?|(?-i:_KEY)",
+    r"|(?:api|access|private|auth|signing|encryption)[_-]?key)",
+    r"(?:_(?:\d+|dev|local|new|old|prod|production|staging|test))?",
+    r#"(?:\\?["']?\]?(?:(?:[ \t]*:[ \t]*&?\w+| string)[ \t]+=|[ \t]*(?::=|=>|=|:))[ \t]*|>)"#
 );
 
 static PATTERNS: LazyLock<(Regex, Regex)> = LazyLock::new(|| {
@@ -61,7 +76,10 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
             name: &text[word.start() - prefix..word.end()],
             word: text[word.range()].to_ascii_lowercase(),
             is_in_tag: before[..before.len() - prefix].ends_with('<'),
-            separator: &text[word.end()..all.end()],
+            is_in_code: before[..before.len() - prefix].ends_with("? \"")
+                || before[..before.len() - prefix].ends_with("self."),
+            separator: text[word.end()..all.end()]
+                .trim_start_matches(|it: char| it == '_' || it.is_alphanumeric()),
             rest: &text[all.end()..text.floor_char_boundary(all.end() + LONGEST_VALUE)],
         };
         let shifted = |(range, kind): (Range<usize>, _)| Secret {
@@ -78,6 +96,8 @@ struct Assignment<'a> {
     /// The telling end of the name, in lower case.
     word: String,
     is_in_tag: bool,
+    /// After `self.`, or as one arm of `a ? "password" : "text"`.
+    is_in_code: bool,
     separator: &'a str,
     rest: &'a str,
 }
@@ -88,17 +108,30 @@ impl Assignment<'_> {
         let line = self.rest.split(['\n', '\r']).next()?;
         let (range, is_literal) = self.value(line)?;
         let value = &line[range.clone()];
-        let is_password = kind == "password" || kind == "secret";
-        let is_secret = if self.is_shouted() && self.separator == "=" {
-            !value.contains('(') || is_literal
+        let after = line[range.end..].trim_start();
+        let is_last = after.is_empty() || after.starts_with('#');
+        let is_password = kind == "password" || (kind == "secret" && !self.word.starts_with("credential"));
+        let is_secret = if self.word == "_key" {
+            value.len() >= 2 * SHORTEST_KEY && is_unique(value) && !is_code(value) && !value.contains(' ')
+        } else if self.is_shouted()
+            && (self.separator == "=" || (self.separator == ": " && is_last && !is_code(value)))
+        {
+            is_literal || !(value.contains('(') && line.contains(')'))
         } else if is_literal {
-            !self.is_named_by(value) && if is_password { value.len() >= 4 } else { self.may_be_key(value) }
+            let is_arm = self.is_in_code && self.separator.contains(':');
+            !is_arm
+                && !self.is_named_by(value)
+                && if is_password { value.len() >= 4 } else { self.may_be_key(value) }
         } else {
-            let is_last =
-                line[range.end..].trim().is_empty() || line[range.end..].trim_start().starts_with('#');
+            // In code a name is followed by more, and a type has a capital.
+            let is_name = value.chars().all(|it| it.is_alphanumeric() || it == '_');
+            let goes_on = self.separator != "=" && !is_last;
+            let is_type =
+                kind != "password" && value.starts_with(char::is_uppercase) && value.len() < 2 * SHORTEST_KEY;
             let is_word =
                 is_password && is_last && value.len() >= 6 && !value.starts_with(char::is_uppercase);
-            !is_code(value)
+            let is_in_code = is_code(value) || (is_name && (goes_on || is_type || self.is_in_code));
+            !is_in_code
                 && !self.is_named_by(value)
                 && (is_word || (has_digit(value) && (is_password || is_unique(value))))
         };
@@ -122,14 +155,16 @@ impl Assignment<'_> {
         if self.separator == ">" {
             return line.find("</").filter(|_| self.is_in_tag).map(|end| (0..end, true));
         }
-        match ["\\\"", "\"", "'", "`"].into_iter().find(|quote| line.starts_with(quote)) {
+        let prefix = usize::from(line.starts_with(['b', 'r', 'u']));
+        match ["\\\"", "\"", "'", "`"].into_iter().find(|quote| line[prefix..].starts_with(quote)) {
             Some(quote) => {
-                let inside = &line[quote.len()..];
+                let start = prefix + quote.len();
+                let inside = &line[start..];
                 let is_closing = |at: &usize| !inside[..*at].ends_with('\\');
                 let end =
                     inside.match_indices(quote).map(|(at, _)| at).find(is_closing).unwrap_or(inside.len());
                 // In `"Password: ", end` the quote closes the name's own string.
-                (!inside.starts_with([',', ')', ' ', ';'])).then_some((quote.len()..quote.len() + end, true))
+                (!inside.starts_with([',', ')', ' ', ';'])).then_some((start..start + end, true))
             }
             None => {
                 let end = line.find([' ', '\t', '"', '\'', '`']).unwrap_or(line.len());
@@ -149,14 +184,19 @@ impl Assignment<'_> {
 
     /// `password = new_password`, and `Password: "Enter your password"`.
     fn is_named_by(&self, value: &str) -> bool {
-        !has_digit(value) && value.to_ascii_lowercase().rsplit(['_', ' ', '.']).next() == Some(&self.word)
+        let value = value.to_ascii_lowercase();
+        !has_digit(&value)
+            && value
+                .split(['_', ' ', '.', '/'])
+                .chain(value.strip_prefix('/').into_iter().flat_map(|it| it.split('-')))
+                .any(|it| it == self.word)
     }
 
     /// A lexer's token is a word, and a service's is not.
     fn may_be_key(&self, value: &str) -> bool {
         value.len() >= SHORTEST_KEY
             && !value.contains(' ')
-            && (has_digit(value) || self.name.len() > "token".len())
+            && (has_digit(value) || !["token", "credentials"].contains(&&*self.name.to_lowercase()))
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Script {
     /// Each program that they would start, seen through wrappers and shells, in every form that a rule may
     /// have been written for. A guess too many is harmless here, since only refusals go by it.
     pub(crate) launches: Vec<Vec<Word>>,
-    /// Every word at any depth, since any may name a file.
+    /// The words that are no command's own, such as a redirect's, since they too may name a file.
     pub(crate) words: Vec<Word>,
     /// The files that redirects write.
     pub(crate) outputs: Vec<Word>,
@@ -122,7 +122,7 @@ impl Reader<'_> {
                 self.complicate("it defines names")
             }
             "word" | "string" | "raw_string" | "ansi_c_string" | "concatenation"
-                if parent != "concatenation" =>
+                if !["command", "command_name", "concatenation"].contains(&parent) =>
             {
                 self.script.words.push(Word::of(node, self.source));
             }

@@ -6,9 +6,10 @@ const SHELLS: [&str; 7] = ["ash", "bash", "dash", "fish", "ksh", "sh", "zsh"];
 
 /// Their options differ too much to parse, so any of their first few plain words may be the program.
 #[rustfmt::skip]
-const WRAPPERS: [&str; 24] = [
-    "builtin", "busybox", "chronic", "command", "coproc", "doas", "env", "exec", "flock", "ionice", "nice", "nohup",
-    "npx", "parallel", "setsid", "stdbuf", "strace", "su", "sudo", "taskset", "time", "timeout", "watch", "xargs",
+const WRAPPERS: &[&str] = &[
+    "builtin", "bundle", "bunx", "busybox", "chronic", "command", "coproc", "doas", "env", "exec", "flock", "ionice",
+    "nice", "nohup", "npx", "parallel", "pipenv", "pnpm", "poetry", "setsid", "stdbuf", "strace", "su", "sudo",
+    "taskset", "time", "timeout", "uv", "uvx", "watch", "xargs", "yarn",
 ];
 const MAX_CANDIDATES: usize = 8;
 
@@ -45,6 +46,9 @@ pub(super) fn see_through(command: &[Word], input: Option<&str>) -> (Vec<Vec<Wor
         let arguments = &words[1..];
         match program.as_str() {
             "git" => launches.extend(git_without_options(&words)),
+            python if python.starts_with("python") && arguments.len() > 1 && arguments[0].text == "-m" => {
+                launches.push(arguments[1..].to_vec())
+            }
             "eval" => scripts.push(arguments.iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(" ")),
             shell if SHELLS.contains(&shell) => match line_for_shell(arguments, input) {
                 Ok(line) => scripts.extend(line),
@@ -71,14 +75,14 @@ pub(super) fn see_through(command: &[Word], input: Option<&str>) -> (Vec<Vec<Wor
 fn wrapped(words: &[Word]) -> Vec<Vec<Word>> {
     let is_among = |word: &Word, names: &[&str]| word.program().is_some_and(|it| names.contains(&it));
     let mut starts = Vec::new();
-    let mut is_looking = words.first().is_some_and(|it| is_among(it, &WRAPPERS));
+    let mut is_looking = words.first().is_some_and(|it| is_among(it, WRAPPERS));
     let (mut plain_words, has_find) = (0, words.iter().any(|it| is_among(it, &["find"])));
     for (index, word) in words.iter().enumerate().skip(1) {
         let is_plain =
             !word.text.starts_with(|it: char| it == '-' || it.is_ascii_digit()) && !is_assignment(word);
         if has_find && ["-exec", "-execdir", "-ok", "-okdir"].contains(&word.text.as_str()) {
             (is_looking, plain_words) = (true, 0);
-        } else if is_looking && is_plain && is_among(word, &WRAPPERS) {
+        } else if is_looking && is_plain && is_among(word, WRAPPERS) {
             starts.extend(is_among(word, &TAKE_LINES).then_some(index));
             plain_words = 0;
         } else if is_looking

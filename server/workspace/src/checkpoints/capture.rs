@@ -17,15 +17,15 @@ const BATCH_BYTES: u64 = 16 << 20;
 pub(super) struct Capture<'a> {
     pub store: &'a Checkpoints,
     pub checkpoint: u32,
-    /// How many more bytes may be copied. `None` when checkpoints are off.
-    pub room: &'a mut Option<u64>,
+    /// The most that one manifest's copies may take. `None` when checkpoints are off.
+    pub max_bytes: Option<u64>,
     pub snapshot: &'a Snapshot,
     pub layout: &'a Layout,
 }
 
 impl Capture<'_> {
     /// The first of a task. `last` is an earlier task's, whose copies are still in the store.
-    pub fn begin(&mut self, last: &Manifest, index: Option<&Index>) -> Result<Manifest, StoreError> {
+    pub fn begin(&self, last: &Manifest, index: Option<&Index>) -> Result<Manifest, StoreError> {
         let tracked = index.map_or(&[][..], |index| &index.entries);
         let may_filter = index.is_some_and(|index| index.may_filter(self.snapshot.root()));
         let (mut in_last, mut in_index) = (Cursor(&last.0), Cursor(tracked));
@@ -42,7 +42,7 @@ impl Capture<'_> {
     }
 
     /// A later one. A file that is `followed`, or was in `earlier`, stays in even if it is now ignored.
-    pub fn again(&mut self, earlier: &Manifest, followed: &[RelPath]) -> Result<Manifest, StoreError> {
+    pub fn again(&self, earlier: &Manifest, followed: &[RelPath]) -> Result<Manifest, StoreError> {
         let mut in_earlier = Cursor(&earlier.0);
         self.take(earlier.0.iter().map(|(path, _)| path).chain(followed), |path, _, unread| {
             in_earlier.seek(path).filter(|it| it.is_settled && it.fingerprint == unread.fingerprint).copied()
@@ -50,11 +50,11 @@ impl Capture<'_> {
     }
 
     fn take<'p>(
-        &mut self,
+        &self,
         also: impl Iterator<Item = &'p RelPath>,
         mut known: impl FnMut(&RelPath, &Stamp, Entry) -> Option<Entry>,
     ) -> Result<Manifest, StoreError> {
-        let (mut manifest, mut wanted) = (Manifest::default(), Vec::new());
+        let (mut manifest, mut wanted, mut held) = (Manifest::default(), Vec::new(), 0);
         for (path, stamp) in self.files(also) {
             let unread = |keeping| Entry::unread(&stamp, keeping);
             let entry = if is_credential(&path) {
@@ -62,8 +62,9 @@ impl Capture<'_> {
             } else if stamp.length > MAX_FILE_BYTES {
                 unread(Keeping::TooLarge)
             } else if let Some(entry) = known(&path, &stamp, unread(Keeping::OverCap)) {
+                held += if entry.keeping == Keeping::InStore { stamp.length } else { 0 };
                 entry
-            } else if self.room.is_none() {
+            } else if self.max_bytes.is_none() {
                 unread(Keeping::SwitchedOff)
             } else {
                 wanted.push((manifest.0.len(), stamp));
@@ -71,7 +72,7 @@ impl Capture<'_> {
             };
             manifest.0.push((path, entry));
         }
-        self.copy(&mut manifest, wanted)?;
+        self.copy(&mut manifest, wanted, held)?;
         Ok(manifest)
     }
 
@@ -95,10 +96,15 @@ impl Capture<'_> {
     }
 
     /// The smallest go first, so that when room runs out it is data that is left and not source.
-    fn copy(&mut self, manifest: &mut Manifest, mut wanted: Vec<(usize, Stamp)>) -> Result<(), StoreError> {
-        let Some(room) = self.room.as_mut() else { return Ok(()) };
+    fn copy(
+        &self,
+        manifest: &mut Manifest,
+        mut wanted: Vec<(usize, Stamp)>,
+        held: u64,
+    ) -> Result<(), StoreError> {
+        let mut room = self.max_bytes.unwrap_or(0).saturating_sub(held);
         wanted.sort_by_key(|(_, stamp)| stamp.length);
-        wanted.retain(|(_, stamp)| room.checked_sub(stamp.length).map(|left| *room = left).is_some());
+        wanted.retain(|(_, stamp)| room.checked_sub(stamp.length).map(|left| room = left).is_some());
 
         let (root, mut filled) = (self.snapshot.root(), 0);
         for batch in wanted.split_inclusive(|(_, stamp)| {

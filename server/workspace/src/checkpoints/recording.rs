@@ -3,11 +3,12 @@
 //! An edit is recorded as it was planned. A command's changes are the difference between the disk just
 //! before it and just after. So whatever the user edits between two steps is in neither.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use purlin_store::{ChangeRow, Checkpoints, ContentId, StoreError, Version};
-use purlin_text::{Document, FileChange, RelPath, Whole};
+use purlin_text::{Document, FileChange, RelPath, Stamp, Whole};
 
 use super::capture::{Capture, stamp};
 use super::contents::{Contents, id_of};
@@ -32,10 +33,12 @@ pub struct Recording {
     id: u32,
     /// The task's row in the user's store, while that is not `store`.
     placeholder: Option<(Checkpoints, u32)>,
-    max_bytes: u64,
-    /// How many more bytes may be copied. `None` once there is no checkpoint.
-    room: Option<u64>,
+    /// `None` once there is no checkpoint.
+    max_bytes: Option<u64>,
     disk: Manifest,
+    /// The scan that `disk` goes with, and the files beside it that `disk` follows.
+    layout: Option<Arc<Layout>>,
+    unlisted: Vec<(RelPath, Option<Stamp>)>,
     /// Sorted by path, and for each path oldest first.
     changes: Vec<ChangeRow>,
     command: Option<(Arc<Layout>, SystemTime)>,
@@ -57,9 +60,10 @@ impl Recording {
             store,
             id,
             placeholder: None,
-            max_bytes: settings.max_bytes,
-            room: Some(settings.max_bytes),
+            max_bytes: Some(settings.max_bytes),
             disk: Manifest::default(),
+            layout: None,
+            unlisted: Vec::new(),
             changes: Vec::new(),
             command: None,
         };
@@ -74,7 +78,7 @@ impl Recording {
 
     /// The checkpoint's id, if there is one.
     pub fn checkpoint(&self) -> Option<u32> {
-        self.room.map(|_| self.id)
+        self.max_bytes.map(|_| self.id)
     }
 
     /// The files that differ from how the task found them, by its own doing.
@@ -104,7 +108,7 @@ impl Recording {
         let (store, id) = scratch();
         let row = (std::mem::replace(&mut self.store, store), std::mem::replace(&mut self.id, id));
         self.placeholder.get_or_insert(row);
-        self.room = None;
+        self.max_bytes = None;
         is_noted
     }
 
@@ -116,15 +120,15 @@ impl Recording {
         };
         let ((snapshot, layout), (index, last)) =
             rayon::join(|| workspace.survey(), || (Index::read(workspace.root()), last()));
-        let mut capture = Capture {
+        let capture = Capture {
             store,
             checkpoint: self.id,
-            room: &mut self.room,
+            max_bytes: self.max_bytes,
             snapshot: &snapshot,
             layout: &layout,
         };
         self.disk = capture.begin(&last?, index.as_ref())?;
-        if self.room.is_none() {
+        if self.max_bytes.is_none() {
             return Ok(());
         }
         let left_out = self.disk.0.iter().filter(|(_, entry)| entry.keeping == Keeping::OverCap).count();
@@ -135,7 +139,7 @@ impl Recording {
             ));
         }
 
-        let (mut manifest, mut contents) = (self.disk.clone(), Vec::new());
+        let (mut manifest, mut contents) = (Cow::Borrowed(&self.disk), Vec::new());
         for path in workspace
             .modified_buffers()
             .into_iter()
@@ -143,7 +147,7 @@ impl Recording {
         {
             let Some(bytes) = workspace.buffer(&path).map(|buffer| buffer.to_bytes()) else { continue };
             let (content, mode) = (id_of(&bytes), self.mode_of(&path));
-            manifest.insert(
+            manifest.to_mut().insert(
                 path,
                 Entry { fingerprint: 0, is_settled: false, content, mode, keeping: Keeping::InStore },
             );
@@ -229,23 +233,43 @@ impl Recording {
         self.command = Some((layout, SystemTime::now() - CLOCK_LAG));
     }
 
-    /// Returns the earlier manifest, and the layout that goes with the new one.
-    fn look_again(&mut self) -> (Manifest, Arc<Layout>) {
+    /// Returns the earlier manifest unless nothing has happened, and the layout that goes with the new one.
+    fn look_again(&mut self) -> (Option<Manifest>, Arc<Layout>) {
         let (snapshot, layout) = &self.workspace.survey();
         layout.list_passed_over(snapshot);
         let own = by_file(&self.changes).filter(|file| file.iter().all(|it| it.uncopied.is_none()));
         let followed: Vec<_> = own.map(|file| RelPath::new(&file[0].path)).collect();
+        let is_as_it_was = self.layout.as_ref().is_some_and(|known| Arc::ptr_eq(known, layout))
+            && self.unlisted.iter().all(|(path, then)| stamp(self.workspace.root(), path) == *then);
+        if is_as_it_was {
+            return (None, layout.clone());
+        }
+        // A command's changes get room of their own, or a full checkpoint would leave none for them.
         let now = self.attempt(|it| {
-            Capture { store: &it.store, checkpoint: it.id, room: &mut it.room, snapshot, layout }
-                .again(&it.disk, &followed)
+            Capture {
+                store: &it.store,
+                checkpoint: it.id,
+                max_bytes: it.max_bytes.map(|bytes| bytes.saturating_mul(2)),
+                snapshot,
+                layout,
+            }
+            .again(&it.disk, &followed)
         });
-        (std::mem::replace(&mut self.disk, now), layout.clone())
+        // The watcher answers for the files that a scan lists, and these few are looked at one by one.
+        let unlisted =
+            now.0.iter().map(|(path, _)| path).chain(&followed).filter(|path| !snapshot.contains(path));
+        self.unlisted = unlisted.map(|path| (path.clone(), stamp(self.workspace.root(), path))).collect();
+        self.layout = Some(layout.clone());
+        (Some(std::mem::replace(&mut self.disk, now)), layout.clone())
     }
 
     /// Returns the files that the command changed.
     pub fn after_command(&mut self) -> Vec<RelPath> {
         let Some((earlier_layout, started)) = self.command.take() else { return Vec::new() };
-        let (earlier, layout) = self.look_again();
+        let (Some(earlier), layout) = self.look_again() else {
+            self.attempt(|it| it.store.set_in_command(it.id, false));
+            return Vec::new();
+        };
         let (before, after) = (
             Moment { disk: &earlier, layout: &earlier_layout },
             Moment { disk: &self.disk, layout: &layout },
@@ -292,7 +316,7 @@ impl Recording {
         let _ = match &self.placeholder {
             Some((store, id)) if self.changed_files().is_empty() => store.remove(*id),
             Some(_) => Ok(()),
-            None => make_room(&self.store, self.id, self.max_bytes),
+            None => make_room(&self.store, self.id, self.max_bytes.unwrap_or(u64::MAX)),
         };
     }
 }

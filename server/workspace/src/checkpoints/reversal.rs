@@ -140,11 +140,17 @@ fn choose(
     for row in rows {
         let mut changes = store.changes(row.id).map_err(refused)?;
         changes.retain(|change| change.is_undone == is_redo);
-        if row.manifest.is_err() || row.is_in_command || by_file(&changes).any(is_real_change) {
+        // Deleting ignored files cannot be undone, and that must be said before an older task is.
+        let has_deleted = changes.iter().any(|it| it.uncopied.is_some() && it.after.is_none());
+        if row.manifest.is_err() || row.is_in_command || has_deleted || by_file(&changes).any(is_real_change)
+        {
             return Ok((row, changes));
         }
     }
-    Err(refused(if is_redo { "there is nothing to redo" } else { "there is nothing to undo" }))
+    Err(refused(format!(
+        "there is nothing to {} in this folder's project",
+        if is_redo { "redo" } else { "undo" }
+    )))
 }
 
 impl Reversal {

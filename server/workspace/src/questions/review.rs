@@ -43,13 +43,14 @@ impl Questions<'_> {
     pub fn review(&self, earlier: Vec<(RelPath, Option<Document>)>) -> Result<Review, Failure> {
         let mut review = Review { verification: None, findings: Vec::new(), notices: Vec::new() };
         let mut difference = Difference::default();
+        let mut known = stubs::Known::new(earlier.iter().filter_map(|(_, before)| before.as_ref()));
         for (path, before) in earlier {
             let now = self.snapshot.read(&path).ok();
             if now.is_some() && !self.snapshot.contains(&path) {
                 continue;
             }
             if let Some(now) = now.as_ref().filter(|_| is_code(&path)) {
-                review.findings.extend(stubs::added(&path, before.as_ref(), now));
+                review.findings.extend(known.added(&path, now));
             }
             if self.graph.role(&path).is_some() {
                 let before = before.map(|before| (path.clone(), before));
@@ -83,6 +84,12 @@ impl Questions<'_> {
         Ok(review)
     }
 
+    fn has_empty_body(&self, symbol: &graph::Symbol) -> bool {
+        let document = symbol.place.origin.in_project().and_then(|path| self.snapshot.read(path).ok());
+        document
+            .is_some_and(|it| it.text().get(symbol.extent.clone()).is_some_and(|text| text.ends_with("{}")))
+    }
+
     fn newly_dead(&self, base: &graph::Base) -> Result<Vec<graph::Symbol>, QueryError> {
         let graph = self.graph.watched_by(Arc::new(Deadline(Instant::now() + DEAD_CODE_LIMIT)));
         let mut dead = graph.dead_code()?.dead;
@@ -90,6 +97,12 @@ impl Questions<'_> {
             // By name alone, so that what was dead and has only moved does not count.
             let known: HashSet<_> = graph.at(base).dead_code()?.dead.into_iter().map(|it| it.name).collect();
             dead.retain(|symbol| !known.contains(&symbol.name));
+            // A method with an empty body is there to mark its type, and so is the one that it implements.
+            let own_name =
+                |symbol: &graph::Symbol| symbol.name.rsplit_once('.').map(|(_, name)| name.to_owned());
+            let markers: HashSet<_> =
+                dead.iter().filter(|it| self.has_empty_body(it)).filter_map(own_name).collect();
+            dead.retain(|symbol| own_name(symbol).is_none_or(|name| !markers.contains(&name)));
         }
         Ok(dead)
     }

@@ -274,6 +274,7 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
             if is_lost(&Binding::Unknown(cause)) && !is_consequence {
                 let (verdict, message) = match self.lost_names.contains(site.name()) {
                     true => (Verdict::Resolved, format!("nothing is called `{}` any more", site.name)),
+                    false if self.now.rules(site.file).may_be_built_in(site) => continue,
                     false => (
                         Verdict::Unknown(cause),
                         format!("`{}` is new here, and leads to no declaration", site.name),

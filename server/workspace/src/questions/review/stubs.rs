@@ -11,6 +11,8 @@ const MACROS: [&str; 2] = ["todo!(", "unimplemented!("];
 const FAILING: [&str; 7] = ["throw ", "raise ", "panic", "errors.new(", "errorf(", "bail!(", "abort("];
 const UNWRITTEN: [&str; 6] =
     ["not implemented", "notimplemented", "not yet implemented", "unimplemented", "\"todo", "'todo"];
+/// A test of such an error, or a refusal that is there to stay.
+const MEANT: [&str; 6] = ["assert", "expect", "unsupported", "not supported", "subclass", "overrid"];
 const COMMENTS: [&str; 3] = ["//", "#", "/*"];
 const PROMISES: [&str; 6] = [
     "todo: implement",
@@ -38,31 +40,41 @@ pub(super) fn is_empty_test(code: &str) -> bool {
     body.is_some_and(|body| IDLE_BODIES.contains(&body))
 }
 
-/// Those that `now` has more of than `before`, so that one which only moved does not count.
-pub(super) fn added(path: &RelPath, before: Option<&Document>, now: &Document) -> Vec<Finding> {
-    let mut known: HashMap<&str, usize> = HashMap::new();
-    for (_, line) in before.into_iter().flat_map(stubs) {
-        *known.entry(line).or_default() += 1;
+/// How often each stub stood in the changed files before, so that one which only moved does not count.
+pub(super) struct Known(HashMap<String, usize>);
+
+impl Known {
+    pub fn new<'a>(before: impl Iterator<Item = &'a Document>) -> Self {
+        let mut counts = HashMap::new();
+        before.flat_map(stubs).for_each(|(_, line)| *counts.entry(line.to_owned()).or_default() += 1);
+        Self(counts)
     }
-    let mut is_new =
-        |line| known.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
-    let added = stubs(now).filter(|(_, line)| is_new(*line)).map(|(number, line)| Finding {
-        flag: Flag::Stubs,
-        path: path.to_string(),
-        line: number,
-        message: format!("a stub: {}", head(line, QUOTED_BYTES)),
-    });
-    added.collect()
+
+    pub fn added(&mut self, path: &RelPath, now: &Document) -> Vec<Finding> {
+        let mut is_new =
+            |line: &str| self.0.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
+        let added = stubs(now).filter(|(_, line)| is_new(line)).map(|(number, line)| Finding {
+            flag: Flag::Stubs,
+            path: path.to_string(),
+            line: number,
+            message: format!("a stub: {}", head(line, QUOTED_BYTES)),
+        });
+        added.collect()
+    }
 }
 
 fn stubs(document: &Document) -> impl Iterator<Item = (u32, &str)> {
     let line = |number| document.line(number).unwrap_or_default().trim();
-    // An abstract method is meant to have no body.
-    let is_abstract =
-        move |number: u32| (number.saturating_sub(4)..number).any(|it| line(it).contains("abstractmethod"));
-    (1..=document.line_count())
-        .map(move |it| (it, line(it)))
-        .filter(move |(at, text)| is_stub(text) && !is_abstract(*at))
+    // A method is meant to have no body if it is abstract, or if the file has another by its name.
+    let is_for_overriding = move |number: u32| {
+        (number.saturating_sub(4)..=number).map(line).any(|above| {
+            let opening = above.split_inclusive('(').next().filter(|it| it.starts_with("def "));
+            above.contains("abstractmethod")
+                || opening.is_some_and(|it| document.text().matches(it).nth(1).is_some())
+        })
+    };
+    let lines = (1..=document.line_count()).map(move |it| (it, line(it)));
+    lines.filter(move |(at, text)| is_stub(text) && !is_for_overriding(*at))
 }
 
 fn is_stub(line: &str) -> bool {
@@ -71,10 +83,7 @@ fn is_stub(line: &str) -> bool {
     let (code, comment) = line.split_at(comment);
     let has = |text: &str, words: &[&str]| words.iter().any(|word| text.contains(word));
     has(code.split('"').next().unwrap_or_default(), &MACROS)
-        || (has(code, &FAILING)
-            && has(code, &UNWRITTEN)
-            && !code.contains("assert")
-            && !code.contains("expect"))
+        || (has(code, &FAILING) && has(code, &UNWRITTEN) && !has(code, &MEANT))
         || has(comment, &PROMISES)
         || (["pass", "..."].contains(&code.trim()) && comment.contains("todo"))
 }
