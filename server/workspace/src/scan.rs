@@ -8,6 +8,8 @@ use std::sync::{OnceLock, mpsc};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use purlin_protocol::graph::{Gap, GapKind};
 use purlin_text::{ListedFile, PathError, RelPath, Root, Snapshot, Stamp};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 pub(crate) const VERSION_CONTROL_FOLDERS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
@@ -40,9 +42,12 @@ impl Layout {
     /// This reads every folder again, which only a command's record needs.
     pub(crate) fn list_passed_over(&self, snapshot: &Snapshot) {
         self.passed_over.get_or_init(|| {
-            let listed: HashSet<_> = snapshot.listed().map(ListedFile::path).chain(&self.links).collect();
-            let entries = self.folders.iter().flat_map(|folder| fs::read_dir(folder).into_iter().flatten());
-            let passed_over = entries.flatten().filter_map(|entry| {
+            let listed: FxHashSet<_> = snapshot.listed().map(ListedFile::path).chain(&self.links).collect();
+            let entries = self
+                .folders
+                .par_iter()
+                .flat_map_iter(|folder| fs::read_dir(folder).into_iter().flatten().flatten());
+            let passed_over = entries.filter_map(|entry| {
                 let place = entry.path();
                 let path = snapshot.root().relative(&place).ok()?;
                 let is_known = listed.contains(&path)

@@ -314,3 +314,17 @@ fn a_full_checkpoint_leaves_room_for_what_a_command_changes() {
     project.run(&["undo"]).exits_with(0);
     assert_eq!(project.read("small"), "mine\n");
 }
+
+#[test]
+fn a_commands_change_under_an_open_file_is_said_and_undone_on_disk() {
+    let project = Sandbox::new(&[("a", "old\n")]);
+    let model = ScriptedModel::start([bash("echo new > a"), done()]);
+    let mut editor = Editor::start(&project);
+    editor.open("a", "old\n");
+    editor.call("purlin/run", json!({"task": TASK, "yes": true, "model": model.spec(Format::OpenAi)}));
+    assert_has(event(&mut editor, "notice").to_string(), "the editor has other text");
+    event(&mut editor, "finished");
+
+    assert_eq!(editor.call("purlin/undo", json!({}))["changedFiles"], json!(["a"]));
+    assert_eq!(project.read("a"), "old\n");
+}

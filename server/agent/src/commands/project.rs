@@ -34,7 +34,7 @@ fn read(workspace: &Workspace, path: &RelPath) -> Result<(String, String), Failu
     if document.is_binary() || !document.is_utf8() {
         return Err(usage(format!("{path} is not UTF-8 text; save it as that")));
     }
-    let text = document.text().replace("\r\n", "\n");
+    let text = document.text().replace("\r\n", "\n").replace('\r', "\n");
     let (described, body) =
         front_matter(text.trim()).map_or(("", text.trim()), |(field, body)| (field("description"), body));
     let first_line = body.lines().next().ok_or_else(|| usage(format!("{path} is empty")))?;

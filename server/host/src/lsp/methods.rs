@@ -145,7 +145,9 @@ impl Session {
             Call::Init(InitParams { force }) => {
                 let (report, edits) =
                     self.query("Mapping the project", token, move |_, it| it.project_map(force)).await?;
-                self.land(format!("Write {}", report.path), edits, ClosedFiles::ToDisk).await?;
+                let title = format!("Write {}", report.path);
+                let landing = self.land(title.clone(), edits.clone(), ClosedFiles::ToDisk);
+                self.project.agent().apply_for_user(&title, &edits, landing).await?;
                 return Ok(Answer::Init(report));
             }
             Call::Apply(request) => self.apply(request, token, audience).await?.into(),

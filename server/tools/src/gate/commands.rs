@@ -36,7 +36,7 @@ impl Gate<'_> {
         let warnings = self.run_command_hooks(&command, &script).await?;
         let (ending, output, changed) = self.execute(&command, &[]).await?;
         let line_break = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
-        let text = format!("{output}{line_break}[{ending}]{warnings}");
+        let text = format!("{output}{line_break}[{ending}]{warnings}{}", self.warn_of_hidden(&changed));
         let exit_code = if let Ending::Exited(code) = ending { Some(code) } else { None };
         let shown = self.setup.redactor.redact(&command);
         self.setup.host.emit(Event::CommandFinished { command: shown, exit_code, output });
@@ -69,6 +69,20 @@ impl Gate<'_> {
             ToolError::Failed(format!("cannot run bash: {error}; check that it is on PATH"))
         })?;
         Ok((ending, output, changed))
+    }
+
+    /// The other tools see an open file's buffer, which an editor is slow to reload, and the user may save.
+    fn warn_of_hidden(&self, changed: &[RelPath]) -> String {
+        let modified = if changed.is_empty() { Vec::new() } else { self.setup.workspace.modified_buffers() };
+        let hidden: Vec<_> =
+            modified.iter().filter(|path| changed.contains(path)).map(RelPath::as_str).collect();
+        if hidden.is_empty() {
+            return String::new();
+        }
+        self.warn(&format!(
+            "the command changed {} on disk, and the editor has other text until it reloads",
+            hidden.join(", ")
+        ))
     }
 
     pub(super) fn announce_changes(&self, paths: &[RelPath]) {

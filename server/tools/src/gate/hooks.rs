@@ -93,7 +93,7 @@ impl Gate<'_> {
     }
 
     /// Tells the user, and returns the same for the model.
-    fn warn(&self, failure: &str) -> String {
+    pub(super) fn warn(&self, failure: &str) -> String {
         self.setup.host.emit(Event::notice(self.setup.redactor.redact(failure)));
         format!("\nWarning: {failure}")
     }
