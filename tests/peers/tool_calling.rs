@@ -9,7 +9,8 @@ use crate::gin::Gin;
 use crate::model_servers::{MODEL, ModelServer};
 use crate::program::{PURLIN, run, succeed};
 
-const TASK: [&str; 3] = ["--json", "--no-direct", "Rename ResponseWriter.Status to StatusCode"];
+/// In plan mode, since this model can plan a rename and no more.
+const TASK: [&str; 4] = ["--json", "--plan", "--no-direct", "Rename ResponseWriter.Status to StatusCode"];
 
 #[track_caller]
 fn check_that_the_model_plans_the_rename(purlin: &mut Command) {

@@ -78,9 +78,9 @@ mod tests {
     #[test]
     fn patterns_cover_names_folders_and_places_outside() {
         let layer = |patterns: &[&str]| patterns.iter().map(|it| (*it).to_owned()).collect();
-        let user = layer(&[".env*", "!.env.example", "secrets/**", "./private/", "~/.ssh/**", "work"]);
+        let user = layer(&[".env*", "!.env.example", "secrets/**", "./private/", "~/.ssh/**", "jobs"]);
         let denied = DeniedPaths::new(&[user, layer(&["!.env"])], Some("/users/me"));
-        let inside = |path| denied.cover(&RelPath::new(path), &Path::new("/work/project").join(path));
+        let inside = |path| denied.cover(&RelPath::new(path), &Path::new("/jobs/project").join(path));
 
         for path in [".env", "api/.ENV.local", "secrets/a/b", "private/a"] {
             assert!(inside(path), "{path}");
