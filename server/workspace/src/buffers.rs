@@ -10,6 +10,8 @@ use purlin_text::{Buffer, RelPath, Utf16Position};
 pub(crate) struct Buffers {
     open: BTreeMap<RelPath, Buffer>,
     changed: BTreeSet<RelPath>,
+    /// Each buffer as it was when the editor last saved it.
+    saved: BTreeMap<RelPath, Buffer>,
 }
 
 impl Buffers {
@@ -28,6 +30,14 @@ impl Buffers {
     pub(crate) fn close(&mut self, path: &RelPath) {
         self.open.remove(path);
         self.changed.insert(path.clone());
+    }
+
+    pub(crate) fn note_save(&mut self, path: &RelPath) {
+        self.saved.extend(self.open.get(path).map(|buffer| (path.clone(), buffer.clone())));
+    }
+
+    pub(crate) fn take_saves(&mut self) -> BTreeMap<RelPath, Buffer> {
+        std::mem::take(&mut self.saved)
     }
 
     pub(crate) fn mark_all_changed(&mut self) {

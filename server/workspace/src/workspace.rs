@@ -8,7 +8,7 @@ use purlin_graph::Graph;
 use purlin_protocol::graph::{Gap, GapKind};
 use purlin_store::{Editors, ProjectData};
 use purlin_text::{
-    DeniedPaths, Document, EditSet, ReadError, RelPath, Root, Snapshot, Utf16Position, read_document,
+    Buffer, DeniedPaths, Document, EditSet, ReadError, RelPath, Root, Snapshot, Utf16Position, read_document,
 };
 
 use crate::apply::{self, ApplyError};
@@ -119,6 +119,20 @@ impl Workspace {
     /// Replaces `range`, or the whole text when there is none. Does nothing unless the buffer is open.
     pub fn change_buffer(&self, path: &RelPath, range: Option<Range<Utf16Position>>, text: &str) {
         lock(&self.buffers).change(path, range, text);
+    }
+
+    pub fn note_save(&self, path: &RelPath) {
+        lock(&self.buffers).note_save(path);
+    }
+
+    /// The files that the editor has saved since the last call, and that still hold what it saved.
+    pub(crate) fn take_saves(&self) -> Vec<RelPath> {
+        let saves = lock(&self.buffers).take_saves();
+        let is_kept = |(path, saved): &(RelPath, Buffer)| {
+            read_document(&self.root, path)
+                .is_ok_and(|it| it.text().lines().eq(saved.to_document().text().lines()))
+        };
+        saves.into_iter().filter(is_kept).map(|(path, _)| path).collect()
     }
 
     pub fn close_buffer(&self, path: &RelPath) {

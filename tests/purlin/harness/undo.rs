@@ -328,3 +328,20 @@ fn a_commands_change_under_an_open_file_is_said_and_undone_on_disk() {
     assert_eq!(editor.call("purlin/undo", json!({}))["changedFiles"], json!(["a"]));
     assert_eq!(project.read("a"), "old\n");
 }
+
+#[test]
+fn what_the_editor_saves_during_a_command_is_not_the_commands_change() {
+    let project = Sandbox::new(&[("a", "old\n")]);
+    let model = ScriptedModel::start([bash("cat ../pipe > made"), done()]);
+    let (pipe, mut editor) = (pipe(&project), Editor::start(&project));
+    editor.open("a", "mine\n");
+    editor.call("purlin/run", json!({"task": TASK, "yes": true, "model": model.spec(Format::OpenAi)}));
+
+    let running = fs::File::create(pipe).unwrap();
+    project.write("a", "mine\n");
+    editor.notify("textDocument/didSave", json!({"textDocument": {"uri": editor.uri("a")}}));
+    editor.call("purlin/complete", json!({"line": ""}));
+    drop(running);
+
+    assert_eq!(event(&mut editor, "finished")["changedFiles"], json!(["made"]));
+}

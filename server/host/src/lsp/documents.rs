@@ -103,8 +103,8 @@ impl Documents {
         self.update(uri, |_, document| document.is_in_step = false);
     }
 
-    pub(super) fn saved(&self) {
-        self.activity.send_replace(());
+    pub(super) fn saved(&self, uri: &Url) {
+        self.update(uri, |path, _| self.workspace.note_save(path));
     }
 
     pub(super) fn close(&self, uri: &Url) {

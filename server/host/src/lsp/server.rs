@@ -200,9 +200,9 @@ impl LanguageServer for Server {
         }
     }
 
-    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
         if let Some(session) = self.session.get() {
-            session.documents.saved();
+            session.documents.saved(&params.text_document.uri);
         }
     }
 

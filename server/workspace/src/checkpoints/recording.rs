@@ -228,6 +228,7 @@ impl Recording {
     }
 
     pub fn before_command(&mut self) {
+        self.workspace.take_saves();
         let (_, layout) = self.look_again();
         self.attempt(|it| it.store.set_in_command(it.id, true));
         self.command = Some((layout, SystemTime::now() - CLOCK_LAG));
@@ -275,6 +276,9 @@ impl Recording {
             Moment { disk: &self.disk, layout: &layout },
         );
         let mut changes = differences(self.workspace.root(), &before, &after, started);
+        // What the editor saved meanwhile is the user's doing.
+        let saved = self.workspace.take_saves();
+        changes.retain(|change| !saved.contains(&RelPath::new(&change.path)));
 
         // Git may drop what it held for us at its next collection.
         let contents = Contents::new(&self.store, self.workspace.root());
