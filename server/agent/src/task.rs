@@ -19,7 +19,8 @@ const TITLE_BYTES: usize = 72;
 pub(crate) const BUSY: &str = "this conversation is busy with another task; wait for it or cancel it";
 pub(crate) const SECRETS_OFF: &str =
     "redaction is OFF: keys and passwords go to the model as they are. `/secrets on` turns it back on";
-const OVERDRIVE: &str = "OVERDRIVE: nothing is asked, and files outside the project can be read and changed. Only deny rules hold";
+const OVERDRIVE: &str = "OVERDRIVE: nothing is asked, and files outside the project can be read and changed. \
+    Only deny rules hold";
 
 enum Route {
     Direct(direct::Request),

@@ -119,7 +119,8 @@ impl Checkpoints {
 
     /// Takes back the last `count` changes, which turned out not to have been made.
     pub fn retract_changes(&self, id: u32, count: u32) -> Result<(), StoreError> {
-        let delete = "DELETE FROM changes WHERE id IN (SELECT id FROM changes WHERE checkpoint = ? ORDER BY id DESC LIMIT ?)";
+        let delete = "DELETE FROM changes WHERE id IN
+            (SELECT id FROM changes WHERE checkpoint = ? ORDER BY id DESC LIMIT ?)";
         self.0.execute(delete, [id, count])
     }
 

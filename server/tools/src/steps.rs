@@ -19,7 +19,8 @@ pub(crate) struct UpdateSteps {
 
 impl Tool for UpdateSteps {
     const NAME: &'static str = "update_steps";
-    const DESCRIPTION: &'static str = "For a task of three steps or more: set the list of steps that the user sees, and update it as you go.";
+    const DESCRIPTION: &'static str = "For a task of three steps or more: set the list of steps that the user sees, \
+    and update it as you go.";
     const FAMILY: Family = Family::Steps;
     const ACCESS: Access = Access::Note;
 

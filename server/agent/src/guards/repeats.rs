@@ -13,8 +13,8 @@ use crate::stop::Stop;
 /// Long enough for a circle of three calls, and too short to hold a file's third reading against a long task.
 const RECENT_CALLS: usize = 10;
 const WARNED_AT: usize = 3;
-const WARNING: &str = "\nWarning: you have repeated this same call, and nothing has changed in between. Do something else: \
-                       once more ends the task.";
+const WARNING: &str = "\nWarning: you have repeated this same call, and nothing has changed in between. \
+    Do something else: once more ends the task.";
 
 /// The latest calls since a file last changed, each with the hash of its answer.
 #[derive(Default)]

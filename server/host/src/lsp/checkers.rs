@@ -58,7 +58,8 @@ impl Launch {
         match self.name() {
             "gopls" => json!({"diagnosticsDelay": "0s"}),
             "rust-analyzer" => {
-                json!({"checkOnSave": false, "cargo": {"buildScripts": {"enable": false}}, "procMacro": {"enable": false}})
+                let off = json!({"enable": false});
+                json!({"checkOnSave": false, "cargo": {"buildScripts": off}, "procMacro": off})
             }
             _ => Value::Null,
         }

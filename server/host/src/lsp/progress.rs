@@ -74,10 +74,11 @@ impl Session {
         let (count, counts) = watch::channel((0, 0));
         let watcher = Arc::new(QueryWatcher { count, cancelled: cancelled.clone() });
         let requested = token.map(|token| Shown::begin(self, token, title, &cancelled));
+        let asking = |session: &Self| ask(session, &session.configured()?.questions().watched_by(watcher));
         tokio::select! {
             biased;
             () = cancelled.cancelled() => Err(Failure::new(FailureKind::Cancelled, "cancelled")),
-            answer = self.blocking(|session| ask(session, &session.configured()?.questions().watched_by(watcher))) => answer,
+            answer = self.blocking(asking) => answer,
             never = self.report(requested, title, counts, &cancelled) => match never {},
         }
     }

@@ -52,7 +52,10 @@ impl Gate<'_> {
     ) -> Result<(Ending, String, Vec<RelPath>), ToolError> {
         let sandbox = self.setup.mode.is_plan.then(ReadOnly::new).and_then(|sandbox| {
             let say = |reason: &String| {
-                self.say_once(format!("the project is not read-only to commands ({reason}), so plan mode rests on its list of them"));
+                self.say_once(format!(
+                    "the project is not read-only to commands ({reason}), so plan mode rests on its \
+                     list of them"
+                ));
             };
             sandbox.inspect_err(say).ok()
         });

@@ -75,9 +75,12 @@ impl Questions<'_> {
         let empty = tests.iter().filter(|(_, code)| stubs::is_empty_test(code));
         review.findings.extend(empty.map(|(test, _)| finding(Flag::EmptyTests, test, "tests nothing")));
         match self.newly_dead(&difference.base) {
-            Ok(dead) => review.findings.extend(dead.iter().map(|it| finding(Flag::DeadCode, it, "is never used"))),
+            Ok(dead) => {
+                review.findings.extend(dead.iter().map(|it| finding(Flag::DeadCode, it, "is never used")))
+            }
             Err(QueryError::Cancelled) => review.notices.push(format!(
-                "the change was not checked for dead code, which takes over {DEAD_CODE_LIMIT:?} here; `dead-code` does it"
+                "the change was not checked for dead code, which takes over {DEAD_CODE_LIMIT:?} here; \
+                 `dead-code` does it"
             )),
             Err(error) => return Err(reports::failure(error)),
         }

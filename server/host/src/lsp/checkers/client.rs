@@ -98,7 +98,8 @@ impl Checker {
         self.diagnose(std::slice::from_ref(path)).await.ok()?;
         let mut found = Vec::new();
         for Utf16Position { line, character } in places {
-            let params = json!({"textDocument": {"uri": self.uri(path)}, "position": {"line": line, "character": character}});
+            let position = json!({"line": line, "character": character});
+            let params = json!({"textDocument": {"uri": self.uri(path)}, "position": position});
             let answer = timeout(TIME_LIMIT, self.connection.request("textDocument/definition", params))
                 .await
                 .ok()??;
@@ -153,7 +154,8 @@ impl Checker {
                     json!({"textDocument": {"uri": uri, "version": version}, "contentChanges": [{"text": text}]}),
                 ),
                 None => {
-                    let item = json!({"uri": uri, "version": version, "languageId": language_of(&path), "text": text});
+                    let language = language_of(&path);
+                    let item = json!({"uri": uri, "version": version, "languageId": language, "text": text});
                     ("didOpen", json!({"textDocument": item}))
                 }
             };
