@@ -34,7 +34,7 @@ impl Gate<'_> {
         })?;
 
         let warnings = self.run_command_hooks(&command, &script).await?;
-        let (ending, output, changed) = self.execute(&command, &[]).await?;
+        let (ending, output, changed) = self.execute(&command, &script, &[]).await?;
         let line_break = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
         let text = format!("{output}{line_break}[{ending}]{warnings}{}", self.warn_of_hidden(&changed));
         let exit_code = if let Ending::Exited(code) = ending { Some(code) } else { None };
@@ -48,6 +48,7 @@ impl Gate<'_> {
     pub(super) async fn execute(
         &self,
         command: &str,
+        script: &Script,
         variables: &[(&str, String)],
     ) -> Result<(Ending, String, Vec<RelPath>), ToolError> {
         let sandbox = self.setup.mode.is_plan.then(ReadOnly::new).and_then(|sandbox| {
@@ -63,8 +64,7 @@ impl Gate<'_> {
         let timeout = shell::timeout(environment)?;
         let job = Job { command, folder, environment, variables, timeout, sandbox: sandbox.as_ref() };
         // Whatever changes while a command only reads is the user's doing.
-        let only_reads =
-            sandbox.is_some() || shell::refuse_unless_it_only_reads(&Script::parse(command)).is_ok();
+        let only_reads = sandbox.is_some() || shell::refuse_unless_it_only_reads(script).is_ok();
         let running = job.run(&self.redactor, self.setup.cancel);
         let (ended, changed) =
             if only_reads { (running.await, Vec::new()) } else { self.watch(running).await? };

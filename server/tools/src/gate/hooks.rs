@@ -82,8 +82,9 @@ impl Gate<'_> {
     ) -> Result<(), String> {
         let root = ("PURLIN_ROOT", self.root.path().display().to_string());
         let variables: Vec<_> = subject.into_iter().chain([root]).collect();
+        let script = Script::parse(&hook.run);
         let (ending, output, changed) =
-            self.execute(&hook.run, &variables).await.map_err(|it| it.to_string())?;
+            self.execute(&hook.run, &script, &variables).await.map_err(|it| it.to_string())?;
         self.audit(event, &hook.run, &ending.to_string());
         self.announce_changes(&changed);
         match ending {
