@@ -7,10 +7,14 @@
 mod diagnostics;
 mod gin;
 mod headline;
+mod keychain;
 mod model_servers;
 mod neovim;
 mod program;
-#[path = "../purlin/scripted_model.rs"]
-#[allow(dead_code, reason = "the other suite uses the rest")]
+#[path = "../purlin/scripted_model/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "the other suite uses the rest")]
 mod scripted_model;
+#[path = "../purlin/terminal.rs"]
+#[allow(dead_code, reason = "the other suite uses the rest")]
+mod terminal;
 mod tool_calling;

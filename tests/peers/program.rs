@@ -15,6 +15,11 @@ pub fn isolated(program: &str, home: &Path) -> Command {
         .env("PURLIN_HOME", home.join("purlin"))
         // Nothing can listen on port 0, so a model that the user has running is never found.
         .env("OLLAMA_HOST", "127.0.0.1:0")
+        .envs(
+            ["ANTHROPIC", "OPENAI", "GOOGLE_GEMINI", "OPENROUTER"]
+                .map(|it| (format!("{it}_BASE_URL"), "http://127.0.0.1:0")),
+        )
+        .env("PURLIN_KEYCHAIN", "off")
         .stdin(Stdio::null());
     command
 }

@@ -27,22 +27,48 @@ fn check_that_the_model_plans_the_rename(purlin: &mut Command) {
     }
 }
 
-#[test]
-fn a_model_installed_in_ollama_is_found_and_calls_a_tool() {
-    let (gin, ollama) = (Gin::copy(), ModelServer::ollama());
-    check_that_the_model_plans_the_rename(gin.command(PURLIN).env("OLLAMA_HOST", ollama.address.to_string()));
+/// Both servers also speak chat completions, Responses and Messages.
+fn check_the_vendors_formats(gin: &Gin, server: &ModelServer) {
+    let url = format!("http://{}", server.address);
+    for spec in [format!("oai:{url}#{MODEL}"), format!("openai:{MODEL}"), format!("anthropic:{MODEL}")] {
+        println!("With {spec}:");
+        let mut purlin = gin.command(PURLIN);
+        purlin.envs([("OPENAI_BASE_URL", &url), ("ANTHROPIC_BASE_URL", &url)]);
+        purlin.envs([("OPENAI_API_KEY", "unused"), ("ANTHROPIC_API_KEY", "unused")]);
+        check_that_the_model_plans_the_rename(purlin.args(["--model", &spec]));
+    }
 }
 
 #[test]
-fn a_model_in_llama_server_calls_a_tool() {
+fn a_model_installed_in_ollama_is_found_and_calls_a_tool_in_four_formats() {
+    let (gin, ollama) = (Gin::copy(), ModelServer::ollama());
+    check_that_the_model_plans_the_rename(gin.command(PURLIN).env("OLLAMA_HOST", ollama.address.to_string()));
+    check_the_vendors_formats(&gin, &ollama);
+}
+
+#[test]
+fn a_model_in_llama_server_calls_a_tool_in_three_formats_and_says_that_it_cannot_see() {
     let (gin, llama) = (Gin::copy(), ModelServer::llama());
-    let spec = format!("oai:http://{}/v1#{MODEL}", llama.address);
-    check_that_the_model_plans_the_rename(gin.command(PURLIN).args(["--model", &spec]));
+    check_the_vendors_formats(&gin, &llama);
+    check_that_it_has_no_vision(
+        gin.command(PURLIN).args(["--model", &format!("oai:http://{}#{MODEL}", llama.address)]),
+    );
+}
+
+fn check_that_it_has_no_vision(purlin: &mut Command) {
+    let image = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&image, b"GIF89a").unwrap();
+    let outcome = run(purlin.arg("--image").arg(image.path()).args(TASK));
+    assert!(
+        outcome.stdout.contains("has no vision") && !outcome.stderr.contains("trying again"),
+        "{outcome:#?}"
+    );
 }
 
 #[test]
 fn what_ollama_refuses_comes_with_its_remedy() {
     let (gin, ollama) = (Gin::copy(), ModelServer::ollama());
+    check_that_it_has_no_vision(gin.command(PURLIN).env("OLLAMA_HOST", ollama.address.to_string()));
     for (tag, remedy) in [("absent", "ollama pull absent"), (MODEL, "Raise OLLAMA_CONTEXT_LENGTH")] {
         let mut purlin = gin.command(PURLIN);
         purlin.env("OLLAMA_HOST", ollama.address.to_string()).env("OLLAMA_CONTEXT_LENGTH", "64");

@@ -87,7 +87,7 @@ pub fn bash(command: &str) -> Turn {
     Turn::call("bash", json!({"command": command}))
 }
 
-fn read(path: &str) -> Turn {
+pub fn read(path: &str) -> Turn {
     Turn::call("read_file", json!({"path": path}))
 }
 
@@ -95,7 +95,7 @@ fn edit(path: &str, old: &str, new: &str) -> Turn {
     Turn::call("edit_file", json!({"path": path, "old_text": old, "new_text": new}))
 }
 
-fn write(path: &str, content: &str) -> Turn {
+pub fn write(path: &str, content: &str) -> Turn {
     Turn::call("write_file", json!({"path": path, "content": content}))
 }
 
@@ -104,7 +104,7 @@ pub fn done() -> Turn {
 }
 
 #[track_caller]
-fn assert_has(text: impl AsRef<str>, part: &str) {
+pub fn assert_has(text: impl AsRef<str>, part: &str) {
     assert!(text.as_ref().contains(part), "{part:?} is not in:\n{}", text.as_ref());
 }
 

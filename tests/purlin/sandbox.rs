@@ -10,6 +10,8 @@ use tempfile::TempDir;
 
 /// Port 0 can never be listened on, so a test that sets up no model finds none.
 const NOWHERE: &str = "http://127.0.0.1:0";
+const PROVIDER_ADDRESSES: [&str; 5] =
+    ["OLLAMA_HOST", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "OPENROUTER_BASE_URL"];
 
 pub struct Sandbox {
     folder: TempDir,
@@ -63,6 +65,25 @@ impl Sandbox {
         fs::read_to_string(self.root().join(path)).unwrap()
     }
 
+    /// Makes a shell script a program, and returns a `PATH` of such programs and the few that they need.
+    #[cfg(unix)]
+    pub fn install(&self, name: &str, script: &str) -> PathBuf {
+        let folder = self.folder.path().join("bin");
+        // A child writes it: a file that this process has open while another test forks cannot be run.
+        let steps = r#"mkdir -p "$0" && printf '#!/bin/sh\n%s\n' "$2" > "$0/$1" && chmod +x "$0/$1" &&
+            for it in bash sh setsid; do ln -sf "$(command -v $it)" "$0"; done"#;
+        assert!(
+            Command::new("sh")
+                .args(["-c", steps])
+                .arg(&folder)
+                .args([name, script])
+                .status()
+                .unwrap()
+                .success()
+        );
+        folder
+    }
+
     /// Commits everything, in a new repository if there is none.
     pub fn commit(&self) {
         self.git(&["init"]);
@@ -91,7 +112,9 @@ impl Sandbox {
             .env("PATH", std::env::var_os("PATH").unwrap())
             .env("HOME", self.home())
             .env("PURLIN_HOME", self.home())
-            .env("OLLAMA_HOST", NOWHERE);
+            .env("PURLIN_KEYCHAIN", "off")
+            .env("PURLIN_MODEL_RETRIES", "0")
+            .envs(PROVIDER_ADDRESSES.map(|name| (name, NOWHERE)));
         command
     }
 

@@ -17,6 +17,8 @@ Examples:
   purlin verify --base main
   purlin --plan \"Add paging to the orders endpoint\"
   purlin undo
+  purlin models
+  purlin --model sonnet --max-cost 0.50 --image shot.png \"Why is the header cut off?\"
   purlin \"Rename Store.Save to Persist and check with 'go build ./...'\"";
 
 /// A coding agent that knows your code's graph
@@ -63,7 +65,7 @@ pub struct TaskOptions {
     /// Take tasks at a plain prompt, a line at a time
     #[arg(long = "no-tui", global = true)]
     pub no_tui: bool,
-    /// The model to use: ollama:TAG or oai:URL#MODEL
+    /// The model: auto, a short name such as sonnet, or PROVIDER:MODEL; `purlin models` lists them
     #[arg(long, global = true, value_name = "SPEC")]
     pub model: Option<String>,
     /// Use the model even for a task that the graph could do alone
@@ -72,6 +74,12 @@ pub struct TaskOptions {
     /// Stop after this many calls to the model
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub max_turns: Option<u32>,
+    /// Start nothing more once a task has cost this many dollars
+    #[arg(long, global = true, value_name = "USD", value_parser = dollars)]
+    pub max_cost: Option<f64>,
+    /// Show the model a PNG, JPEG, GIF or WebP file; may be repeated
+    #[arg(long = "image", global = true, value_name = "PATH", value_parser = image_path)]
+    pub images: Vec<String>,
 }
 
 #[derive(Debug, Subcommand)]
@@ -99,6 +107,29 @@ pub enum Request {
     Question(Question),
     #[command(flatten)]
     Record(Record),
+    #[command(flatten)]
+    Setup(Setup),
+}
+
+/// The commands about models and their keys.
+#[derive(Debug, Subcommand)]
+pub enum Setup {
+    /// List the models and choose this project's, downloading it if need be
+    Models {
+        /// A number from the list, a short name, a spec, or auto
+        #[arg(value_parser = not_blank)]
+        choice: Option<String>,
+    },
+    /// Keep a provider's key in the system's keychain; it is read from a hidden prompt or a pipe
+    Login {
+        /// anthropic, openai, gemini, openrouter, or a server's URL
+        provider: Option<String>,
+    },
+    /// Delete a provider's key from the keychain
+    Logout {
+        /// anthropic, openai, gemini, openrouter, or a server's URL
+        provider: Option<String>,
+    },
 }
 
 /// The commands about what is kept for a project.
@@ -244,6 +275,17 @@ pub enum Question {
 
 fn not_blank(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("it is empty") } else { Ok(text.to_owned()) }
+}
+
+fn dollars(text: &str) -> Result<f64, &'static str> {
+    let amount = text.trim_start_matches('$').parse::<f64>().ok();
+    amount.filter(|amount| amount.is_finite() && *amount >= 0.0).ok_or("expected dollars, such as 0.50")
+}
+
+/// A path is from the working folder, as a shell completes it. If nothing is there, it is from the project's.
+fn image_path(text: &str) -> Result<String, &'static str> {
+    let found = std::path::absolute(text).ok().filter(|path| path.exists());
+    not_blank(found.as_deref().and_then(|path| path.to_str()).unwrap_or(text))
 }
 
 pub enum Parsed {

@@ -10,7 +10,8 @@ use purlin_protocol::lsp_types::{
     CancelParams, ClientCapabilities, ClientInfo, InitializeParams, InitializedParams, NumberOrString,
     ShowMessageParams, Url, WindowClientCapabilities,
 };
-use purlin_protocol::methods::{AskApproval, RunEvent};
+use purlin_protocol::methods::{Ask, AskApproval, RunEvent};
+use purlin_protocol::models::AskParams;
 use purlin_protocol::params::InitializationOptions;
 use purlin_protocol::run::{ApprovalParams, ApprovalResponse, Decision, EventParams};
 use serde::de::DeserializeOwned;
@@ -31,6 +32,10 @@ pub enum Incoming {
         id: Value,
         params: Box<ApprovalParams>,
     },
+    Question {
+        id: Value,
+        params: Box<AskParams>,
+    },
     /// The user pressed Ctrl+C, or the process was asked to end.
     Interrupt,
     Typed(String),
@@ -46,10 +51,10 @@ pub struct Client<'a> {
 }
 
 impl<'a> Client<'a> {
-    /// Starts a server for the project at `root`, an absolute path.
-    pub async fn start(root: &Path, console: &'a Console) -> Result<Self, Failure> {
+    /// Starts a server for the project at `root`, an absolute path. With `prompts`, it may ask for a key or a choice.
+    pub async fn start(root: &Path, prompts: bool, console: &'a Console) -> Result<Self, Failure> {
         let window = WindowClientCapabilities { work_done_progress: Some(true), ..Default::default() };
-        let options = InitializationOptions { on_demand: true, ..Default::default() };
+        let options = InitializationOptions { on_demand: true, prompts, ..Default::default() };
         let params = InitializeParams {
             initialization_options: Some(serde_json::to_value(options).map_err(internal)?),
             root_uri: Url::from_directory_path(root).ok(),
@@ -96,6 +101,7 @@ impl<'a> Client<'a> {
                     let cancel = CancelParams { id: NumberOrString::Number(id) };
                     self.connection.notify(notification::Cancel::METHOD, cancel).await?;
                 }
+                Incoming::Question { id, .. } => self.connection.decline(id).await?,
                 Incoming::Event(_) | Incoming::Response(_) | Incoming::Typed(_) => {}
             }
         }
@@ -122,6 +128,9 @@ impl<'a> Client<'a> {
             (RunEvent::METHOD, _) => return Ok(Some(Incoming::Event(decode(message.params)?))),
             (AskApproval::METHOD, Some(id)) => {
                 return Ok(Some(Incoming::Approval { id, params: decode(message.params)? }));
+            }
+            (Ask::METHOD, Some(id)) => {
+                return Ok(Some(Incoming::Question { id, params: decode(message.params)? }));
             }
             (notification::Progress::METHOD, _) => self.progress.update(decode(message.params)?),
             (notification::ShowMessage::METHOD, _) => {

@@ -9,6 +9,43 @@ pub fn is_attended() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
+/// Whether the output is for that person too, and not for a pager or a file.
+pub fn is_conversing() -> bool {
+    is_attended() && io::stdout().is_terminal()
+}
+
+/// Like [`line`], but a terminal does not show it. `prompt` is called once that holds.
+#[cfg(unix)]
+pub async fn hidden_line(prompt: impl FnOnce()) -> Option<String> {
+    use nix::sys::termios::{LocalFlags, SetArg, Termios, tcgetattr, tcsetattr};
+
+    /// Puts the modes back even if Ctrl+C drops the reading.
+    struct Restore(Termios);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            let _ = tcsetattr(io::stdin(), SetArg::TCSANOW, &self.0);
+        }
+    }
+
+    let terminal = tcgetattr(io::stdin()).ok().map(Restore);
+    if let Some(Restore(modes)) = &terminal {
+        let mut silent = modes.clone();
+        silent.local_flags.remove(LocalFlags::ECHO);
+        tcsetattr(io::stdin(), SetArg::TCSANOW, &silent).ok()?;
+    }
+    prompt();
+    line().await
+}
+
+#[cfg(windows)]
+pub async fn hidden_line(prompt: impl FnOnce()) -> Option<String> {
+    prompt();
+    if !io::stdin().is_terminal() {
+        return line().await;
+    }
+    tokio::task::spawn_blocking(rpassword::read_password).await.ok()?.ok()
+}
+
 /// The next line, or `None` at the end of the input. At a Unix terminal, dropping the future loses nothing.
 pub async fn line() -> Option<String> {
     let read = || {

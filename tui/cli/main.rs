@@ -16,14 +16,16 @@ mod prompt;
 mod questions;
 mod records;
 mod render;
+mod setup;
 mod task;
+mod transcript;
 
 use std::process::ExitCode;
 
 use purlin_host::Environment;
 use purlin_protocol::failure::{Failure, FailureKind};
 
-use crate::arguments::{Arguments, Command, Parsed, Request};
+use crate::arguments::{Arguments, Command, Parsed, Request, Setup};
 use crate::client::Client;
 use crate::console::Console;
 use crate::ending::Exit;
@@ -69,7 +71,9 @@ async fn dispatch(arguments: Arguments, console: &Console) -> Result<Exit, Failu
         purlin_host::serve(tokio::io::stdin(), tokio::io::stdout(), Environment::from_process()).await;
         return Ok(Exit::Done);
     }
-    let mut client = Client::start(&directory.canonicalize().map_err(unusable)?, console).await?;
+    let prompts = keyboard::is_attended()
+        || matches!(command, Some(Command::Request(Request::Setup(Setup::Login { .. }))));
+    let mut client = Client::start(&directory.canonicalize().map_err(unusable)?, prompts, console).await?;
     let ended = match command {
         Some(Command::Request(Request::Run { task })) => {
             task::run_once(task, task_options, &mut client).await
@@ -78,6 +82,7 @@ async fn dispatch(arguments: Arguments, console: &Console) -> Result<Exit, Failu
         Some(Command::Request(Request::Record(record))) => {
             records::ask(record, &task_options, &mut client).await
         }
+        Some(Command::Request(Request::Setup(setup))) => setup::run(setup, task_options, &mut client).await,
         _ => lines::converse(task_options, &mut client).await,
     };
     if ended.is_err() {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 use purlin_protocol::lsp_types::{ProgressParams, ProgressParamsValue, WorkDoneProgress};
 
 use crate::console::plain_line;
@@ -21,18 +21,30 @@ impl Progress {
         let ProgressParamsValue::WorkDone(progress) = params.value;
         match progress {
             WorkDoneProgress::Begin(begin) => {
-                let style = ProgressStyle::with_template(TEMPLATE).expect("the template is well formed");
-                let bar = ProgressBar::new(100)
-                    .with_style(style.progress_chars("=> "))
-                    .with_prefix(plain_line(&begin.title))
-                    .with_finish(ProgressFinish::AndClear);
-                bar.enable_steady_tick(TICK);
-                self.bar = Some(bar);
+                self.begin(&begin.title);
                 self.advance(begin.percentage, begin.message);
             }
             WorkDoneProgress::Report(report) => self.advance(report.percentage, report.message),
             WorkDoneProgress::End(_) => self.clear(),
         }
+    }
+
+    pub fn download(&mut self, model: &str, done: u64, total: u64) {
+        if self.bar.is_none() {
+            self.begin(model);
+        }
+        let percentage = done.saturating_mul(100).checked_div(total).map(|it| it as u32);
+        self.advance(percentage, Some(format!("{} of {}", DecimalBytes(done), DecimalBytes(total))));
+    }
+
+    fn begin(&mut self, title: &str) {
+        let style = ProgressStyle::with_template(TEMPLATE).expect("the template is well formed");
+        let bar = ProgressBar::new(100)
+            .with_style(style.progress_chars("=> "))
+            .with_prefix(plain_line(title))
+            .with_finish(ProgressFinish::AndClear);
+        bar.enable_steady_tick(TICK);
+        self.bar = Some(bar);
     }
 
     fn advance(&self, percentage: Option<u32>, message: Option<String>) {

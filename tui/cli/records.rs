@@ -50,7 +50,7 @@ fn show_undo(report: &UndoReport, console: &Console) -> Exit {
     show(report, &report.text, report.failure().map(|it| Failure::new(FailureKind::Refused, it)), console)
 }
 
-fn show(report: &impl Serialize, text: &str, failure: Option<Failure>, console: &Console) -> Exit {
+pub fn show(report: &impl Serialize, text: &str, failure: Option<Failure>, console: &Console) -> Exit {
     if console.is_json() {
         console.print_json(&Envelope::new(report, failure.as_ref()));
     } else {

@@ -1,20 +1,20 @@
 //! Running one task: its events as they come, its approvals, and its ending.
 
 use std::collections::VecDeque;
-use std::io::{self, IsTerminal};
 
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::lsp_types::request::Request;
 use purlin_protocol::methods;
+use purlin_protocol::models::AskResponse;
 use purlin_protocol::run::{
     ApprovalResponse, CancelParams, Decision, Event, Outcome, QueueParams, RunParams, TaskResult,
 };
 
 use crate::arguments::TaskOptions;
 use crate::client::{Client, Incoming};
-use crate::console::{Console, plain};
-use crate::ending::{Exit, print_error};
-use crate::{approval, keyboard, records, render};
+use crate::ending::Exit;
+use crate::transcript::Transcript;
+use crate::{approval, keyboard, records, setup};
 
 /// One conversation, and the options of each of its tasks.
 pub struct Conversation {
@@ -42,7 +42,8 @@ pub fn exit_for(result: &TaskResult) -> Exit {
 
 impl Conversation {
     pub async fn run(&mut self, task: String, client: &mut Client<'_>) -> Result<TaskResult, Failure> {
-        let TaskOptions { yes, overdrive, plan, model, no_direct, max_turns, .. } = self.options.clone();
+        let TaskOptions { yes, overdrive, plan, model, no_direct, max_turns, max_cost, images, .. } =
+            self.options.clone();
         let params = RunParams {
             task,
             session_id: self.id.clone(),
@@ -52,6 +53,8 @@ impl Conversation {
             plan,
             no_direct,
             max_turns,
+            max_cost,
+            images,
         };
         let run_id = client.call::<methods::Run>(params).await?.run_id;
         client.hears_typing = self.takes_typing && cfg!(unix) && keyboard::is_attended();
@@ -59,12 +62,16 @@ impl Conversation {
         client.hears_typing = false;
         let result = result?;
         self.id = Some(result.session_id.clone());
+        // They are in the conversation now, or would stop every later task as they stopped this one.
+        if result.command.is_none() {
+            self.options.images.clear();
+        }
         Ok(result)
     }
 
     async fn follow(&mut self, run_id: &str, client: &mut Client<'_>) -> Result<TaskResult, Failure> {
         let console = client.console;
-        let mut transcript = Transcript { console, is_mid_line: false, last_diff: None };
+        let mut transcript = Transcript::new(console);
         // The messages that the server has not yet said it took, by the ids of their requests.
         let (mut is_cancelling, mut offered) = (false, Vec::new());
         loop {
@@ -98,6 +105,19 @@ impl Conversation {
                     client.connection.respond(id, response).await?;
                     decision.is_none()
                 }
+                Incoming::Question { id, params } => {
+                    transcript.end_line();
+                    let answer = tokio::select! {
+                        answer = setup::answer(&params, console) => Some(answer),
+                        () = client.interrupts.recv() => None,
+                    };
+                    let is_interrupted = answer.is_none();
+                    if is_interrupted {
+                        cancel(client, run_id).await?;
+                    }
+                    client.connection.respond(id, AskResponse { answer: answer.flatten() }).await?;
+                    is_interrupted
+                }
                 Incoming::Typed(text) if text.trim().is_empty() => false,
                 Incoming::Typed(text) if text.starts_with('/') => {
                     console.warn("that will run when this task ends");
@@ -124,8 +144,7 @@ impl Conversation {
             };
             if interrupted {
                 is_cancelling = true;
-                transcript.is_mid_line = false;
-                console.narrate("\n");
+                transcript.interrupt();
             }
         }
     }
@@ -134,64 +153,4 @@ impl Conversation {
 async fn cancel(client: &mut Client<'_>, run_id: &str) -> Result<(), Failure> {
     let params = CancelParams { run_id: run_id.to_owned() };
     client.connection.request(methods::Cancel::METHOD, params).await.map(|_| ())
-}
-
-/// The reply and the graph's results go to standard output, unless JSON needs it. The rest is narration.
-struct Transcript<'a> {
-    console: &'a Console,
-    is_mid_line: bool,
-    last_diff: Option<String>,
-}
-
-impl Transcript<'_> {
-    fn show(&mut self, event: Event) {
-        match event {
-            Event::Text { text } if text.is_empty() => {}
-            Event::Text { text } => {
-                self.answer(&plain(&text));
-                self.is_mid_line = !text.ends_with('\n');
-            }
-            Event::Result { result } => {
-                self.end_line();
-                self.answer(&render::graph_result(&result));
-                if let Some(plan) = result.plan() {
-                    self.last_diff = Some(plan.diff.clone());
-                }
-            }
-            Event::Notice { message, loud } => {
-                self.end_line();
-                if loud { self.console.alarm(&message) } else { self.console.warn(&message) }
-            }
-            step => {
-                self.end_line();
-                self.console.narrate(&render::step(&step));
-            }
-        }
-    }
-
-    fn finish(&mut self, result: &TaskResult, may_print_json: bool) {
-        self.end_line();
-        if result.outcome != Outcome::Misconfigured && result.command.is_none() {
-            self.console.narrate(&render::task_summary(result));
-        }
-        if self.console.is_json() && may_print_json {
-            self.console.print_json(result);
-        } else if let Some(error) = &result.error {
-            print_error(&error.message, self.console);
-        }
-    }
-
-    fn diff_on_screen(&self) -> Option<&str> {
-        self.last_diff.as_deref().filter(|_| self.console.is_json() || io::stdout().is_terminal())
-    }
-
-    fn answer(&self, text: &str) {
-        if self.console.is_json() { self.console.narrate(text) } else { self.console.print(text) }
-    }
-
-    fn end_line(&mut self) {
-        if std::mem::take(&mut self.is_mid_line) {
-            self.answer("\n");
-        }
-    }
 }

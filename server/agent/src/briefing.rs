@@ -93,7 +93,7 @@ pub(crate) fn front_matter<'a>(text: &'a str) -> Option<(impl Fn(&str) -> &'a st
 /// The files that `task` names, by their paths or by a name that only one has. Whether each may be read is
 /// for the gate to say.
 pub(crate) fn named_files(workspace: &Workspace, task: &str) -> Vec<String> {
-    let quoted = ['`', '"'].into_iter().flat_map(|quote| task.split(quote).skip(1).step_by(2));
+    let quoted = ['`', '"', '\''].into_iter().flat_map(|quote| task.split(quote).skip(1).step_by(2));
     let (mut files, snapshot) = (Vec::new(), std::cell::OnceCell::new());
     for word in task.split_whitespace().chain(quoted).take(MAX_WORDS) {
         let word = word
@@ -107,7 +107,7 @@ pub(crate) fn named_files(workspace: &Workspace, task: &str) -> Vec<String> {
         let path = RelPath::new(name);
         let found = if workspace.root().path().join(name).is_file() || workspace.buffer(&path).is_some() {
             Some(name.to_owned())
-        } else if crate::wording::is_file_name(name) {
+        } else if crate::wording::is_file_name(name) || crate::images::has_image_name(name) {
             let (ending, paths) = (format!("/{name}"), snapshot.get_or_init(|| workspace.refresh()).paths());
             let mut matches = paths.iter().filter(|path| path.as_str().ends_with(&ending));
             matches.next().filter(|_| matches.next().is_none()).map(RelPath::to_string)

@@ -8,12 +8,12 @@ use purlin_config::likely;
 use purlin_protocol::checkpoints::{RestoreParams, UndoReport};
 use purlin_protocol::failure::Failure;
 use purlin_protocol::run::{Event, RunParams, Step, TaskResult};
-use purlin_tools::{Grant, Host};
+use purlin_tools::Grant;
 use purlin_workspace::Direction;
 use table::{BUILTINS, Builtin};
 
 use crate::conversations::describe;
-use crate::stop::bare_result;
+use crate::stop::{Stop, bare_result};
 use crate::task::SECRETS_OFF;
 use crate::{Agent, Caller, Session, lock, refused, usage};
 
@@ -34,7 +34,7 @@ struct Invocation<'a> {
     params: &'a RunParams,
     /// The conversation that the client is to go on with.
     session: Session,
-    host: &'a dyn Host,
+    caller: Caller<'a>,
     reply: String,
 }
 
@@ -46,29 +46,26 @@ impl Agent {
         caller: Caller<'_>,
     ) -> TaskResult {
         let line = params.task.trim().to_owned();
-        if (1..=MAX_TYPED_BYTES).contains(&line.len()) {
+        let (word, arguments) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+        let (name, arguments) = (word.strip_prefix('/').unwrap_or_default().to_lowercase(), arguments.trim());
+        // Somebody will paste a key after `/login`.
+        if (1..=MAX_TYPED_BYTES).contains(&line.len()) && builtin(&name) != Some(Builtin::Login) {
             // The task itself says so if the store cannot be written.
             let _ = self.history().0.add_to_list(TYPED, &self.redactor.redact(&line));
         }
-        let (word, arguments) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
-        let (name, arguments) = (word.strip_prefix('/').unwrap_or_default().to_lowercase(), arguments.trim());
         match builtin(&name) {
             Some(Builtin::Plan) if !["", "on", "off"].contains(&arguments) => {
                 lock(&session.modes).is_plan = true;
                 params.task = arguments.to_owned();
             }
             Some(command) => {
-                let mut call = Invocation {
-                    params: &params,
-                    session: session.clone(),
-                    host: caller.host,
-                    reply: String::new(),
-                };
+                let mut call =
+                    Invocation { params: &params, session: session.clone(), caller, reply: String::new() };
                 let ending = self.invoke(command, arguments, &mut call).await;
                 if !call.reply.is_empty() {
                     caller.host.emit(Event::Text { text: format!("{}\n", call.reply) });
                 }
-                let result = bare_result(ending.map_err(Into::into), call.session.id());
+                let result = bare_result(ending, call.session.id());
                 return TaskResult { reply: call.reply, command: Some(name), ..result };
             }
             None if is_name(&name) => match self.expand(&name, arguments) {
@@ -96,13 +93,8 @@ impl Agent {
         }
     }
 
-    async fn invoke(
-        &self,
-        command: Builtin,
-        arguments: &str,
-        call: &mut Invocation<'_>,
-    ) -> Result<(), Failure> {
-        let (session, host) = (call.session.clone(), call.host);
+    async fn invoke(&self, command: Builtin, arguments: &str, call: &mut Invocation<'_>) -> Result<(), Stop> {
+        let (session, caller, host) = (call.session.clone(), call.caller, call.caller.host);
         let number = || arguments.parse::<u32>().map_err(|_| misuse(command));
         call.reply = match (command, arguments) {
             (Builtin::Help, _) => self.help(),
@@ -138,7 +130,12 @@ impl Agent {
                 steps => steps.iter().map(Step::to_string).collect::<Vec<_>>().join("\n"),
             },
             (Builtin::Savings, "") => self.describe_savings(session.id())?,
-            (Builtin::Model, _) => self.choose_model(arguments, call).await?,
+            (Builtin::Model, _) => {
+                caller.unless_cancelled(self.choose_model(arguments, call.params, &session, caller)).await?
+            }
+            (Builtin::Cost, "") => self.describe_cost(session.id())?,
+            (Builtin::Login, _) => caller.unless_cancelled(self.log_in(arguments, caller)).await?,
+            (Builtin::Logout, _) => caller.unless_cancelled(self.log_out(arguments, caller)).await?,
             (Builtin::Secrets, "" | "on" | "off") => self.switch_redaction(arguments, call),
             (Builtin::Permissions, "") => self.describe_permissions(host)?,
             (Builtin::Permissions, "forget") => {
@@ -146,7 +143,7 @@ impl Agent {
                 "What you had always allowed in this project will be asked about again.".to_owned()
             }
             (Builtin::Trust, "" | "off") => self.trust(arguments.is_empty())?.text,
-            _ => return Err(misuse(command)),
+            _ => return Err(misuse(command).into()),
         };
         Ok(())
     }
@@ -166,17 +163,6 @@ impl Agent {
         Ok(format!("This conversation is now called {name}."))
     }
 
-    async fn choose_model(&self, spec: &str, call: &Invocation<'_>) -> Result<String, Failure> {
-        if !spec.is_empty() {
-            let spec = spec.parse::<purlin_models::ModelSpec>().map_err(usage)?.to_string();
-            return Ok(format!("The model is now {}.", lock(&call.session.modes).model.insert(spec)));
-        }
-        let installed = purlin_models::installed(&self.environment).await;
-        let chosen = lock(&call.session.modes).model.clone().or(call.params.model.clone());
-        let chosen = chosen.unwrap_or_else(|| "the newest in Ollama that can call tools".to_owned());
-        Ok(installed.iter().fold(format!("The model is {chosen}."), |text, spec| text + "\n  " + spec))
-    }
-
     fn switch_redaction(&self, setting: &str, call: &Invocation) -> String {
         let mut modes = lock(&call.session.modes);
         if !setting.is_empty() {
@@ -184,7 +170,7 @@ impl Agent {
             self.audit(Some(call.session.id()), "secrets", setting, "done");
         }
         if modes.shows_secrets {
-            call.host.emit(Event::Notice { message: SECRETS_OFF.to_owned(), loud: true });
+            call.caller.host.emit(Event::Notice { message: SECRETS_OFF.to_owned(), loud: true });
         }
         format!("Redaction is {}.", if modes.shows_secrets { "off" } else { "on" })
     }
@@ -198,9 +184,9 @@ impl Invocation<'_> {
         self.session = session;
     }
 
-    fn report(&mut self, report: UndoReport) -> Result<(), Failure> {
+    fn report(&mut self, report: UndoReport) -> Result<(), Stop> {
         self.reply.clone_from(&report.text);
-        report.failure().map_or(Ok(()), |failure| Err(refused(failure)))
+        report.failure().map_or(Ok(()), |failure| Err(Stop::failed(failure)))
     }
 }
 

@@ -9,6 +9,8 @@ use crate::transcript::{Entry, Transcript};
 /// Code takes more tokens than prose, and guessing too many is the safe mistake.
 const BYTES_PER_TOKEN: f64 = 3.3;
 const TOKENS_PER_MESSAGE: u64 = 6;
+/// About what a screenshot takes, in the bytes of as much text.
+const IMAGE_BYTES: usize = 5000;
 const MAX_LEDGER_BYTES: usize = 12_000;
 
 pub(crate) fn tokens(bytes: usize) -> u64 {
@@ -17,8 +19,9 @@ pub(crate) fn tokens(bytes: usize) -> u64 {
 
 pub(crate) fn tokens_of(messages: &[Message]) -> u64 {
     let bytes = |message: &Message| match message {
-        Message::System(text) | Message::User(text) | Message::ToolResult { content: text, .. } => text.len(),
-        Message::Assistant { text, tool_calls } => {
+        Message::System(text) | Message::ToolResult { content: text, .. } => text.len(),
+        Message::User { text, images } => text.len() + images.len() * IMAGE_BYTES,
+        Message::Assistant { text, tool_calls, .. } => {
             text.len() + tool_calls.iter().map(|call| call.name.len() + call.arguments.len()).sum::<usize>()
         }
     };
@@ -52,6 +55,7 @@ pub(crate) fn trim(transcript: &Transcript, excess: u64) -> Option<Entry> {
             _ if freed >= excess => break,
             Entry::Result(result) => result.text.len(),
             Entry::Attachment { text, .. } => text.len(),
+            Entry::Image { .. } => IMAGE_BYTES,
             Entry::Assistant { calls, .. } => calls.iter().map(|call| call.arguments.to_string().len()).sum(),
             _ => 0,
         });

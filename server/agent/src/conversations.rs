@@ -58,6 +58,9 @@ impl Agent {
                 Entry::Assistant { text, .. } if !text.is_empty() => (Speaker::Assistant, text.clone(), text),
                 Entry::Harness { text } => (Speaker::Harness, format!("Purlin: {text}"), text),
                 Entry::Attachment { path, text, .. } => (Speaker::Tool, format!("• attached {path}"), text),
+                Entry::Image { path, .. } => {
+                    (Speaker::Tool, format!("• attached {path}"), format!("[image {path}]"))
+                }
                 Entry::Result(it) => (
                     Speaker::Tool,
                     one_line(&format!("• {} {}", it.tool, it.subject), SHOWN_RESULT_BYTES),
@@ -81,10 +84,17 @@ impl Agent {
     }
 
     pub(crate) fn spending(&self, conversation: &str) -> Result<(Usage, Savings), Failure> {
-        let Spending { model_calls, input_tokens, output_tokens, cost_usd, pointer_tokens, compacted_tokens } =
-            self.history().0.spending(conversation).map_err(refused)?;
+        let Spending {
+            model_calls,
+            input_tokens,
+            output_tokens,
+            cached_tokens,
+            cost_usd,
+            pointer_tokens,
+            compacted_tokens,
+        } = self.history().0.spending(conversation).map_err(refused)?;
         Ok((
-            Usage { input_tokens, output_tokens, cost_usd, model_calls },
+            Usage { input_tokens, output_tokens, cached_tokens, cost_usd, model_calls },
             Savings { pointer_tokens, compacted_tokens },
         ))
     }

@@ -37,7 +37,7 @@ pub(crate) async fn carry_out(run: &mut Run<'_>, request: Request) -> Result<(),
         Ok(()) => run.result.reply.clone(),
         Err(stop) => format!("{}\nStopped: {}", run.result.reply, stop.message),
     };
-    run.push(Entry::Assistant { text, calls: Vec::new() });
+    run.push(Entry::said(text));
     ending
 }
 

@@ -122,6 +122,7 @@ impl<'a> Guards<'a> {
         let unchecked = self.unchecked(&run.result.reply);
         let findings = &run.result.findings;
         if findings.is_empty() && unchecked.is_none() {
+            run.is_checked = matches!(self.fresh_check, Some((_, Ending::Exited(0))));
             return Ok(None);
         }
         let place = |Finding { path, line, message, .. }: &Finding| format!("{path}:{line}: {message}");

@@ -37,7 +37,7 @@ fn words_of(task: &[Entry]) -> String {
         _ => None,
     });
     let reply = task.iter().rev().find_map(|entry| match entry {
-        Entry::Assistant { text, calls } if calls.is_empty() => Some(one_line(text, QUOTED_BYTES)),
+        Entry::Assistant { text, calls, .. } if calls.is_empty() => Some(one_line(text, QUOTED_BYTES)),
         _ => None,
     });
     asked.chain(reply.map(|reply| format!("- The reply, unchecked: {reply}\n"))).collect()
@@ -48,9 +48,13 @@ pub(crate) fn deeds_of(task: &[Entry]) -> String {
     let results = || {
         task.iter().filter_map(|entry| if let Entry::Result(result) = entry { Some(result) } else { None })
     };
-    let attached = task
-        .iter()
-        .filter_map(|it| if let Entry::Attachment { path, .. } = it { Some(path.clone()) } else { None });
+    let attached = task.iter().filter_map(|it| {
+        if let Entry::Attachment { path, .. } | Entry::Image { path, .. } = it {
+            Some(path.clone())
+        } else {
+            None
+        }
+    });
     let read =
         results().filter(|it| it.tool == "read_file" && it.ending.is_none()).map(|it| it.subject.clone());
     let with_ending = |CallResult { tool, subject, ending, .. }: &CallResult| {

@@ -7,12 +7,15 @@ mod briefing;
 mod commands;
 mod compaction;
 mod conversations;
+mod cost;
 mod direct;
 mod evidence;
 mod guards;
+mod images;
 mod inbox;
 mod ledger;
 mod log;
+mod models;
 mod run;
 mod session;
 mod stop;
@@ -28,6 +31,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use purlin_config::Environment;
+use purlin_models::Keys;
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::run::{Event, RunParams, TaskResult};
 use purlin_store::History;
@@ -35,6 +39,7 @@ use purlin_tools::{Redactor, counted};
 use purlin_workspace::Workspace;
 
 pub use inbox::Inbox;
+pub use models::Prompter;
 pub use purlin_tools::{Diagnostic, Host};
 pub use session::Session;
 pub use tokio_util::sync::CancellationToken;
@@ -46,6 +51,7 @@ pub struct Agent {
     workspace: Arc<Workspace>,
     environment: Environment,
     redactor: Redactor,
+    keys: Keys,
     sessions: Sessions,
     /// One in memory, with the reason, when the user's cannot be opened.
     history: OnceLock<(History, Option<String>)>,
@@ -55,14 +61,23 @@ pub struct Agent {
 #[derive(Clone, Copy)]
 pub struct Caller<'a> {
     pub host: &'a dyn Host,
+    /// `None` if there is nobody to ask for a key or a choice.
+    pub prompter: Option<&'a dyn Prompter>,
     pub cancel: &'a CancellationToken,
     pub inbox: &'a Inbox,
 }
 
 impl Agent {
     pub fn new(workspace: Arc<Workspace>, environment: Environment) -> Self {
-        let redactor = Redactor::new(&environment);
-        Self { workspace, environment, redactor, sessions: Sessions::default(), history: OnceLock::new() }
+        let (redactor, keys) = (Redactor::new(&environment), Keys::new(&environment));
+        Self {
+            workspace,
+            environment,
+            redactor,
+            keys,
+            sessions: Sessions::default(),
+            history: OnceLock::new(),
+        }
     }
 
     /// Runs a task or a slash command to its end, which is emitted as [`Event::Finished`].

@@ -56,14 +56,14 @@ impl<'a> Log<'a> {
 impl Host for Log<'_> {
     fn emit(&self, event: Event) {
         // The reply is stored whole, and a secret could straddle two of its pieces.
-        if !matches!(event, Event::Text { .. })
+        if !matches!(event, Event::Text { .. } | Event::Reasoning { .. })
             && let Ok(mut body) = serde_json::to_value(&event)
         {
             self.redactor.redact_json(&mut body);
             self.write(|history, run| history.add_event(run, &body.to_string()));
             match &event {
                 Event::Started { model: Some(model) } => {
-                    self.write(|history, run| history.set_model(run, model))
+                    self.write(|history, run| history.set_model(run, &self.redactor.redact(model)))
                 }
                 Event::Steps { .. } => {
                     self.write(|history, run| history.set_steps(run, &body["steps"].to_string()))

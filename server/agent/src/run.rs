@@ -24,6 +24,8 @@ pub(crate) struct Run<'a> {
     pub evidence: Evidence<'a>,
     pub transcript: Transcript,
     pub flags: BTreeSet<Flag>,
+    /// Whether a test or a check has passed since the last edit, and no guard objects.
+    pub is_checked: bool,
     /// Filled in as the task goes.
     pub result: TaskResult,
 }
@@ -67,6 +69,7 @@ impl Run<'_> {
             model_calls: usage.model_calls,
             input_tokens: usage.input_tokens,
             output_tokens: usage.output_tokens,
+            cached_tokens: usage.cached_tokens,
             cost_usd: usage.cost_usd,
             pointer_tokens: savings.pointer_tokens,
             compacted_tokens: savings.compacted_tokens,
@@ -75,6 +78,19 @@ impl Run<'_> {
         self.log.write(|history, _| {
             history.set_reads(session_id, &self.gate.with_memory(|memory| memory.reads()))
         });
+    }
+
+    /// Whether the model's work held, for the router. `None` if nothing but its own word says.
+    pub fn verdict(&self, result: &TaskResult) -> Option<bool> {
+        let is_the_models_fault = |flag: &Flag| {
+            !matches!(flag, Flag::Cancelled | Flag::CostLimit | Flag::DoubtfulSites | Flag::NotApproved)
+        };
+        let is_plan_applied =
+            result.results.iter().filter_map(GraphResult::plan).any(|it| it.applied && it.complete);
+        match &result.flags[..] {
+            [] => (result.ok && (self.is_checked || is_plan_applied)).then_some(true),
+            flags => flags.iter().all(is_the_models_fault).then_some(false),
+        }
     }
 
     pub async fn finish(&mut self, ending: Result<(), Stop>) -> TaskResult {

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex};
 
 use purlin_protocol::failure::Failure;
+use purlin_protocol::models::ModelEntry;
 use purlin_tools::Memory;
 
 use crate::{Agent, lock, refused, usage};
@@ -23,6 +24,8 @@ pub(crate) struct Modes {
     pub is_plan: bool,
     pub shows_secrets: bool,
     pub model: Option<String>,
+    /// The list that `/model` showed last, which is what a number refers to.
+    pub menu: Vec<ModelEntry>,
 }
 
 impl Session {

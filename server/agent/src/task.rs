@@ -1,19 +1,17 @@
 //! Setting a task up, and choosing its route.
 
-use std::sync::Arc;
-
-use purlin_models::Provider;
 use purlin_protocol::run::{Event, RunParams, TaskResult};
 use purlin_tools::{Bash, Gate, Host, Mode, Setup, Supervision};
 
 use crate::evidence::Evidence;
 use crate::ledger::one_line;
 use crate::log::Log;
+use crate::models::{Chosen, Needs, kind_of};
 use crate::run::Run;
 use crate::stop::{Stop, bare_result};
 use crate::transcript::{Entry, Transcript};
 use crate::turns::{self, Briefing};
-use crate::{Agent, Caller, Session, direct, lock};
+use crate::{Agent, Caller, Session, direct, images, lock};
 
 const TITLE_BYTES: usize = 72;
 pub(crate) const BUSY: &str = "this conversation is busy with another task; wait for it or cancel it";
@@ -24,7 +22,7 @@ const OVERDRIVE: &str = "OVERDRIVE: nothing is asked, and files outside the proj
 
 enum Route {
     Direct(direct::Request),
-    Model(Arc<dyn Provider>),
+    Model(Box<Chosen>),
 }
 
 impl Agent {
@@ -47,6 +45,9 @@ impl Agent {
         if params.task.trim().is_empty() {
             return Err(Stop::misconfigured("the task is empty; say what you want done"));
         }
+        if params.max_cost.is_some_and(|dollars| dollars < 0.0) {
+            return Err(Stop::misconfigured("the cost limit must be 0 or more"));
+        }
         Bash::check_settings(&self.environment).map_err(Stop::misconfigured)?;
         let settings = self.settings(caller.host)?;
         let (history, problem) = self.history();
@@ -59,20 +60,19 @@ impl Agent {
         memory.begin_task(&params.task, history.reads(session.id()).map_err(Stop::failed)?.as_deref());
 
         let modes = lock(&session.modes).clone();
-        let route = match direct::parse(&params.task).filter(|_| !params.no_direct) {
+        let given_images = images::given(self.workspace.root(), &params.images)?;
+        let kind = kind_of(&params.task);
+        let route = match direct::parse(&params.task).filter(|_| !params.no_direct && given_images.is_empty())
+        {
             Some(request) => Route::Direct(request),
             None => {
-                let connecting = purlin_models::connect(
-                    modes.model.as_deref().or(params.model.as_deref()),
-                    &self.environment,
-                );
-                Route::Model(
-                    caller.cancel.run_until_cancelled(connecting).await.ok_or_else(Stop::cancelled)??,
-                )
+                let models = self.providers(settings.models.clone())?;
+                let choosing = self.model_for(Needs { kind, params }, &models, session, caller);
+                Route::Model(caller.unless_cancelled(choosing).await?.into())
             }
         };
         let model =
-            if let Route::Model(provider) = &route { Some(provider.spec().to_string()) } else { None };
+            if let Route::Model(chosen) = &route { Some(chosen.model.spec.to_string()) } else { None };
         let supervision = match params {
             RunParams { overdrive: true, .. } => Supervision::Overdrive,
             RunParams { yes: true, .. } => Supervision::Yes,
@@ -104,7 +104,8 @@ impl Agent {
             evidence: Evidence::new(self.workspace.root().path(), &self.environment),
             transcript,
             flags: Default::default(),
-            result: bare_result(Ok(()), session.id()),
+            is_checked: false,
+            result: TaskResult { model: model.clone(), ..bare_result(Ok(()), session.id()) },
         };
         log.emit(Event::Started { model });
         for (_, warning) in
@@ -113,16 +114,27 @@ impl Agent {
             log.emit(Event::Notice { message: (*warning).to_owned(), loud: true });
         }
         run.push(Entry::Task { text: params.task.clone() });
+        given_images.into_iter().for_each(|image| run.push(image));
         run.evidence.intent(&self.redactor.redact(&params.task)).await;
 
         let ending = match route {
             Route::Direct(request) => direct::carry_out(&mut run, request).await,
-            Route::Model(provider) => {
-                turns::converse(&mut run, provider.as_ref(), Briefing { params, is_plan, context_window })
-                    .await
+            Route::Model(chosen) => {
+                let Chosen { model, written, reason } = *chosen;
+                run.result.model_reason = reason;
+                let ending =
+                    turns::converse(&mut run, &model, Briefing { params, is_plan, context_window }).await;
+                written
+                    .iter()
+                    .filter(|_| run.transcript.has_answer())
+                    .for_each(|it| self.remember_choice(it));
+                ending
             }
         };
         let result = run.finish(ending).await;
+        if let Some(has_passed) = run.verdict(&result).filter(|_| result.model.is_some()) {
+            log.write(|history, run| history.set_verdict(run, &kind.domain.to_string(), has_passed));
+        }
         *memory = run.gate.with_memory(std::mem::take);
         Ok(result)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use purlin_models::{Message, ToolCall};
+use purlin_models::{Image, Message, Native, ToolCall};
 use purlin_store::History;
 use purlin_tools::{READ_POINTER, Redactor};
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,12 @@ pub(crate) enum Entry {
         text: String,
         is_whole: bool,
     },
+    Image {
+        path: String,
+        image: Image,
+    },
+    /// The server would not take this task's images, so later tasks go without them.
+    ImagesRefused,
     /// From a guard.
     Harness {
         text: String,
@@ -37,6 +43,8 @@ pub(crate) enum Entry {
     Assistant {
         text: String,
         calls: Vec<StoredCall>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        native: Option<Native>,
     },
     Result(CallResult),
     Ended {
@@ -79,6 +87,11 @@ pub(crate) struct CallResult {
 }
 
 impl Entry {
+    /// A reply that no model wrote.
+    pub fn said(text: String) -> Self {
+        Self::Assistant { text, calls: Vec::new(), native: None }
+    }
+
     pub fn redacted(&self, redactor: &Redactor) -> Self {
         let mut entry = self.clone();
         let texts = match &mut entry {
@@ -87,7 +100,8 @@ impl Entry {
             | Self::Harness { text }
             | Self::Attachment { text, .. } => vec![text],
             Self::Compacted { ledger, .. } => vec![ledger],
-            Self::Assistant { text, calls } => {
+            Self::Assistant { text, calls, native } => {
+                native.iter_mut().flat_map(|it| &mut it.parts).for_each(|part| redactor.redact_json(part));
                 calls.iter_mut().for_each(|call| redactor.redact_json(&mut call.arguments));
                 vec![text]
             }
@@ -95,9 +109,17 @@ impl Entry {
                 ending.iter_mut().chain([subject, text]).collect()
             }
             Self::Ended { outcome, .. } => vec![outcome],
-            Self::Trimmed { .. } => Vec::new(),
+            Self::Image { path, .. } => vec![path],
+            Self::Trimmed { .. } | Self::ImagesRefused => Vec::new(),
         };
         texts.into_iter().for_each(|text| *text = redactor.redact(text));
+        // A signature would not fit the altered turn.
+        if matches!(self, Self::Assistant { .. })
+            && entry != *self
+            && let Self::Assistant { native, .. } = &mut entry
+        {
+            *native = None;
+        }
         entry
     }
 
@@ -168,6 +190,11 @@ impl Transcript {
         self.entries.iter().rposition(|entry| matches!(entry, Entry::Task { .. })).unwrap_or(0)
     }
 
+    /// Whether the latest task has had a reply.
+    pub fn has_answer(&self) -> bool {
+        self.entries[self.task_start()..].iter().any(|entry| matches!(entry, Entry::Assistant { .. }))
+    }
+
     /// Every call is followed by a result, even one that a kill cut short, so they are always valid to send.
     pub fn messages(&self, instructions: &str) -> Vec<Message> {
         let (ledger, start, whole_from) = self.window();
@@ -188,23 +215,37 @@ impl Transcript {
             }
             match entry {
                 Entry::Task { text } | Entry::Queued { text } | Entry::Harness { text } => {
-                    messages.push(Message::User(preface.take().unwrap_or_default() + text));
+                    messages.push(Message::user(preface.take().unwrap_or_default() + text));
                 }
                 Entry::Attachment { path, text, .. } => {
-                    if let Some(Message::User(task)) = messages.last_mut() {
+                    if let Some(Message::User { text: task, .. }) = messages.last_mut() {
                         *task += &format!("\n\n<file path={path:?}>\n{}</file>", output(text));
                     }
                 }
-                Entry::Assistant { text, calls } => {
+                Entry::Image { path, image } => {
+                    let mut task =
+                        self.entries[index..].iter().take_while(|it| !matches!(it, Entry::Task { .. }));
+                    let is_sent = index >= whole_from && !task.any(|it| matches!(it, Entry::ImagesRefused));
+                    if let Some(Message::User { text, images }) = messages.last_mut() {
+                        *text +=
+                            &format!("\n\n<image path={path:?}{}/>", if is_sent { "" } else { " left_out" });
+                        images.extend(is_sent.then(|| image.clone()));
+                    }
+                }
+                Entry::Assistant { text, calls, native } => {
                     let tool_calls = calls.iter().map(|call| replayed(call, index < whole_from)).collect();
-                    messages.push(Message::Assistant { text: text.clone(), tool_calls });
+                    let native = native.clone().filter(|_| index >= whole_from);
+                    messages.push(Message::Assistant { text: text.clone(), tool_calls, native });
                     unanswered = calls.iter().collect();
                 }
                 Entry::Result(it) => messages.push(result(&it.call_id, &it.tool, output(&it.text))),
-                Entry::Ended { .. } | Entry::Compacted { .. } | Entry::Trimmed { .. } => {}
+                Entry::Ended { .. }
+                | Entry::Compacted { .. }
+                | Entry::Trimmed { .. }
+                | Entry::ImagesRefused => {}
             }
         }
-        messages.extend(preface.map(Message::User));
+        messages.extend(preface.map(Message::user));
         messages
     }
 }

@@ -2,10 +2,11 @@
 //!
 //! Every call gets a result, even one that never ran, so the history is always valid to send again.
 
+mod ask;
 mod calls;
 mod window;
 
-use purlin_models::{FinishReason, ModelSpec, Provider, Reply, Request, ToolDefinition};
+use purlin_models::{FinishReason, Model, Reply};
 use purlin_protocol::run::{Event, Flag, RunParams, Step};
 use purlin_tools::{Host, ReadFile, Registry};
 
@@ -14,7 +15,7 @@ use crate::run::Run;
 use crate::stop::Stop;
 use crate::transcript::Entry;
 use crate::wall::Wall;
-use crate::{briefing, compaction, ledger};
+use crate::{briefing, compaction, images, ledger};
 
 const DEFAULT_MAX_TURNS: u32 = 40;
 const DEFAULT_CONTEXT_WINDOW: u32 = 128_000;
@@ -28,7 +29,10 @@ pub(crate) struct Briefing<'a> {
 
 struct Turns<'a, 'run> {
     run: &'a mut Run<'run>,
-    provider: &'a dyn Provider,
+    model: &'a Model,
+    params: &'a RunParams,
+    /// The model has turned out to have no vision.
+    is_blind: bool,
     registry: Registry,
     instructions: String,
     /// The most tokens that a request may have.
@@ -37,13 +41,9 @@ struct Turns<'a, 'run> {
     guards: Guards<'a>,
 }
 
-pub(crate) async fn converse(
-    run: &mut Run<'_>,
-    provider: &dyn Provider,
-    briefing: Briefing<'_>,
-) -> Result<(), Stop> {
+pub(crate) async fn converse(run: &mut Run<'_>, model: &Model, briefing: Briefing<'_>) -> Result<(), Stop> {
     let Briefing { params, is_plan, context_window } = briefing;
-    let window = [provider.context_window(), context_window].into_iter().flatten().min();
+    let window = [model.context_window, context_window].into_iter().flatten().min();
     let window = u64::from(window.unwrap_or(DEFAULT_CONTEXT_WINDOW));
     // A token is over three bytes, so this is under a quarter of the window.
     let instruction_bytes = MAX_INSTRUCTION_BYTES.min(window as usize * 3 / 4);
@@ -55,7 +55,9 @@ pub(crate) async fn converse(
 
     let mut turns = Turns {
         run,
-        provider,
+        model,
+        params,
+        is_blind: false,
         registry: Registry::native(),
         instructions,
         room: window - (window / 8).min(8000),
@@ -68,6 +70,7 @@ pub(crate) async fn converse(
 
 impl Turns<'_, '_> {
     async fn take(&mut self, max_turns: u32) -> Result<(), Stop> {
+        self.over_budget().map_or(Ok(()), Err)?;
         for turns_left in (0..max_turns).rev() {
             for text in self.run.caller.inbox.take() {
                 self.run.push(Entry::Queued { text });
@@ -75,10 +78,11 @@ impl Turns<'_, '_> {
             let reply = self.ask().await?;
             if reply.tool_calls.is_empty() {
                 self.refuse_if_broken(&reply)?;
-                if turns_left > 0 && !self.run.caller.inbox.is_empty() {
+                let may_go_on = turns_left > 0 && self.over_budget().is_none();
+                if may_go_on && !self.run.caller.inbox.is_empty() {
                     continue;
                 }
-                match self.guards.judge(self.run, turns_left > 0).await? {
+                match self.guards.judge(self.run, may_go_on).await? {
                     Some(text) => self.run.push(Entry::Harness { text }),
                     None => return Ok(()),
                 }
@@ -87,6 +91,12 @@ impl Turns<'_, '_> {
                 self.run.save_progress(None);
                 if self.run.caller.cancel.is_cancelled() {
                     return Err(Stop::cancelled());
+                }
+                if let Some(stop) = self.over_budget() {
+                    let stop = self.sum_up(stop).await;
+                    self.run.result.reply =
+                        format!("{}\n\n{}", reply.text, self.run.result.reply).trim_start().to_owned();
+                    return Err(stop);
                 }
                 if let Some(stop) = self.guards.repeats.stop() {
                     return Err(self.sum_up(stop).await);
@@ -110,7 +120,7 @@ impl Turns<'_, '_> {
         );
         run.log.emit(Event::Text { text: text.clone() });
         run.result.reply.clone_from(&text);
-        run.push(Entry::Assistant { text, calls: Vec::new() });
+        run.push(Entry::said(text));
         self.guards.review(run).await;
         stop
     }
@@ -118,6 +128,10 @@ impl Turns<'_, '_> {
     async fn attach(&mut self, task: &str) {
         let mut room = self.room / 3;
         for (number, path) in briefing::named_files(self.run.workspace, task).into_iter().enumerate() {
+            if images::has_image_name(&path) {
+                self.attach_image(&path).await;
+                continue;
+            }
             let reads = self.run.gate.with_memory(|memory| memory.clone());
             let (id, read) = (format!("attachment-{number}"), ReadFile::from_the_start(path.clone()));
             let Ok(mut output) = self.run.gate.pass(&id, read.into()).await else { continue };
@@ -134,50 +148,18 @@ impl Turns<'_, '_> {
         }
     }
 
-    async fn ask(&mut self) -> Result<Reply, Stop> {
-        let offered = self.registry.definitions().iter().filter(|tool| self.wall.admits(tool.family));
-        let tools: Vec<ToolDefinition> = offered
-            .map(|tool| ToolDefinition {
-                name: tool.name.to_owned(),
-                description: tool.description.to_owned(),
-                parameters: tool.parameters.clone(),
-            })
-            .collect();
-        let overhead = compaction::tokens_of_tools(&tools);
-        let mut messages = self.fitted(overhead);
-        let reply = loop {
-            let usage = &mut self.run.result.usage;
-            usage.model_calls += 1;
-            if !matches!(self.provider.spec(), ModelSpec::Ollama { .. }) {
-                usage.cost_usd = None;
+    async fn attach_image(&mut self, path: &str) {
+        let root = self.run.workspace.root();
+        let root = if self.params.overdrive { root.unconfined() } else { root.clone() };
+        match images::named(&root, path, self.run.caller).await {
+            Ok(image) if self.run.transcript.entries[self.run.transcript.task_start()..].contains(&image) => {
             }
-            let log = self.run.log;
-            let mut on_text = |text: &str| log.emit(Event::Text { text: text.to_owned() });
-            let completion =
-                self.provider.complete(Request { messages: &messages, tools: &tools }, &mut on_text);
-            match self.run.caller.cancel.run_until_cancelled(completion).await.ok_or_else(Stop::cancelled)? {
-                // The window is smaller than we took it to be.
-                Err(error) if error.is_context_exceeded() => {
-                    let sent = compaction::tokens_of(&messages);
-                    self.room = (sent + overhead) * 2 / 3;
-                    messages = self.fitted(overhead);
-                    if compaction::tokens_of(&messages) >= sent {
-                        return Err(error.into());
-                    }
-                }
-                reply => break reply?,
+            Ok(image) => {
+                self.run.notice(format!("attached the image {path}"));
+                self.run.push(image);
             }
-        };
-        let run = &mut *self.run;
-        let usage = &mut run.result.usage;
-        usage.input_tokens = usage.input_tokens.saturating_add(reply.usage.input_tokens);
-        usage.output_tokens = usage.output_tokens.saturating_add(reply.usage.output_tokens);
-        run.result.reply.clone_from(&reply.text);
-        run.push(Entry::Assistant {
-            text: reply.text.clone(),
-            calls: reply.tool_calls.iter().map(Into::into).collect(),
-        });
-        Ok(reply)
+            Err(reason) => self.run.notice(format!("an image was not attached: {reason}")),
+        }
     }
 
     fn refuse_if_broken(&self, reply: &Reply) -> Result<(), Stop> {

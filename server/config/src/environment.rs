@@ -5,11 +5,12 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-const PROVIDER_KEYS: [&str; 8] = [
+const PROVIDER_KEYS: [&str; 9] = [
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
     "GEMINI_API_KEY",
     "GOOGLE_API_KEY",
+    "LMSTUDIO_API_KEY",
     "OLLAMA_API_KEY",
     "OPENAI_API_KEY",
     "OPENROUTER_API_KEY",

@@ -7,7 +7,7 @@ use std::{fs, io};
 use jsonc_parser::errors::ParseError;
 use serde::{Deserialize, Serialize};
 
-use crate::{Hooks, Level, likely};
+use crate::{Hooks, Level, ModelSettings, likely};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -19,7 +19,7 @@ pub struct ConfigError {
     problem: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "an object of settings")]
 pub(crate) struct File {
     #[serde(rename = "$schema", skip_serializing)]
@@ -29,6 +29,7 @@ pub(crate) struct File {
     pub lsp: Lsp,
     pub checkpoints: Checkpoints,
     pub context_window: Option<NonZeroU32>,
+    pub models: ModelSettings,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

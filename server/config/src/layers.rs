@@ -13,7 +13,7 @@ use crate::{Checkpoints, ConfigError, Home, Hooks, LanguageServer, Level, Permis
 pub const PROJECT_CONFIG: &str = ".purlin/config.json";
 const DEFAULT_CHECKPOINT_MEGABYTES: u32 = 512;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
     user: File,
     project: File,
@@ -103,6 +103,7 @@ impl Config {
                 max_bytes: u64::from(megabytes.map_or(DEFAULT_CHECKPOINT_MEGABYTES, u32::from)) << 20,
             },
             context_window: project.context_window.or(user.context_window).map(u32::from),
+            models: user.models.clone().under(&believed.models),
         }
     }
 }

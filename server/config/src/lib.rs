@@ -7,12 +7,14 @@ mod environment;
 mod file;
 mod home;
 mod layers;
+mod models;
 mod settings;
 
 pub use environment::Environment;
 pub use file::ConfigError;
 pub use home::{Home, HomeError};
 pub use layers::{Config, PROJECT_CONFIG};
+pub use models::{Complexity, Dollars, Domain, ModelSettings, Profile, Rates, Vendor};
 pub use settings::{Checkpoints, Hook, Hooks, LanguageServer, Level, Permissions, Settings};
 
 /// The one of `known` that `typed` is most likely a slip for.

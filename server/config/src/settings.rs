@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+use crate::ModelSettings;
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub permissions: Permissions,
     pub hooks: Hooks,
@@ -10,6 +12,7 @@ pub struct Settings {
     pub checkpoints: Checkpoints,
     /// In tokens, for a model whose server does not say.
     pub context_window: Option<u32>,
+    pub models: ModelSettings,
 }
 
 /// Ordered from the most lenient to the strictest.

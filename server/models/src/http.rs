@@ -4,63 +4,64 @@ use std::error::Error;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use purlin_config::Environment;
-use reqwest::{Client, RequestBuilder, Response, StatusCode, Url, redirect};
+use reqwest::header::HeaderValue;
+use reqwest::{Client, RequestBuilder, Response, Url, redirect};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use tokio::time::timeout;
 
-use crate::error::{ServerError, exceeds_context, excerpt};
+use crate::error::{Complaint, ErrorBody};
+use crate::retry::{LONGEST_DELAY, Retry};
 use crate::stream::{self, Decoder};
-use crate::{ModelError, Reply, TextSink, variables};
+use crate::wire::Format;
+use crate::{Account, Key, KeySource, ModelError, Sink};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_ERROR_BYTES: usize = 64 * 1024;
+const MAX_ERROR_BYTES: usize = 64 << 10;
+const MAX_ANSWER_BYTES: usize = 32 << 20;
+
+/// Everything about a server that does not depend on the request.
+#[derive(Clone)]
+pub(crate) struct Endpoint {
+    pub url: Url,
+    pub format: Format,
+    /// Whose key it takes, if any.
+    pub account: Option<Account>,
+    pub key: Option<Key>,
+    /// How long it may stay silent.
+    pub patience: Duration,
+    pub advice: Advice,
+}
 
 /// What to tell the user about the failures whose remedy depends on the provider.
+#[derive(Clone)]
 pub(crate) struct Advice {
-    pub unreachable: &'static str,
+    pub unreachable: String,
     pub not_found: String,
     pub context_exceeded: &'static str,
 }
 
 pub(crate) struct Server {
     client: Client,
-    base_url: Url,
-    key_variable: Option<&'static str>,
-    key: Option<String>,
-    patience: Duration,
-    advice: Advice,
+    pub endpoint: Endpoint,
 }
 
 impl Server {
-    pub(crate) fn new(
-        base_url: Url,
-        key_variable: Option<&'static str>,
-        advice: Advice,
-        environment: &Environment,
-    ) -> Result<Self, ModelError> {
-        let key = key_variable.map(|name| read_key(name, environment)).transpose()?.flatten();
-        let client = build_client(&base_url).map_err(|error| ModelError::Unreachable {
-            server: base_url.origin().ascii_serialization(),
+    pub(crate) fn new(endpoint: Endpoint) -> Result<Self, ModelError> {
+        let client = build_client(&endpoint.url).map_err(|error| ModelError::Unreachable {
+            server: origin(&endpoint.url),
             cause: root_cause(&error),
-            advice: "Check this machine's certificates and proxy settings",
+            advice: "Check this machine's certificates and proxy settings".to_owned(),
+            is_local: true,
         })?;
-        Ok(Self { client, base_url, key_variable, key, patience: variables::patience(environment)?, advice })
+        Ok(Self { client, endpoint })
     }
 
-    /// Waits no longer than `limit`, for questions that a healthy server answers at once.
-    pub(crate) fn with_patience_of_at_most(self, limit: Duration) -> Self {
-        Self { patience: self.patience.min(limit), ..self }
-    }
-
-    /// The server's name for messages. It leaves out the path and the query, which may hold secrets.
-    pub(crate) fn origin(&self) -> String {
-        self.base_url.origin().ascii_serialization()
-    }
-
-    pub(crate) async fn get<Answer: DeserializeOwned>(&self, path: &str) -> Result<Answer, ModelError> {
-        self.read_json(self.client.get(self.url(path))).await
+    pub(crate) async fn get<Answer: DeserializeOwned>(
+        &self,
+        path: &str,
+        query: &[(&str, &str)],
+    ) -> Result<Answer, ModelError> {
+        self.read_json(self.client.get(self.url(path, query))).await.map_err(|error| self.scrub(error))
     }
 
     pub(crate) async fn post<Answer: DeserializeOwned>(
@@ -68,105 +69,145 @@ impl Server {
         path: &str,
         body: &impl Serialize,
     ) -> Result<Answer, ModelError> {
-        self.read_json(self.client.post(self.url(path)).json(body)).await
+        self.read_json(self.client.post(self.url(path, &[])).json(body))
+            .await
+            .map_err(|error| self.scrub(error))
     }
 
-    pub(crate) async fn stream_reply(
+    pub(crate) async fn stream<Reader: Decoder>(
         &self,
-        path: &str,
+        url: Url,
         body: &impl Serialize,
-        decoder: impl Decoder,
-        on_text: &mut TextSink<'_>,
-    ) -> Result<Reply, ModelError> {
-        let response = self.send(self.client.post(self.url(path)).json(body)).await?;
-        stream::decode(response.bytes_stream(), decoder, self.patience, on_text).await
+        decoder: Reader,
+        sink: &mut Sink<'_>,
+    ) -> Result<Reader::Output, ModelError> {
+        let response =
+            self.send(self.client.post(url).json(body)).await.map_err(|error| self.scrub(error))?;
+        let decoding = stream::decode(response.bytes_stream(), decoder, self.endpoint.patience, sink);
+        decoding.await.map_err(|error| self.scrub(error))
     }
 
-    fn url(&self, path: &str) -> Url {
-        let mut url = self.base_url.clone();
-        url.set_path(&format!("{}/{path}", self.base_url.path().trim_end_matches('/')));
+    pub(crate) fn url(&self, path: &str, query: &[(&str, &str)]) -> Url {
+        let mut url = self.endpoint.url.clone();
+        url.set_path(&format!("{}/{path}", self.endpoint.url.path().trim_end_matches('/')));
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
         url
+    }
+
+    /// Some servers quote the key that they refuse.
+    fn scrub(&self, error: ModelError) -> ModelError {
+        error.scrubbed(self.endpoint.key.as_ref().map(Key::reveal))
     }
 
     async fn read_json<Answer: DeserializeOwned>(
         &self,
         request: RequestBuilder,
     ) -> Result<Answer, ModelError> {
-        let response = self.send(request).await?;
-        let answer = stream::within(self.patience, response.json()).await?;
-        answer.map_err(|error| ModelError::malformed(root_cause(&error)))
+        let body = self.read(self.send(request).await?, MAX_ANSWER_BYTES).await?;
+        serde_json::from_slice(&body).map_err(ModelError::malformed)
     }
 
-    async fn send(&self, mut request: RequestBuilder) -> Result<Response, ModelError> {
-        if let Some(key) = &self.key {
-            request = request.bearer_auth(key);
+    /// Stops soon after `limit` bytes.
+    async fn read(&self, mut response: Response, limit: usize) -> Result<Vec<u8>, ModelError> {
+        let mut body = Vec::new();
+        while body.len() < limit
+            && let Some(chunk) = stream::within(self.endpoint.patience, response.chunk())
+                .await?
+                .map_err(|_| ModelError::Cut)?
+        {
+            body.extend_from_slice(&chunk);
         }
-        match stream::within(self.patience, request.send()).await? {
+        Ok(body)
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<Response, ModelError> {
+        let Endpoint { url, patience, advice, .. } = &self.endpoint;
+        match stream::within(*patience, self.sign(request).send()).await? {
             Ok(response) if response.status().is_success() => Ok(response),
             Ok(response) => Err(self.rejection(response).await),
             Err(error) => Err(ModelError::Unreachable {
-                server: self.origin(),
+                server: origin(url),
                 cause: root_cause(&error),
-                advice: self.advice.unreachable,
+                advice: advice.unreachable.clone(),
+                is_local: error.is_connect() && is_loopback(url),
             }),
         }
     }
 
-    async fn rejection(&self, mut response: Response) -> ModelError {
-        #[derive(Deserialize)]
-        struct Body {
-            error: ServerError,
-        }
-
-        let status = response.status();
-        let mut body = Vec::new();
-        while body.len() < MAX_ERROR_BYTES
-            && let Ok(Ok(Some(chunk))) = timeout(self.patience, response.chunk()).await
-        {
-            body.extend_from_slice(&chunk);
-        }
-        let mut message = match serde_json::from_slice::<Body>(&body) {
-            Ok(body) => body.error.into_message(),
-            Err(_) if body.is_empty() => status.canonical_reason().unwrap_or("no reason given").to_owned(),
-            Err(_) => String::from_utf8_lossy(&body).into_owned(),
+    fn sign(&self, request: RequestBuilder) -> RequestBuilder {
+        let (request, header, scheme) = match self.endpoint.format {
+            Format::Messages => (request.header("anthropic-version", "2023-06-01"), "x-api-key", ""),
+            Format::Gemini => (request, "x-goog-api-key", ""),
+            Format::Ollama | Format::Completions | Format::Responses => (request, "authorization", "Bearer "),
         };
-        // Some servers quote the key that they refuse.
-        if let Some(key) = &self.key {
-            message = message.replace(key, "***");
-        }
-        let advice = self.advice_for(status, &message);
-        ModelError::Rejected {
-            server: self.origin(),
-            status: status.as_u16(),
-            message: excerpt(&message),
-            advice,
+        let key = self.endpoint.key.as_ref();
+        match key.and_then(|key| HeaderValue::try_from(format!("{scheme}{}", key.reveal())).ok()) {
+            Some(mut value) => {
+                value.set_sensitive(true);
+                request.header(header, value)
+            }
+            None => request,
         }
     }
 
-    fn advice_for(&self, status: StatusCode, message: &str) -> String {
-        match (status.as_u16(), self.key_variable) {
-            (300..=399, _) => "Redirects are not followed: give the final address",
-            (401 | 403, Some(variable)) => {
-                return format!("Set {variable} to a key that this server accepts");
+    async fn rejection(&self, response: Response) -> ModelError {
+        let (status, headers) = (response.status(), response.headers().clone());
+        let body = self.read(response, MAX_ERROR_BYTES).await.unwrap_or_default();
+        let error = serde_json::from_slice::<ErrorBody>(&body).ok().map(|body| body.error);
+        let retry = Retry::of_response(status.as_u16(), &headers, error.as_ref());
+        let message = match error {
+            Some(error) => error.into_message(),
+            None if body.is_empty() => status.canonical_reason().unwrap_or("no reason given").to_owned(),
+            None => String::from_utf8_lossy(&body).into_owned(),
+        };
+        let (server, status) = (origin(&self.endpoint.url), status.as_u16());
+        ModelError::Rejected {
+            server,
+            status,
+            advice: self.advice_for(status, &message, retry),
+            message,
+            retry,
+        }
+    }
+
+    fn advice_for(&self, status: u16, message: &str, retry: Retry) -> String {
+        let Endpoint { account, key, advice, .. } = &self.endpoint;
+        match (status, Complaint::of(status, message), retry) {
+            (300..=399, ..) => "Redirects are not followed: give the final address",
+            (_, Some(Complaint::Key), _) => {
+                return match (key.as_ref().map(|key| key.source), account) {
+                    (Some(KeySource::Variable(name)), _) => {
+                        format!("Set {name} to a key that this server accepts")
+                    }
+                    (Some(_), Some(account)) => {
+                        format!("Run `purlin login {account}` with a key that it accepts")
+                    }
+                    (None, Some(account)) => account.advice(),
+                    (_, None) => "Check who may use this server".to_owned(),
+                };
             }
-            (404, _) => &self.advice.not_found,
-            (429, _) => "Wait and try again, or check your quota",
-            _ if exceeds_context(message) => self.advice.context_exceeded,
-            _ if message.contains("support tools") => "Choose a model that can call tools",
-            (500.., _) => "Try again, or look at the server's log",
+            (_, Some(Complaint::Context), _) => advice.context_exceeded,
+            (_, Some(Complaint::Tools), _) => "Choose a model that can call tools",
+            (404, ..) => &advice.not_found,
+            (_, Some(Complaint::Images), _) => "Choose a model with vision, or check the image",
+            (.., Retry::After(delay)) if delay > LONGEST_DELAY => {
+                return format!("It asks you to wait {} minutes", delay.as_secs().div_ceil(60));
+            }
+            (402, ..) | (429, _, Retry::Never) => "Check your quota and billing with the provider",
+            (413, ..) => "Send fewer or smaller images, or /compact the conversation",
+            (429, ..) => "Wait and try again, or check your quota",
+            (500.., ..) => "Try again later, or look at the server's log",
             _ => "Check the model's name and the server's settings",
         }
         .to_owned()
     }
 }
 
-fn read_key(name: &'static str, environment: &Environment) -> Result<Option<String>, ModelError> {
-    match environment.get(name).map(str::trim).filter(|key| !key.is_empty()) {
-        Some(key) if !key.bytes().all(|byte| byte.is_ascii_graphic()) => {
-            Err(ModelError::InvalidVariable { name, expected: "a key of visible ASCII characters" })
-        }
-        key => Ok(key.map(str::to_owned)),
-    }
+/// A server's name for messages. It leaves out the path and the query, which may hold secrets.
+pub(crate) fn origin(server: &Url) -> String {
+    server.origin().ascii_serialization()
 }
 
 fn build_client(server: &Url) -> reqwest::Result<Client> {
@@ -181,7 +222,7 @@ fn build_client(server: &Url) -> reqwest::Result<Client> {
     if is_loopback(server) { builder.no_proxy() } else { builder }.build()
 }
 
-fn is_loopback(server: &Url) -> bool {
+pub(crate) fn is_loopback(server: &Url) -> bool {
     let host = server.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
@@ -191,5 +232,5 @@ fn root_cause(mut error: &dyn Error) -> String {
     while let Some(source) = error.source() {
         error = source;
     }
-    excerpt(&error.to_string())
+    error.to_string()
 }

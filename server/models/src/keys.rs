@@ -1,62 +1,179 @@
-//! Which API key, if any, a server may be given.
+//! Finding the key of an account: in the environment, then in the keychain, then among those typed in.
 
-use purlin_config::Environment;
-use reqwest::Url;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The variable for a server that is no known vendor's.
-const GENERIC_VARIABLE: &str = "PURLIN_OAI_API_KEY";
+use purlin_config::{Environment, Vendor};
 
-/// Each vendor's origin, and the variable whose value may go there.
-const VENDORS: [(&str, &str); 3] = [
-    ("https://api.openai.com", "OPENAI_API_KEY"),
-    ("https://openrouter.ai", "OPENROUTER_API_KEY"),
-    ("https://ollama.com", "OLLAMA_API_KEY"),
-];
+use crate::{Keychain, ModelError, spec, vendor};
 
-/// The variable of the vendor that owns `server`.
-pub(crate) fn vendor_variable(server: &Url) -> Option<&'static str> {
-    VENDORS.iter().find(|(origin, _)| is_same_origin(origin, server)).map(|(_, variable)| *variable)
+/// Whom a key is for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Account {
+    Vendor(Vendor),
+    /// Any other server, by its origin.
+    Server(String),
 }
 
-/// The variable that holds the key for an OpenAI-compatible server.
-pub(crate) fn openai_compatible_variable(server: &Url, environment: &Environment) -> &'static str {
-    // OPENAI_BASE_URL is the user's own statement of where their OpenAI key belongs.
-    let stands_in_for_openai =
-        environment.get("OPENAI_BASE_URL").is_some_and(|url| is_same_origin(url, server));
-    let own = vendor_variable(server);
-    let candidates = [own, stands_in_for_openai.then_some("OPENAI_API_KEY")];
-    let first_set = candidates.into_iter().flatten().find(|variable| environment.get(variable).is_some());
-    first_set.or(own).unwrap_or(GENERIC_VARIABLE)
-}
-
-fn is_same_origin(address: &str, server: &Url) -> bool {
-    Url::parse(address).is_ok_and(|url| url.origin() == server.origin())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_vendors_key_goes_to_its_exact_origin_only() {
-        let environment = Environment::from_pairs([
-            ("OPENAI_API_KEY", "key"),
-            ("OPENAI_BASE_URL", "https://gateway.test/openai"),
-        ]);
-        for (server, variable) in [
-            ("https://api.openai.com/v1", "OPENAI_API_KEY"),
-            ("https://gateway.test/v1", "OPENAI_API_KEY"),
-            ("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-            ("http://api.openai.com/v1", GENERIC_VARIABLE),
-            ("https://api.openai.com.other.test/v1", GENERIC_VARIABLE),
-            ("https://gateway.test:8443/v1", GENERIC_VARIABLE),
-            ("http://localhost:8080/v1", GENERIC_VARIABLE),
-        ] {
-            assert_eq!(
-                openai_compatible_variable(&server.parse().unwrap(), &environment),
-                variable,
-                "{server}"
-            );
+impl Account {
+    pub fn title(&self) -> &str {
+        match self {
+            Self::Vendor(vendor) => vendor::facts(*vendor).title,
+            Self::Server(origin) => origin,
         }
+    }
+
+    /// Where people make a key.
+    pub fn key_page(&self) -> Option<&'static str> {
+        if let Self::Vendor(vendor) = self { vendor::facts(*vendor).key_page } else { None }
+    }
+
+    /// Never empty.
+    pub fn variables(&self) -> &'static [&'static str] {
+        match self {
+            Self::Vendor(vendor) => vendor::facts(*vendor).key_variables,
+            Self::Server(_) => &["PURLIN_OAI_API_KEY"],
+        }
+    }
+
+    pub fn advice(&self) -> String {
+        format!("Set {}, or run `purlin login {self}`", self.variables()[0])
+    }
+}
+
+impl fmt::Display for Account {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Vendor(vendor) => vendor.fmt(formatter),
+            Self::Server(origin) => origin.fmt(formatter),
+        }
+    }
+}
+
+impl FromStr for Account {
+    type Err = &'static str;
+
+    /// The error does not quote the text, which may be a key in the wrong place.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if let Some(vendor) = vendor::named(text).or_else(|| text.parse::<crate::ModelSpec>().ok()?.vendor())
+        {
+            return Ok(Self::Vendor(vendor));
+        }
+        let url = spec::parse_url(text.trim_start_matches("oai:"))
+            .map_err(|_| "name anthropic, openai, gemini, openrouter, lmstudio, ollama, or a server's URL")?;
+        let origin = url.origin().ascii_serialization();
+        Ok(owner_of(&origin).map_or(Self::Server(origin), Self::Vendor))
+    }
+}
+
+/// The vendor whose own service is at exactly this origin.
+pub(crate) fn owner_of(origin: &str) -> Option<Vendor> {
+    vendor::ALL.into_iter().find(|vendor| vendor::facts(*vendor).service == Some(origin))
+}
+
+/// It has neither `Debug` nor `Display`, so that it cannot be printed by accident.
+#[derive(Clone)]
+pub struct Key {
+    secret: String,
+    pub source: KeySource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeySource {
+    Variable(&'static str),
+    Keychain,
+    Typed,
+}
+
+impl Key {
+    pub fn new(text: &str, source: KeySource) -> Result<Self, ModelError> {
+        let secret = text.trim().trim_matches(['"', '\'']);
+        if secret.is_empty() || !secret.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let name = match source {
+                KeySource::Variable(name) => name,
+                KeySource::Keychain => "the key in the keychain",
+                KeySource::Typed => "that key",
+            };
+            let expected = "one word of visible ASCII characters";
+            return Err(ModelError::InvalidVariable { name: name.to_owned(), expected });
+        }
+        Ok(Self { secret: secret.to_owned(), source })
+    }
+
+    pub fn reveal(&self) -> &str {
+        &self.secret
+    }
+}
+
+/// The keys of one running Purlin.
+pub struct Keys {
+    environment: Environment,
+    pub keychain: Keychain,
+    memory: Mutex<Memory>,
+}
+
+#[derive(Default)]
+struct Memory {
+    typed: BTreeMap<Account, Key>,
+    met: BTreeSet<String>,
+}
+
+impl Keys {
+    pub fn new(environment: &Environment) -> Self {
+        Self {
+            environment: environment.clone(),
+            keychain: Keychain::new(environment),
+            memory: Mutex::default(),
+        }
+    }
+
+    /// A key that is not there is the error [`ModelError::NoKey`].
+    pub async fn find(&self, account: &Account) -> Result<Key, ModelError> {
+        if let Some(key) = self.in_environment(account)? {
+            return Ok(key);
+        }
+        let (stored, typed) = (self.keychain.get(account).await, self.memory().typed.get(account).cloned());
+        let keychain = match (stored, typed) {
+            (Ok(Some(text)), _) => {
+                let key = Key::new(&text, KeySource::Keychain)?;
+                self.memory().met.insert(key.secret.clone());
+                return Ok(key);
+            }
+            (_, Some(key)) => return Ok(key),
+            (Ok(None), None) => String::new(),
+            (Err(error), None) => format!(", and {error}"),
+        };
+        Err(ModelError::NoKey { account: account.clone(), keychain })
+    }
+
+    pub fn in_environment(&self, account: &Account) -> Result<Option<Key>, ModelError> {
+        let set = |name: &&'static str| {
+            Some((*name, self.environment.get(name).filter(|it| !it.trim().is_empty())?))
+        };
+        let found = account.variables().iter().find_map(set);
+        found.map(|(name, text)| Key::new(text, KeySource::Variable(name))).transpose()
+    }
+
+    /// Holds a key until the process ends.
+    pub fn hold(&self, account: &Account, key: Key) {
+        let mut memory = self.memory();
+        memory.met.insert(key.secret.clone());
+        memory.typed.insert(account.clone(), key);
+    }
+
+    /// Whether one was held.
+    pub fn drop_held(&self, account: &Account) -> bool {
+        self.memory().typed.remove(account).is_some()
+    }
+
+    /// The keys so far that did not come from the environment, for a redactor to know.
+    pub fn met(&self) -> Vec<String> {
+        self.memory().met.iter().cloned().collect()
+    }
+
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

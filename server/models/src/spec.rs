@@ -1,16 +1,50 @@
-//! The text that names a model: `ollama:TAG` or `oai:URL#MODEL`.
+//! The text that names a model: `VENDOR:MODEL`, `oai:URL#MODEL`, or a short name.
 
 use std::fmt;
 use std::str::FromStr;
 
+use purlin_config::{Vendor, likely};
 use reqwest::Url;
 
-use crate::ModelError;
+use crate::catalog::SHORT_NAMES;
+use crate::{ModelError, vendor};
+
+const AUTO: &str = "auto";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ModelSpec {
-    Ollama { tag: String },
-    OpenAiCompatible { base_url: Url, model: String },
+    Named { vendor: Vendor, model: String },
+    Compatible { base_url: Url, model: String },
+}
+
+/// What may follow `--model`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Auto,
+    Model(ModelSpec),
+}
+
+impl ModelSpec {
+    pub fn new(vendor: Vendor, model: impl Into<String>) -> Self {
+        Self::Named { vendor, model: model.into() }
+    }
+
+    pub fn vendor(&self) -> Option<Vendor> {
+        if let Self::Named { vendor, .. } = self { Some(*vendor) } else { None }
+    }
+
+    /// The name that its server knows it by.
+    pub fn model(&self) -> &str {
+        let (Self::Named { model, .. } | Self::Compatible { model, .. }) = self;
+        model
+    }
+
+    /// Ollama takes `name` and `name:latest`, in either case, for one model.
+    pub fn is(&self, other: &Self) -> bool {
+        let tag = |spec: &Self| spec.model().trim_end_matches(":latest").to_lowercase();
+        self == other
+            || ([self, other].map(Self::vendor) == [Some(Vendor::Ollama); 2] && tag(self) == tag(other))
+    }
 }
 
 impl FromStr for ModelSpec {
@@ -22,47 +56,84 @@ impl FromStr for ModelSpec {
     }
 }
 
+impl FromStr for Choice {
+    type Err = ModelError;
+
+    fn from_str(text: &str) -> Result<Self, ModelError> {
+        if text.trim().eq_ignore_ascii_case(AUTO) { Ok(Self::Auto) } else { text.parse().map(Self::Model) }
+    }
+}
+
 impl fmt::Display for ModelSpec {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Ollama { tag } => write!(formatter, "ollama:{tag}"),
-            Self::OpenAiCompatible { base_url, model } => write!(formatter, "oai:{base_url}#{model}"),
+            Self::Named { vendor, model } => write!(formatter, "{vendor}:{model}"),
+            Self::Compatible { base_url, model } => write!(formatter, "oai:{base_url}#{model}"),
         }
     }
 }
 
-fn parse(spec: &str) -> Result<ModelSpec, &'static str> {
+fn parse(spec: &str) -> Result<ModelSpec, String> {
     if spec.contains(char::is_control) {
-        return Err("it holds a control character");
+        return Err("it holds a control character".to_owned());
     }
-    match spec.split_once(':') {
-        Some(("ollama", "")) => Err("the tag is missing"),
-        Some(("ollama", tag)) => Ok(ModelSpec::Ollama { tag: tag.to_owned() }),
-        Some(("oai", rest)) => match rest.split_once('#') {
-            None | Some((_, "")) => Err("the model's name is missing"),
-            Some((url, model)) => {
-                Ok(ModelSpec::OpenAiCompatible { base_url: parse_base_url(url)?, model: model.to_owned() })
-            }
-        },
-        _ => Err("it starts with no known provider"),
+    let short = |name: &str| {
+        let row = SHORT_NAMES.iter().find(|(short, ..)| short.eq_ignore_ascii_case(name));
+        row.map(|(_, vendor, model)| ModelSpec::new(*vendor, *model))
+    };
+    let Some((provider, model)) = spec.split_once(':') else {
+        return short(spec).ok_or_else(|| unknown(spec));
+    };
+    if provider.eq_ignore_ascii_case("oai") {
+        let (url, model) = model
+            .split_once('#')
+            .filter(|it| !it.1.is_empty())
+            .ok_or("the model's name is missing; write oai:URL#MODEL")?;
+        return Ok(ModelSpec::Compatible { base_url: parse_base_url(url)?, model: model.to_owned() });
+    }
+    let vendor = vendor::named(provider).ok_or_else(|| unknown(provider))?;
+    let model = model.trim_start();
+    let model = model.strip_prefix("models/").filter(|_| vendor == Vendor::Gemini).unwrap_or(model);
+    match vendor {
+        _ if model.is_empty() => Err("the model's name is missing after the colon".to_owned()),
+        // The name becomes a part of the URL's path.
+        Vendor::Gemini if model.contains(['/', '\\']) => Err("a Gemini model's name has no slash".to_owned()),
+        _ => {
+            Ok(short(model).filter(|it| it.vendor() == Some(vendor)).unwrap_or(ModelSpec::new(vendor, model)))
+        }
     }
 }
 
+fn unknown(word: &str) -> String {
+    let (names, providers) = (SHORT_NAMES.map(|(name, ..)| name), vendor::ALL.map(|it| format!("{it}:")));
+    let known = names.into_iter().chain([AUTO]).chain(providers.iter().map(String::as_str));
+    let guess = likely(word, known).map(|it| format!(" (did you mean `{it}`?)")).unwrap_or_default();
+    format!(
+        "it starts with no known provider{guess}. Write ollama:TAG, oai:URL#MODEL, a model after {} or one of {}. \
+         `purlin models` lists them",
+        providers[1..].join(" "),
+        names.join(", ")
+    )
+}
+
 /// Accepts a bare server, a base URL or the chat endpoint itself, since manuals give all three.
-fn parse_base_url(text: &str) -> Result<Url, &'static str> {
-    let mut url = Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))
-        .ok_or("its URL is not a valid http:// or https:// address")?;
-    if !url.username().is_empty() || url.password().is_some() {
-        return Err("its URL holds credentials, which belong in PURLIN_OAI_API_KEY");
-    }
+pub(crate) fn parse_base_url(text: &str) -> Result<Url, &'static str> {
+    let mut url = parse_url(text)?;
     let path = match url.path().trim_end_matches('/') {
         "" => "/v1",
         path => path.strip_suffix("/chat/completions").unwrap_or(path),
     }
     .to_owned();
     url.set_path(&path);
+    Ok(url)
+}
+
+pub(crate) fn parse_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or("its URL is not a valid http:// or https:// address")?;
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err("its URL holds credentials, which belong in PURLIN_OAI_API_KEY");
+    }
     Ok(url)
 }
 
@@ -81,6 +152,11 @@ mod tests {
     fn specs_are_normalised() {
         for (written, normal) in [
             ("ollama:qwen3:8b", "ollama:qwen3:8b"),
+            ("Sonnet", "anthropic:claude-sonnet-5-6"),
+            ("OpenAI:gpt-mini", "openai:gpt-6-luna"),
+            ("ollama:sonnet", "ollama:sonnet"),
+            ("gemini:models/g", "gemini:g"),
+            ("openrouter:a/b:free", "openrouter:a/b:free"),
             (" ollama:team/model:Q4\r\n", "ollama:team/model:Q4"),
             ("oai:http://localhost:8080#m", "oai:http://localhost:8080/v1#m"),
             ("oai:http://localhost:8080/v1/#m", "oai:http://localhost:8080/v1#m"),
@@ -95,7 +171,10 @@ mod tests {
         for (written, problem) in [
             ("qwen3:8b", "no known provider"),
             ("", "no known provider"),
-            ("ollama:", "tag is missing"),
+            ("ollama:", "name is missing"),
+            ("sonet", "did you mean `sonnet`?"),
+            ("antropic:x", "did you mean `anthropic:`?"),
+            ("gemini:../files", "no slash"),
             ("ollama:a\u{1b}b", "control character"),
             ("oai:http://localhost/v1", "name is missing"),
             ("oai:localhost:8080#m", "http://"),

@@ -11,6 +11,7 @@ pub mod failure;
 pub mod findings;
 pub mod graph;
 pub mod methods;
+pub mod models;
 pub mod params;
 pub mod plan;
 pub mod run;

@@ -18,6 +18,7 @@ use crate::findings::{
     ContextReport, DeadCodeReport, ImpactReport, InitReport, MissingImplsReport, TestGapsReport, VerifyReport,
 };
 use crate::graph::{CallersReport, GraphReport, IndexReport, SymbolsReport};
+use crate::models::{AskParams, AskResponse, ModelsReport};
 use crate::params::{
     BaseParams, ContextParams, ImpactParams, InitParams, NoParams, RenameParams, SignatureParams,
     SubjectParams, SymbolsParams,
@@ -136,6 +137,8 @@ methods! {
     Client sends Session = "purlin/session" (SessionParams) -> SessionReport;
     /// Trusts the project's settings as they are now.
     Client sends Trust = "purlin/trust" (TrustParams) -> TrustReport;
+    /// Lists the models that there are to choose from.
+    Client sends Models = "purlin/models" (NoParams) -> ModelsReport;
     /// Lists the slash commands.
     Client sends Commands = "purlin/commands" (NoParams) -> CommandsReport;
     /// Completes a slash command or its argument.
@@ -146,6 +149,8 @@ methods! {
     Server sends RunEvent = "purlin/event" (EventParams);
     /// Asks the user to allow an edit or a command.
     Server sends AskApproval = "purlin/approval" (ApprovalParams) -> ApprovalResponse;
+    /// Asks the user something that setting up a model needs.
+    Server sends Ask = "purlin/ask" (AskParams) -> AskResponse;
     /// Asks the editor to save buffers, so that a command sees their text.
     Server sends Save = "purlin/save" (SaveParams) -> ();
 }

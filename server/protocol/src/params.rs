@@ -13,6 +13,8 @@ pub struct InitializationOptions {
     pub standalone: bool,
     /// Neither index in the background nor watch the disk, for a client that asks one thing and leaves.
     pub on_demand: bool,
+    /// The client answers `purlin/ask`, and has a user to ask.
+    pub prompts: bool,
 }
 
 /// What a question is about.

@@ -40,6 +40,12 @@ pub struct RunParams {
     /// The most model calls that the task may make.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_turns: Option<u32>,
+    /// In dollars. Once the task has cost this much, no call and no tool is started.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_cost: Option<f64>,
+    /// The paths of images for the model to see, absolute or from the root.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<String>,
 }
 
 /// The answer to `purlin/run`, sent before the work is done.
@@ -87,6 +93,16 @@ pub enum Event {
     /// The next piece of the reply. The direct route's reply arrives this way too.
     Text {
         text: String,
+    },
+    /// The next piece of what the model thinks aloud. It is no part of the reply.
+    Reasoning {
+        text: String,
+    },
+    /// How far the download of a model is, in bytes.
+    Download {
+        model: String,
+        done: u64,
+        total: u64,
     },
     /// `subject` is what the call is about, in a few words: a path, a symbol, a command.
     ToolStarted {
@@ -218,6 +234,12 @@ pub struct TaskResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<TaskError>,
     pub reply: String,
+    /// The spec of the model that was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// Why that one, if the user did not name it and it is not the usual one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model_reason: Option<String>,
     pub usage: Usage,
     pub changed_files: Vec<String>,
     pub duration_ms: u64,
@@ -286,6 +308,7 @@ pub enum Flag {
     Cancelled,
     /// The command that was to verify the work failed, or could not run.
     CheckFailed,
+    CostLimit,
     /// The change left something that nothing reaches.
     DeadCode,
     /// An applied plan or a verified change left sites to review.
@@ -314,6 +337,9 @@ pub enum Flag {
 pub struct Usage {
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// The part of the input that was read from a cache.
+    #[serde(default)]
+    pub cached_tokens: u64,
     /// `null` when the model's price is not known.
     pub cost_usd: Option<f64>,
     pub model_calls: u32,

@@ -1,14 +1,18 @@
 //! One project's conversations, with their runs, messages and events, and its audit log.
 
+mod spending;
+
 use std::fs::{File, TryLockError};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rusqlite::{Connection, OptionalExtension, params};
 
+pub use spending::Spending;
+
 use crate::database::{Cause, Database, make_folder_for};
 use crate::{ProjectData, StoreError};
 
-const MIGRATIONS: &[&str] = &[include_str!("history/1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("history/1.sql"), include_str!("history/2.sql")];
 
 pub struct History(Database);
 
@@ -19,17 +23,6 @@ pub struct ConversationRow {
     pub name: Option<String>,
     pub updated: i64,
     pub runs: u32,
-}
-
-/// What a run, or several, used and saved.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Spending {
-    pub model_calls: u32,
-    pub input_tokens: u64,
-    pub output_tokens: u64,
-    pub cost_usd: Option<f64>,
-    pub pointer_tokens: u64,
-    pub compacted_tokens: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -102,38 +95,6 @@ impl History {
 
     pub fn set_steps(&self, run: i64, steps: &str) -> Result<(), StoreError> {
         self.0.execute("UPDATE runs SET steps = ? WHERE id = ?", params![steps, run])
-    }
-
-    pub fn set_spending(&self, run: i64, spent: Spending, outcome: Option<&str>) -> Result<(), StoreError> {
-        let [input, output, pointers, compacted] =
-            [spent.input_tokens, spent.output_tokens, spent.pointer_tokens, spent.compacted_tokens]
-                .map(|tokens| u32::try_from(tokens).unwrap_or(u32::MAX));
-        self.0.execute(
-            "UPDATE runs SET outcome = ?, model_calls = ?, input_tokens = ?, output_tokens = ?, cost_usd = ?,
-             pointer_tokens = ?, compacted_tokens = ? WHERE id = ?",
-            params![outcome, spent.model_calls, input, output, spent.cost_usd, pointers, compacted, run],
-        )
-    }
-
-    /// The sum over a conversation's runs. One unknown cost makes the sum unknown.
-    pub fn spending(&self, conversation: &str) -> Result<Spending, StoreError> {
-        let select =
-            "SELECT total(model_calls), total(input_tokens), total(output_tokens), total(pointer_tokens),
-            total(compacted_tokens), iif(count(cost_usd) = count(*), total(cost_usd), NULL)
-            FROM runs WHERE conversation = ?";
-        self.0.with(|connection| {
-            Ok(connection.query_one(select, [conversation], |row| {
-                let total = |column| row.get::<_, f64>(column).map(|sum| sum as u64);
-                Ok(Spending {
-                    model_calls: total(0)? as u32,
-                    input_tokens: total(1)?,
-                    output_tokens: total(2)?,
-                    pointer_tokens: total(3)?,
-                    compacted_tokens: total(4)?,
-                    cost_usd: row.get(5)?,
-                })
-            })?)
-        })
     }
 
     /// The latest step list of any of the conversation's runs.

@@ -37,10 +37,15 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn new(environment: &Environment) -> Self {
-        let keys =
-            environment.provider_keys().map(str::trim).filter(|key| key.len() >= patterns::SHORTEST_KEY);
-        let remembered = keys.map(|key| (key.to_owned(), "api-key")).collect();
-        Self { remembered: Arc::new(Mutex::new(remembered)), is_on: true }
+        let redactor = Self { remembered: Arc::default(), is_on: true };
+        environment.provider_keys().for_each(|key| redactor.remember_key(key));
+        redactor
+    }
+
+    pub fn remember_key(&self, key: &str) {
+        if key.trim().len() >= patterns::SHORTEST_KEY {
+            lock(&self.remembered).insert(key.trim().to_owned(), "api-key");
+        }
     }
 
     /// One that finds nothing.

@@ -55,7 +55,12 @@ pub fn task_summary(result: &TaskResult) -> String {
         parts.push("no model call".to_owned());
     } else {
         parts.push(count(usage.model_calls as usize, "model call"));
-        parts.push(format!("{} tokens in, {} out", usage.input_tokens, usage.output_tokens));
+        let cached = if usage.cached_tokens > 0 {
+            format!(" ({} cached)", usage.cached_tokens)
+        } else {
+            String::new()
+        };
+        parts.push(format!("{} tokens in{cached}, {} out", usage.input_tokens, usage.output_tokens));
         parts.push(usage.cost_usd.map_or_else(|| "cost unknown".to_owned(), |cost| format!("${cost:.4}")));
     }
     for (tokens, means) in
@@ -72,6 +77,7 @@ fn wording(flag: Flag) -> &'static str {
     match flag {
         Flag::Cancelled => "cancelled",
         Flag::CheckFailed => "the check failed",
+        Flag::CostLimit => "the cost limit was reached",
         Flag::DeadCode => "new dead code",
         Flag::DoubtfulSites => "doubtful sites remain",
         Flag::EmptyTests => "empty tests",

@@ -60,7 +60,8 @@ impl Agent {
             Some(Builtin::Plan | Builtin::Trust) => words(&["off"]),
             Some(Builtin::Secrets) => words(&["on", "off"]),
             Some(Builtin::Permissions) => words(&["forget"]),
-            Some(Builtin::Model) => purlin_models::installed(&self.environment).await,
+            Some(Builtin::Model) => self.model_names().await,
+            Some(Builtin::Login | Builtin::Logout) => purlin_models::HOSTED.map(|it| it.to_string()).into(),
             Some(Builtin::Undo | Builtin::Redo | Builtin::Restore) => {
                 self.workspace.checkpoints().unwrap_or_default().iter().map(|it| it.id.to_string()).collect()
             }

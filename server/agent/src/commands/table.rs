@@ -5,8 +5,11 @@ pub(super) enum Builtin {
     Checkpoints,
     Clear,
     Compact,
+    Cost,
     Exit,
     Help,
+    Login,
+    Logout,
     Model,
     Permissions,
     Plan,
@@ -23,7 +26,7 @@ pub(super) enum Builtin {
 
 /// Each with its name, what may follow that, and what it does.
 #[rustfmt::skip]
-pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 17] = [
+pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 20] = [
     (Builtin::Help, "help", "", "List the commands"),
     (Builtin::Plan, "plan", "[off | TASK]", "Let the agent look and change nothing"),
     (Builtin::Undo, "undo", "[N]", "Revert what the last task changed, and keep your own edits"),
@@ -36,7 +39,10 @@ pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 17] = [
     (Builtin::Compact, "compact", "", "Replace the conversation so far with its facts"),
     (Builtin::Steps, "steps", "", "Show the model's list of steps"),
     (Builtin::Savings, "savings", "", "Show the tokens that were not sent"),
-    (Builtin::Model, "model", "[SPEC]", "List the installed models, or switch to one"),
+    (Builtin::Model, "model", "[N | SPEC]", "List the models, or switch to one"),
+    (Builtin::Cost, "cost", "", "Show what this conversation has cost"),
+    (Builtin::Login, "login", "[PROVIDER]", "Keep a provider's key in the keychain"),
+    (Builtin::Logout, "logout", "[PROVIDER]", "Delete that key"),
     (Builtin::Secrets, "secrets", "[on | off]", "Switch the redaction of secrets"),
     (Builtin::Permissions, "permissions", "[forget]", "Show the rules, or forget what you always allowed"),
     (Builtin::Trust, "trust", "[off]", "Let the project's hooks and allow rules count"),

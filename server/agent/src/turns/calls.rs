@@ -50,6 +50,9 @@ impl Turns<'_, '_> {
         if self.run.caller.cancel.is_cancelled() {
             return Err(ToolError::Cancelled);
         }
+        if self.over_budget().is_some() {
+            return Err(ToolError::Failed("not run: the task has reached its cost limit".to_owned()));
+        }
         if *finish != FinishReason::ToolCalls {
             let advice = "the reply was cut off, so none of its calls ran; do the work in smaller steps";
             return Err(ToolError::Failed(advice.to_owned()));

@@ -1,4 +1,4 @@
-//! The requests about what is kept for a project: checkpoints, conversations, trust and commands.
+//! The requests about what is kept for a project: checkpoints, conversations, trust, models and commands.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use purlin_protocol::commands::{CommandsReport, CompleteParams, Completions, Tru
 use purlin_protocol::conversations::{SessionParams, SessionReport, SessionsReport};
 use purlin_protocol::failure::Failure;
 use purlin_protocol::methods;
+use purlin_protocol::models::ModelsReport;
 use purlin_workspace::Direction;
 use serde::Serialize;
 use serde_json::Value;
@@ -26,6 +27,7 @@ pub(super) enum RecordCall {
     Sessions,
     Session(SessionParams),
     Trust(TrustParams),
+    Models,
     Commands,
     Complete(CompleteParams),
 }
@@ -40,6 +42,7 @@ impl RecordCall {
             methods::Sessions::METHOD => Self::Sessions,
             methods::Session::METHOD => Self::Session(read(method, params)?),
             methods::Trust::METHOD => Self::Trust(read(method, params)?),
+            methods::Models::METHOD => Self::Models,
             methods::Commands::METHOD => Self::Commands,
             methods::Complete::METHOD => Self::Complete(read(method, params)?),
             _ => return Err(usage(format!("there is no method `{method}`"))),
@@ -55,6 +58,7 @@ pub(super) enum Record {
     Sessions(SessionsReport),
     Session(Box<SessionReport>),
     Trust(TrustReport),
+    Models(ModelsReport),
     Commands(CommandsReport),
     Completions(Completions),
 }
@@ -65,6 +69,7 @@ impl Record {
             Self::Undo(UndoReport { text, .. })
             | Self::Checkpoints(CheckpointsReport { text, .. })
             | Self::Sessions(SessionsReport { text, .. })
+            | Self::Models(ModelsReport { text, .. })
             | Self::Trust(TrustReport { text, .. }) => text.clone(),
             Self::Session(report) => report.text.clone(),
             Self::Commands(report) => {
@@ -103,6 +108,7 @@ impl Session {
             RecordCall::Trust(TrustParams { revoke }) => {
                 self.look_up(move |agent| agent.trust(!revoke)).await.map(Record::Trust)
             }
+            RecordCall::Models => self.project.agent().models().await.map(Record::Models),
             RecordCall::Commands => self.look_up(|agent| Ok(agent.commands())).await.map(Record::Commands),
             RecordCall::Complete(CompleteParams { line }) => {
                 Ok(Record::Completions(self.project.agent().complete(&line).await))

@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use futures::FutureExt;
-use purlin_agent::{Caller, Diagnostic, Host, Inbox};
+use purlin_agent::{Caller, Diagnostic, Host, Inbox, Prompter};
 use purlin_config::LanguageServer;
 use purlin_protocol::failure::Failure;
-use purlin_protocol::methods::RunEvent;
+use purlin_protocol::methods::{Ask, RunEvent};
+use purlin_protocol::models::{AskParams, Question};
 use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{
     Approval, ApprovalParams, Decision, Event, EventParams, QueueParams, RunParams, RunResponse, TaskError,
@@ -78,10 +79,11 @@ impl Session {
         tokio::spawn(async move {
             let _unfinished = unfinished;
             host.session.editor.link.after_reply().await;
+            let prompter = host.session.options.prompts.then_some(&host as &dyn Prompter);
             let run = host.session.project.agent().run(
                 params,
                 &conversation,
-                Caller { host: &host, cancel: &cancel, inbox: &inbox },
+                Caller { host: &host, prompter, cancel: &cancel, inbox: &inbox },
             );
             if AssertUnwindSafe(run).catch_unwind().await.is_err() {
                 host.emit(Event::Finished(crashed(conversation.id()).into()));
@@ -110,6 +112,18 @@ pub(super) struct RunHost {
 impl RunHost {
     pub(super) fn new(session: &Arc<Session>, audience: Audience) -> Self {
         Self { session: session.clone(), run_id: session.runs.next_id(), audience }
+    }
+}
+
+#[async_trait]
+impl Prompter for RunHost {
+    async fn ask(&self, title: String, question: Question) -> Option<String> {
+        self.session
+            .editor
+            .ask::<Ask>(AskParams { run_id: self.run_id.clone(), title, question })
+            .await
+            .ok()?
+            .answer
     }
 }
 

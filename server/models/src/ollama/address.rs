@@ -7,7 +7,7 @@ use reqwest::Url;
 const DEFAULT_PORT: u16 = 11434;
 
 /// As in Ollama, a value with a scheme defaults to that scheme's port, and one without to 11434.
-pub(super) fn parse(value: &str) -> Option<Url> {
+pub(crate) fn parse(value: &str) -> Option<Url> {
     let value = value.trim().trim_matches(['"', '\'']).trim();
     let (scheme, rest, default_port) = match value.split_once("://") {
         None if value == "ollama.com" => ("https", value, 443),

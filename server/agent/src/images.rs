@@ -1,0 +1,77 @@
+//! Images for the model: those that the user gives it, and those that the task names.
+//!
+//! One that was given must reach the model or stop the task. A name may be there for another reason, as in
+//! "fix the link to logo.png", so a named one that cannot be sent is only mentioned.
+
+use std::fs;
+use std::path::Path;
+
+use purlin_models::{Image, Message};
+use purlin_text::{PathError, Root};
+
+use crate::Caller;
+use crate::stop::Stop;
+use crate::transcript::Entry;
+
+const MAX_IMAGES: usize = 20;
+const UNSEEN: &str = "\n[Purlin: you cannot see the images named here]";
+
+pub(crate) fn has_image_name(path: &str) -> bool {
+    path.rsplit_once('.')
+        .is_some_and(|(_, ending)| Image::EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(ending)))
+}
+
+/// They may be anywhere, since the user chose them, but deny rules hold.
+pub(crate) fn given(root: &Root, paths: &[String]) -> Result<Vec<Entry>, Stop> {
+    if paths.len() > MAX_IMAGES {
+        return Err(Stop::misconfigured(format!("a task takes at most {MAX_IMAGES} images")));
+    }
+    paths.iter().map(|path| read(&root.unconfined(), path).map_err(Stop::misconfigured)).collect()
+}
+
+/// A project's command can write the task, so an image outside the project needs a yes.
+pub(crate) async fn named(root: &Root, path: &str, caller: Caller<'_>) -> Result<Entry, String> {
+    if !matches!(root.confine(path), Err(PathError::OutsideRoot(_))) {
+        return read(root, path);
+    }
+    let asking = caller.confirms(format!("{path} is outside the project. Show it to the model"));
+    match caller.cancel.run_until_cancelled(asking).await {
+        Some(true) => read(&root.unconfined(), path),
+        _ => Err(format!("{path} is outside the project; --image sends it")),
+    }
+}
+
+fn read(root: &Root, path: &str) -> Result<Entry, String> {
+    let inside = root.confine(path).map_err(|error| error.to_string())?;
+    let place = root.resolve(&inside).map_err(|error| error.to_string())?;
+    let unreadable = |error| format!("cannot read the image {path}: {error}");
+    let file = fs::metadata(&place).map_err(unreadable)?;
+    if !file.is_file() {
+        return Err(format!("{path} is not a file"));
+    }
+    if file.len() > Image::MAX_BYTES {
+        return Err(format!(
+            "{path} is larger than {} MB, the most for an image; scale it down",
+            Image::MAX_BYTES >> 20
+        ));
+    }
+    let image = Image::new(&fs::read(&place).map_err(unreadable)?);
+    let image = image.ok_or_else(|| format!("{path} is not a PNG, JPEG, GIF or WebP image"))?;
+    // The folders outside the project are none of the model's business.
+    let name = Path::new(path).file_name().filter(|_| inside.is_outside());
+    Ok(Entry::Image { path: name.map_or(inside.to_string(), |name| name.display().to_string()), image })
+}
+
+pub(crate) fn are_in(messages: &[Message]) -> bool {
+    messages.iter().any(|message| matches!(message, Message::User { images, .. } if !images.is_empty()))
+}
+
+pub(crate) fn leave_out(messages: &mut [Message]) {
+    for message in messages {
+        if let Message::User { text, images } = message
+            && !std::mem::take(images).is_empty()
+        {
+            *text += UNSEEN;
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The reply of `/chat/completions`: server-sent events, each with a fragment of the turn.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::error::ServerError;
+use crate::wire::events::EventDecoder;
+use crate::wire::{append, show_reasoning};
+use crate::{FinishReason, ModelError, Native, Reply, Sink, ToolCall, Usage};
+
+#[derive(Default)]
+pub(crate) struct Chunks {
+    /// The members of the message that hold its reasoning as text.
+    reasoning: Map<String, Value>,
+    /// OpenRouter's blocks, with their signatures.
+    details: Vec<Map<String, Value>>,
+    reply: Reply,
+    calls_by_index: BTreeMap<usize, ToolCall>,
+    finish_reason: Option<String>,
+}
+
+// Servers differ in whether an absent member is left out or null, hence all the options.
+#[derive(Deserialize)]
+struct Chunk {
+    error: Option<ServerError>,
+    model: Option<String>,
+    choices: Option<Vec<Choice>>,
+    usage: Option<ChunkUsage>,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    delta: Option<Delta>,
+    finish_reason: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Delta {
+    content: Option<String>,
+    refusal: Option<String>,
+    reasoning: Option<String>,
+    reasoning_content: Option<String>,
+    reasoning_details: Option<Vec<Map<String, Value>>>,
+    tool_calls: Option<Vec<CallFragment>>,
+}
+
+#[derive(Deserialize)]
+struct CallFragment {
+    index: Option<usize>,
+    id: Option<String>,
+    function: Option<FunctionFragment>,
+}
+
+#[derive(Default, Deserialize)]
+struct FunctionFragment {
+    name: Option<String>,
+    arguments: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct ChunkUsage {
+    prompt_tokens: Option<u64>,
+    completion_tokens: Option<u64>,
+    prompt_tokens_details: Option<CachedTokens>,
+    /// In dollars from OpenRouter. Others use the name for other things.
+    #[serde(default)]
+    cost: Value,
+}
+
+/// The Responses format has these too.
+#[derive(Default, Deserialize)]
+pub(crate) struct CachedTokens {
+    cached_tokens: Option<u64>,
+    cache_write_tokens: Option<u64>,
+}
+
+impl CachedTokens {
+    pub(crate) fn of(self, input_tokens: Option<u64>, output_tokens: Option<u64>) -> Usage {
+        Usage {
+            input_tokens: input_tokens.unwrap_or(0),
+            output_tokens: output_tokens.unwrap_or(0),
+            cache_read_tokens: self.cached_tokens.unwrap_or(0),
+            cache_write_tokens: self.cache_write_tokens.unwrap_or(0),
+        }
+    }
+}
+
+impl EventDecoder for Chunks {
+    fn event(&mut self, data: &str, sink: &mut Sink<'_>) -> Result<Option<Reply>, ModelError> {
+        self.add_chunk(serde_json::from_str(data).map_err(ModelError::malformed)?, sink).map(|()| None)
+    }
+
+    /// Not every server sends `[DONE]`; the finish reason is what shows that a reply is whole.
+    fn closed(&mut self) -> Result<Reply, ModelError> {
+        let reason = self.finish_reason.take().ok_or(ModelError::Cut)?;
+        let mut reasoning = mem::take(&mut self.reasoning);
+        if !self.details.is_empty() {
+            reasoning.insert("reasoning_details".to_owned(), mem::take(&mut self.details).into());
+        }
+        Ok(Reply {
+            finish: FinishReason::from_wire(&reason, !self.calls_by_index.is_empty()),
+            tool_calls: mem::take(&mut self.calls_by_index).into_values().collect(),
+            native: (!reasoning.is_empty()).then(|| vec![reasoning.into()]).and_then(Native::of),
+            ..mem::take(&mut self.reply)
+        })
+    }
+}
+
+impl Chunks {
+    fn add_chunk(&mut self, chunk: Chunk, sink: &mut Sink<'_>) -> Result<(), ModelError> {
+        if let Some(error) = chunk.error {
+            return Err(error.into());
+        }
+        keep_first(&mut self.reply.model, chunk.model);
+        if let Some(usage) = chunk.usage {
+            let cached = usage.prompt_tokens_details.unwrap_or_default();
+            self.reply.usage = cached.of(usage.prompt_tokens, usage.completion_tokens);
+            self.reply.cost = usage.cost.as_f64();
+        }
+        let Some(choice) = chunk.choices.into_iter().flatten().next() else { return Ok(()) };
+        let delta = choice.delta.unwrap_or_default();
+        let named = [("reasoning_content", delta.reasoning_content), ("reasoning", delta.reasoning)];
+        if let Some((name, text)) =
+            named.into_iter().find_map(|(name, text)| Some((name, text.filter(|it| !it.is_empty())?)))
+        {
+            show_reasoning(&text, sink);
+            append(&mut self.reasoning, name, &text);
+        }
+        delta.reasoning_details.into_iter().flatten().for_each(|detail| self.add_detail(detail));
+        [delta.content, delta.refusal].iter().flatten().for_each(|text| self.reply.add_text(text, sink));
+        for fragment in delta.tool_calls.into_iter().flatten() {
+            self.add_call_fragment(fragment);
+        }
+        if let Some(reason) = choice.finish_reason.filter(|reason| !reason.is_empty()) {
+            self.finish_reason = Some(reason);
+        }
+        Ok(())
+    }
+
+    fn add_call_fragment(&mut self, fragment: CallFragment) {
+        let function = fragment.function.unwrap_or_default();
+        // Without an index, a name opens the next call and anything else continues the last.
+        let continues = function.name.as_deref().is_none_or(str::is_empty);
+        let index = fragment.index.unwrap_or(self.calls_by_index.len().saturating_sub(continues.into()));
+        let call = self.calls_by_index.entry(index).or_default();
+        keep_first(&mut call.id, fragment.id);
+        keep_first(&mut call.name, function.name);
+        call.arguments.extend(function.arguments);
+    }
+
+    /// A block of text comes in pieces, the last with its signature. An encrypted one comes whole.
+    fn add_detail(&mut self, detail: Map<String, Value>) {
+        let continues = |last: &&mut Map<String, Value>| {
+            !detail.contains_key("data")
+                && ["type", "index"].iter().all(|it| last.get(*it) == detail.get(*it))
+        };
+        let Some(block) = self.details.last_mut().filter(continues) else { return self.details.push(detail) };
+        for (name, value) in detail {
+            match value.as_str() {
+                Some(piece) if name == "text" || name == "summary" => append(block, &name, piece),
+                _ if value.is_null() || value == "" => {}
+                _ => _ = block.insert(name, value),
+            }
+        }
+    }
+}
+
+/// Some servers repeat an id or a name in every fragment, and others follow it with empty ones.
+fn keep_first(field: &mut String, value: Option<String>) {
+    if field.is_empty() {
+        *field = value.unwrap_or_default();
+    }
+}
