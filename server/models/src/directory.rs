@@ -140,7 +140,7 @@ impl<'a> Models<'a> {
         let (unreachable, context_exceeded) = match vendor {
             Vendor::Ollama => (
                 "Start Ollama with `ollama serve`, or set OLLAMA_HOST to where it runs".to_owned(),
-                "Raise OLLAMA_CONTEXT_LENGTH, or split the task",
+                "Raise OLLAMA_CONTEXT_LENGTH if `ollama show` says that the model takes more, or split the task",
             ),
             Vendor::LmStudio => (
                 "Start LM Studio's server with `lms server start`, or set LMSTUDIO_BASE_URL".to_owned(),

@@ -116,7 +116,9 @@ impl ModelError {
     pub(crate) fn complaint(&self) -> Option<Complaint> {
         match self {
             Self::Rejected { status, message, .. } => Complaint::of(*status, message),
-            Self::Failed { message, .. } => Complaint::of(400, message),
+            Self::Failed { message, retry: Retry::Never } => Complaint::of(400, message),
+            // A passing fault may name the model, and many a model has "thinking" in its name.
+            Self::Failed { message, .. } => Complaint::of(500, message),
             _ => None,
         }
     }
@@ -159,7 +161,9 @@ impl Complaint {
             401 | 403 => Self::Key,
             429 | 502.. => return None,
             400 if says(&["api key not valid", "api key expired"]) => Self::Key,
-            _ if says(&["context length", "context size", "context window"]) => Self::Context,
+            _ if says(&["context length", "context size", "context window", "context limit"]) => {
+                Self::Context
+            }
             _ if says(&["prompt is too long", "maximum number of tokens"]) => Self::Context,
             _ if says(&["image", "multimodal", " vision"]) => Self::Images,
             _ if says(&["support tool"]) => Self::Tools,
@@ -241,4 +245,24 @@ fn excerpt(text: &str) -> String {
     let words = text.split(|c: char| c.is_control() || c.is_whitespace()).filter(|word| !word.is_empty());
     let line: String = words.flat_map(|word| word.chars().chain([' '])).take(MAX_CHARACTERS).collect();
     line.trim_end_matches([' ', '.']).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_in_mid_stream_is_judged_by_its_code_and_its_words() {
+        for (code, message, complaint) in [
+            (429, "maker/model-thinking is rate-limited upstream", None),
+            (400, "Invalid signature in thinking block", Some(Complaint::Reasoning)),
+            (400, "input length and `max_tokens` exceed context limit", Some(Complaint::Context)),
+            (500, "the request exceeds the available context size", Some(Complaint::Context)),
+        ] {
+            let (message, details) = (message.to_owned(), Value::Null);
+            let error =
+                ModelError::from(ServerError::Object { message, kind: None, code: code.into(), details });
+            assert_eq!(error.complaint(), complaint, "{error}");
+        }
+    }
 }

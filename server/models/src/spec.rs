@@ -7,6 +7,7 @@ use purlin_config::{Vendor, likely};
 use reqwest::Url;
 
 use crate::catalog::SHORT_NAMES;
+use crate::listing::billions_in;
 use crate::{ModelError, vendor};
 
 const AUTO: &str = "auto";
@@ -91,7 +92,7 @@ fn parse(spec: &str) -> Result<ModelSpec, String> {
             .ok_or("the model's name is missing; write oai:URL#MODEL")?;
         return Ok(ModelSpec::Compatible { base_url: parse_base_url(url)?, model: model.to_owned() });
     }
-    let vendor = vendor::named(provider).ok_or_else(|| unknown(provider))?;
+    let vendor = vendor::named(provider).ok_or_else(|| unknown(spec))?;
     let model = model.trim_start();
     let model = model.strip_prefix("models/").filter(|_| vendor == Vendor::Gemini).unwrap_or(model);
     match vendor {
@@ -104,16 +105,39 @@ fn parse(spec: &str) -> Result<ModelSpec, String> {
     }
 }
 
-fn unknown(word: &str) -> String {
+/// `spec` has no provider, or a wrong one.
+fn unknown(spec: &str) -> String {
+    if spec.eq_ignore_ascii_case(AUTO) {
+        return "it stands for a choice among models, and one model is needed here".to_owned();
+    }
     let (names, providers) = (SHORT_NAMES.map(|(name, ..)| name), vendor::ALL.map(|it| format!("{it}:")));
     let known = names.into_iter().chain([AUTO]).chain(providers.iter().map(String::as_str));
-    let guess = likely(word, known).map(|it| format!(" (did you mean `{it}`?)")).unwrap_or_default();
+    let first_word = spec.split(':').next().unwrap_or_default();
+    let guess = match provider_of(spec) {
+        Some(vendor) => Some(format!("{vendor}:{spec}")),
+        None => likely(first_word, known).map(str::to_owned),
+    };
+    let guess = guess.map(|it| format!(" (did you mean `{it}`?)")).unwrap_or_default();
     format!(
         "it starts with no known provider{guess}. Write ollama:TAG, oai:URL#MODEL, a model after {} or one of {}. \
          `purlin models` lists them",
         providers[1..].join(" "),
         names.join(", ")
     )
+}
+
+/// The provider that a model's bare name suggests, as it would be copied from that provider's own pages.
+fn provider_of(name: &str) -> Option<Vendor> {
+    let starts = |family: &str| {
+        name.strip_prefix(family).is_some_and(|rest| rest.contains(|it: char| it.is_ascii_digit()))
+    };
+    match name.split_once(':') {
+        Some((_, tag)) if tag == "latest" || billions_in(tag).is_some() => Some(Vendor::Ollama),
+        None if starts("claude-") => Some(Vendor::Anthropic),
+        None if starts("gpt-") => Some(Vendor::OpenAi),
+        None if starts("gemini-") => Some(Vendor::Gemini),
+        _ => None,
+    }
 }
 
 /// Accepts a bare server, a base URL or the chat endpoint itself, since manuals give all three.
@@ -169,7 +193,10 @@ mod tests {
     #[test]
     fn a_bad_spec_is_told_what_it_lacks() {
         for (written, problem) in [
-            ("qwen3:8b", "no known provider"),
+            ("qwen3:8b", "did you mean `ollama:qwen3:8b`?"),
+            ("claude-opus-5-5", "did you mean `anthropic:claude-opus-5-5`?"),
+            ("gpt-mimi", "did you mean `gpt-mini`?"),
+            ("auto", "one model is needed here"),
             ("", "no known provider"),
             ("ollama:", "name is missing"),
             ("sonet", "did you mean `sonnet`?"),

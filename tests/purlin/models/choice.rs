@@ -70,7 +70,7 @@ fn profiles_are_ranked_explained_and_never_left() {
         model_of(tell(keyed(&sandbox, &model).args(["--model", "gemini"]), hard)),
         "gemini:gemini-4-carbon"
     );
-    check_error(tell(&mut keyless(&sandbox, &model), hard), 2, "no model in `models.profiles` can be used");
+    check_error(tell(&mut keyless(&sandbox, &model), hard), 2, "is ruled out: anthropic:claude-opus-5-6, as");
 }
 
 #[test]
@@ -112,4 +112,6 @@ fn a_set_up_that_cannot_work_is_a_usage_error_that_says_what_to_do() {
     }
     sandbox.configure(json!({"models": {"profiles": [{"model": "sonet"}]}}));
     check_error(ask(&mut sandbox.command()), 2, "in `models.profiles` of config.json");
+    sandbox.configure(json!({"models": {"prices": {"sonnet": {"input": "$2", "output": 10}}}}));
+    check_error(ask(&mut sandbox.command()), 2, "an amount of dollars must be a number");
 }

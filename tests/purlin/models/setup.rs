@@ -72,6 +72,16 @@ fn choosing_a_model_downloads_it_and_makes_it_the_projects() {
 }
 
 #[test]
+fn choosing_a_name_that_its_vendor_does_not_list_brings_a_warning() {
+    let (sandbox, model) = (Sandbox::new(&[]), ScriptedModel::start([]));
+    let warns = |spec| {
+        let finished = finish(&mut keyed(&sandbox, &model), &["models", spec]).exits_with(0);
+        finished.stderr.contains("is not in its vendor's list")
+    };
+    assert_eq!(["anthropic:secnod", "anthropic:second", "sonnet"].map(warns), [true, false, false]);
+}
+
+#[test]
 fn with_no_model_a_task_offers_the_list_and_goes_on_with_the_pick() {
     let (sandbox, model) = (Sandbox::new(&[]), ScriptedModel::start([done()]).with_installed(&[]));
     let first = list(&mut keyless(&sandbox, &model))["models"][0].take();

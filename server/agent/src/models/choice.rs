@@ -164,14 +164,16 @@ impl Agent {
             let spec = candidate.spec;
             let Some(obstacle) = obstacle_to(spec, models, params).await else {
                 let class = format!("a {} task of the domain {}", kind.complexity, kind.domain);
+                let others = passed_over.iter().map(|other| format!("not {other}"));
                 let reasons =
-                    [format!("this is {class}; {}", candidate.explain(kind))].into_iter().chain(passed_over);
+                    [format!("this is {class}; {}", candidate.explain(kind))].into_iter().chain(others);
                 return Ok((spec.clone(), reasons.collect::<Vec<_>>().join("; ")));
             };
-            passed_over.push(format!("not {spec}, as {obstacle}"));
+            passed_over.push(format!("{spec}, as {obstacle}"));
         }
         Err(Stop::misconfigured(format!(
-            "no model in `models.profiles` can be used: {}",
+            "every model in `models.profiles` is ruled out: {}. Set one up with `purlin models SPEC`, or name \
+             another with --model",
             passed_over.join("; ")
         )))
     }

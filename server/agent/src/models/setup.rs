@@ -116,6 +116,11 @@ impl Agent {
                         Err(error) => caller.notice(error),
                         Ok(_) => {}
                     }
+                    if is_unheard_of(models, vendor, &spec).await {
+                        caller.notice(format!(
+                            "{spec} is not in its vendor's list; check the name against `purlin models`"
+                        ));
+                    }
                 }
                 _ => models
                     .obstacle(&spec)
@@ -195,6 +200,12 @@ impl Agent {
         started.map_err(|error| Stop::failed(format!("cannot start Ollama: {error}")))?;
         Ok(wait_for_ollama(models, POLLS_AFTER_STARTING).await?)
     }
+}
+
+/// Only a doubt, since a list may leave out aliases and variants.
+async fn is_unheard_of(models: &Models<'_>, vendor: Vendor, spec: &ModelSpec) -> bool {
+    models.price(spec).is_none()
+        && models.listed(vendor).await.is_ok_and(|all| all.iter().all(|listed| listed.spec != *spec))
 }
 
 async fn wait_for_ollama(models: &Models<'_>, mut polls: u32) -> Result<Vec<Installed>, ModelError> {

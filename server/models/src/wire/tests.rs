@@ -172,15 +172,17 @@ async fn a_refusal_or_a_blocked_prompt_is_no_normal_ending() {
 }
 
 #[tokio::test]
-async fn calls_without_an_index_stay_apart() {
+async fn calls_with_no_index_or_the_same_one_stay_apart() {
     let fragments = [
-        r#"{"id":"a","function":{"name":"grep","arguments":"{\"pattern\":"}}"#,
-        r#"{"function":{"arguments":"\"é\"}"}}"#,
-        r#"{"id":"b","function":{"name":"bash","arguments":"{\"command\":\"ls\"}"}}"#,
+        r#"{INDEX"id":"a","function":{"name":"grep","arguments":"{\"pattern\":"}}"#,
+        r#"{INDEX"function":{"arguments":"\"é\"}"}}"#,
+        r#"{INDEX"id":"b","function":{"name":"bash","arguments":"{\"command\":\"ls\"}"}}"#,
     ];
-    let delta = format!(r#"{{"tool_calls":[{}]}}"#, fragments.join(","));
-    let event = format!(r#"data: {{"choices":[{{"delta":{delta},"finish_reason":"stop"}}]}}"#);
-    assert_eq!(read::<CompletionDecoder>([event]).await.unwrap().tool_calls, sample_reply().tool_calls);
+    for index in ["", r#""index":0,"#] {
+        let delta = format!(r#"{{"tool_calls":[{}]}}"#, fragments.join(",").replace("INDEX", index));
+        let event = format!(r#"data: {{"choices":[{{"delta":{delta},"finish_reason":"stop"}}]}}"#);
+        assert_eq!(read::<CompletionDecoder>([event]).await.unwrap().tool_calls, sample_reply().tool_calls);
+    }
 }
 
 #[tokio::test]

@@ -1,9 +1,9 @@
 //! The reply of `/chat/completions`: server-sent events, each with a fragment of the turn.
 
-use std::collections::BTreeMap;
 use std::mem;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use crate::error::ServerError;
@@ -18,7 +18,8 @@ pub(crate) struct Chunks {
     /// OpenRouter's blocks, with their signatures.
     details: Vec<Map<String, Value>>,
     reply: Reply,
-    calls_by_index: BTreeMap<usize, ToolCall>,
+    /// Each with the index that the server gave it.
+    calls: Vec<(Option<usize>, ToolCall)>,
     finish_reason: Option<String>,
 }
 
@@ -101,8 +102,8 @@ impl EventDecoder for Chunks {
             reasoning.insert("reasoning_details".to_owned(), mem::take(&mut self.details).into());
         }
         Ok(Reply {
-            finish: FinishReason::from_wire(&reason, !self.calls_by_index.is_empty()),
-            tool_calls: mem::take(&mut self.calls_by_index).into_values().collect(),
+            finish: FinishReason::from_wire(&reason, !self.calls.is_empty()),
+            tool_calls: self.calls.drain(..).map(|(_, call)| call).collect(),
             native: (!reasoning.is_empty()).then(|| vec![reasoning.into()]).and_then(Native::of),
             ..mem::take(&mut self.reply)
         })
@@ -142,10 +143,19 @@ impl Chunks {
 
     fn add_call_fragment(&mut self, fragment: CallFragment) {
         let function = fragment.function.unwrap_or_default();
-        // Without an index, a name opens the next call and anything else continues the last.
-        let continues = function.name.as_deref().is_none_or(str::is_empty);
-        let index = fragment.index.unwrap_or(self.calls_by_index.len().saturating_sub(continues.into()));
-        let call = self.calls_by_index.entry(index).or_default();
+        let has_name = function.name.as_deref().is_some_and(|name| !name.is_empty());
+        let has_other_id =
+            |call: &ToolCall| fragment.id.as_ref().is_some_and(|id| !id.is_empty() && *id != call.id);
+        let is_whole = |call: &ToolCall| serde_json::from_str::<IgnoredAny>(&call.arguments).is_ok();
+        // Some servers give no index, and some give every call the same one.
+        let opens_after =
+            |call| has_name && (fragment.index.is_none() || (has_other_id(call) && is_whole(call)));
+        let latest =
+            self.calls.iter().rposition(|(index, _)| fragment.index.is_none() || *index == fragment.index);
+        let (_, call) = match latest.filter(|position| !opens_after(&self.calls[*position].1)) {
+            Some(position) => &mut self.calls[position],
+            None => self.calls.push_mut((fragment.index, ToolCall::default())),
+        };
         keep_first(&mut call.id, fragment.id);
         keep_first(&mut call.name, function.name);
         call.arguments.extend(function.arguments);

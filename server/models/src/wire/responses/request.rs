@@ -34,9 +34,25 @@ struct Tool<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Item<'a> {
-    Message { role: &'static str, content: Vec<Part<'a>> },
-    FunctionCall { call_id: &'a str, name: &'a str, arguments: String },
-    FunctionCallOutput { call_id: &'a str, output: &'a str },
+    Message {
+        role: &'static str,
+        content: Vec<Part<'a>>,
+    },
+    /// As a list of parts, it would need the id and the status that only the server can give.
+    #[serde(rename = "message")]
+    PlainMessage {
+        role: &'static str,
+        content: &'a str,
+    },
+    FunctionCall {
+        call_id: &'a str,
+        name: &'a str,
+        arguments: String,
+    },
+    FunctionCallOutput {
+        call_id: &'a str,
+        output: &'a str,
+    },
 }
 
 #[derive(Serialize)]
@@ -44,7 +60,6 @@ enum Item<'a> {
 enum Part<'a> {
     InputText { text: &'a str },
     InputImage { image_url: String, detail: &'static str },
-    OutputText { text: &'a str },
 }
 
 impl<'a> Body<'a> {
@@ -76,7 +91,7 @@ fn items<'a>(message: &'a Message) -> Vec<Piece<'a, Item<'a>>> {
         }
         Message::Assistant { native: Some(native), .. } => native.parts.iter().map(Piece::Native).collect(),
         Message::Assistant { text, tool_calls, .. } => {
-            let words = |text| Item::Message { role: "assistant", content: vec![Part::OutputText { text }] };
+            let words = |content| Item::PlainMessage { role: "assistant", content };
             let call = |call: &'a ToolCall| Item::FunctionCall {
                 call_id: &call.id,
                 name: &call.name,
