@@ -97,24 +97,56 @@ fn a_damaged_store_is_said_and_left_as_it_is() {
     assert!(project.stores("somebody's all the same"));
 }
 
-/// `stored/1` is what the first schema held after one task. No later release may fail to open it.
-#[test]
-fn what_the_first_schema_stored_still_opens() {
+/// `stored/N` is what schema N held after a task that edited `a` and created `made`, and a compaction. No later
+/// release may fail to open one.
+fn project_that_stored(history: &str, checkpoints: &str) -> Sandbox {
     let project = Sandbox::new(&[("a", "new\n"), ("made", "text\n")]);
     project.run(&["sessions"]).exits_with(0);
     let data = project.home().join("data/projects").read_dir().unwrap().next().unwrap().unwrap().path();
     std::fs::remove_dir_all(&data).and_then(|()| std::fs::create_dir(&data)).unwrap();
-    for (name, dump) in [
-        ("history", include_str!("stored/1/history.sql")),
-        ("checkpoints", include_str!("stored/1/checkpoints.sql")),
-    ] {
+    for (name, dump) in [("history", history), ("checkpoints", checkpoints)] {
         rusqlite::Connection::open(data.join(format!("{name}.sqlite"))).unwrap().execute_batch(dump).unwrap();
     }
+    project
+}
 
+#[test]
+fn what_the_first_schema_stored_still_opens() {
+    let (history, checkpoints) =
+        (include_str!("stored/1/history.sql"), include_str!("stored/1/checkpoints.sql"));
+    check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints));
+}
+
+/// Its last task has an image, and a reply in the server's own words.
+#[test]
+fn what_the_second_schema_stored_still_opens() {
+    let (history, checkpoints) =
+        (include_str!("stored/2/history.sql"), include_str!("stored/2/checkpoints.sql"));
+    let project = project_that_stored(history, checkpoints);
+    assert_has(
+        project.run(&["--continue", "run", "/cost"]).stdout,
+        "$0.5500, 5 calls, 500 tokens in (200 cached)",
+    );
+
+    let model = ScriptedModel::start([done()]);
+    let mut purlin = with_model(&project, &model, Format::Responses);
+    purlin.envs(model.addresses()).env("OPENAI_API_KEY", "unused").args(["--continue", "look again"]);
+    Finished::from(purlin.output().unwrap()).exits_with(0);
+    let input = &model.requests()[0].body["input"];
+    assert_eq!(
+        [&input[0]["content"][1]["image_url"], &input[1]["encrypted_content"]],
+        ["data:image/gif;base64,R0lGODlh", "c2ln"]
+    );
+
+    check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints));
+}
+
+#[track_caller]
+fn check_that_it_goes_on_and_is_undone(project: &Sandbox) {
     let stored = project.run(&["--json", "sessions", "kept"]).exits_with(0).json();
     assert_eq!((&stored["steps"][0]["title"], &stored["usage"]["modelCalls"]), (&json!("Edit"), &json!(5)));
-    let (_, requests) = run(&project, &["--yes", "--continue", "go on"], [bash("true"), done()]);
-    assert_has(said(&requests[0])[0], "The user said: change @a");
+    let (_, requests) = run(project, &["--yes", "--continue", "go on"], [bash("true"), done()]);
+    assert_has(requests[0].body["messages"][1].to_string(), "The user said: change @a");
     assert_has(requests[1].messages_from("tool")[0], "exit code 0");
     project.run(&["undo"]).exits_with(0);
     assert_eq!((project.read("a").as_str(), project.has("made")), ("old\n", false));
