@@ -10,7 +10,7 @@ export PATH=$built:$PATH
 
 scratch=$(mktemp --directory)
 trap 'rm -rf "$scratch"' EXIT
-export PURLIN_HOME=$scratch/purlin XDG_CONFIG_HOME=$scratch/config
+export PURLIN_HOME=$scratch/purlin PURLIN_KEYCHAIN=off XDG_CONFIG_HOME=$scratch/config
 export GOCACHE=$scratch/go-build GOPLSCACHE=$scratch/gopls
 missed=0
 
