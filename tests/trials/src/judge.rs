@@ -59,7 +59,8 @@ pub fn flaw(task: &Task, environment: &Environment) -> Result<Option<String>> {
     })
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 pub mod tests {
     use super::*;
     use crate::task::tests::example;
