@@ -91,7 +91,7 @@ pub fn read(path: &str) -> Turn {
     Turn::call("read_file", json!({"path": path}))
 }
 
-fn edit(path: &str, old: &str, new: &str) -> Turn {
+pub fn edit(path: &str, old: &str, new: &str) -> Turn {
     Turn::call("edit_file", json!({"path": path, "old_text": old, "new_text": new}))
 }
 

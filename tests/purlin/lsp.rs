@@ -1,10 +1,14 @@
 //! `purlin lsp`, driven over its standard streams as an editor would.
 
+mod actions;
+mod annotations;
 mod commands;
 pub mod editor;
+mod folders;
 mod landing;
 mod manual;
 mod questions;
+mod review;
 mod standalone;
 mod tasks;
 mod transport;
@@ -12,7 +16,9 @@ mod watching;
 
 use serde_json::{Value, json};
 
+use self::editor::Editor;
 use crate::sandbox::Sandbox;
+use crate::scripted_model::{ScriptedModel, Turn};
 
 const SHAPE: &str = "\
 package shapes
@@ -48,6 +54,22 @@ func (City) Area() string { return \"north\" }
 fn shapes() -> Sandbox {
     let module = "module example.com/shapes\n\ngo 1.22\n";
     Sandbox::new(&[("go.mod", module), ("shape.go", SHAPE), ("total.go", TOTAL), ("city.go", CITY)])
+}
+
+/// The scripted model is the one that is installed, so every task finds it.
+fn start_with_model(
+    sandbox: &Sandbox,
+    options: Value,
+    script: impl IntoIterator<Item = Turn>,
+) -> (Editor, ScriptedModel) {
+    let (model, mut command) = (ScriptedModel::start(script), sandbox.command());
+    command.env("OLLAMA_HOST", model.host());
+    (Editor::start_with(command, &sandbox.root(), options), model)
+}
+
+/// What the model heard last from `role`.
+fn heard(model: &ScriptedModel, role: &str) -> String {
+    model.requests().last().unwrap().messages_from(role).last().unwrap().to_string()
 }
 
 fn area_to_size() -> Value {

@@ -26,6 +26,7 @@ pub async fn ask(approval: &Approval, diff_on_screen: Option<&str>, console: &Co
     question.extend(reason.iter().map(|reason| format!("{DOUBTFUL}{}{DOUBTFUL:#}\n", plain_line(reason))));
     question
         .extend(always.iter().map(|rule| format!("{FAINT}a: always allow {}{FAINT:#}\n", plain_line(rule))));
+    keyboard::discard_typed_ahead();
     console.narrate(&format!("{question}{STRONG}{}? [y/N]{STRONG:#} ", plain_line(title)));
     match keyboard::line().await.map(|line| line.trim().to_lowercase()).as_deref() {
         Some("y" | "yes") => Decision::Allow,

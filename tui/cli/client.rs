@@ -95,7 +95,7 @@ impl<'a> Client<'a> {
                         decision = approval::ask(&params.approval, None, self.console) => decision,
                         _ = self.interrupts.recv() => Decision::Unanswered,
                     };
-                    self.connection.respond(id, ApprovalResponse { decision }).await?;
+                    self.connection.respond(id, ApprovalResponse::from(decision)).await?;
                 }
                 Incoming::Interrupt => {
                     let cancel = CancelParams { id: NumberOrString::Number(id) };

@@ -14,6 +14,12 @@ pub fn is_conversing() -> bool {
     is_attended() && io::stdout().is_terminal()
 }
 
+/// What was typed before a question was on the screen is no answer to it.
+pub fn discard_typed_ahead() {
+    #[cfg(unix)]
+    let _ = nix::sys::termios::tcflush(io::stdin(), nix::sys::termios::FlushArg::TCIFLUSH);
+}
+
 /// Like [`line`], but a terminal does not show it. `prompt` is called once that holds.
 #[cfg(unix)]
 pub async fn hidden_line(prompt: impl FnOnce()) -> Option<String> {

@@ -34,10 +34,9 @@ pub async fn ask(question: Question, client: &mut Client<'_>) -> Result<Exit, Fa
         }
         Question::Rename { symbol, new_name, apply, include_ambiguous, second_opinion } => {
             let params = RenameParams {
-                subject: Subject::Symbol { symbol },
-                new_name,
                 include_ambiguous,
                 second_opinion,
+                ..RenameParams::new(Subject::Symbol { symbol }, new_name)
             };
             let report = if apply {
                 client.call::<methods::Rename>(params).await?
@@ -47,7 +46,8 @@ pub async fn ask(question: Question, client: &mut Client<'_>) -> Result<Exit, Fa
             show_plan(&report, console)
         }
         Question::Signature { symbol, add, remove, order, apply } => {
-            let params = SignatureParams { subject: Subject::Symbol { symbol }, add, remove, order };
+            let params =
+                SignatureParams { add, remove, order, ..SignatureParams::new(Subject::Symbol { symbol }) };
             let report = if apply {
                 client.call::<methods::Signature>(params).await?
             } else {

@@ -83,6 +83,7 @@ async fn line(prompt: &str, console: &Console) -> Option<String> {
 }
 
 async fn agrees(question: &str, console: &Console) -> bool {
+    keyboard::discard_typed_ahead();
     line(&format!("{question}? [y/N] "), console)
         .await
         .is_some_and(|it| ["y", YES].contains(&it.to_lowercase().as_str()))

@@ -55,6 +55,7 @@ impl Conversation {
             max_turns,
             max_cost,
             images,
+            focus: Vec::new(),
         };
         let run_id = client.call::<methods::Run>(params).await?.run_id;
         client.hears_typing = self.takes_typing && cfg!(unix) && keyboard::is_attended();
@@ -101,7 +102,7 @@ impl Conversation {
                         // Before the answer, so that the model is not called once more to hear of a refusal.
                         cancel(client, run_id).await?;
                     }
-                    let response = ApprovalResponse { decision: decision.unwrap_or(Decision::Unanswered) };
+                    let response = ApprovalResponse::from(decision.unwrap_or(Decision::Unanswered));
                     client.connection.respond(id, response).await?;
                     decision.is_none()
                 }

@@ -58,11 +58,9 @@ pub(crate) fn deeds_of(task: &[Entry]) -> String {
     let read =
         results().filter(|it| it.tool == "read_file" && it.ending.is_none()).map(|it| it.subject.clone());
     let with_ending = |CallResult { tool, subject, ending, .. }: &CallResult| {
-        Some(format!(
-            "{tool} `{}` ({})",
-            one_line(subject, ITEM_BYTES),
-            one_line(ending.as_ref()?, ITEM_BYTES)
-        ))
+        let subject =
+            if subject.is_empty() { String::new() } else { format!(" `{}`", one_line(subject, ITEM_BYTES)) };
+        Some(format!("{tool}{subject} ({})", one_line(ending.as_ref()?, ITEM_BYTES)))
     };
     let mut deeds = list("- Read", attached.chain(read))
         + &list("- Commands and failures", results().filter_map(with_ending));

@@ -35,12 +35,12 @@ use purlin_models::Keys;
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::run::{Event, RunParams, TaskResult};
 use purlin_store::History;
-use purlin_tools::{Redactor, counted};
+use purlin_tools::Redactor;
 use purlin_workspace::Workspace;
 
 pub use inbox::Inbox;
 pub use models::Prompter;
-pub use purlin_tools::{Diagnostic, Host};
+pub use purlin_tools::{Diagnostic, Host, Sight, counted};
 pub use session::Session;
 pub use tokio_util::sync::CancellationToken;
 

@@ -1,14 +1,15 @@
 //! Writing a run to the store as it goes. A fault there is said once, and the task goes on.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use purlin_config::LanguageServer;
 use purlin_protocol::plan::PlanReport;
-use purlin_protocol::run::{Approval, Decision, Event};
+use purlin_protocol::run::{Approval, ApprovalResponse, Event};
 use purlin_store::{History, StoreError};
-use purlin_text::{EditSet, RelPath};
-use purlin_tools::{Diagnostic, Host, Redactor};
+use purlin_text::{EditSet, Proposal, RelPath};
+use purlin_tools::{Diagnostic, Host, Redactor, Sight};
 
 use crate::transcript::Entry;
 
@@ -74,8 +75,12 @@ impl Host for Log<'_> {
         self.host.emit(event);
     }
 
-    async fn approve(&self, approval: Approval, edits: Option<&EditSet>) -> Decision {
-        self.host.approve(approval, edits).await
+    async fn catch_up(&self, sight: &Sight) {
+        self.host.catch_up(sight).await;
+    }
+
+    async fn approve(&self, approval: Approval, proposal: Option<&Arc<Proposal>>) -> ApprovalResponse {
+        self.host.approve(approval, proposal).await
     }
 
     async fn land(&self, title: &str, edits: &EditSet) -> Result<(), String> {
@@ -84,6 +89,10 @@ impl Host for Log<'_> {
 
     async fn save(&self, paths: &[RelPath]) -> Vec<RelPath> {
         self.host.save(paths).await
+    }
+
+    async fn save_for_command(&self, paths: &[RelPath]) -> Vec<RelPath> {
+        self.host.save_for_command(paths).await
     }
 
     async fn diagnose(

@@ -3,19 +3,20 @@
 //! Every call gets a result, even one that never ran, so the history is always valid to send again.
 
 mod ask;
+mod attachments;
 mod calls;
 mod window;
 
 use purlin_models::{FinishReason, Model, Reply};
 use purlin_protocol::run::{Event, Flag, RunParams, Step};
-use purlin_tools::{Host, ReadFile, Registry};
+use purlin_tools::{Host, Registry};
 
 use crate::guards::Guards;
 use crate::run::Run;
 use crate::stop::Stop;
 use crate::transcript::Entry;
 use crate::wall::Wall;
-use crate::{briefing, compaction, images, ledger};
+use crate::{briefing, ledger};
 
 const DEFAULT_MAX_TURNS: u32 = 40;
 const DEFAULT_CONTEXT_WINDOW: u32 = 128_000;
@@ -64,7 +65,7 @@ pub(crate) async fn converse(run: &mut Run<'_>, model: &Model, briefing: Briefin
         wall: Wall::for_task(&params.task),
         guards: Guards::new(&params.task, is_plan),
     };
-    turns.attach(&params.task).await;
+    turns.attach().await;
     turns.take(params.max_turns.unwrap_or(DEFAULT_MAX_TURNS)).await
 }
 
@@ -123,43 +124,6 @@ impl Turns<'_, '_> {
         run.push(Entry::said(text));
         self.guards.review(run).await;
         stop
-    }
-
-    async fn attach(&mut self, task: &str) {
-        let mut room = self.room / 3;
-        for (number, path) in briefing::named_files(self.run.workspace, task).into_iter().enumerate() {
-            if images::has_image_name(&path) {
-                self.attach_image(&path).await;
-                continue;
-            }
-            let reads = self.run.gate.with_memory(|memory| memory.clone());
-            let (id, read) = (format!("attachment-{number}"), ReadFile::from_the_start(path.clone()));
-            let Ok(mut output) = self.run.gate.pass(&id, read.into()).await else { continue };
-            let pointed = self.replace_with_pointer(&mut output);
-            let Some(left) = room.checked_sub(compaction::tokens(output.text.len())) else {
-                self.run.gate.with_memory(|memory| *memory = reads);
-                self.run.notice(format!("{path} was not attached, for want of room in the model's window"));
-                continue;
-            };
-            room = left;
-            let is_whole = output.whole_read.is_some();
-            let path = output.whole_read.map(|path| path.to_string()).or(pointed).unwrap_or(path);
-            self.run.push(Entry::Attachment { path, text: output.text, is_whole });
-        }
-    }
-
-    async fn attach_image(&mut self, path: &str) {
-        let root = self.run.workspace.root();
-        let root = if self.params.overdrive { root.unconfined() } else { root.clone() };
-        match images::named(&root, path, self.run.caller).await {
-            Ok(image) if self.run.transcript.entries[self.run.transcript.task_start()..].contains(&image) => {
-            }
-            Ok(image) => {
-                self.run.notice(format!("attached the image {path}"));
-                self.run.push(image);
-            }
-            Err(reason) => self.run.notice(format!("an image was not attached: {reason}")),
-        }
     }
 
     fn refuse_if_broken(&self, reply: &Reply) -> Result<(), Stop> {

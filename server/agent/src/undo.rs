@@ -7,7 +7,7 @@ use purlin_protocol::checkpoints::{Checkpoint, CheckpointsReport, LeftAlone, Res
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::run::{Action, Approval, Decision};
 use purlin_text::{EditSet, FileChange, RelPath};
-use purlin_tools::{Host, counted};
+use purlin_tools::{Host, Sight, counted};
 use purlin_workspace::{Direction, Recording, Reversal, Workspace};
 
 use crate::{Agent, ago, refused, usage};
@@ -48,6 +48,7 @@ impl Agent {
     ) -> Result<UndoReport, Failure> {
         let (verb, done) = if direction == Direction::Undo { ("Undo", "Undid") } else { ("Redo", "Redid") };
         self.workspace.configure().map_err(usage)?;
+        host.catch_up(&Sight::Any).await;
         let (mut report, mut unsaved) = self.reverse_once(direction, id, verb, host).await?;
         // A file that was in a folder's way, or a folder in a file's, has gone now.
         if !report.conflicts.is_empty()
@@ -80,6 +81,7 @@ impl Agent {
     /// It is itself recorded, so undo brings back whatever it overwrites.
     pub async fn restore(&self, params: RestoreParams, host: &dyn Host) -> Result<UndoReport, Failure> {
         let (id, settings) = (params.checkpoint, self.quiet_settings()?.checkpoints);
+        host.catch_up(&Sight::Any).await;
         let planning = move |workspace: &Arc<Workspace>| {
             let reversal = workspace.plan_restore(id)?;
             Ok((reversal.changes(workspace)?, reversal))
@@ -99,7 +101,7 @@ impl Agent {
                 always: None,
                 action,
             };
-            if !matches!(host.approve(approval, None).await, Decision::Allow | Decision::Always) {
+            if !matches!(host.approve(approval, None).await.decision, Decision::Allow | Decision::Always) {
                 return Err(refused("the restore was not approved, so nothing was changed"));
             }
         }

@@ -1,27 +1,30 @@
 //! The language server front.
 //!
-//! A message travels from [`transport`] through [`server`] to a [`session::Session`], whose methods are
-//! spread over the other modules by subject. Everything sent back goes through [`editor::Editor`].
+//! A message travels from [`transport`] through [`server`] and [`folders`] to a project's
+//! [`session::Session`], whose methods are spread over the other modules by subject. Everything sent back goes through [`editor::Editor`].
 
 mod actions;
+mod annotations;
 mod approvals;
 mod arguments;
 mod checkers;
 mod commands;
+mod desk;
 mod diagnostics;
 mod documents;
 mod editor;
 mod failure;
+mod folders;
 pub mod framing;
 mod hierarchy;
 mod landing;
-mod listing;
 mod methods;
 mod outline;
 mod plans;
 mod progress;
 mod records;
 mod runs;
+mod saving;
 mod server;
 mod session;
 mod standalone;

@@ -62,6 +62,16 @@ pub struct Site {
     /// What the language's own server makes of an unknown site. It changes neither the verdict nor the plan.
     #[serde(default, rename = "secondOpinion", skip_serializing_if = "Option::is_none")]
     pub second_opinion: Option<SecondOpinion>,
+    /// The site is doubtful, and a plan edits it because the user said so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub picked: bool,
+}
+
+impl Site {
+    /// `path:line:column`.
+    pub fn place(&self) -> String {
+        format!("{}:{}:{}", self.path, self.line, self.column)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

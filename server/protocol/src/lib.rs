@@ -4,6 +4,8 @@
 //! This crate holds no logic and depends on no other part of Purlin, so that a client built on it
 //! can do nothing that an editor cannot.
 
+pub mod actions;
+pub mod approval;
 pub mod checkpoints;
 pub mod commands;
 pub mod conversations;

@@ -163,6 +163,10 @@ pub struct PlanResponse {
     /// The plan for an editor to apply. `null` when there are conflicts.
     #[schemars(with = "serde_json::Value")]
     pub edit: Option<WorkspaceEdit>,
+    /// On request: `edit` with the doubtful sites too, which are annotated as needing confirmation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
+    pub preview: Option<WorkspaceEdit>,
 }
 
 /// Parameters of `purlin/save`.

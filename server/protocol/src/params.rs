@@ -15,6 +15,13 @@ pub struct InitializationOptions {
     pub on_demand: bool,
     /// The client answers `purlin/ask`, and has a user to ask.
     pub prompts: bool,
+    /// The client lets its user choose among the hunks of an edit.
+    pub review: bool,
+    /// A code lens with the number of callers on each function.
+    pub caller_lenses: bool,
+    pub dead_code_hints: bool,
+    /// A warning at each site that the uncommitted change has left behind.
+    pub verify_warnings: bool,
 }
 
 /// What a question is about.
@@ -100,10 +107,28 @@ pub struct RenameParams {
     /// Ask the language's own server about the unknown sites.
     #[serde(default)]
     pub second_opinion: bool,
+    /// Doubtful sites to edit too, each as `path:line:column`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pick: Vec<String>,
+    /// The plan that the user looked at, whose files must not have changed since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan_id: Option<String>,
+    /// Also give an edit of every site, annotated for an editor's own preview.
+    #[serde(default)]
+    pub preview: bool,
+}
+
+impl RenameParams {
+    /// Of the resolved sites alone.
+    pub fn new(subject: Subject, new_name: String) -> Self {
+        let (include_ambiguous, second_opinion, pick, plan_id, preview) = Default::default();
+        Self { subject, new_name, include_ambiguous, second_opinion, pick, plan_id, preview }
+    }
 }
 
 /// Parameters of `purlin/signaturePlan` and `purlin/signature`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct SignatureParams {
     #[serde(flatten)]
     pub subject: Subject,
@@ -115,6 +140,22 @@ pub struct SignatureParams {
     /// These parameters, old or new, trade places to stand in this order.
     #[serde(default)]
     pub order: Vec<String>,
+    /// More of the same, as a user types it: `add limit int=10; remove force; order key,limit`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<String>,
+    /// As for a rename.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan_id: Option<String>,
+    #[serde(default)]
+    pub preview: bool,
+}
+
+impl SignatureParams {
+    /// With no change yet.
+    pub fn new(subject: Subject) -> Self {
+        let (add, remove, order, change, plan_id, preview) = Default::default();
+        Self { subject, add, remove, order, change, plan_id, preview }
+    }
 }
 
 /// Parameters of `purlin/verify` and `purlin/testGaps`.

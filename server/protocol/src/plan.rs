@@ -104,11 +104,15 @@ impl PlanReport {
 
     /// The ambiguous and unknown sites that the plan leaves as they are.
     pub fn doubtful_sites(&self) -> impl Iterator<Item = &Site> {
-        self.references.sites.iter().filter(|site| match site.verdict {
+        self.references.sites.iter().filter(|site| self.leaves(site))
+    }
+
+    pub fn leaves(&self, site: &Site) -> bool {
+        match site.verdict {
             Verdict::Resolved => false,
-            Verdict::Ambiguous => !self.include_ambiguous,
-            Verdict::Unknown => true,
-        })
+            Verdict::Ambiguous => !self.include_ambiguous && !site.picked,
+            Verdict::Unknown => !site.picked,
+        }
     }
 
     /// How many sites are left for a person.

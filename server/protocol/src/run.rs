@@ -1,12 +1,11 @@
-//! Running a task: how a client starts one, the events that stream back, and the question that the
-//! server asks before it changes a file or runs a command.
+//! Running a task: how a client starts one, and the events that stream back.
 
 use std::collections::BTreeMap;
 
-use lsp_types::WorkspaceEdit;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use crate::approval::{Action, Approval, ApprovalParams, ApprovalResponse, Decision};
 use crate::findings::{
     ContextReport, DeadCodeReport, ImpactReport, MissingImplsReport, TestGapsReport, VerifyReport,
 };
@@ -46,6 +45,30 @@ pub struct RunParams {
     /// The paths of images for the model to see, absolute or from the root.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub images: Vec<String>,
+    /// What the user is looking at, for the model to read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub focus: Vec<Focus>,
+}
+
+/// A file, or some of its lines.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Focus {
+    /// Absolute, or from the root.
+    pub path: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// The last line. `line`, if left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diagnostics: Vec<LineMessage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LineMessage {
+    pub line: u32,
+    pub message: String,
 }
 
 /// The answer to `purlin/run`, sent before the work is done.
@@ -343,67 +366,4 @@ pub struct Usage {
     /// `null` when the model's price is not known.
     pub cost_usd: Option<f64>,
     pub model_calls: u32,
-}
-
-/// The parameters of `purlin/approval`, a request from the server to the client.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct ApprovalParams {
-    pub run_id: String,
-    #[serde(flatten)]
-    pub approval: Approval,
-    /// For an edit: the same change in the form that an editor can preview. The client does not apply it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<serde_json::Value>")]
-    pub edit: Option<WorkspaceEdit>,
-}
-
-/// What the user is asked to allow.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Approval {
-    pub tool: String,
-    /// One line, fit to be followed by a question mark: "Edit main.go".
-    pub title: String,
-    /// Why this is asked although a rule or `yes` would allow it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    /// The rule that the decision `always` would add, with its scope. Without one, `always` is `allow`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub always: Option<String>,
-    #[serde(flatten)]
-    pub action: Action,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "kind", rename_all = "camelCase")]
-pub enum Action {
-    /// `diff` is a unified diff of the whole change.
-    Edit {
-        paths: Vec<String>,
-        diff: String,
-    },
-    Command {
-        command: String,
-    },
-    Fetch {
-        url: String,
-    },
-}
-
-/// The answer to `purlin/approval`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct ApprovalResponse {
-    pub decision: Decision,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub enum Decision {
-    Allow,
-    /// Allow, and keep the approval's `always` rule.
-    Always,
-    Deny,
-    /// There was nobody to ask, or no answer came. It counts as a refusal.
-    Unanswered,
 }

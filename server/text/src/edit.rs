@@ -94,6 +94,12 @@ impl FileChange {
         (self.whole != Some(Whole::Deleted)).then_some(&self.after)
     }
 
+    /// Whether it changes nothing but lines of text, in a file that stays where it is.
+    pub fn is_textual(&self) -> bool {
+        let is_text = self.before.as_ref().is_some_and(|before| before.is_utf8() && !before.is_binary());
+        is_text && self.whole.is_none() && self.moved_to.is_none()
+    }
+
     pub fn unified_diff(&self) -> String {
         if self.before.iter().chain([&self.after]).any(|document| document.is_binary()) {
             return format!("Binary file {} differs\n", self.path);

@@ -13,6 +13,7 @@ mod document;
 mod edit;
 mod excerpt;
 mod path;
+mod proposal;
 mod snapshot;
 
 pub use alignment::{Alignment, Fate};
@@ -24,4 +25,5 @@ pub use document::{ContentHash, Document, Position, Utf16Position};
 pub use edit::{Edit, EditError, EditSet, FileChange, Whole};
 pub use excerpt::{head, tail};
 pub use path::{PathError, RelPath, Root};
+pub use proposal::{Hunk, Proposal};
 pub use snapshot::{FileVersion, Snapshot};

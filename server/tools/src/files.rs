@@ -15,7 +15,7 @@ pub(crate) use masked::Masked;
 
 use crate::memory::Read;
 use crate::tool::{Change, ChangeKind, Context, Effect, counted};
-use crate::{Access, Family, Tool, ToolError};
+use crate::{Access, Family, Sight, Tool, ToolError};
 
 /// Stands for a file's text when the model has all of it already.
 pub const READ_POINTER: &str = "[unchanged since you last read it]";
@@ -39,6 +39,14 @@ impl ReadFile {
     pub fn from_the_start(path: String) -> Self {
         Self { path, offset: None, limit: None }
     }
+
+    pub fn of_lines(path: String, first: u32, last: u32) -> Self {
+        Self {
+            path,
+            offset: Some(first),
+            limit: NonZeroU32::new(last.saturating_sub(first).saturating_add(1)),
+        }
+    }
 }
 
 impl Tool for ReadFile {
@@ -50,6 +58,10 @@ impl Tool for ReadFile {
 
     fn subject(&self) -> String {
         self.path.clone()
+    }
+
+    fn sight(&self) -> Sight {
+        Sight::File(self.path.clone())
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
@@ -105,6 +117,10 @@ impl Tool for EditFile {
         self.path.clone()
     }
 
+    fn sight(&self) -> Sight {
+        Sight::File(self.path.clone())
+    }
+
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
         let path = context.confine(&self.path)?;
         let document = read_text(context, &path)?;
@@ -143,6 +159,10 @@ impl Tool for WriteFile {
 
     fn subject(&self) -> String {
         self.path.clone()
+    }
+
+    fn sight(&self) -> Sight {
+        Sight::File(self.path.clone())
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {

@@ -11,6 +11,7 @@ mod edits;
 mod fetch;
 mod hooks;
 mod record;
+mod review;
 #[cfg(test)]
 mod tests;
 
@@ -106,10 +107,15 @@ struct State {
 }
 
 /// One call on its way through.
+#[derive(Default)]
 struct Passage {
     tool: &'static str,
     number: usize,
     allowed_by: Option<Consent>,
+    /// The hunks that the user did not want.
+    rejected: BTreeSet<u32>,
+    /// What they said with their answer.
+    comment: Option<String>,
 }
 
 impl<'a> Gate<'a> {
@@ -147,9 +153,16 @@ impl<'a> Gate<'a> {
     }
 
     pub async fn pass(&self, call_id: &str, call: Call) -> Result<Output, ToolError> {
-        let mut passage = Passage { tool: call.name, number: self.next_number(), allowed_by: None };
+        let mut passage = Passage { tool: call.name, number: self.next_number(), ..Passage::default() };
         let subject = self.announce(call_id, call.name, &call.subject);
-        let result = self.carry_out(&mut passage, call).await;
+        let mut result = self.carry_out(&mut passage, call).await;
+        if let Some(comment) = &passage.comment {
+            let with_comment = |text: &str| format!("{text}\nThe user says: {comment}");
+            result = match result {
+                Ok(output) => Ok(Output { text: with_comment(&output.text), ..output }),
+                Err(error) => Err(error.reworded(with_comment)),
+            };
+        }
         self.conclude(call_id, passage.tool, &subject, passage.allowed_by, result)
     }
 
@@ -211,6 +224,7 @@ impl<'a> Gate<'a> {
     }
 
     async fn carry_out(&self, passage: &mut Passage, call: Call) -> Result<Output, ToolError> {
+        self.unless_cancelled(self.setup.host.catch_up(&call.sight)).await?;
         let (effect, traces) = self.prepare(call).await?;
         let whole_read = traces.whole_read.clone();
         let opinions = self.take_in(passage.number, traces).await;

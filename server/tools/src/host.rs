@@ -1,10 +1,13 @@
 //! What a run needs from whoever it runs for.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use purlin_config::LanguageServer;
+use purlin_protocol::approval::{Approval, ApprovalResponse};
 use purlin_protocol::plan::PlanReport;
-use purlin_protocol::run::{Approval, Decision, Event};
-use purlin_text::{EditSet, RelPath};
+use purlin_protocol::run::Event;
+use purlin_text::{EditSet, Proposal, RelPath};
 
 /// An error or a warning of a language server's.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,15 +20,29 @@ pub struct Diagnostic {
     pub source: String,
 }
 
+/// The files that a call is about to read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Sight {
+    /// As the caller wrote it.
+    File(String),
+    /// It cannot say which.
+    Any,
+    /// It plans an edit from all of the project's code, so a stale file would be left behind.
+    Sources,
+}
+
 /// The user's side of one run: a terminal, or an editor with its buffers.
 #[async_trait]
 pub trait Host: Send + Sync {
     /// Passes on an event. Events must reach the user in order, and before any later question.
     fn emit(&self, event: Event);
 
-    /// Asks the user. `edits` is the change in question, for clients that can preview one.
+    /// For an editor that does not report its buffers, and has to be asked for them.
+    async fn catch_up(&self, _sight: &Sight) {}
+
+    /// Asks the user. `proposal` is the change in question, if a part of it may be taken.
     /// The future is dropped if the run is cancelled.
-    async fn approve(&self, approval: Approval, edits: Option<&EditSet>) -> Decision;
+    async fn approve(&self, approval: Approval, proposal: Option<&Arc<Proposal>>) -> ApprovalResponse;
 
     /// Makes the edits, whole or not at all: through the editor for open files, on disk for the rest.
     /// When it returns, the workspace's snapshot holds them. The error is a sentence for the user.
@@ -33,6 +50,12 @@ pub trait Host: Send + Sync {
 
     /// Has the editor save whichever of `paths` differ from the disk, and returns those that still do.
     async fn save(&self, paths: &[RelPath]) -> Vec<RelPath>;
+
+    /// Like [`Host::save`] before a command, with whatever the user has had Purlin change besides. It may wait
+    /// for the user.
+    async fn save_for_command(&self, paths: &[RelPath]) -> Vec<RelPath> {
+        if paths.is_empty() { Vec::new() } else { self.save(paths).await }
+    }
 
     /// All that is now said of the project by the editor, or by the servers that check `paths`. `None` if
     /// there is nobody to say, and an error if there is and no answer came.

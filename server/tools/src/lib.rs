@@ -28,7 +28,7 @@ pub use graph::{
     ApplyRenamePlan, Callers, ChangeImpact, DeadCode, InitProject, MissingImplementations, RenamePlan,
     SignaturePlan, TestGaps, VerifyChange,
 };
-pub use host::{Diagnostic, Host};
+pub use host::{Diagnostic, Host, Sight};
 pub use memory::Memory;
 pub use policy::Grant;
 pub use registry::{Definition, Registry};

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 
 use crate::graph::PendingPlan;
 use crate::memory::Read;
-use crate::{Memory, Redactor, ToolError};
+use crate::{Memory, Redactor, Sight, ToolError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -43,6 +43,10 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 
     /// What the call is about, in a few words for the user.
     fn subject(&self) -> String;
+
+    fn sight(&self) -> Sight {
+        Sight::Any
+    }
 
     /// Works out what the call would do. It may block, and changes nothing but the context.
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError>;
@@ -134,6 +138,7 @@ type Prepare = Box<dyn FnOnce(&mut Context) -> Result<Effect, ToolError> + Send>
 pub struct Call {
     pub(crate) name: &'static str,
     pub(crate) subject: String,
+    pub(crate) sight: Sight,
     pub(crate) prepare: Prepare,
 }
 
@@ -152,6 +157,7 @@ impl<Arguments: Tool> From<Arguments> for Call {
         Self {
             name: Arguments::NAME,
             subject: arguments.subject(),
+            sight: arguments.sight(),
             prepare: Box::new(|context| arguments.prepare(context)),
         }
     }

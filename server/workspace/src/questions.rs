@@ -57,6 +57,12 @@ impl Questions<'_> {
         &self.graph
     }
 
+    /// Other questions do not wait behind these.
+    pub fn in_background(mut self) -> Self {
+        self.graph = self.graph.in_background();
+        self
+    }
+
     pub fn index(&self) -> Result<IndexReport, Failure> {
         self.index_with(&self.graph)
     }

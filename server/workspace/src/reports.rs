@@ -47,6 +47,7 @@ pub(crate) fn site(site: &graph::Site) -> Option<wire::Site> {
         cause: cause.map(|cause| cause.code().to_owned()),
         explanation: cause.map(|cause| cause.explanation().to_owned()),
         second_opinion: None,
+        picked: false,
     })
 }
 

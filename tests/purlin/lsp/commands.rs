@@ -1,51 +1,35 @@
 //! Code actions and command twins, used as from Helix: no plugin, and arguments typed in a row.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::editor::Editor;
+use super::editor::{Editor, read_uri};
 use super::{SHAPE, TOTAL, renamed, shapes};
-
-fn actions_at(editor: &mut Editor, line: u32, character: u32) -> Value {
-    let cursor = editor.cursor("total.go", line, character);
-    let range = json!({"start": cursor["position"], "end": cursor["position"]});
-    let params =
-        json!({"textDocument": cursor["textDocument"], "range": range, "context": {"diagnostics": []}});
-    editor.call("textDocument/codeAction", params)
-}
-
-fn choose(editor: &mut Editor, title: &str) {
-    let actions = actions_at(editor, 3, 15);
-    let action = actions.as_array().unwrap().iter().find(|action| action["title"] == title).unwrap();
-    editor.execute(action["command"]["command"].as_str().unwrap(), action["command"]["arguments"].clone());
-}
-
-#[test]
-fn a_keyword_has_no_actions() {
-    let sandbox = shapes();
-    assert_eq!(actions_at(&mut Editor::start(&sandbox), 3, 3), json!([]));
-}
 
 #[test]
 fn the_impact_action_opens_a_list_outside_the_project() {
     let sandbox = shapes();
     let before = sandbox.files();
     let mut editor = Editor::start(&sandbox);
-    choose(&mut editor, "Show change impact");
+    editor.choose(&editor.uri("total.go"), (3, 15), "Show change impact");
     assert_eq!(editor.message(), "Shape.Area has 4 sites, and reaches 2 symbols and 0 tests.");
-    assert!(editor.shown_document().contains("\ntotal.go:3:6: affected: function Total\n"));
+    let list = editor.shown_uri();
+    assert_eq!(read_uri(&list).lines().nth(7), Some("total.go:3:6: affected: function Total"));
+
+    editor.choose(&list, (7, 0), "Go to this place");
+    let shown = editor.expect("window/showDocument")["params"].take();
+    assert_eq!(shown["uri"], editor.uri("total.go"));
+    assert_eq!(shown["selection"]["start"], json!({"line": 2, "character": 5}));
     assert_eq!(sandbox.files(), before);
 }
 
 #[test]
-fn the_rename_action_says_what_to_type_and_that_is_one_workspace_edit() {
+fn the_rename_action_asks_in_a_document_and_makes_one_workspace_edit() {
     let sandbox = shapes();
     let before = sandbox.files();
     let mut editor = Editor::start(&sandbox);
     editor.open("total.go", TOTAL);
-    choose(&mut editor, "Rename with graph");
-    assert!(editor.message().ends_with(r#"purlin.rename "NewName" "total.go" 4 16"#));
-
-    editor.execute("purlin.rename", json!(["Size", "total.go", 4, 16]));
+    editor.choose(&editor.uri("total.go"), (3, 15), "Rename with graph");
+    editor.fill_in("\u{feff} Size\r");
     editor.accept_edit();
 
     assert_eq!(editor.message(), "renamed Shape.Area to Size at 4 sites in 2 files; 0 places to review.");
@@ -90,4 +74,15 @@ fn a_failure_is_put_on_the_screen_as_plain_text() {
 
     editor.execute("purlin.callers", json!(["a\u{1b}[2J\nb"]));
     assert!(!editor.message().contains(char::is_control));
+}
+
+#[test]
+fn a_file_may_be_named_from_wherever_the_editor_was_started() {
+    let sandbox = shapes();
+    let mut editor = Editor::start(&sandbox);
+    editor.open("total.go", TOTAL);
+    for file in ["total.go", "project/total.go", "~/project/total.go"] {
+        let id = editor.execute("purlin.callers", json!([file, 4, 16]));
+        assert_eq!(editor.result(&id)["symbol"]["name"], "Shape.Area");
+    }
 }

@@ -216,12 +216,51 @@ impl Editor {
         self.apply(&request["params"]["edit"]);
     }
 
-    /// Takes the next `window/showDocument`, and returns the file's text.
+    /// Takes the next `window/showDocument`, and returns its URI.
     #[track_caller]
-    pub fn shown_document(&mut self) -> String {
+    pub fn shown_uri(&mut self) -> String {
         let request = self.expect("window/showDocument");
         self.answer(&request, json!({"success": true}));
-        read_uri(request["params"]["uri"].as_str().unwrap())
+        request["params"]["uri"].as_str().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub fn shown_document(&mut self) -> String {
+        read_uri(&self.shown_uri())
+    }
+
+    /// Types in the prompt that is opened next, and saves it.
+    #[track_caller]
+    pub fn fill_in(&mut self, text: &str) {
+        let uri = self.shown_uri();
+        let rest = read_uri(&uri).split_once('\n').unwrap().1.to_owned();
+        std::fs::write(Url::parse(&uri).unwrap().to_file_path().unwrap(), format!("{text}\n{rest}")).unwrap();
+    }
+
+    pub fn actions(&mut self, uri: &str, start: (u32, u32), end: (u32, u32), context: Value) -> Vec<Value> {
+        let [start, end] =
+            [start, end].map(|(line, character)| json!({"line": line, "character": character}));
+        let params =
+            json!({"textDocument": {"uri": uri}, "range": {"start": start, "end": end}, "context": context});
+        serde_json::from_value(self.call("textDocument/codeAction", params)).unwrap()
+    }
+
+    pub fn actions_at(&mut self, uri: &str, cursor: (u32, u32)) -> Vec<Value> {
+        self.actions(uri, cursor, cursor, json!({"diagnostics": []}))
+    }
+
+    /// Runs an action's command, and returns the request's id.
+    #[track_caller]
+    pub fn pick(&mut self, actions: &[Value], title: &str) -> Value {
+        let action = actions.iter().find(|action| action["title"] == title);
+        let command = &action.unwrap_or_else(|| panic!("no {title} in {actions:#?}"))["command"];
+        self.execute(command["command"].as_str().unwrap(), command["arguments"].clone())
+    }
+
+    #[track_caller]
+    pub fn choose(&mut self, uri: &str, cursor: (u32, u32), title: &str) -> Value {
+        let actions = self.actions_at(uri, cursor);
+        self.pick(&actions, title)
     }
 
     pub fn hang_up(&mut self) {
@@ -251,7 +290,7 @@ impl Drop for Editor {
     }
 }
 
-fn read_uri(uri: &str) -> String {
+pub fn read_uri(uri: &str) -> String {
     std::fs::read_to_string(Url::parse(uri).unwrap().to_file_path().unwrap()).unwrap()
 }
 

@@ -1,52 +1,118 @@
-//! The code actions on a symbol.
+//! The code actions: the graph's on a symbol, and the model's on some lines.
+
+mod tasks;
 
 use std::sync::Arc;
 
+use purlin_graph::{Kind, Symbol};
+use purlin_protocol::actions::Input;
 use purlin_protocol::failure::Failure;
-use purlin_protocol::params::Subject;
-use tower_lsp::lsp_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionTriggerKind, Command,
-};
+use purlin_workspace::{Questions, Subject};
+use serde_json::{Value, json};
+pub(super) use tasks::EDIT_PREFIX;
+use tasks::Place;
+use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionParams, CodeActionTriggerKind, Command};
 
+use super::commands::{AFFECTED_TESTS, RENAME};
 use super::documents::from_lsp;
 use super::session::Session;
-use super::transport::internal_fault;
 
-pub(super) const RENAME: &str = "purlin.rename";
+/// A refactoring, since other kinds are left out of some editors' menus.
+pub(super) fn action(title: &str, command: &str, argument: Value) -> CodeAction {
+    CodeAction {
+        title: title.into(),
+        kind: Some(CodeActionKind::REFACTOR),
+        command: Some(Command::new(title.into(), command.into(), Some(vec![argument]))),
+        ..CodeAction::default()
+    }
+}
 
-/// Title and command. Both are refactorings, since other kinds are left out of some editors' menus.
-const ACTIONS: [(&str, &str); 2] = [("Rename with graph", RENAME), ("Show change impact", "purlin.impact")];
+pub(super) fn new_name_input(symbol: &str, initial: &str) -> Input {
+    let title = format!("Rename {symbol} to");
+    Input { field: "newName".into(), title, initial: initial.into(), prefix: String::new() }
+}
+
+pub(super) fn is_function(symbol: &Symbol) -> bool {
+    matches!(symbol.kind, Kind::Function | Kind::Method | Kind::Constructor)
+}
 
 impl Session {
-    /// Editors ask whenever the cursor rests, so a place without a symbol gets an empty list, never an error.
+    /// Editors ask whenever the cursor rests, so a place with nothing to offer gets an empty list, never an error.
     pub(super) async fn code_actions(
         self: &Arc<Self>,
         params: CodeActionParams,
-    ) -> Result<Vec<CodeActionOrCommand>, Failure> {
-        let is_wanted = params.context.only.is_none_or(|kinds| kinds.contains(&CodeActionKind::REFACTOR));
-        let (text_document, position) = (params.text_document, params.range.start);
-        let Some(path) = self.documents.path(&text_document.uri).ok().filter(|_| is_wanted) else {
-            return Ok(Vec::new());
-        };
-        let cursor = purlin_workspace::Subject::Cursor(path, from_lsp(position));
-        let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
-        let is_on_a_symbol = self.blocking(move |session| {
-            // A mistake in the settings is reported when something is asked for, not at every cursor move.
-            let Ok(workspace) = session.configured() else { return Ok(false) };
-            let graph = if is_automatic { workspace.quick_questions() } else { workspace.questions() };
-            Ok(graph.find(&cursor).is_ok())
+    ) -> Result<Vec<CodeAction>, Failure> {
+        let only = params.context.only.clone();
+        let mut actions =
+            self.blocking(move |session| Ok(session.actions_at(&params).unwrap_or_default())).await?;
+        actions.extend(self.desk.reminder());
+        actions.retain(|it| {
+            only.as_ref().is_none_or(|kinds| kinds.iter().any(|kind| it.kind.as_ref() == Some(kind)))
         });
-        if !is_on_a_symbol.await? {
-            return Ok(Vec::new());
-        }
-        let argument = serde_json::to_value(Subject::Cursor { text_document, position })
-            .map_err(|_| internal_fault())?;
-        let actions = ACTIONS.map(|(title, command)| CodeAction {
-            title: title.into(),
-            kind: Some(CodeActionKind::REFACTOR),
-            command: Some(Command::new(title.into(), command.into(), Some(vec![argument.clone()]))),
-            ..CodeAction::default()
-        });
-        Ok(actions.map(CodeActionOrCommand::CodeAction).into())
+        Ok(actions)
     }
+
+    fn actions_at(&self, params: &CodeActionParams) -> Option<Vec<CodeAction>> {
+        let path = self.documents.path(&params.text_document.uri).ok()?;
+        let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+        // A mistake in the settings is reported when something is asked for, not at every cursor move.
+        let workspace = self.configured().ok()?;
+        let graph = if is_automatic { workspace.quick_questions() } else { workspace.questions() };
+
+        let target = graph.find(&Subject::Cursor(path.clone(), from_lsp(params.range.start))).ok();
+        let cursor = json!({"textDocument": params.text_document, "position": params.range.start});
+        let mut actions = target.map(|it| on_symbol(&graph, &it.symbol, &cursor)).unwrap_or_default();
+
+        let forwarded = self.forwarded.borrow().get(&path).map(|(_, said)| said.clone()).unwrap_or_default();
+        let place = Place {
+            file: params.text_document.uri.to_file_path().ok()?.to_str()?.to_owned(),
+            text: self.documents.text(&path).ok()?,
+            functions: graph
+                .graph()
+                .outline(&path)
+                .unwrap_or_default()
+                .into_iter()
+                .filter(is_function)
+                .collect(),
+            range: params.range,
+        };
+        actions.extend(place.run_comment());
+        actions.extend(place.fixes(params.context.diagnostics.iter().chain(&forwarded)));
+        // Else a light bulb would follow the cursor everywhere.
+        if !is_automatic || place.is_selection() {
+            actions.extend(place.free_tasks());
+        }
+        Some(actions)
+    }
+}
+
+fn on_symbol(graph: &Questions<'_>, symbol: &Symbol, cursor: &Value) -> Vec<CodeAction> {
+    let asking = |input: Input| {
+        let mut argument = cursor.clone();
+        argument["input"] = json!(input);
+        argument
+    };
+    let own_name = symbol.name.rsplit('.').next().unwrap_or_default();
+    let mut actions = vec![
+        action("Rename with graph", RENAME, asking(new_name_input(&symbol.name, own_name))),
+        action("Show change impact", "purlin.impact", cursor.clone()),
+        action("Show affected tests", AFFECTED_TESTS, cursor.clone()),
+    ];
+    if is_function(symbol) {
+        let title = format!("Change {}: add DECLARATION=ARGUMENT; remove NAME; order A,B", symbol.name);
+        let input = Input { field: "change".into(), title, ..Input::default() };
+        actions.push(action("Change signature", "purlin.signature", asking(input)));
+    }
+    if can_be_implemented(graph, symbol) {
+        actions.push(action("Find missing implementations", "purlin.missingImpls", cursor.clone()));
+    }
+    actions
+}
+
+fn can_be_implemented(graph: &Questions<'_>, symbol: &Symbol) -> bool {
+    let is_contract = |it: &Symbol| matches!(it.kind, Kind::Interface | Kind::Trait | Kind::Class);
+    let neighbours = || graph.graph().outline(symbol.place.origin.in_project()?).ok();
+    let holds_it = |it: &Symbol| is_contract(it) && it.extent.contains(&symbol.extent.start);
+    is_contract(symbol)
+        || (symbol.kind == Kind::Method && neighbours().is_some_and(|all| all.iter().any(holds_it)))
 }

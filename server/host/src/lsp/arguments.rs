@@ -1,15 +1,18 @@
 //! The arguments of a command twin: its method's parameters as one object, or values typed in a row.
 
+use purlin_protocol::actions::Input;
 use purlin_protocol::failure::Failure;
 use purlin_protocol::methods;
 use purlin_protocol::params::{
     BaseParams, ContextParams, ImpactParams, RenameParams, SignatureParams, Subject, SubjectParams,
     SymbolsParams,
 };
-use purlin_protocol::run::{CancelParams, RunParams};
+use purlin_protocol::run::{CancelParams, Focus, RunParams};
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::request::Request;
 
+use super::actions::{EDIT_PREFIX, new_name_input};
+use super::commands::{EDIT, RENAME};
 use super::failure::usage;
 use super::methods::Call;
 use super::plans::PlanRequest;
@@ -78,6 +81,30 @@ pub(super) fn read(method: &str, command: &str, arguments: &[Value]) -> Result<C
     call.ok_or_else(|| usage(format!("{command} takes {expected}")))
 }
 
+/// `"TEXT" "FILE" LINE END-LINE`.
+pub(super) fn task_about_lines(command: &str, arguments: &[Value]) -> Result<Call, Failure> {
+    let (text, path, line, end_line): (String, String, u32, u32) =
+        serde_json::from_value(arguments.into())
+            .map_err(|_| usage(format!(r#"{command} takes "TEXT" "FILE" LINE END-LINE"#)))?;
+    let focus = vec![Focus { path, line: Some(line), end_line: Some(end_line), diagnostics: Vec::new() }];
+    let prefix = if command == EDIT && !text.trim().is_empty() { EDIT_PREFIX } else { "" };
+    Ok(Call::Run(RunParams { task: format!("{prefix}{text}"), focus, ..RunParams::default() }))
+}
+
+/// A text that is typed, or stands in an object's `field`.
+pub(super) fn words(arguments: &[Value], field: &str) -> Option<String> {
+    text(arguments).or_else(|| Some(arguments.first()?.get(field)?.as_str()?.to_owned()))
+}
+
+/// What the user has yet to type. A plugin may have filled it in and left `input` there.
+pub(super) fn missing_input(command: &str, argument: &Value) -> Option<Input> {
+    let for_a_cursor =
+        || (command == RENAME && argument.get("position").is_some()).then(|| new_name_input("it", ""));
+    let input =
+        serde_json::from_value(argument.get("input").cloned().unwrap_or_default()).ok().or_else(for_a_cursor);
+    input.filter(|input: &Input| argument.get(&input.field).is_none())
+}
+
 fn text(arguments: &[Value]) -> Option<String> {
     let [Value::String(text)] = arguments else { return None };
     Some(text.clone())
@@ -94,26 +121,14 @@ fn subject(arguments: &[Value]) -> Option<Subject> {
 /// The new name comes first, so that a key can fill in the rest and leave the cursor on it.
 fn rename(arguments: &[Value]) -> Option<PlanRequest> {
     let (new_name, rest) = arguments.split_at_checked(1)?;
-    let params = RenameParams {
-        subject: subject(rest)?,
-        new_name: text(new_name)?,
-        include_ambiguous: false,
-        second_opinion: false,
-    };
+    let params = RenameParams::new(subject(rest)?, text(new_name)?);
     Some(PlanRequest::rename(params))
 }
 
 fn signature(arguments: &[Value]) -> Option<PlanRequest> {
     let [Value::String(verb), Value::String(what), rest @ ..] = arguments else { return None };
-    let mut params =
-        SignatureParams { subject: subject(rest)?, add: Vec::new(), remove: Vec::new(), order: Vec::new() };
-    match verb.as_str() {
-        "add" => params.add.push(what.clone()),
-        "remove" => params.remove.push(what.clone()),
-        "order" => params.order.extend(what.split(',').map(str::to_owned)),
-        _ => return None,
-    }
-    Some(PlanRequest::signature(params))
+    let change = Some(format!("{verb} {what}"));
+    PlanRequest::signature(SignatureParams { change, ..SignatureParams::new(subject(rest)?) }).ok()
 }
 
 fn base(arguments: &[Value]) -> Option<BaseParams> {

@@ -1,73 +1,134 @@
-//! `workspace/executeCommand`: a twin of each method, for editors that cannot send custom requests.
+//! `workspace/executeCommand`: a twin of each method, for editors that cannot send custom requests, and the
+//! commands that drive the [desk](super::desk).
 //!
-//! Such an editor shows neither a command's result nor its error, so both are also put on its screen.
+//! Such an editor shows neither a command's result nor its error, so both are also put on its screen. Nor does
+//! it wait long for an answer, so whatever needs the user goes on after the reply.
 
 use std::sync::Arc;
 
+use purlin_protocol::actions::Input;
+use purlin_protocol::approval::Decision;
 use purlin_protocol::failure::Failure;
-use purlin_protocol::methods::{METHODS, Method};
-use purlin_protocol::run::Decision;
-use serde::Deserialize;
+use purlin_protocol::methods::{self, METHODS, Method};
 use serde_json::Value;
-use tower_lsp::lsp_types::{ExecuteCommandParams, MessageType, TextDocumentPositionParams};
+use tower_lsp::lsp_types::request::Request;
+use tower_lsp::lsp_types::{ExecuteCommandParams, ProgressToken, Range};
 
-use super::actions::RENAME;
-use super::approvals::{ALLOW, DENY};
 use super::arguments;
-use super::documents::from_lsp;
+use super::documents::word_range;
 use super::failure::{refused, usage};
-use super::methods::{Answer, Audience};
+use super::methods::{Answer, Audience, Call, read};
 use super::outline::Outline;
 use super::session::Session;
 
+pub(super) const AFFECTED_TESTS: &str = "purlin.affectedTests";
+pub(super) const ALLOW: &str = "purlin.allow";
+pub(super) const ALWAYS: &str = "purlin.always";
+pub(super) const ASK: &str = "purlin.ask";
+pub(super) const DENY: &str = "purlin.deny";
+pub(super) const EDIT: &str = "purlin.edit";
+pub(super) const REPLY: &str = "purlin.reply";
+pub(super) const SHOW: &str = "purlin.show";
+pub(super) const TICK: &str = "purlin.tick";
 const CANCEL: &str = "purlin.cancel";
+pub(super) const RENAME: &str = "purlin.rename";
 
 pub(super) fn names() -> Vec<String> {
-    METHODS.iter().filter_map(Method::twin).chain([ALLOW.into(), DENY.into()]).collect()
+    let own = [AFFECTED_TESTS, ALLOW, ALWAYS, ASK, DENY, EDIT, REPLY, SHOW, TICK];
+    METHODS.iter().filter_map(Method::twin).chain(own.map(str::to_owned)).collect()
 }
 
 impl Session {
     pub(super) async fn execute(self: &Arc<Self>, params: ExecuteCommandParams) -> Result<Answer, Failure> {
-        let outcome = self.execute_quietly(params).await;
-        if let Some(outline) =
-            outcome.as_ref().map_or_else(|failure| Some(Outline::of_failure(failure)), Outline::of_answer)
+        let ExecuteCommandParams { command, arguments, work_done_progress_params: progress } = params;
+        self.desk.note_command();
+        if let [argument] = &arguments[..]
+            && let Some(input) = arguments::missing_input(&command, argument)
         {
-            self.present(outline);
+            let asking = self.clone().ask_and_execute(command, argument.clone(), input);
+            tokio::spawn(self.closed.clone().run_until_cancelled_owned(asking));
+            return Ok(Answer::Nothing);
         }
+        let outcome = self.execute_quietly(&command, &arguments, progress.work_done_token).await;
+        self.present_outcome(&command, &outcome);
         outcome
     }
 
-    async fn execute_quietly(self: &Arc<Self>, params: ExecuteCommandParams) -> Result<Answer, Failure> {
-        let ExecuteCommandParams { command, arguments, work_done_progress_params: progress } = params;
-        match (command.as_str(), arguments.as_slice()) {
-            (ALLOW, _) => self.approvals.answer(Decision::Allow)?,
-            (DENY, _) => self.approvals.answer(Decision::Deny)?,
+    pub(super) fn present_outcome(self: &Arc<Self>, command: &str, outcome: &Result<Answer, Failure>) {
+        let outline = match outcome {
+            Ok(answer) if command == AFFECTED_TESTS => Outline::of_tests(answer),
+            Ok(Answer::Plan(plan)) if self.offer_review(&plan.report) => None,
+            // A client that reviews has a plugin, which lists the sites from the plan that it gets back.
+            Ok(Answer::Result(result)) if let Some(plan) = result.plan().filter(|_| self.options.review) => {
+                Some(Outline { lines: Vec::new(), ..Outline::of_plan(plan) })
+            }
+            Ok(answer) => Outline::of_answer(answer),
+            Err(failure) => Some(Outline::of_failure(failure)),
+        };
+        outline.into_iter().for_each(|outline| self.present(outline));
+    }
+
+    async fn ask_and_execute(self: Arc<Self>, command: String, mut argument: Value, input: Input) {
+        let Some(text) = self.desk.prompt(&input).await else { return };
+        argument[&input.field] = format!("{}{text}", input.prefix).into();
+        let outcome = match command.as_str() {
+            RENAME => async { self.rename_or_preview(read(&command, &argument)?).await }.await,
+            _ => self.execute_quietly(&command, &[argument], None).await,
+        };
+        self.present_outcome(&command, &outcome);
+    }
+
+    async fn execute_quietly(
+        self: &Arc<Self>,
+        command: &str,
+        arguments: &[Value],
+        token: Option<ProgressToken>,
+    ) -> Result<Answer, Failure> {
+        let answer = |decision| {
+            let sheet = arguments.first().and_then(|it| it["sheet"].as_u64()).map(|it| it as usize);
+            self.desk.answer(sheet, decision, arguments::words(arguments, "comment"))
+        };
+        match (command, arguments) {
+            (ALLOW, _) => answer(Decision::Allow)?,
+            (ALWAYS, _) => answer(Decision::Always)?,
+            (DENY, _) => answer(Decision::Deny)?,
             (CANCEL, []) => self.runs.cancel_all(),
-            (RENAME, [cursor]) if cursor.get("position").is_some() && cursor.get("newName").is_none() => {
-                self.explain_how_to_name(cursor).await?;
+            (TICK, _) => self.desk.tick(read(command, arguments.first().unwrap_or(&Value::Null))?)?,
+            (SHOW, [argument]) if argument.get("place").is_some() => {
+                self.go_to(read(command, &argument["place"])?)?
             }
-            _ => {
-                let method = METHODS.iter().find(|method| method.twin().as_ref() == Some(&command));
-                let method = method.ok_or_else(|| usage(format!("there is no command `{command}`")))?;
-                let call = arguments::read(method.name, &command, &arguments)?;
-                return self.answer(call, progress.work_done_token, Audience::Person).await;
+            (SHOW, _) => {
+                self.desk.open_latest().then_some(()).ok_or_else(|| refused("there is nothing to show"))?
             }
+            (REPLY, _) => {
+                let text = arguments::words(arguments, "text");
+                return self.reply(text.ok_or_else(|| usage(format!(r#"{REPLY} takes "TEXT""#)))?).await;
+            }
+            _ => return self.answer(call(command, arguments)?, token, Audience::Person).await,
         }
         Ok(Answer::Nothing)
     }
 
-    /// The code action arrives without a name from an editor that has no plugin to ask for one.
-    async fn explain_how_to_name(self: &Arc<Self>, cursor: &Value) -> Result<(), Failure> {
-        let cursor = TextDocumentPositionParams::deserialize(cursor).map_err(usage)?;
-        self.blocking(move |session| {
-            let path = session.documents.path(&cursor.text_document.uri)?;
-            let text = session.documents.text(&path).map_err(refused)?;
-            let place = text.position(text.utf16_offset(from_lsp(cursor.position)));
-            let arguments =
-                format!(r#""NewName" {} {} {}"#, Value::from(path.as_str()), place.line, place.column);
-            session.editor.show(MessageType::INFO, &format!("to give the name, run {RENAME} {arguments}"));
-            Ok(())
-        })
-        .await
+    fn go_to(&self, (path, line, column): (String, u32, u32)) -> Result<(), Failure> {
+        let path = self.workspace().root().confine(path).map_err(usage)?;
+        let text = self.documents.text(&path).map_err(refused)?;
+        let start = word_range(&text, line, column).start;
+        self.desk.open(self.documents.uri(&path)?, Some(Range::new(start, start)));
+        Ok(())
     }
+}
+
+fn call(command: &str, arguments: &[Value]) -> Result<Call, Failure> {
+    let method = match command {
+        ASK | EDIT => return arguments::task_about_lines(command, arguments),
+        AFFECTED_TESTS => Some(methods::Impact::METHOD),
+        _ => {
+            METHODS.iter().find(|method| method.twin().as_deref() == Some(command)).map(|method| method.name)
+        }
+    };
+    arguments::read(
+        method.ok_or_else(|| usage(format!("there is no command `{command}`")))?,
+        command,
+        arguments,
+    )
 }

@@ -15,6 +15,7 @@ use tokio::time::timeout;
 use tower_lsp::lsp_types::{self as lsp, DiagnosticSeverity, Url};
 
 use super::checkers::{Checker, QUIET_PERIOD};
+use super::editor::SOURCE;
 use super::session::Session;
 
 /// An editor need not send anything when an edit changes no diagnostic, so silence is an answer.
@@ -25,11 +26,12 @@ const MAX_OPINIONS: usize = 200;
 pub(super) type Forwarded = watch::Sender<BTreeMap<RelPath, (Option<ContentHash>, Vec<lsp::Diagnostic>)>>;
 
 impl Session {
-    pub(super) fn take_forwarded(&self, params: DiagnosticsParams) {
+    pub(super) fn take_forwarded(&self, mut params: DiagnosticsParams) {
         let Some(path) = Url::parse(&params.uri).ok().and_then(|uri| self.documents.path(&uri).ok()) else {
             return;
         };
         let hash = self.buffer_hash(&path);
+        params.diagnostics.retain(|it| it.source.as_deref() != Some(SOURCE));
         self.forwarded.send_modify(|all| _ = all.insert(path, (hash, params.diagnostics)));
     }
 

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use purlin_protocol::failure::Failure;
-use purlin_text::{Document, ReadError, RelPath, Utf16Position, read_document};
+use purlin_text::{Document, ReadError, RelPath, Root, Utf16Position, read_document};
 use purlin_workspace::Workspace;
 use tokio::sync::watch;
-use tower_lsp::lsp_types::{DidChangeTextDocumentParams, Position, Range, TextDocumentItem, Url};
+use tower_lsp::lsp_types::{DidChangeTextDocumentParams, Position, Range, Url};
 
 use super::failure::{refused, usage};
 use super::lock;
@@ -50,6 +50,18 @@ impl Documents {
         self.workspace.root().confine(file).map_err(usage)
     }
 
+    pub(super) fn is_root(&self, folder: &Url) -> bool {
+        let is_same = |folder: PathBuf| {
+            folder == self.spelled_root
+                || Root::new(folder).is_ok_and(|it| it.path() == self.workspace.root().path())
+        };
+        folder.to_file_path().is_ok_and(is_same)
+    }
+
+    pub(super) fn root_uri(&self) -> Option<Url> {
+        Url::from_file_path(&self.spelled_root).ok()
+    }
+
     pub(super) fn uri(&self, path: &RelPath) -> Result<Url, Failure> {
         match self.get(path) {
             Some(open) => Ok(open.uri),
@@ -80,16 +92,17 @@ impl Documents {
     }
 
     /// Documents outside the project are none of our business.
-    pub(super) fn open(&self, document: TextDocumentItem) {
-        let Ok(path) = self.path(&document.uri) else { return };
+    pub(super) fn open(&self, uri: &Url, version: i32, text: &str) {
+        let Ok(path) = self.path(uri) else { return };
         let mut open = lock(&self.open);
-        self.workspace.open_buffer(path.clone(), &document.text);
-        open.insert(path, OpenDocument { uri: document.uri, version: document.version, is_in_step: true });
+        self.workspace.open_buffer(path.clone(), text);
+        open.insert(path, OpenDocument { uri: uri.clone(), version, is_in_step: true });
         self.activity.send_replace(());
     }
 
-    pub(super) fn change(&self, params: DidChangeTextDocumentParams) {
-        self.update(&params.text_document.uri, |path, document| {
+    /// Says whether the document is one of these.
+    pub(super) fn change(&self, params: &DidChangeTextDocumentParams) -> bool {
+        let changed = self.update(&params.text_document.uri, |path, document| {
             for change in &params.content_changes {
                 let range = change.range.map(|range| from_lsp(range.start)..from_lsp(range.end));
                 document.is_in_step |= range.is_none();
@@ -97,14 +110,15 @@ impl Documents {
             }
             document.version = params.text_document.version;
         });
+        changed.is_some()
     }
 
     pub(super) fn lose_step(&self, uri: &Url) {
         self.update(uri, |_, document| document.is_in_step = false);
     }
 
-    pub(super) fn saved(&self, uri: &Url) {
-        self.update(uri, |path, _| self.workspace.note_save(path));
+    pub(super) fn saved(&self, uri: &Url) -> Option<RelPath> {
+        self.update(uri, |path, _| self.workspace.note_save(path))
     }
 
     pub(super) fn close(&self, uri: &Url) {
@@ -115,10 +129,15 @@ impl Documents {
     }
 
     /// Goes by the spelling, not the real path: the file may be gone, and a keystroke should touch no disk.
-    fn update(&self, uri: &Url, update: impl FnOnce(&RelPath, &mut OpenDocument)) {
-        if let Some((path, document)) = lock(&self.open).iter_mut().find(|(_, open)| open.is_spelled(uri)) {
-            update(path, document);
-        }
+    fn update(&self, uri: &Url, update: impl FnOnce(&RelPath, &mut OpenDocument)) -> Option<RelPath> {
+        let mut open = lock(&self.open);
+        let (path, document) = open.iter_mut().find(|(_, open)| open.is_spelled(uri))?;
+        update(path, document);
+        self.note_activity();
+        Some(path.clone())
+    }
+
+    pub(super) fn note_activity(&self) {
         self.activity.send_replace(());
     }
 }
@@ -133,4 +152,12 @@ pub(super) fn lsp_range(document: &Document, range: &std::ops::Range<usize>) -> 
         Position { line, character }
     };
     Range { start: position(range.start), end: position(range.end) }
+}
+
+/// The word at a place that a report names.
+pub(super) fn word_range(document: &Document, line: u32, column: u32) -> Range {
+    let start = document.offset(purlin_text::Position { line, column }).unwrap_or(0);
+    let rest = &document.text()[start..];
+    let length = rest.find(|it: char| !it.is_alphanumeric() && !"_$#".contains(it)).unwrap_or(rest.len());
+    lsp_range(document, &(start..start + length))
 }

@@ -3,15 +3,18 @@
 use std::time::Duration;
 
 use tower_lsp::jsonrpc::{self, ErrorCode};
-use tower_lsp::lsp_types::notification::{Notification, ShowMessage};
+use tower_lsp::lsp_types::notification::{Notification, PublishDiagnostics, ShowMessage};
 use tower_lsp::lsp_types::request::Request;
-use tower_lsp::lsp_types::{MessageType, ShowMessageParams};
+use tower_lsp::lsp_types::{Diagnostic, MessageType, PublishDiagnosticsParams, ShowMessageParams, Url};
 
 use super::transport::{Link, Message};
 
 /// How long the editor has for a request that needs nothing from the user. It is generous because an
 /// editor may hold its replies while a prompt is on screen.
 const REPLY_LIMIT: Duration = Duration::from_secs(60);
+
+/// Of the diagnostics that Purlin publishes.
+pub(super) const SOURCE: &str = "purlin";
 
 /// Why a question got no answer.
 #[derive(Debug, PartialEq, Eq)]
@@ -45,6 +48,12 @@ impl Editor {
     pub(super) fn show(&self, level: MessageType, message: &str) {
         let message = message.trim().replace(char::is_control, " ");
         self.notify::<ShowMessage>(ShowMessageParams { typ: level, message });
+    }
+
+    pub(super) fn publish(&self, uri: Url, diagnostics: Vec<Diagnostic>) {
+        let ours = |diagnostic| Diagnostic { source: Some(SOURCE.to_owned()), ..diagnostic };
+        let diagnostics = diagnostics.into_iter().map(ours).collect();
+        self.notify::<PublishDiagnostics>(PublishDiagnosticsParams { uri, diagnostics, version: None });
     }
 
     /// Asks, and waits for as long as the client is there. The future may be dropped at any time.

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use purlin_protocol::failure::Failure;
-use purlin_protocol::methods::{Save, SaveParams};
 use purlin_text::{Document, Edit, EditError, EditSet, FileChange, RelPath, read_document};
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
 use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, WorkspaceEdit};
@@ -16,11 +15,11 @@ use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, WorkspaceEdit};
 use super::editor::Unanswered;
 use super::failure::refused;
 use super::session::Session;
-use super::transport::internal_fault;
 use super::workspace_edit::{self, CheckedChange};
+use crate::fault::internal_fault;
 
 /// How long after its reply an editor may take to report the new text. Editors batch their changes.
-const ECHO_LIMIT: Duration = Duration::from_secs(3);
+pub(super) const ECHO_LIMIT: Duration = Duration::from_secs(3);
 
 /// Where the edits to files that are not open go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +43,9 @@ impl Session {
             let _unfinished = unfinished;
             (session.land_alone(&title, edits, closed_files).await, alone)
         });
-        landing.await.map_or_else(|_| Err(internal_fault()), |(outcome, _alone)| outcome)
+        let landed = landing.await;
+        self.documents.note_activity();
+        landed.map_or_else(|_| Err(internal_fault()), |(outcome, _alone)| outcome)
     }
 
     pub(super) fn is_landing(&self) -> bool {
@@ -116,7 +117,7 @@ impl Session {
         }
         let changes = changes.clone();
         let missing = self
-            .wait_until_none(move |session| {
+            .wait_until_none(ECHO_LIMIT, move |session| {
                 let missing = changes.iter().filter(|change| !session.is_made(change));
                 missing.map(|change| change.path.clone()).collect()
             })
@@ -157,28 +158,14 @@ impl Session {
         .await
     }
 
-    /// Has the editor save whichever of `paths` differ from the disk, and returns those that still do.
-    pub(super) async fn save(self: &Arc<Self>, paths: Vec<RelPath>) -> Result<Vec<RelPath>, Failure> {
-        let find_unsaved = move |session: &Session| -> Vec<RelPath> {
-            paths.iter().filter(|path| session.is_unsaved(path)).cloned().collect()
-        };
-        let at_first = find_unsaved.clone();
-        let unsaved = self.blocking(move |session| Ok(at_first(session))).await?;
-        let open = unsaved.iter().filter_map(|path| self.documents.get(path));
-        let uris: Vec<String> = open.map(|document| document.uri.into()).collect();
-        if uris.is_empty() || self.editor.instruct::<Save>(SaveParams { uris }).await.is_err() {
-            return Ok(unsaved);
-        }
-        self.wait_until_none(find_unsaved).await
-    }
-
     /// Looks again whenever the editor reports something, and returns what is still pending at the limit.
-    async fn wait_until_none(
+    pub(super) async fn wait_until_none(
         self: &Arc<Self>,
+        limit: Duration,
         find_pending: impl Fn(&Session) -> Vec<RelPath> + Clone + Send + 'static,
     ) -> Result<Vec<RelPath>, Failure> {
         let mut activity = self.documents.activity();
-        let deadline = tokio::time::Instant::now() + ECHO_LIMIT;
+        let deadline = tokio::time::Instant::now() + limit;
         loop {
             let is_last_look =
                 tokio::time::Instant::now() >= deadline || self.editor.link.closed.is_cancelled();
@@ -199,13 +186,8 @@ impl Session {
         self.holds(change.destination(), Some(&change.after))
     }
 
-    fn is_unsaved(&self, path: &RelPath) -> bool {
-        self.documents.get(path).is_some()
-            && !self.holds(path, read_document(self.workspace().root(), path).ok().as_ref())
-    }
-
     /// Line endings and the final newline are left out, since editors change them on their own.
-    fn holds(&self, path: &RelPath, expected: Option<&Document>) -> bool {
+    pub(super) fn holds(&self, path: &RelPath, expected: Option<&Document>) -> bool {
         match (self.documents.text(path), expected) {
             (Ok(actual), Some(expected)) => actual.text().lines().eq(expected.text().lines()),
             (Err(_), None) => true,
@@ -236,6 +218,6 @@ fn add_inverse(inverse: &mut EditSet, change: &FileChange) -> Result<(), EditErr
     Ok(())
 }
 
-fn list(paths: &[RelPath]) -> String {
+pub(super) fn list(paths: &[RelPath]) -> String {
     paths.iter().map(RelPath::as_str).collect::<Vec<_>>().join(", ")
 }

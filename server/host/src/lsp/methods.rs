@@ -23,7 +23,7 @@ use super::landing::ClosedFiles;
 use super::plans::PlanRequest;
 use super::records::{Record, RecordCall};
 use super::session::Session;
-use super::transport::internal_fault;
+use crate::fault::internal_fault;
 
 /// Who is on the other side of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,8 +74,8 @@ impl Call {
             methods::Graph::METHOD => Self::Graph,
             methods::RenamePlan::METHOD => Self::Plan(PlanRequest::rename(read(method, params)?)),
             methods::Rename::METHOD => Self::Apply(PlanRequest::rename(read(method, params)?)),
-            methods::SignaturePlan::METHOD => Self::Plan(PlanRequest::signature(read(method, params)?)),
-            methods::Signature::METHOD => Self::Apply(PlanRequest::signature(read(method, params)?)),
+            methods::SignaturePlan::METHOD => Self::Plan(PlanRequest::signature(read(method, params)?)?),
+            methods::Signature::METHOD => Self::Apply(PlanRequest::signature(read(method, params)?)?),
             methods::MissingImpls::METHOD => Self::MissingImpls(read(method, params)?),
             methods::DeadCode::METHOD => Self::DeadCode,
             methods::TestGaps::METHOD => Self::TestGaps(read(method, params)?),
@@ -100,7 +100,7 @@ pub(super) enum Answer {
     Index(IndexReport),
     Graph(GraphReport),
     Result(GraphResult),
-    Plan(PlanResponse),
+    Plan(Box<PlanResponse>),
     Init(InitReport),
     Run(RunResponse),
     Record(Record),
@@ -137,7 +137,7 @@ impl Session {
                     .query("Following calls", token, |_, it| it.call_graph().map(Answer::Graph))
                     .await;
             }
-            Call::Plan(request) => return self.preview(request, token).await.map(Answer::Plan),
+            Call::Plan(request) => return self.preview(request, token).await.map(Box::new).map(Answer::Plan),
             Call::Run(params) => return self.start_run(params, audience).await.map(Answer::Run),
             Call::Queue(params) => return self.runs.queue(params).map(|()| Answer::Nothing),
             Call::Record(call) => return self.answer_record(call, audience).await.map(Answer::Record),

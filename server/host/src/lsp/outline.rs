@@ -1,5 +1,6 @@
 //! Each answer as a summary and some plain lines, for an editor without a plugin.
 
+use purlin_agent::counted;
 use purlin_protocol::failure::Failure;
 use purlin_protocol::findings::{Completeness, ImpactReport, VerifyReport};
 use purlin_protocol::graph::{Coverage, References, Remark, Site, Symbol};
@@ -28,7 +29,8 @@ impl Outline {
     pub(super) fn of_answer(answer: &Answer) -> Option<Self> {
         Some(match answer {
             Answer::Index(index) => {
-                let (files, symbols) = (count(index.coverage.files, "file"), count(index.symbols, "symbol"));
+                let (files, symbols) =
+                    (counted(index.coverage.files, "file"), counted(index.symbols, "symbol"));
                 Self::new(format!("indexed {files} with {symbols}."), std::iter::empty(), &index.coverage)
             }
             Answer::Graph(graph) => {
@@ -37,7 +39,7 @@ impl Outline {
                     format!("{}:{}:1: {} calls {}", caller.path, caller.line, caller.name, callee.name)
                 });
                 let (functions, total) =
-                    (count(graph.functions.len(), "function"), count(graph.calls.len(), "call"));
+                    (counted(graph.functions.len(), "function"), counted(graph.calls.len(), "call"));
                 Self::new(format!("{functions} and {total}."), calls, &graph.coverage)
             }
             Answer::Result(result) => Self::of_result(result),
@@ -48,6 +50,14 @@ impl Outline {
             Answer::Record(record) => Self::of_text(&record.text()),
             Answer::Run(_) | Answer::Nothing => return None,
         })
+    }
+
+    /// Only the tests of an impact.
+    pub(super) fn of_tests(answer: &Answer) -> Option<Self> {
+        let Answer::Result(GraphResult::Impact(report)) = answer else { return None };
+        let summary =
+            format!("{} reaches {}.", report.references.symbol.name, counted(report.tests.len(), "test"));
+        Some(Self::new(summary, test_lines(report), &report.references.coverage))
     }
 
     /// One line is a message. More are a list too.
@@ -70,7 +80,7 @@ impl Outline {
             None if task.command.is_some() => Self::of_text(&task.reply),
             None => {
                 let summary =
-                    format!("the task is done, and changed {}.", count(task.changed_files.len(), "file"));
+                    format!("the task is done, and changed {}.", counted(task.changed_files.len(), "file"));
                 Self { level: MessageType::INFO, summary, lines }
             }
         }
@@ -79,18 +89,18 @@ impl Outline {
     fn of_result(result: &GraphResult) -> Self {
         match result {
             GraphResult::Symbols(report) => {
-                let summary = format!("found {}.", count(report.symbols.len(), "symbol"));
+                let summary = format!("found {}.", counted(report.symbols.len(), "symbol"));
                 Self::new(summary, report.symbols.iter().map(|it| symbol_line("match", it)), &report.coverage)
             }
             GraphResult::Callers(report) => {
                 let summary =
-                    format!("{} is used at {}.", report.symbol.name, count(report.sites.len(), "site"));
+                    format!("{} is used at {}.", report.symbol.name, counted(report.sites.len(), "site"));
                 Self::new(summary, report.sites.iter().map(site_line), &report.coverage)
             }
             GraphResult::MissingImpls(report) => {
                 let summary = format!(
                     "{} with missing members of {}.",
-                    count(report.symbols.len(), "type"),
+                    counted(report.symbols.len(), "type"),
                     report.symbol.name
                 );
                 let lines = report
@@ -103,8 +113,8 @@ impl Outline {
                 let (dead, exports) = (&report.symbols, &report.unreferenced_exports);
                 let summary = format!(
                     "{} and {}.",
-                    count(dead.len(), "dead symbol"),
-                    count(exports.len(), "unreferenced export")
+                    counted(dead.len(), "dead symbol"),
+                    counted(exports.len(), "unreferenced export")
                 );
                 let exports = exports.iter().map(|it| symbol_line("unreferenced export", it));
                 Self::new(
@@ -117,16 +127,16 @@ impl Outline {
                 let summary = format!(
                     "no test reaches {} of {}.",
                     report.symbols.len(),
-                    count(report.functions, "function")
+                    counted(report.functions, "function")
                 );
                 let lines = report
                     .symbols
                     .iter()
-                    .map(|it| symbol_line(&count(it.dependents, "dependent"), &it.symbol));
+                    .map(|it| symbol_line(&counted(it.dependents, "dependent"), &it.symbol));
                 Self::new(summary, lines, &report.coverage)
             }
             GraphResult::Context(report) => {
-                let summary = format!("found {} for the task.", count(report.symbols.len(), "symbol"));
+                let summary = format!("found {} for the task.", counted(report.symbols.len(), "symbol"));
                 Self::new(summary, report.text.lines().map(str::to_owned), &report.coverage)
             }
             GraphResult::Impact(report) => Self::of_impact(report),
@@ -140,11 +150,11 @@ impl Outline {
             Completeness::Complete => (MessageType::INFO, "the change is complete.".to_owned()),
             Completeness::Review => (
                 MessageType::WARNING,
-                format!("{} to review.", count(report.review.len() + report.unchecked.len(), "place")),
+                format!("{} to review.", counted(report.review.len() + report.unchecked.len(), "place")),
             ),
             Completeness::Incomplete => (
                 MessageType::ERROR,
-                format!("the change left {} behind.", count(report.missed.len(), "site")),
+                format!("the change left {} behind.", counted(report.missed.len(), "site")),
             ),
         };
         let lines = report.missed.iter().chain(&report.review).map(remark_line);
@@ -156,14 +166,12 @@ impl Outline {
         let summary = format!(
             "{} has {}, and reaches {} and {}.",
             symbol.name,
-            count(sites.len(), "site"),
-            count(report.affected.len(), "symbol"),
-            count(report.tests.len(), "test")
+            counted(sites.len(), "site"),
+            counted(report.affected.len(), "symbol"),
+            counted(report.tests.len(), "test")
         );
         let affected = report.affected.iter().map(|it| symbol_line("affected", &it.symbol));
-        let tests = report.tests.iter().map(|it| symbol_line("test", &it.symbol));
-        let commands = report.test_commands.iter().map(|command| format!("run: {command}"));
-        Self::new(summary, sites.iter().map(site_line).chain(affected).chain(tests).chain(commands), coverage)
+        Self::new(summary, sites.iter().map(site_line).chain(affected).chain(test_lines(report)), coverage)
     }
 
     pub(super) fn of_plan(report: &PlanReport) -> Self {
@@ -181,9 +189,9 @@ impl Outline {
         let summary = format!(
             "{} {change} at {} in {}; {} to review.",
             if report.applied { done } else { format!("would {verb}") },
-            count(report.settled(), "site"),
-            count(report.planned_files.len(), "file"),
-            count(doubtful + coverage.gaps.len(), "place")
+            counted(report.settled(), "site"),
+            counted(report.planned_files.len(), "file"),
+            counted(doubtful + coverage.gaps.len(), "place")
         );
         let diff = report.diff.lines().filter(|_| !report.applied).map(str::to_owned);
         let (unedited, warnings) = report.remarks();
@@ -197,10 +205,15 @@ impl Outline {
     }
 }
 
-fn site_line(site: &Site) -> String {
+fn test_lines(report: &ImpactReport) -> impl Iterator<Item = String> {
+    let tests = report.tests.iter().map(|it| symbol_line("test", &it.symbol));
+    tests.chain(report.test_commands.iter().map(|command| format!("run: {command}")))
+}
+
+pub(super) fn site_line(site: &Site) -> String {
     let doubt = site.explanation.as_ref().map(|why| format!("    <- not certain: {why}")).unwrap_or_default();
     let opinion = site.second_opinion.as_ref().map(|opinion| format!("; {opinion}")).unwrap_or_default();
-    format!("{}:{}:{}: {}{doubt}{opinion}", site.path, site.line, site.column, site.text)
+    format!("{}: {}{doubt}{opinion}", site.place(), site.text)
 }
 
 fn remark_line(remark: &Remark) -> String {
@@ -209,8 +222,4 @@ fn remark_line(remark: &Remark) -> String {
 
 fn symbol_line(label: &str, Symbol { name, kind, path, line, column }: &Symbol) -> String {
     format!("{path}:{line}:{column}: {label}: {kind} {name}")
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

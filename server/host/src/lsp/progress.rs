@@ -1,4 +1,4 @@
-//! Graph queries as the client sees them: with progress, and stoppable.
+//! Graph queries and tasks as the client sees them: with progress, and stoppable.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -69,11 +69,11 @@ impl Session {
         token: Option<ProgressToken>,
         ask: impl FnOnce(&Self, &Questions<'_>) -> Result<T, Failure> + Send + 'static,
     ) -> Result<T, Failure> {
-        let cancelled = self.editor.link.closed.child_token();
+        let cancelled = self.closed.child_token();
         let _stop_when_dropped = cancelled.clone().drop_guard();
         let (count, counts) = watch::channel((0, 0));
         let watcher = Arc::new(QueryWatcher { count, cancelled: cancelled.clone() });
-        let requested = token.map(|token| Shown::begin(self, token, title, &cancelled));
+        let requested = token.map(|token| Shown::begin(self, token, title, &cancelled, Some(0)));
         let asking = |session: &Self| ask(session, &session.configured()?.questions().watched_by(watcher));
         tokio::select! {
             biased;
@@ -81,6 +81,41 @@ impl Session {
             answer = self.blocking(asking) => answer,
             never = self.report(requested, title, counts, &cancelled) => match never {},
         }
+    }
+
+    /// For what nobody asked for: it shows nothing, and gives way to other queries.
+    pub(super) async fn query_quietly<T: Send + 'static>(
+        self: &Arc<Self>,
+        ask: impl FnOnce(&Self, &Questions<'_>) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let cancelled = self.closed.child_token();
+        let _stop_when_dropped = cancelled.clone().drop_guard();
+        let watcher = Arc::new(QueryWatcher { count: watch::Sender::default(), cancelled });
+        self.blocking(|session| {
+            ask(session, &session.configured()?.questions().in_background().watched_by(watcher))
+        })
+        .await
+    }
+
+    /// Shows each thing that a task is `doing`, until the future is dropped.
+    pub(super) async fn report_task(
+        &self,
+        mut doing: watch::Receiver<String>,
+        cancel: &CancellationToken,
+    ) -> std::convert::Infallible {
+        // A client that asks once and leaves draws the events itself.
+        if !self.options.on_demand
+            && let Some(token) = self.create_token().await
+        {
+            let shown = Shown::begin(self, token, "Purlin", cancel, None);
+            doing.mark_changed();
+            while doing.changed().await.is_ok() {
+                let message = Some(doing.borrow_and_update().replace(char::is_control, " "));
+                shown
+                    .send(WorkDoneProgress::Report(WorkDoneProgressReport { message, ..Default::default() }));
+            }
+        }
+        std::future::pending().await
     }
 
     async fn report(
@@ -92,7 +127,9 @@ impl Session {
     ) -> std::convert::Infallible {
         let shown = match requested {
             Some(shown) => Some(shown),
-            None => self.create_token().await.map(|token| Shown::begin(self, token, title, cancelled)),
+            None => {
+                self.create_token().await.map(|token| Shown::begin(self, token, title, cancelled, Some(0)))
+            }
         };
         while let Some(shown) = &shown
             && counts.changed().await.is_ok()
@@ -122,14 +159,20 @@ struct Shown<'a> {
 }
 
 impl<'a> Shown<'a> {
-    fn begin(session: &'a Session, token: ProgressToken, title: &str, query: &CancellationToken) -> Self {
+    fn begin(
+        session: &'a Session,
+        token: ProgressToken,
+        title: &str,
+        query: &CancellationToken,
+        percentage: Option<u32>,
+    ) -> Self {
         lock(&session.queries.shown).insert(token.clone(), query.clone());
         let shown = Self { session, token };
         shown.send(WorkDoneProgress::Begin(WorkDoneProgressBegin {
             title: title.to_owned(),
             cancellable: Some(true),
             message: None,
-            percentage: Some(0),
+            percentage,
         }));
         shown
     }

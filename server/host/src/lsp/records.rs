@@ -18,7 +18,7 @@ use super::failure::usage;
 use super::methods::{Audience, read};
 use super::runs::RunHost;
 use super::session::Session;
-use super::transport::internal_fault;
+use crate::fault::internal_fault;
 
 pub(super) enum RecordCall {
     Reverse(Direction, UndoParams),

@@ -14,20 +14,22 @@ use purlin_protocol::methods::{Ask, RunEvent};
 use purlin_protocol::models::{AskParams, Question};
 use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{
-    Approval, ApprovalParams, Decision, Event, EventParams, QueueParams, RunParams, RunResponse, TaskError,
-    TaskResult,
+    Approval, ApprovalResponse, Event, EventParams, QueueParams, RunParams, RunResponse,
 };
-use purlin_text::{EditSet, RelPath};
+use purlin_text::{EditSet, Proposal, RelPath};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tower_lsp::lsp_types::MessageType;
 
 use super::failure::{refused, usage};
 use super::landing::ClosedFiles;
-use super::methods::Audience;
+use super::lock;
+use super::methods::{Answer, Audience};
 use super::outline::Outline;
 use super::session::Session;
-use super::transport::internal_fault;
-use super::{lock, workspace_edit};
+use crate::fault::crashed;
+
+const WORKING: &str = "working";
 
 #[derive(Default)]
 pub(super) struct Runs {
@@ -72,7 +74,10 @@ impl Session {
         let host = RunHost::new(self, audience);
         let run_id = host.run_id.clone();
         let response = RunResponse { run_id: run_id.clone(), session_id: conversation.id().to_owned() };
-        let (cancel, inbox) = (self.editor.link.closed.child_token(), Inbox::default());
+        if audience == Audience::Person {
+            *lock(&self.last_task) = Some(response.clone());
+        }
+        let (cancel, inbox) = (self.closed.child_token(), Inbox::default());
         lock(&self.runs.by_id).insert(run_id, (cancel.clone(), inbox.clone()));
 
         let unfinished = self.begin_work();
@@ -85,21 +90,29 @@ impl Session {
                 &conversation,
                 Caller { host: &host, prompter, cancel: &cancel, inbox: &inbox },
             );
-            if AssertUnwindSafe(run).catch_unwind().await.is_err() {
+            let ending = tokio::select! {
+                biased;
+                ending = AssertUnwindSafe(run).catch_unwind() => ending,
+                never = host.session.report_task(host.doing.subscribe(), &cancel) => match never {},
+            };
+            if ending.is_err() {
                 host.emit(Event::Finished(crashed(conversation.id()).into()));
             }
         });
         Ok(response)
     }
-}
 
-/// Every run ends with a `finished` event, or its client would wait for ever.
-fn crashed(session_id: &str) -> TaskResult {
-    let message = format!("{}. Edits that the task had made are still in place", internal_fault().message);
-    TaskResult {
-        error: Some(TaskError { message }),
-        session_id: session_id.to_owned(),
-        ..TaskResult::default()
+    /// Says more in the conversation that a command last began: to its task, or as its next.
+    pub(super) async fn reply(self: &Arc<Self>, text: String) -> Result<Answer, Failure> {
+        let last = lock(&self.last_task).clone();
+        let RunResponse { run_id, session_id } =
+            last.ok_or_else(|| refused("there is nothing to reply to; start a task with purlin.run"))?;
+        if self.runs.queue(QueueParams { run_id, text: text.clone() }).is_ok() {
+            self.editor.show(MessageType::INFO, "the model will read that at its next turn.");
+            return Ok(Answer::Nothing);
+        }
+        let params = RunParams { task: text, session_id: Some(session_id), ..RunParams::default() };
+        self.start_run(params, Audience::Person).await.map(Answer::Run)
     }
 }
 
@@ -107,11 +120,18 @@ pub(super) struct RunHost {
     session: Arc<Session>,
     run_id: String,
     audience: Audience,
+    /// What the task is at, in a few words.
+    doing: watch::Sender<String>,
 }
 
 impl RunHost {
     pub(super) fn new(session: &Arc<Session>, audience: Audience) -> Self {
-        Self { session: session.clone(), run_id: session.runs.next_id(), audience }
+        Self {
+            session: session.clone(),
+            run_id: session.runs.next_id(),
+            audience,
+            doing: watch::Sender::new(WORKING.to_owned()),
+        }
     }
 }
 
@@ -131,27 +151,29 @@ impl Prompter for RunHost {
 impl Host for RunHost {
     fn emit(&self, event: Event) {
         self.session.show_notices();
-        match (self.audience, &event) {
-            (Audience::Person, Event::Finished(result)) => self.session.present(Outline::of_task(result)),
-            (Audience::Person, Event::Notice { message, .. }) => {
-                self.session.editor.show(MessageType::WARNING, message)
+        match &event {
+            Event::ToolStarted { tool, subject, .. } => {
+                _ = self.doing.send_replace(format!("{tool} {subject}"))
+            }
+            Event::ToolFinished { .. } => _ = self.doing.send_replace(WORKING.to_owned()),
+            _ if self.audience == Audience::Program => {}
+            Event::Notice { message, .. } => self.session.editor.show(MessageType::WARNING, message),
+            Event::Finished(result) => {
+                if let Some(last) =
+                    lock(&self.session.last_task).as_mut().filter(|it| it.run_id == self.run_id)
+                {
+                    last.session_id.clone_from(&result.session_id);
+                }
+                self.session.present_task(Outline::of_task(result));
             }
             _ => {}
         }
         self.session.editor.notify::<RunEvent>(EventParams { run_id: self.run_id.clone(), event });
     }
 
-    async fn approve(&self, approval: Approval, edits: Option<&EditSet>) -> Decision {
-        // An edit that no longer fits has no preview. Landing it will say why.
-        let edit = match edits.cloned() {
-            Some(edits) => self
-                .session
-                .blocking(move |session| workspace_edit::of_edits(&session.documents, &edits))
-                .await
-                .ok(),
-            None => None,
-        };
-        self.session.ask_approval(ApprovalParams { run_id: self.run_id.clone(), approval, edit }).await
+    async fn approve(&self, approval: Approval, proposal: Option<&Arc<Proposal>>) -> ApprovalResponse {
+        self.doing.send_replace(format!("waiting for your answer: {}", approval.title));
+        self.session.ask_approval(self.run_id.clone(), approval, proposal.cloned()).await
     }
 
     async fn land(&self, title: &str, edits: &EditSet) -> Result<(), String> {
@@ -161,6 +183,17 @@ impl Host for RunHost {
 
     async fn save(&self, paths: &[RelPath]) -> Vec<RelPath> {
         self.session.save(paths.to_vec()).await.unwrap_or_else(|_| paths.to_vec())
+    }
+
+    async fn save_for_command(&self, paths: &[RelPath]) -> Vec<RelPath> {
+        let mut wanted = lock(&self.session.applied).clone();
+        wanted.extend(paths.iter().cloned());
+        let unsaved = self.save(&Vec::from_iter(wanted)).await;
+        if unsaved.is_empty() || self.audience == Audience::Program {
+            return unsaved;
+        }
+        self.doing.send_replace("waiting for you to save".to_owned());
+        self.session.ask_to_save(unsaved.clone()).await.unwrap_or(unsaved)
     }
 
     async fn diagnose(

@@ -1,10 +1,12 @@
-//! The handlers that tower-lsp calls. Each only hands its message to the session.
+//! The handlers that tower-lsp calls. Each only hands its message to its project's session.
 
 use std::sync::{Arc, OnceLock};
 
 use purlin_config::Environment;
 use purlin_protocol::commands::DiagnosticsParams;
+use purlin_protocol::failure::Failure;
 use purlin_protocol::methods::{Cancel, Diagnostics, METHODS, Sender};
+use purlin_protocol::params::InitializationOptions;
 use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Request, Result};
@@ -18,19 +20,21 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 use super::commands;
 use super::editor::Editor;
 use super::failure::to_rpc_error;
-use super::session::{Session, off_the_io_task};
+use super::folders::Folders;
+use super::session::Session;
 use super::transport::{Link, Screen};
+use crate::fault::off_the_io_task;
 
 pub(super) struct Server {
     editor: Editor,
     environment: Environment,
-    session: OnceLock<Arc<Session>>,
+    folders: OnceLock<Arc<Folders>>,
 }
 
 impl Server {
     pub(super) fn service(link: Link, environment: Environment) -> (LspService<Self>, ClientSocket) {
         let server =
-            |client| Self { editor: Editor::new(client, link), environment, session: OnceLock::new() };
+            |client| Self { editor: Editor::new(client, link), environment, folders: OnceLock::new() };
         let mut builder = LspService::build(server)
             .custom_method(WorkDoneProgressCancel::METHOD, Self::cancel_progress)
             .custom_method(Diagnostics::METHOD, Self::forward_diagnostics);
@@ -38,7 +42,8 @@ impl Server {
             METHODS.iter().filter(|method| method.sender == Sender::Client && method.result.is_some())
         {
             builder = builder.custom_method(method.name, move |server: &Self, params: Value| {
-                let session = server.session().cloned();
+                let session =
+                    server.folders().and_then(|it| it.for_params(&params, None).map_err(to_rpc_error));
                 async move {
                     let answer = session?.answer_request(method.name, params).await;
                     answer.map_err(to_rpc_error)
@@ -49,40 +54,44 @@ impl Server {
     }
 
     pub(super) async fn finish(&self) {
-        if let Some(session) = self.session.get() {
-            session.finish().await;
+        if let Some(folders) = self.folders.get() {
+            folders.finish().await;
         }
     }
 
     /// tower-lsp lets nothing through before `initialize` has succeeded.
-    fn session(&self) -> Result<&Arc<Session>> {
-        self.session.get().ok_or_else(Error::invalid_request)
+    fn folders(&self) -> Result<&Arc<Folders>> {
+        self.folders.get().ok_or_else(Error::invalid_request)
+    }
+
+    fn session(&self, document: &Url) -> Result<Arc<Session>> {
+        self.folders()?.for_document(Some(document)).map_err(to_rpc_error)
     }
 
     /// Beside a language's own server, a second rename would be applied on top of the first.
-    fn standalone(&self) -> Result<&Arc<Session>> {
-        self.session.get().filter(|session| session.options.standalone).ok_or_else(Error::method_not_found)
+    fn standalone(&self, document: &Url) -> Result<Arc<Session>> {
+        Some(self.session(document)?).filter(|it| it.options.standalone).ok_or_else(Error::method_not_found)
+    }
+
+    fn sessions(&self) -> Vec<Arc<Session>> {
+        self.folders.get().map(|folders| folders.all()).unwrap_or_default()
     }
 
     async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
-        if let Some(session) = self.session.get() {
-            session.queries.cancel(&params.token);
+        if let Some(folders) = self.folders.get() {
+            folders.shared.queries.cancel(&params.token);
         }
     }
 
     async fn forward_diagnostics(&self, params: DiagnosticsParams) {
-        if let Some(session) = self.session.get() {
-            session.take_forwarded(params);
-        }
+        self.sessions().iter().for_each(|session| session.take_forwarded(params.clone()));
     }
 
     /// A lost change would shift every later edit of that document, so it is said and remembered.
     fn check_readable<Method: Notification>(&self, params: &Value) {
-        let (Err(error), Some(session)) = (Method::Params::deserialize(params), self.session.get()) else {
-            return;
-        };
+        let Err(error) = Method::Params::deserialize(params) else { return };
         if let Ok(uri) = Url::deserialize(&params["textDocument"]["uri"]) {
-            session.documents.lose_step(&uri);
+            self.sessions().iter().for_each(|session| session.documents.lose_step(&uri));
         }
         let message =
             format!("cannot read the editor's {} ({error}); close and reopen the file", Method::METHOD);
@@ -100,14 +109,14 @@ impl Screen for Server {
             DidCloseTextDocument::METHOD => self.check_readable::<DidCloseTextDocument>(&params),
             // An edit that has begun to land cannot be stopped, and must not be reported as cancelled.
             notification::Cancel::METHOD
-                if self.session.get().is_some_and(|session| session.is_landing()) =>
+                if self.folders.get().is_some_and(|folders| folders.is_landing()) =>
             {
                 return None;
             }
             // Stopping needs no reply, so it may come as a notification.
             Cancel::METHOD if id.is_none() => {
-                if let (Some(session), Some(run_id)) = (self.session.get(), params["runId"].as_str()) {
-                    let _ = session.runs.cancel(run_id);
+                if let (Some(folders), Some(run_id)) = (self.folders.get(), params["runId"].as_str()) {
+                    let _ = folders.shared.runs.cancel(run_id);
                 }
             }
             _ => {}
@@ -125,7 +134,11 @@ impl Screen for Server {
     }
 }
 
-fn capabilities(is_standalone: bool) -> ServerCapabilities {
+fn capabilities(options: &InitializationOptions) -> ServerCapabilities {
+    let folders = WorkspaceFoldersServerCapabilities {
+        supported: Some(true),
+        change_notifications: Some(OneOf::Left(true)),
+    };
     let beside = ServerCapabilities {
         position_encoding: Some(PositionEncodingKind::UTF16),
         text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
@@ -135,16 +148,21 @@ fn capabilities(is_standalone: bool) -> ServerCapabilities {
             ..TextDocumentSyncOptions::default()
         })),
         code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![CodeActionKind::REFACTOR]),
+            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR]),
             ..CodeActionOptions::default()
         })),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: commands::names(),
             ..Default::default()
         }),
+        code_lens_provider: options.caller_lenses.then_some(CodeLensOptions { resolve_provider: Some(true) }),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(folders),
+            file_operations: None,
+        }),
         ..ServerCapabilities::default()
     };
-    if !is_standalone {
+    if !options.standalone {
         return beside;
     }
     let rename =
@@ -164,11 +182,11 @@ fn capabilities(is_standalone: bool) -> ServerCapabilities {
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let (editor, environment) = (self.editor.clone(), self.environment.clone());
-        let session =
-            off_the_io_task(|| Session::open(params, editor, environment)).await.map_err(to_rpc_error)?;
-        let session = self.session.get_or_init(|| Arc::new(session));
+        let folders =
+            off_the_io_task(|| Folders::open(params, editor, environment)).await.map_err(to_rpc_error)?;
+        let folders = self.folders.get_or_init(|| Arc::new(folders));
         Ok(InitializeResult {
-            capabilities: capabilities(session.options.standalone),
+            capabilities: capabilities(&folders.shared.options),
             server_info: Some(ServerInfo {
                 name: "purlin".into(),
                 version: Some(env!("CARGO_PKG_VERSION").into()),
@@ -177,47 +195,68 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        if let Some(session) = self.session.get() {
-            session.show_notices();
-            session.warm_up();
-        }
+        self.sessions().iter().for_each(Session::warm_up);
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.session()?.runs.cancel_all();
+        self.folders()?.shared.runs.cancel_all();
         Ok(())
     }
 
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        if let Some(folders) = self.folders.get() {
+            folders.change_folders(params.event).await;
+        }
+    }
+
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        if let Some(session) = self.session.get() {
-            session.documents.open(params.text_document);
+        if let Some(folders) = self.folders.get() {
+            folders.open_document(params.text_document);
         }
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        if let Some(session) = self.session.get() {
-            session.documents.change(params);
+        if let Some(folders) = self.folders.get() {
+            folders.change_document(&params);
         }
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        if let Some(session) = self.session.get() {
-            session.documents.saved(&params.text_document.uri);
+        if let Some(folders) = self.folders.get() {
+            folders.save_document(&params.text_document.uri);
         }
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        if let Some(session) = self.session.get() {
-            session.documents.close(&params.text_document.uri);
+        if let Some(folders) = self.folders.get() {
+            folders.close_document(&params.text_document.uri);
         }
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.session()?.code_actions(params).await.map(Some).map_err(to_rpc_error)
+        let (folders, uri) = (self.folders()?, &params.text_document.uri);
+        folders.note_use(uri);
+        let actions = match folders.shared.desk.actions(uri, params.range.start.line) {
+            Some(actions) => actions,
+            None => self.session(uri)?.code_actions(params).await.map_err(to_rpc_error)?,
+        };
+        Ok(Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()))
     }
 
-    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let answer = self.session()?.execute(params).await;
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        let session = self.session(&params.text_document.uri)?;
+        session.lenses(params.text_document).await.map(Some).map_err(to_rpc_error)
+    }
+
+    async fn code_lens_resolve(&self, lens: CodeLens) -> Result<CodeLens> {
+        let session = self.folders()?.for_params(lens.data.as_ref().unwrap_or(&Value::Null), None);
+        session.map_err(to_rpc_error)?.resolve_lens(lens).await.map_err(to_rpc_error)
+    }
+
+    async fn execute_command(&self, mut params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let say = |failure: &Failure| self.editor.show(MessageType::ERROR, &failure.message);
+        let session = self.folders()?.for_command(&mut params.arguments).inspect_err(say);
+        let answer = session.map_err(to_rpc_error)?.execute(params).await;
         answer.and_then(|answer| answer.to_value()).map(Some).map_err(to_rpc_error)
     }
 
@@ -225,36 +264,48 @@ impl LanguageServer for Server {
         &self,
         params: TextDocumentPositionParams,
     ) -> Result<Option<PrepareRenameResponse>> {
-        self.standalone()?.prepare_rename(params).await.map_err(to_rpc_error)
+        self.standalone(&params.text_document.uri)?.prepare_rename(params).await.map_err(to_rpc_error)
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.standalone()?.rename_edit(params).await.map(Some).map_err(to_rpc_error)
+        let session = self.standalone(&params.text_document_position.text_document.uri)?;
+        session.rename_edit(params).await.map(Some).map_err(to_rpc_error)
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        self.standalone()?.references(params).await.map_err(to_rpc_error)
+        let session = self.standalone(&params.text_document_position.text_document.uri)?;
+        session.references(params).await.map_err(to_rpc_error)
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        let location = self.standalone()?.definition(params.text_document_position_params).await;
+        let cursor = params.text_document_position_params;
+        let location = self.standalone(&cursor.text_document.uri)?.definition(cursor).await;
         Ok(location.map_err(to_rpc_error)?.map(GotoDefinitionResponse::Scalar))
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        let symbols = self.standalone()?.document_symbols(&params.text_document.uri).await;
+        let uri = &params.text_document.uri;
+        let symbols = self.standalone(uri)?.document_symbols(uri).await;
         Ok(Some(DocumentSymbolResponse::Flat(symbols.map_err(to_rpc_error)?)))
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
-        self.standalone()?.workspace_symbols(params).await.map(Some).map_err(to_rpc_error)
+        if !self.folders()?.shared.options.standalone {
+            return Err(Error::method_not_found());
+        }
+        let mut symbols = Vec::new();
+        for session in self.sessions() {
+            symbols.extend(session.workspace_symbols(params.clone()).await.map_err(to_rpc_error)?);
+        }
+        Ok(Some(symbols))
     }
 
     async fn prepare_call_hierarchy(
         &self,
         params: CallHierarchyPrepareParams,
     ) -> Result<Option<Vec<CallHierarchyItem>>> {
-        let item = self.standalone()?.hierarchy_item(params.text_document_position_params).await;
+        let cursor = params.text_document_position_params;
+        let item = self.standalone(&cursor.text_document.uri)?.hierarchy_item(cursor).await;
         Ok(item.map_err(to_rpc_error)?.map(|item| vec![item]))
     }
 
@@ -262,13 +313,13 @@ impl LanguageServer for Server {
         &self,
         params: CallHierarchyIncomingCallsParams,
     ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
-        self.standalone()?.incoming_calls(params.item).await.map_err(to_rpc_error)
+        self.standalone(&params.item.uri)?.incoming_calls(params.item).await.map_err(to_rpc_error)
     }
 
     async fn outgoing_calls(
         &self,
         params: CallHierarchyOutgoingCallsParams,
     ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
-        self.standalone()?.outgoing_calls(params.item).await.map_err(to_rpc_error)
+        self.standalone(&params.item.uri)?.outgoing_calls(params.item).await.map_err(to_rpc_error)
     }
 }

@@ -1,32 +1,46 @@
-//! One client's connection to one project, from `initialize` on.
+//! One client's connection to one project.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use purlin_config::Environment;
 use purlin_protocol::failure::Failure;
 use purlin_protocol::params::InitializationOptions;
+use purlin_protocol::run::RunResponse;
+use purlin_text::RelPath;
 use purlin_workspace::Workspace;
 use tokio::sync::{Mutex, watch};
-use tower_lsp::lsp_types::{InitializeParams, MessageType};
+use tokio_util::sync::CancellationToken;
+use tower_lsp::lsp_types::MessageType;
 
-use super::approvals::Approvals;
 use super::checkers::Checkers;
+use super::desk::Desk;
 use super::diagnostics::Forwarded;
 use super::documents::Documents;
 use super::editor::Editor;
 use super::failure::usage;
-use super::listing::Listings;
 use super::progress::Queries;
 use super::runs::Runs;
-use super::transport::internal_fault;
+use crate::fault::off_the_io_task;
 use crate::project::Project;
 
-/// How long tasks and edits get to wind down after the client has gone.
-const WIND_DOWN_LIMIT: Duration = Duration::from_secs(10);
 /// While the user types, unsaved files are looked for no more often.
 const ANNOUNCE_INTERVAL: Duration = Duration::from_millis(300);
+
+/// What all the projects of one client have in common.
+#[derive(Clone)]
+pub(super) struct Shared {
+    pub(super) environment: Environment,
+    pub(super) options: InitializationOptions,
+    pub(super) editor: Editor,
+    pub(super) queries: Arc<Queries>,
+    pub(super) runs: Arc<Runs>,
+    pub(super) desk: Arc<Desk>,
+    /// Each piece of unfinished work holds a receiver.
+    pub(super) work: watch::Sender<()>,
+}
 
 pub(super) struct Session {
     pub(super) project: Project,
@@ -34,53 +48,44 @@ pub(super) struct Session {
     works_ahead: bool,
     pub(super) editor: Editor,
     pub(super) documents: Documents,
-    pub(super) queries: Queries,
-    pub(super) runs: Runs,
-    pub(super) approvals: Approvals,
-    pub(super) listings: Listings,
+    pub(super) queries: Arc<Queries>,
+    pub(super) runs: Arc<Runs>,
+    pub(super) desk: Arc<Desk>,
     pub(super) checkers: Checkers,
     pub(super) forwarded: Forwarded,
     /// Held while an edit lands, so that two never interleave.
     pub(super) landing: Arc<Mutex<()>>,
-    /// Each piece of unfinished work holds a receiver.
+    /// The files of the user's own plans, until they are saved.
+    pub(super) applied: std::sync::Mutex<BTreeSet<RelPath>>,
+    /// The latest task that a command began.
+    pub(super) last_task: std::sync::Mutex<Option<RunResponse>>,
+    /// Cancelled when the client or the folder has gone.
+    pub(super) closed: CancellationToken,
     work: watch::Sender<()>,
 }
 
 impl Session {
-    pub(super) fn open(
-        params: InitializeParams,
-        editor: Editor,
-        environment: Environment,
-    ) -> Result<Self, Failure> {
-        let options = params.initialization_options.map(serde_json::from_value).transpose();
-        let options =
-            options.map_err(|error| usage(format!("cannot read initializationOptions: {error}")))?;
-        let first_folder = params.workspace_folders.into_iter().flatten().next().map(|folder| folder.uri);
-        let folder = match params.root_uri.or(first_folder) {
-            Some(uri) => {
-                uri.to_file_path().map_err(|()| usage(format!("the root {uri} is not a local folder")))?
-            }
-            None => std::env::current_dir().map_err(|error| usage(format!("no root was given: {error}")))?,
-        };
-        let options: InitializationOptions = options.unwrap_or_default();
+    pub(super) fn open(folder: PathBuf, shared: Shared) -> Result<Self, Failure> {
+        let Shared { environment, options, editor, queries, runs, desk, work } = shared;
         // An editor that was opened on a lone file may name the user's whole home as the root.
         let is_home = environment.get("HOME").is_some_and(|home| Path::new(home).starts_with(&folder));
         let project = Project::open(&folder, environment.clone())?;
-        let shows_progress = params.capabilities.window.and_then(|window| window.work_done_progress);
         Ok(Self {
             documents: Documents::new(project.workspace.clone(), folder),
             checkers: Checkers::new(project.workspace.clone(), environment),
             forwarded: Forwarded::default(),
             project,
             works_ahead: !options.on_demand && !is_home,
+            closed: editor.link.closed.child_token(),
             options,
             editor,
-            queries: Queries::new(shows_progress == Some(true)),
-            runs: Runs::default(),
-            approvals: Approvals::default(),
-            listings: Listings::default(),
+            queries,
+            runs,
+            desk,
             landing: Arc::default(),
-            work: watch::Sender::new(()),
+            applied: Default::default(),
+            last_task: Default::default(),
+            work,
         })
     }
 
@@ -90,9 +95,11 @@ impl Session {
 
     /// Starts to watch the disk and to fill the cache. No answer waits for either, or depends on them.
     pub(super) fn warm_up(self: &Arc<Self>) {
+        self.show_notices();
         tokio::spawn(self.clone().announce_unsaved_files(self.documents.activity()));
         if self.works_ahead {
             self.workspace().watch();
+            tokio::spawn(self.closed.clone().run_until_cancelled_owned(self.clone().annotate()));
             let session = self.clone();
             tokio::spawn(
                 async move { session.query("Indexing", None, |_, it| it.index_in_background()).await },
@@ -102,7 +109,7 @@ impl Session {
 
     /// Keeps the terminal and other editors from writing under this editor's unsaved changes.
     async fn announce_unsaved_files(self: Arc<Self>, mut activity: watch::Receiver<()>) {
-        while let Some(Ok(())) = self.editor.link.closed.run_until_cancelled(activity.changed()).await {
+        while let Some(Ok(())) = self.closed.run_until_cancelled(activity.changed()).await {
             let announcing = self.blocking(|session| {
                 session.workspace().announce_modified_buffers();
                 Ok(())
@@ -138,17 +145,4 @@ impl Session {
     pub(super) fn begin_work(&self) -> impl Send + use<> {
         self.work.subscribe()
     }
-
-    pub(super) async fn finish(&self) {
-        // Past the limit, an orphan process is the greater harm: the journal covers an edit cut short.
-        let _ = tokio::time::timeout(WIND_DOWN_LIMIT, self.work.closed()).await;
-        self.listings.remove_all();
-    }
-}
-
-/// Runs `job` on a thread that may block. A panic there is this one request's failure.
-pub(super) async fn off_the_io_task<T: Send + 'static>(
-    job: impl FnOnce() -> Result<T, Failure> + Send + 'static,
-) -> Result<T, Failure> {
-    tokio::task::spawn_blocking(job).await.unwrap_or_else(|_| Err(internal_fault()))
 }

@@ -61,12 +61,7 @@ impl Session {
         params: RenameParams,
     ) -> Result<WorkspaceEdit, Failure> {
         let subject = subject(params.text_document_position);
-        let rename = params::RenameParams {
-            subject,
-            new_name: params.new_name,
-            include_ambiguous: false,
-            second_opinion: false,
-        };
+        let rename = params::RenameParams::new(subject, params.new_name);
         let plan = self
             .preview(PlanRequest::rename(rename), params.work_done_progress_params.work_done_token)
             .await?;

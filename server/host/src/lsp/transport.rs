@@ -11,7 +11,6 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::{FutureExt, Sink, SinkExt, StreamExt};
-use purlin_protocol::failure::{Failure, FailureKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite, BufReader};
@@ -23,6 +22,7 @@ use tower_service::Service;
 
 use super::failure::to_rpc_error;
 use super::framing::{self, Frame};
+use crate::fault::internal_fault;
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
@@ -171,13 +171,6 @@ async fn dispatch<Handlers: LanguageServer + Screen>(
     } else if futures::poll!(&mut reply).is_pending() {
         tokio::spawn(link.closed.clone().run_until_cancelled_owned(reply));
     }
-}
-
-/// What a client is told about a panic. The panic's own message has gone to standard error.
-pub(super) fn internal_fault() -> Failure {
-    let message =
-        "Purlin hit a fault of its own and dropped this request; please report it with the server's log";
-    Failure::new(FailureKind::Internal, message)
 }
 
 #[cfg(test)]

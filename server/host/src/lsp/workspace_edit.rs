@@ -1,10 +1,11 @@
 //! The view of an edit set that an editor applies.
 
 use purlin_protocol::failure::Failure;
-use purlin_text::{EditSet, FileChange};
+use purlin_text::{Edit, EditSet, FileChange};
 use tower_lsp::lsp_types::{
-    CreateFile, DocumentChangeOperation, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier,
-    Range, RenameFile, ResourceOp, TextDocumentEdit, TextEdit, WorkspaceEdit,
+    AnnotatedTextEdit, CreateFile, DocumentChangeOperation, DocumentChanges, OneOf,
+    OptionalVersionedTextDocumentIdentifier, Range, RenameFile, ResourceOp, TextDocumentEdit, TextEdit,
+    WorkspaceEdit,
 };
 
 use super::documents::{Documents, OpenDocument, lsp_range};
@@ -36,6 +37,15 @@ pub(super) fn of_edits(documents: &Documents, edits: &EditSet) -> Result<Workspa
 }
 
 pub(super) fn of_changes(documents: &Documents, changes: &[CheckedChange]) -> Result<WorkspaceEdit, Failure> {
+    with_annotations(documents, changes, |_, _| None)
+}
+
+/// `annotate` gives the id of each text edit's annotation.
+pub(super) fn with_annotations(
+    documents: &Documents,
+    changes: &[CheckedChange],
+    mut annotate: impl FnMut(&FileChange, &Edit) -> Option<String>,
+) -> Result<WorkspaceEdit, Failure> {
     let mut operations = Vec::new();
     for CheckedChange { change, open } in changes {
         let uri = documents.uri(&change.path)?;
@@ -47,7 +57,11 @@ pub(super) fn of_changes(documents: &Documents, changes: &[CheckedChange]) -> Re
             let version = open.as_ref().map(|open| open.version);
             operations.push(DocumentChangeOperation::Edit(TextDocumentEdit {
                 text_document: OptionalVersionedTextDocumentIdentifier { uri: uri.clone(), version },
-                edits: text_edits(change).map(OneOf::Left).collect(),
+                edits: change
+                    .edits
+                    .iter()
+                    .map(|edit| text_edit(change, edit, annotate(change, edit)))
+                    .collect(),
             }));
         }
         if let Some(destination) = &change.moved_to {
@@ -62,19 +76,27 @@ pub(super) fn of_changes(documents: &Documents, changes: &[CheckedChange]) -> Re
     })
 }
 
-fn text_edits(change: &FileChange) -> impl Iterator<Item = TextEdit> {
-    change.edits.iter().map(|edit| TextEdit {
+fn text_edit(
+    change: &FileChange,
+    edit: &Edit,
+    annotation: Option<String>,
+) -> OneOf<TextEdit, AnnotatedTextEdit> {
+    let text_edit = TextEdit {
         range: change.before.as_ref().map_or(Range::default(), |before| lsp_range(before, &edit.range)),
         new_text: edit.replacement.clone(),
-    })
+    };
+    match annotation {
+        Some(annotation_id) => OneOf::Right(AnnotatedTextEdit { text_edit, annotation_id }),
+        None => OneOf::Left(text_edit),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use purlin_config::Environment;
-    use purlin_text::{Document, Edit, RelPath};
+    use purlin_text::{Document, RelPath};
     use serde_json::json;
-    use tower_lsp::lsp_types::{TextDocumentItem, Url};
+    use tower_lsp::lsp_types::Url;
 
     use super::*;
     use crate::project::Project;
@@ -86,7 +108,7 @@ mod tests {
         let project = Project::open(root.path(), environment).unwrap();
         let documents = Documents::new(project.workspace.clone(), root.path().into());
         let uri = |name| Url::from_file_path(root.path().join(name)).unwrap();
-        documents.open(TextDocumentItem::new(uri("A.java"), "java".into(), 7, "class A {}".into()));
+        documents.open(&uri("A.java"), 7, "class A {}");
 
         let mut edits = EditSet::new();
         let edit = Edit { range: 6..7, replacement: "B".into() };

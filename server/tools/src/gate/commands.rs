@@ -26,14 +26,15 @@ impl Gate<'_> {
         self.obtain_consent(
             passage,
             ruling,
-            Question { title: &format!("Run `{command}`"), action, edits: None },
+            Question { title: &format!("Run `{command}`"), action, proposal: None },
         )
         .await?;
         self.save(&self.with_memory(|memory| memory.edited())).await.map_err(|unsaved| {
             unsaved.reworded(|it| format!("the command was not run, because it would see stale files: {it}"))
         })?;
 
-        let warnings = self.run_command_hooks(&command, &script).await?;
+        let unsaved = self.setup.workspace.modified_buffers();
+        let warnings = self.run_command_hooks(&command, &script).await? + &self.warn_of_unsaved(&unsaved);
         let (ending, output, changed) = self.execute(&command, &script, &[]).await?;
         let line_break = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
         let text = format!("{output}{line_break}[{ending}]{warnings}{}", self.warn_of_hidden(&changed));
@@ -74,6 +75,15 @@ impl Gate<'_> {
         Ok((ending, output, changed))
     }
 
+    /// The user's other unsaved work is theirs to save, but nobody should think that a command saw it.
+    fn warn_of_unsaved(&self, unsaved: &[RelPath]) -> String {
+        if unsaved.is_empty() {
+            return String::new();
+        }
+        let names: Vec<_> = unsaved.iter().map(RelPath::as_str).collect();
+        self.warn(&format!("the command did not see the unsaved changes in {}", names.join(", ")))
+    }
+
     /// The other tools see an open file's buffer, which an editor is slow to reload, and the user may save.
     fn warn_of_hidden(&self, changed: &[RelPath]) -> String {
         let modified = if changed.is_empty() { Vec::new() } else { self.setup.workspace.modified_buffers() };
@@ -98,10 +108,7 @@ impl Gate<'_> {
 
     /// A command sees only the disk, so with our edits still in a buffer it would judge the old code.
     pub(super) async fn save(&self, edited: &[RelPath]) -> Result<(), ToolError> {
-        if edited.is_empty() {
-            return Ok(());
-        }
-        let unsaved = self.unless_cancelled(self.setup.host.save(edited)).await?;
+        let unsaved = self.unless_cancelled(self.setup.host.save_for_command(edited)).await?;
         if unsaved.is_empty() {
             return Ok(());
         }

@@ -1,7 +1,9 @@
 //! The gate's step from a ruling to a yes or a no.
 
+use std::sync::Arc;
+
 use purlin_protocol::run::{Action, Approval, Consent, Decision};
-use purlin_text::EditSet;
+use purlin_text::Proposal;
 
 use super::{Gate, Passage, Supervision};
 use crate::policy::{Policy, Ruling};
@@ -12,7 +14,7 @@ pub(super) struct Question<'a, Describe> {
     pub title: &'a str,
     /// Called only if they are, since a diff takes time.
     pub action: Describe,
-    pub edits: Option<&'a EditSet>,
+    pub proposal: Option<&'a Arc<Proposal>>,
 }
 
 impl Gate<'_> {
@@ -44,10 +46,10 @@ impl Gate<'_> {
                 (Consent::Yes, "allowed in advance")
             }
             Ruling::Ask { always } => {
-                (self.ask(passage.tool, question, None, &always).await?, "allowed by the user")
+                (self.ask(passage, question, None, &always).await?, "allowed by the user")
             }
             Ruling::Insist(reason) => {
-                (self.ask(passage.tool, question, Some(reason), &[]).await?, "allowed by the user")
+                (self.ask(passage, question, Some(reason), &[]).await?, "allowed by the user")
             }
         };
         passage.allowed_by = Some(consent);
@@ -57,7 +59,7 @@ impl Gate<'_> {
 
     async fn ask(
         &self,
-        tool: &str,
+        passage: &mut Passage,
         question: Question<'_, impl FnOnce() -> Action>,
         reason: Option<String>,
         always: &[Grant],
@@ -70,13 +72,16 @@ impl Gate<'_> {
             None => "run the task again with --yes to allow it",
         };
         let approval = Approval {
-            tool: tool.to_owned(),
+            tool: passage.tool.to_owned(),
             title: title.clone(),
             reason,
             always: (!always.is_empty()).then(|| format!("{rules}, in this project")),
             action: (question.action)(),
         };
-        match self.unless_cancelled(self.setup.host.approve(approval, question.edits)).await? {
+        let answer = self.unless_cancelled(self.setup.host.approve(approval, question.proposal)).await?;
+        passage.rejected = answer.rejected.into_iter().collect();
+        passage.comment = answer.comment.filter(|comment| !comment.trim().is_empty());
+        match answer.decision {
             Decision::Allow => {}
             Decision::Always => {
                 for grant in always {

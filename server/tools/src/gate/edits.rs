@@ -1,13 +1,15 @@
 //! An edit's way through the gate.
 
+use std::sync::Arc;
+
 use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{Action, Event};
-use purlin_text::{EditSet, FileChange, RelPath};
+use purlin_text::{EditSet, FileChange, Proposal, RelPath};
 
 use super::consent::Question;
-use super::{Gate, Output, Passage, blocking};
+use super::{Gate, Output, Passage, blocking, review};
 use crate::tool::Change;
-use crate::{ToolError, lock};
+use crate::{Sight, ToolError, lock};
 
 impl Gate<'_> {
     pub(super) async fn edit(&self, passage: &mut Passage, change: Change) -> Result<Output, ToolError> {
@@ -21,26 +23,66 @@ impl Gate<'_> {
         let (workspace, root, planned) = (self.setup.workspace.clone(), self.root.clone(), edits.clone());
         let changes = blocking(move || planned.changes_against(|path| workspace.read(&root, path))).await??;
 
-        let names: Vec<String> = paths.iter().map(RelPath::to_string).collect();
+        let proposal = Arc::new(Proposal::new(edits, changes));
         let action = || Action::Edit {
-            paths: names.clone(),
-            diff: changes.iter().map(FileChange::unified_diff).collect(),
+            paths: names(&paths),
+            diff: proposal.changes().iter().map(FileChange::unified_diff).collect(),
         };
-        self.obtain_consent(passage, ruling, Question { title: &title, action, edits: Some(&edits) }).await?;
+        let question = Question { title: &title, action, proposal: Some(&proposal) };
+        self.obtain_consent(passage, ruling, question).await?;
 
+        let is_partial = !passage.rejected.is_empty();
+        let (edits, answer) = if is_partial {
+            review::accepted(&proposal, &passage.rejected)?
+        } else {
+            (proposal.edits().clone(), answer)
+        };
+        if edits.is_empty() {
+            return Err(ToolError::Declined { title });
+        }
+        let paths = edits.paths();
         let known_faults = self.diagnose(&paths).await?;
+        // What has been typed since may be a new site, so a plan is not carried over it.
+        let (edits, changes) = self.settle(edits, proposal, plan.is_none()).await?;
         self.land(&title, edits, changes.clone()).await?;
         self.with_memory(|memory| {
-            changes.iter().for_each(|change| memory.note_landed(change, plan.is_none()))
+            changes.iter().for_each(|change| memory.note_landed(change, plan.is_none() && !is_partial))
         });
         if let Some(plan) = plan {
-            self.record_applied(passage.number, plan.applied_report());
+            let report = plan.applied_report();
+            let complete = report.complete && !is_partial;
+            self.record_applied(
+                passage.number,
+                PlanReport { complete, changed_files: names(&paths), ..report },
+            );
         }
-        self.setup.host.emit(Event::FilesChanged { paths: names });
+        self.setup.host.emit(Event::FilesChanged { paths: names(&paths) });
 
         let warnings = self.run_file_hooks(kind, &changes).await;
         let faults = self.new_diagnostics(known_faults, &paths).await;
         Ok(Output { text: answer + &warnings + &faults, changed: paths, ..Output::default() })
+    }
+
+    /// Fits the edits to the text of this moment, or refuses them.
+    async fn settle(
+        &self,
+        mut edits: EditSet,
+        proposal: Arc<Proposal>,
+        may_move: bool,
+    ) -> Result<(EditSet, Vec<FileChange>), ToolError> {
+        for path in edits.paths() {
+            self.unless_cancelled(self.setup.host.catch_up(&Sight::File(path.to_string()))).await?;
+        }
+        let (workspace, root) = (self.setup.workspace.clone(), self.root.clone());
+        blocking(move || {
+            if may_move {
+                let intended = review::changes_within(&edits, &proposal, (&workspace, &root))?;
+                edits = review::around_typing(edits, &intended, &workspace)?;
+            }
+            let changes = edits.changes_against(|path| workspace.read(&root, path))?;
+            Ok((edits, changes))
+        })
+        .await?
     }
 
     /// Not raced with cancellation: an edit that has begun to land is seen through.
@@ -75,4 +117,8 @@ impl Gate<'_> {
         }
         results.push((number, report.into()));
     }
+}
+
+fn names(paths: &[RelPath]) -> Vec<String> {
+    paths.iter().map(RelPath::to_string).collect()
 }

@@ -5,9 +5,11 @@ use std::sync::Mutex;
 
 use async_trait::async_trait;
 use purlin_config::{Config, Home, LanguageServer};
+use purlin_protocol::approval::ApprovalResponse;
 use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{Action, Approval, Decision};
 use purlin_text::EditSet;
+use purlin_text::Proposal;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -34,10 +36,10 @@ struct Project {
 impl Host for Project {
     fn emit(&self, _event: Event) {}
 
-    async fn approve(&self, approval: Approval, _edits: Option<&EditSet>) -> Decision {
+    async fn approve(&self, approval: Approval, _: Option<&Arc<Proposal>>) -> ApprovalResponse {
         self.asked.lock().unwrap().push(approval);
         (self.while_asking)(self);
-        self.decision
+        self.decision.into()
     }
 
     async fn land(&self, _title: &str, edits: &EditSet) -> Result<(), String> {

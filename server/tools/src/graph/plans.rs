@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::summary;
 use crate::tool::{Change, ChangeKind, Context, Effect};
-use crate::{Access, Family, Tool, ToolError};
+use crate::{Access, Family, Sight, Tool, ToolError};
 
 /// A plan made in this conversation, with what it takes to make it again.
 #[derive(Clone)]
@@ -48,9 +48,13 @@ impl Tool for RenamePlan {
         format!("{} to {}", self.symbol, self.new_name)
     }
 
+    fn sight(&self) -> Sight {
+        Sight::Sources
+    }
+
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
-        let goal =
-            Goal::Rename { new_name: self.new_name, include_ambiguous: self.include_ambiguous == Some(true) };
+        let include_ambiguous = self.include_ambiguous == Some(true);
+        let goal = Goal::Rename { new_name: self.new_name, include_ambiguous, pick: Vec::new() };
         Ok(Effect::Answer(summary::plan(&make_plan(self.symbol, goal, context)?.report)))
     }
 }
@@ -80,6 +84,10 @@ impl Tool for SignaturePlan {
 
     fn subject(&self) -> String {
         self.symbol.clone()
+    }
+
+    fn sight(&self) -> Sight {
+        Sight::Sources
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
@@ -116,6 +124,10 @@ impl Tool for ApplyRenamePlan {
 
     fn subject(&self) -> String {
         self.plan_id.clone().unwrap_or_default()
+    }
+
+    fn sight(&self) -> Sight {
+        Sight::Sources
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {

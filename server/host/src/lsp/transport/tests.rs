@@ -8,7 +8,7 @@ use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::{InitializeParams, InitializeResult};
 
 use super::*;
-use crate::lsp::session::off_the_io_task;
+use crate::fault::off_the_io_task;
 
 struct Faulty {
     meeting: Arc<Barrier>,

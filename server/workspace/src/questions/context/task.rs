@@ -11,7 +11,7 @@ const ASKING: &[&str] = &[
 #[rustfmt::skip]
 const CHANGING: &[&str] = &[
     "add", "change", "correct", "create", "delete", "edit", "extract", "fix", "implement", "improve", "make", "mend",
-    "modify", "move", "refactor", "remove", "rename", "repair", "replace", "rewrite", "update", "write",
+    "modify", "move", "refactor", "remove", "rename", "reorder", "repair", "replace", "rewrite", "update", "write",
 ];
 
 const POLITE: &[&str] = &["please", "can", "could", "would", "you", "just", "now", "also"];

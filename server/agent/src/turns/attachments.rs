@@ -1,0 +1,91 @@
+//! What goes to the model with a task: the lines that the user is looking at, and the files that it names.
+
+use purlin_protocol::run::Focus;
+use purlin_tools::ReadFile;
+
+use super::Turns;
+use crate::ledger::one_line;
+use crate::transcript::Entry;
+use crate::{briefing, compaction, images};
+
+/// Lines given on each side of a selection.
+const MARGIN: u32 = 20;
+const MAX_DIAGNOSTICS: usize = 20;
+const MAX_DIAGNOSTIC_BYTES: usize = 1000;
+
+impl Turns<'_, '_> {
+    pub(super) async fn attach(&mut self) {
+        let root = self.run.workspace.root();
+        let from_the_root = |focus: &Focus| Focus {
+            path: root.confine(&focus.path).map_or_else(|_| focus.path.clone(), |path| path.to_string()),
+            ..focus.clone()
+        };
+        let mut wanted: Vec<_> = self.params.focus.iter().map(from_the_root).collect();
+        for path in briefing::named_files(self.run.workspace, &self.params.task) {
+            if !wanted.iter().any(|focus| focus.path == path && focus.line.is_none()) {
+                wanted.push(Focus { path, ..Focus::default() });
+            }
+        }
+        let mut room = self.room / 3;
+        for (number, focus) in wanted.into_iter().enumerate() {
+            if images::has_image_name(&focus.path) {
+                self.attach_image(&focus.path).await;
+            } else {
+                self.attach_text(&format!("attachment-{number}"), focus, &mut room).await;
+            }
+        }
+    }
+
+    /// Through the gate, so that what is denied or secret stays so.
+    async fn attach_text(&mut self, call_id: &str, focus: Focus, room: &mut u64) {
+        let (path, note) = (focus.path.clone(), note_on(&focus));
+        let read = match lines(&focus) {
+            Some((first, last)) => ReadFile::of_lines(
+                path.clone(),
+                first.saturating_sub(MARGIN).max(1),
+                last.saturating_add(MARGIN),
+            ),
+            None => ReadFile::from_the_start(path.clone()),
+        };
+        let reads = self.run.gate.with_memory(|memory| memory.clone());
+        let Ok(mut output) = self.run.gate.pass(call_id, read.into()).await else { return };
+        let pointed = if note.is_empty() { self.replace_with_pointer(&mut output) } else { None };
+        let Some(left) = room.checked_sub(compaction::tokens(output.text.len() + note.len())) else {
+            self.run.gate.with_memory(|memory| *memory = reads);
+            return self
+                .run
+                .notice(format!("{path} was not attached, for want of room in the model's window"));
+        };
+        *room = left;
+        let is_whole = output.whole_read.is_some() && note.is_empty();
+        let path = output.whole_read.map(|path| path.to_string()).or(pointed).unwrap_or(path);
+        self.run.push(Entry::Attachment { path, text: output.text + &note, is_whole });
+    }
+
+    async fn attach_image(&mut self, path: &str) {
+        let root = self.run.workspace.root();
+        let root = if self.params.overdrive { root.unconfined() } else { root.clone() };
+        match images::named(&root, path, self.run.caller).await {
+            Ok(image) if self.run.transcript.entries[self.run.transcript.task_start()..].contains(&image) => {
+            }
+            Ok(image) => {
+                self.run.notice(format!("attached the image {path}"));
+                self.run.push(image);
+            }
+            Err(reason) => self.run.notice(format!("an image was not attached: {reason}")),
+        }
+    }
+}
+
+fn lines(focus: &Focus) -> Option<(u32, u32)> {
+    focus.line.map(|first| (first, focus.end_line.unwrap_or(first).max(first)))
+}
+
+fn note_on(focus: &Focus) -> String {
+    let selection =
+        lines(focus).map(|(first, last)| format!("[the task is about lines {first} to {last}]\n"));
+    let diagnostics = focus.diagnostics.iter().take(MAX_DIAGNOSTICS).map(|it| {
+        format!("[the editor reports at line {}: {}]\n", it.line, one_line(&it.message, MAX_DIAGNOSTIC_BYTES))
+    });
+    selection.into_iter().chain(diagnostics).collect()
+}
