@@ -1,12 +1,19 @@
-//! The plugin in a real Neovim, beside a real gopls, on gin. Each script in `neovim/` plays the user.
+//! The plugin in a real Neovim, beside a real gopls. Each script in `neovim/` plays the user, and what reached the
+//! disk or the model is checked here.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
-use crate::gin::Gin;
-use crate::program::{PURLIN, succeed};
+use serde_json::json;
+use tempfile::TempDir;
 
-/// What `editor.lua` types at the end of logger.go, and does not save.
+use crate::gin::Gin;
+use crate::program::{PURLIN, isolated, succeed};
+use crate::scripted_model::{CapturedRequest, ScriptedModel, Turn};
+
+const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+/// What `gin.lua` types at the end of logger.go, and does not save.
 const TYPED_CALL: &str = "\nfunc typed(w ResponseWriter) (string, int) { return \"é😀\", w.StatusCode() }\n";
 
 fn play(gin: &Gin, script: &str) {
@@ -14,15 +21,74 @@ fn play(gin: &Gin, script: &str) {
 }
 
 pub fn play_with(mut neovim: Command, script: &str) {
-    let repository = env!("CARGO_MANIFEST_DIR");
-    let scripts = format!("{repository}/tests/peers/neovim");
+    let scripts = format!("{REPOSITORY}/tests/peers/neovim");
     succeed(
         neovim
             .env("PURLIN_BINARY", PURLIN)
-            .env("PURLIN_PLUGIN", format!("{repository}/editors/nvim"))
+            .env("PURLIN_PLUGIN", format!("{REPOSITORY}/editors/nvim"))
             .env("LUA_PATH", format!("{scripts}/?.lua;;"))
             .args(["--headless", "--clean", "-n", "-l", &format!("{scripts}/{script}.lua")]),
     );
+}
+
+/// The manual's example, in a folder whose name needs escaping everywhere.
+struct Shop(TempDir);
+
+impl Shop {
+    fn new() -> Self {
+        let shop = Self(TempDir::new().unwrap());
+        fs::create_dir(shop.path("")).unwrap();
+        succeed(shop.command("cp").args(["-R", &format!("{REPOSITORY}/docs/example/."), "."]));
+        succeed(shop.command("go").args(["telemetry", "off"]));
+        shop
+    }
+
+    fn path(&self, file: &str) -> PathBuf {
+        self.0.path().join("my [shop] é").join(file)
+    }
+
+    fn with(self, file: &str, text: &str) -> Self {
+        fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
+        fs::write(self.path(file), text).unwrap();
+        self
+    }
+
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.path(file)).unwrap()
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = isolated(program, &self.0.path().join("home"));
+        command.current_dir(self.path("")).envs([("GOPROXY", "off"), ("GOTOOLCHAIN", "local")]);
+        command.env("GOCACHE", format!("{}/go-build", env!("CARGO_TARGET_TMPDIR")));
+        command
+    }
+
+    /// Returns what the model was sent.
+    fn play(&self, script: &str, turns: impl IntoIterator<Item = Turn>) -> Vec<CapturedRequest> {
+        let model = ScriptedModel::start(turns);
+        let mut neovim = self.command("nvim");
+        neovim.envs(model.addresses());
+        play_with(neovim, script);
+        model.requests()
+    }
+}
+
+fn bash(command: &str) -> Turn {
+    Turn::call("bash", json!({"command": command}))
+}
+
+fn edit(path: &str, old: &str, new: &str) -> Turn {
+    Turn::call("edit_file", json!({"path": path, "old_text": old, "new_text": new}))
+}
+
+fn replies() -> impl Iterator<Item = Turn> {
+    (1..20).map(|number| Turn::say(&format!("Reply {number}.")))
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| text.contains(part)), "not all of {parts:?} in:\n{text}");
 }
 
 fn renamed_by_gopls_with_the_typed_call() -> Gin {
@@ -47,9 +113,102 @@ fn a_task_edits_buffers_and_its_build_sees_them() {
 }
 
 #[test]
-fn impact_conflicts_and_doubtful_sites_go_to_the_quickfix_list() {
+fn reports_conflicts_and_doubtful_sites_go_to_the_quickfix_list() {
     let gin = Gin::copy();
     let before = gin.files();
     play(&gin, "quickfix");
     assert!(gin.files() == before, "the script saves nothing");
+}
+
+#[test]
+fn a_preview_renames_the_ticked_sites_and_keeps_line_endings() {
+    let known = "package main\r\n\r\nfunc known(s Store) { println(\"é😀\", s.Get(\"\")) }\r\n";
+    let closed = known.replace("known", "closed");
+    let shop = Shop::new().with("a [b] é.go", known).with("c [d].go", &closed);
+    let store = shop.read("store.go");
+    shop.play("preview", []);
+
+    let typed = "\r\nfunc lost() { println(\"é😀\", one().Get(\"1\"), two().Price(\"2\")) }\r\n";
+    assert_eq!(shop.read("a [b] é.go"), known.replace("Get", "Price") + typed);
+    assert_eq!(shop.read("c [d].go"), closed.replace("Get", "Price"));
+    assert_eq!(shop.read("store.go"), store.replace("Get", "Price"));
+}
+
+#[test]
+fn the_model_is_told_of_a_rejected_hunk_and_of_a_denial_and_undo_works() {
+    let (file, before) = ("a [b] é.txt", "é😀 first\n2\n3\n4\n5\n6\n7\né😀 last\n");
+    let shop = Shop::new().with(file, &before.replace('\n', "\r\n"));
+    let turns =
+        [edit(file, before, &before.replace("first", "FIRST").replace("last", "LAST")), bash("touch denied")];
+    let requests = shop.play("review", turns.into_iter().chain(replies()));
+
+    assert_eq!(shop.read(file), before.replace("last", "LAST").replace('\n', "\r\n"));
+    assert!(!shop.path("denied").exists());
+    let told = requests.last().unwrap().messages_from("tool");
+    assert_has(told[0], &["rejected", "FIRST", "the first line stays"]);
+    assert_has(told[1], &["not now"]);
+}
+
+#[test]
+fn a_question_takes_no_keys_from_a_user_who_is_typing_and_ends_with_its_task() {
+    let shop = Shop::new();
+    let requests = shop.play("typing", [bash("echo first > first"), bash("touch second")]);
+    assert!(shop.path("first").exists() && !shop.path("second").exists());
+    assert_has(&requests[1].body.to_string(), &["and be brief"]);
+}
+
+#[test]
+fn code_actions_and_ranges_tell_the_model_what_the_user_is_looking_at() {
+    let shop = Shop::new();
+    let store = shop.read("store.go").replacen("\n\n", "\n// @purlin count the herons\n", 1);
+    let requests = shop.with("store.go", &store).play("actions", replies());
+
+    assert_has(&requests[0].messages_from("user").concat(), &["why a hundred?", "100 - s.percent"]);
+    assert_has(&requests[1].messages_from("user").concat(), &["why a hundred?", "missing method Get"]);
+    let later: String = requests[2..].iter().map(|request| request.messages_from("user").concat()).collect();
+    assert_has(&later, &["missing method Get", "tests", "round up", "count the herons"]);
+}
+
+#[test]
+fn buffers_of_any_filetype_are_edited_in_place_or_reloaded_in_each_project() {
+    let shop = Shop::new()
+        .with("NOTES", "on disk\n")
+        .with("../other/pyproject.toml", "")
+        .with("../other/a.py", "def inner(): ...\ndef outer(): inner()\n");
+    let turns = [edit("NOTES", "typed", "edited"), bash("echo // appended >> go.mod; rm basket.go")];
+    shop.play("buffers", turns.into_iter().chain(replies()));
+    assert_eq!(shop.read("NOTES"), "edited, not saved\n");
+}
+
+#[test]
+fn what_a_model_says_stays_text() {
+    let call = Turn::call("%{execute('let g:obeyed = 1')}", json!({}));
+    let reply = Turn::say("é\u{1b}]0;title\u{7}\0 after\n\nvim: set shiftwidth=13:");
+    Shop::new().play("plain_text", [call, bash("touch a; echo \u{1b}[2K\rhidden"), reply]);
+}
+
+#[test]
+fn a_killed_server_loses_no_conversation_and_a_killed_editor_leaves_no_server() {
+    let turns = [bash("touch asked"), Turn::say("A heron."), Turn::say("Still thinking").stalled()];
+    let requests = Shop::new().play("crash", turns);
+    assert_has(&requests[1].messages_from("user").concat(), &["remember the heron", "which bird?"]);
+}
+
+#[test]
+fn models_and_conversations_are_picked_and_a_key_leaves_no_trace() {
+    let requests = Shop::new().play("models", replies());
+    assert_eq!(requests[1].credentials.as_deref(), Some("x-api-key: sk-typed-and-never-shown"));
+}
+
+#[test]
+fn lenses_hints_and_warnings_show_when_switched_on() {
+    let shop = Shop::new();
+    let commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm shop";
+    succeed(shop.command("sh").args(["-c", commit]));
+    shop.play("hints", []);
+}
+
+#[test]
+fn completion_health_and_help_work() {
+    Shop::new().play("manual", []);
 }

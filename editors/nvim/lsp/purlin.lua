@@ -1,69 +1,51 @@
 -- How Neovim starts Purlin. Override any field with `vim.lsp.config("purlin", { ... })`.
 
--- The widest marker wins, because a rename has to reach every module of the repository.
-local ROOT_MARKERS = {
-  ".git",
-  "go.work",
-  "go.mod",
-  "Cargo.lock",
-  "Cargo.toml",
-  "pnpm-workspace.yaml",
-  "package-lock.json",
-  "package.json",
-  "pyproject.toml",
-  "setup.py",
-  "settings.gradle",
-  "settings.gradle.kts",
-  "pom.xml",
-}
+local projects = require("purlin.project")
 
----@param buffer integer
----@return string?
-local function root_of(buffer)
-  for _, marker in ipairs(ROOT_MARKERS) do
-    local root = vim.fs.root(buffer, marker)
-    if root then
-      return root
-    end
+--- A handler that is loaded on first use, and is given the project and the parameters.
+---@param module string
+---@param name string
+---@return lsp.Handler
+local function handled_by(module, name)
+  return function(_, params, context)
+    return require(module)[name](projects.of_context(context), require("purlin.server").without_nulls(params))
   end
 end
 
----@param context { client_id: integer }
----@return vim.lsp.Client
-local function client_of(context)
-  return assert(vim.lsp.get_client_by_id(context.client_id))
+local commands = {}
+for _, name in ipairs({ "rename", "signature", "impact", "callers", "affectedTests", "missingImpls", "run" }) do
+  commands["purlin." .. name] = function(command, context)
+    require("purlin.actions").execute(projects.of_context(context), command)
+  end
 end
 
 ---@type vim.lsp.Config
 return {
   cmd = { "purlin", "lsp" },
+  -- These start the server. Once it runs, it is attached to the project's other files too.
   filetypes = { "go", "java", "javascript", "javascriptreact", "python", "rust", "typescript", "typescriptreact" },
   root_dir = function(buffer, start)
-    local file = vim.api.nvim_buf_get_name(buffer)
-    if file ~= "" then
-      start(root_of(buffer) or vim.fs.dirname(file))
+    if projects.file_of(buffer) then
+      start(projects.default_root(buffer))
     end
   end,
-  on_attach = function(client, buffer)
-    require("purlin.diagnostics").forward(client, buffer)
-  end,
-  commands = {
-    ["purlin.rename"] = function(command, context)
-      require("purlin.graph").rename(client_of(context), command.arguments[1])
-    end,
-    ["purlin.impact"] = function(command, context)
-      require("purlin.graph").impact(client_of(context), command.arguments[1])
-    end,
-  },
+  init_options = { prompts = true, review = true },
+  commands = commands,
   handlers = {
+    ["purlin/event"] = handled_by("purlin.task", "on_event"),
+    ["purlin/approval"] = handled_by("purlin.question.approval", "handle"),
+    ["purlin/ask"] = handled_by("purlin.question.ask", "handle"),
     ["purlin/save"] = function(_, params)
       return require("purlin.buffers").save(params)
     end,
-    ["purlin/approval"] = function(_, approval)
-      return require("purlin.task").approve(approval)
+    ["workspace/applyEdit"] = function(_, params)
+      return require("purlin.buffers").apply(params.edit)
     end,
-    ["purlin/event"] = function(_, event, context)
-      require("purlin.task").show_event(client_of(context), event)
+    ["textDocument/publishDiagnostics"] = function(...)
+      require("purlin.diagnostics").show_own(...)
     end,
   },
+  on_exit = vim.schedule_wrap(function(_, _, client_id)
+    require("purlin.task").on_server_exit(client_id)
+  end),
 }

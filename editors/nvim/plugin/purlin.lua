@@ -10,13 +10,25 @@ if vim.fn.has("nvim-0.11") == 0 then
   return
 end
 
-vim.api.nvim_create_user_command("Purlin", function(call)
-  require("purlin.command").execute(call.args)
+vim.api.nvim_create_user_command("Purlin", function(command)
+  require("purlin.command").execute(command)
 end, {
-  nargs = "+",
-  desc = "Ask Purlin about the name under the cursor, or give it a task",
-  complete = function(_, line)
-    return require("purlin.command").complete(line)
+  nargs = "*",
+  range = true,
+  desc = "Open Purlin's chat, give it a task, or ask it about the name under the cursor",
+  complete = function(_, line, position)
+    return require("purlin.command").complete(line:sub(1, position))
+  end,
+})
+
+-- Not `on_attach`, which would take the place of the user's own.
+vim.api.nvim_create_autocmd("LspAttach", {
+  group = vim.api.nvim_create_augroup("purlin", {}),
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == "purlin" then
+      require("purlin.attachment").on_attach(client, event.buf)
+    end
   end,
 })
 

@@ -4,18 +4,16 @@ local editor = require("editor")
 
 editor.start()
 editor.edit("main.go")
-editor.wait_for("the first diagnostics", function()
-  return #vim.diagnostic.get(0) > 0
+editor.wait_until("!empty(v:lua.vim.diagnostic.get(0))")
+local before = editor.text_of("main.go")
+
+editor.command("Purlin run see to it")
+editor.expect_panel("absent")
+editor.press("gy")
+editor.expect_chat("Not saved yet: main.go")
+editor.assert_has(editor.text_of("main.go"), "absent")
+
+editor.command("Purlin run /undo")
+editor.wait_for("the edit undone", function()
+  return editor.text_of("main.go") == before
 end)
-local before = vim.fn.getline(1, "$")
-
-vim.ui.select = function(_, _, choose)
-  choose("Allow")
-end
-vim.cmd("Purlin run see to it")
-editor.expect_notice("Purlin: ")
-assert(vim.fn.search("absent") > 0, "the buffer was not edited")
-
-vim.cmd("Purlin run /undo")
-editor.expect_notice("Purlin: done.")
-assert(vim.deep_equal(vim.fn.getline(1, "$"), before), "the edit was not undone")

@@ -1,38 +1,38 @@
--- Goes through everything that ends in the quickfix list.
+-- Goes through the reports on a real project, and the conflicts and doubts of a rename.
 
 local editor = require("editor")
 
---- The first entry that contains `text` must point at `code`.
----@param text string
----@param code string
-local function expect_entry(text, code)
-  local list = vim.fn.getqflist()
-  local entry = vim.iter(list):find(function(item)
-    return item.text:find(text, 1, true) ~= nil
-  end)
-  assert(entry, ("no entry with %q in %s"):format(text, vim.inspect(list)))
-  vim.fn.bufload(entry.bufnr)
-  local found = vim.fn.getbufoneline(entry.bufnr, entry.lnum):sub(entry.col)
-  assert(vim.startswith(found, code), ("%q points at %q"):format(text, found))
-end
+require("gin").start('func lost(w ResponseWriter) { println("é😀", w.Status(), undeclared().Status()) }')
 
-editor.start()
-editor.type_in_logger('func lost(w ResponseWriter) { println("é😀", w.Status(), undeclared().Status()) }')
-editor.go_to_the_interface_method()
-
-editor.choose_action("Show change impact")
+editor.press("gra")
+editor.choose("Show change impact")
 editor.expect_notice("ResponseWriter.Status has")
-expect_entry("[call] func lost", "Status(), undeclared()")
-expect_entry("[test]", "Test")
+editor.expect_entry("[call] func lost", "Status(), undeclared()")
+editor.expect_entry("[test]", "Test")
 
-vim.cmd("Purlin impact Status")
+editor.press("gra")
+editor.choose("Show affected tests")
+editor.expect_notice("To run: go test")
+editor.expect_entry("", "Test")
+
+editor.command("Purlin impact Status")
 editor.expect_notice("`Status` matches")
-expect_entry("[candidate] method Context.Status", "Status(code int)")
+editor.expect_entry("[candidate] method Context.Status", "Status(code int)")
 
-vim.cmd("Purlin rename Size")
+editor.command("Purlin dead-code")
+editor.expect_notice("dead symbol")
+editor.expect_entry("function lost", "lost(")
+
+editor.command("Purlin test-gaps")
+editor.expect_notice("No test reaches")
+editor.expect_entry("function lost", "lost(")
+
+editor.command("Purlin rename Size")
 editor.expect_notice("cannot rename")
-assert(vim.fn.getqflist()[1].type == "E" and not vim.bo.modified, "a conflict must be listed and change nothing")
+editor.wait_until("getqflist()[0].type ==# 'E' && !&modified")
 
-vim.cmd("Purlin rename StatusCode")
+editor.command("Purlin rename StatusCode")
+editor.expect_panel("[ ] logger.go")
+editor.press("gy")
 editor.expect_notice("to review")
-expect_entry("[unknown: it depends on a name that is not declared]", "Status()) }")
+editor.expect_entry("[unknown: it depends on a name that is not declared]", "Status()) }")

@@ -2,16 +2,17 @@
 
 local editor = require("editor")
 
-editor.start()
-editor.type_a_call()
-editor.go_to_the_interface_method()
+require("gin").start()
 local on_disk = vim.fn.readfile("response_writer.go")
 
-editor.choose_action("Rename with graph", "StatusCode")
+editor.press("gra")
+editor.assert_has(table.concat(editor.choose("Rename with graph")), "[gopls]")
+editor.wait_until("getcmdline() ==# 'Status'")
+editor.answer("Rename ResponseWriter.Status", "StatusCode")
 editor.expect_notice("renamed ResponseWriter.Status to StatusCode")
 
 assert(vim.deep_equal(vim.fn.readfile("response_writer.go"), on_disk), "the rename wrote to the disk")
-vim.cmd("silent undo")
-assert(vim.deep_equal(vim.fn.getline(1, "$"), on_disk), "one undo did not restore the file")
-vim.cmd("silent redo")
-vim.cmd("silent wall")
+editor.press("u")
+editor.wait_until("!&modified")
+editor.press("<C-r>:silent wall<CR>")
+editor.wait_until("changenr() > 0 && empty(getbufinfo({'bufmodified': 1}))")

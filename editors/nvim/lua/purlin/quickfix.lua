@@ -1,86 +1,61 @@
--- Turns the server's reports into quickfix lists.
+-- Puts entries in the quickfix list.
+
+local projects = require("purlin.project")
+local text = require("purlin.text")
 
 local M = {}
 
----@class purlin.Entry: purlin.Place
----@field text string
----@field type? "E"|"W"
-
----@param place purlin.Place|purlin.Gap
----@param text string
----@param severity? "E"|"W"
----@return purlin.Entry
-local function entry(place, text, severity)
-  return { path = place.path, line = place.line or 1, column = place.column or 1, text = text, type = severity }
-end
-
----@param sites purlin.Site[]
----@return purlin.Entry[]
-function M.of_sites(sites)
-  return vim.tbl_map(function(site)
-    if site.verdict == "resolved" then
-      return entry(site, ("[%s] %s"):format(site.role, site.text))
-    end
-    return entry(site, ("[%s: %s] %s"):format(site.verdict, site.explanation or site.cause, site.text), "W")
-  end, sites)
-end
-
----@param symbols purlin.Symbol[]
----@param label string
----@return purlin.Entry[]
-function M.of_symbols(symbols, label)
-  return vim.tbl_map(function(symbol)
-    return entry(symbol, ("[%s] %s %s"):format(label, symbol.kind, symbol.name))
-  end, symbols)
-end
-
----@param conflicts purlin.Conflict[]
----@return purlin.Entry[]
-function M.of_conflicts(conflicts)
-  return vim.tbl_map(function(conflict)
-    return entry(conflict, conflict.message, "E")
-  end, conflicts)
-end
-
----@param gaps purlin.Gap[]
----@return purlin.Entry[]
-function M.of_gaps(gaps)
-  return vim.tbl_map(function(gap)
-    return entry(gap, "[not seen] " .. gap.message, "W")
-  end, gaps)
-end
-
---- Opens a new list, in the order given, and leaves the cursor where it was.
----@param client vim.lsp.Client
----@param title string
----@param ... purlin.Entry[]
-function M.show(client, title, ...)
+--- Entries as items of a list, in the order given.
+---@param project purlin.Project
+---@param entries purlin.Entry[]
+---@return vim.quickfix.entry[]
+function M.items(project, entries)
   local locations = {}
-  for index, place in ipairs(vim.iter({ ... }):flatten():totable()) do
-    local is_absolute = vim.fn.isabsolutepath(place.path) == 1
-    local position = { line = place.line - 1, character = place.column - 1 }
+  for index, entry in ipairs(entries) do
+    local position = { line = entry.line - 1, character = entry.column - 1 }
     locations[index] = {
-      uri = vim.uri_from_fname(is_absolute and place.path or vim.fs.joinpath(client.root_dir, place.path)),
+      uri = vim.uri_from_fname(projects.absolute(project, entry.path)),
       range = { start = position, ["end"] = position },
       index = index,
-      entry = place,
     }
   end
 
   -- Quickfix columns count bytes. Neovim's conversion knows unsaved lines, but sorts by file.
   local items = {}
   for _, item in ipairs(vim.lsp.util.locations_to_items(locations, "utf-32")) do
-    local place = item.user_data.entry
-    items[item.user_data.index] =
-      { filename = item.filename, lnum = item.lnum, col = item.col, text = place.text, type = place.type }
+    local index = item.user_data.index
+    local entry = entries[index]
+    items[index] =
+      { filename = item.filename, lnum = item.lnum, col = item.col, text = text.line(entry.text), type = entry.type }
   end
-  vim.fn.setqflist({}, " ", { title = "Purlin: " .. title, items = items })
+  return items
+end
 
+--- Starts a new list. `:colder` goes back to the user's own.
+---@param title string
+---@param items vim.quickfix.entry[]
+function M.set(title, items)
+  vim.fn.setqflist({}, " ", { title = "Purlin: " .. text.line(title), items = items })
+end
+
+--- Opens the list's window and leaves the cursor where it was. Does nothing under the hands of a user who is typing.
+function M.open()
+  if vim.fn.mode(true) ~= "n" or vim.fn.getcmdwintype() ~= "" then
+    return
+  end
   local window = vim.api.nvim_get_current_win()
-  vim.cmd("botright cwindow")
+  vim.cmd("botright cwindow " .. math.max(3, math.min(10, vim.fn.getqflist({ size = 0 }).size)))
   if vim.api.nvim_win_is_valid(window) then
     vim.api.nvim_set_current_win(window)
   end
+end
+
+---@param project purlin.Project
+---@param title string
+---@param entries purlin.Entry[]
+function M.show(project, title, entries)
+  M.set(title, M.items(project, entries))
+  M.open()
 end
 
 return M

@@ -1,143 +1,182 @@
--- Runs tasks: streams their events into a scratch buffer, and puts their questions to the user.
+-- A project's tasks: one conversation, and one task at a time.
 
+local buffers = require("purlin.buffers")
+local narration = require("purlin.chat.narration")
+local notify = require("purlin.notify")
+local projects = require("purlin.project")
+local questions = require("purlin.question")
 local server = require("purlin.server")
+local status = require("purlin.status")
+local transcript = require("purlin.chat.transcript")
+local window = require("purlin.chat.window")
 
 local M = {}
 
----@type integer?
-local transcript
+---@class purlin.Task The parameters of `purlin/run`.
+---@field task string
+---@field focus? purlin.Focus[]
 
---- The tasks that have not finished, by run id.
----@type table<string, vim.lsp.Client>
-local running = {}
+---@class purlin.Run
+---@field activity string
+---@field id? string Known once the server has answered.
+---@field client? vim.lsp.Client
+---@field uses_model? boolean
+---@field is_cancelled? boolean
 
---- The conversation that the next task goes on with, by client id.
----@type table<integer, string>
-local sessions = {}
-
----@return integer buffer
-local function transcript_buffer()
-  if not (transcript and vim.api.nvim_buf_is_loaded(transcript)) then
-    transcript = vim.api.nvim_create_buf(false, true)
-    vim.bo[transcript].filetype = "markdown"
+--- Drops the tasks that wait, and says so.
+---@param project purlin.Project
+local function drop_backlog(project)
+  for _, task in ipairs(project.backlog) do
+    transcript.of(project):add("Not sent: " .. task.task, "PurlinWarning")
   end
-  return transcript
+  project.backlog = {}
 end
 
-local function reveal_transcript()
-  if vim.fn.bufwinid(transcript_buffer()) == -1 then
-    vim.api.nvim_open_win(transcript_buffer(), false, { split = "below", win = -1, height = 15 })
+--- Ends a task that the server will say no more about.
+---@param project purlin.Project
+---@param message string
+local function abandon(project, message)
+  project.run = nil
+  transcript.of(project):add(message, "PurlinError", "✗ ")
+  drop_backlog(project)
+  status.changed(project)
+  if not window.is_shown(project) then
+    notify.aside(message, true)
   end
 end
 
----@param text string
-local function append(text)
-  local buffer = transcript_buffer()
-  vim.api.nvim_buf_set_text(buffer, -1, -1, -1, -1, vim.split(text, "\r?\n"))
-  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
-    if window ~= vim.api.nvim_get_current_win() then
-      vim.api.nvim_win_set_cursor(window, { vim.api.nvim_buf_line_count(buffer), 0 })
+---@param project purlin.Project
+---@param task purlin.Task
+local function start(project, task)
+  ---@type purlin.Run
+  local run = { activity = "working" }
+  project.run = run
+  narration.task(project, task)
+  status.changed(project)
+  buffers.follow_disk(project)
+  local params = vim.tbl_extend("force", task, { sessionId = project.session })
+  run.client = server.request(project, "purlin/run", params, function(started)
+    run.id, project.session = started.runId, started.sessionId
+    if run.is_cancelled then
+      M.cancel(project)
     end
-  end
-end
-
----@param text string
-local function append_line(text)
-  local is_at_line_start = vim.api.nvim_buf_get_lines(transcript_buffer(), -2, -1, true)[1] == ""
-  append((is_at_line_start and "" or "\n") .. text .. "\n")
-end
-
----@param client vim.lsp.Client
----@param task string
-function M.run(client, task)
-  reveal_transcript()
-  append_line("# " .. task)
-  local run_id = next(running)
-  if run_id and running[run_id] == client and not vim.startswith(task, "/") then
-    return server.request(client, "purlin/queue", { runId = run_id, text = task }, function()
-      append_line("Queued for the model's next turn.")
-    end)
-  end
-  server.request(client, "purlin/run", { task = task, sessionId = sessions[client.id] }, function(run)
-    running[run.runId] = client
+  end, function(failure)
+    abandon(project, failure.message)
   end)
 end
 
-function M.cancel()
-  if vim.tbl_isempty(running) then
-    return server.notify("no task is running.")
+---@param project purlin.Project
+---@param task purlin.Task
+local function start_when_free(project, task)
+  if not project.run then
+    return start(project, task)
   end
-  for run_id, client in pairs(running) do
-    server.request(client, "purlin/cancel", { runId = run_id }, function()
-      append_line("Stopping.")
-    end)
+  table.insert(project.backlog, task)
+  transcript.of(project):add("After this task: " .. task.task, "PurlinFaint", "› ")
+end
+
+--- Starts a task. During another, plain words go to its model, and anything else waits its turn.
+---@param project purlin.Project
+---@param task purlin.Task
+function M.submit(project, task)
+  window.show(project)
+  questions.expect()
+  local run = project.run
+  if run and run.client and run.client:is_stopped() then
+    M.on_server_exit(run.client.id)
+  end
+  if not (project.run and run.id and run.uses_model) or task.focus or vim.startswith(task.task, "/") then
+    return start_when_free(project, task)
+  end
+  server.request(project, "purlin/queue", { runId = run.id, text = task.task }, function()
+    transcript.of(project):add(task.task, "PurlinTask", "› ")
+    transcript.of(project):add("queued for the model's next turn", "PurlinFaint", "  ")
+  end, function()
+    start_when_free(project, task)
+  end)
+end
+
+---@param project purlin.Project
+function M.cancel(project)
+  local run = project.run
+  if not run then
+    return notify.info("no task is running.")
+  end
+  run.is_cancelled, run.activity = true, "stopping"
+  drop_backlog(project)
+  status.changed(project)
+  if run.id then
+    run.client:notify("purlin/cancel", { runId = run.id })
   end
 end
 
---- Handles `purlin/event`. Kinds that it does not know are for richer clients.
----@param client vim.lsp.Client
+--- Stops the task of this project, or if it has none those of the others.
+---@param project purlin.Project
+function M.cancel_any(project)
+  local busy = vim.tbl_filter(function(other)
+    return other.run ~= nil
+  end, projects.all)
+  vim.tbl_map(M.cancel, (project.run or #busy == 0) and { project } or busy)
+end
+
+---@param project purlin.Project
 ---@param event purlin.Event
-function M.show_event(client, event)
-  if event.kind == "text" then
-    append(event.text)
-  elseif event.kind == "toolStarted" then
-    append_line(("- %s %s"):format(event.tool, event.subject))
-  elseif event.kind == "toolFinished" and type(event.error) == "string" then
-    append_line("  " .. event.error)
-  elseif event.kind == "commandFinished" and event.output ~= "" then
-    append_line(("```\n%s\n```"):format(vim.trim(event.output)))
-  elseif event.kind == "notice" then
-    append_line(event.message)
-    if event.loud then
-      server.notify(event.message, vim.log.levels.WARN)
-    end
-  elseif event.kind == "steps" then
-    for _, step in ipairs(event.steps) do
-      append_line(("- [%s] %s"):format(({ done = "x", active = ">" })[step.status] or " ", step.title))
-    end
-  elseif event.kind == "result" then
-    local quickfix, result = require("purlin.quickfix"), event.result
-    quickfix.show(
-      client,
-      result.symbol and result.symbol.name or "Symbols",
-      quickfix.of_conflicts(result.conflicts or {}),
-      quickfix.of_sites(result.sites or {}),
-      quickfix.of_symbols(result.symbols or {}, "match"),
-      quickfix.of_gaps(result.coverage.gaps)
-    )
-  elseif event.kind == "finished" then
-    running[event.runId] = nil
-    sessions[client.id] = event.sessionId
-    for _, text in ipairs(event.unread or {}) do
-      append_line("Not read: " .. text)
-    end
-    local ending = event.ok and "done." or event.error.message
-    append_line(event.ok and "Done." or ending)
-    server.notify(ending, event.ok and vim.log.levels.INFO or vim.log.levels.ERROR)
+local function finish(project, event)
+  local is_another_conversation = project.session ~= event.sessionId
+  questions.withdraw(project, event.runId)
+  buffers.follow_disk(project, event.changedFiles)
+  project.session = event.sessionId
+  project.cost = project.cost + (event.usage.costUsd or 0)
+  narration.ending(project, event)
+  if project.run and project.run.id == event.runId then
+    project.run = nil
+  end
+
+  if event.ok and event.command == "exit" then
+    window.close(project)
+  elseif is_another_conversation and (event.command == "clear" or event.command == "resume") then
+    narration.start_over(project, event)
+  elseif event.command == "model" then
+    project.model = nil
+  end
+  if not project.run and #project.backlog > 0 then
+    start(project, table.remove(project.backlog, 1))
   end
 end
 
---- Answers `purlin/approval`. Neovim runs it in a coroutine, so it can wait for any kind of picker.
----@param approval purlin.Approval
----@return { decision: "allow"|"always"|"deny" }
-function M.approve(approval)
-  reveal_transcript()
-  local details = vim.trim(approval.diff or approval.command or approval.url)
-  append_line(("```%s\n%s\n```"):format(approval.diff and "diff" or "sh", details))
-  if approval.reason then
-    append_line(approval.reason)
+--- Handles `purlin/event`.
+---@param project purlin.Project
+---@param event purlin.Event
+function M.on_event(project, event)
+  local run = project.run or {}
+  local before = run.activity
+  if event.kind == "finished" then
+    finish(project, event)
+  else
+    narration.event(project, event)
   end
-  -- Deny comes first: the question may arrive in the middle of typing, and take a stray key.
-  local choices = { "Deny", "Allow", approval.always and "Always allow " .. approval.always }
-  local waiting = coroutine.running()
-  vim.schedule(function()
-    vim.cmd.redraw()
-    vim.ui.select(choices, { prompt = approval.title .. "?" }, function(choice)
-      assert(coroutine.resume(waiting, choice))
-    end)
-  end)
-  local choice = coroutine.yield() or "Deny"
-  return { decision = choice == "Deny" and "deny" or choice == "Allow" and "allow" or "always" }
+
+  if event.kind == "started" then
+    run.uses_model, project.model = event.model ~= nil, event.model or project.model
+  elseif event.kind == "filesChanged" or event.kind == "commandFinished" then
+    buffers.follow_disk(project, event.paths)
+  end
+  run.activity = not run.is_cancelled and narration.activity(event) or before
+  if run.activity ~= before or event.kind == "started" or event.kind == "finished" then
+    status.changed(project)
+  end
+end
+
+--- The conversation is stored, so the next task can go on with it in a new server.
+---@param client_id integer
+function M.on_server_exit(client_id)
+  for _, project in pairs(projects.all) do
+    if project.run and project.run.client and project.run.client.id == client_id then
+      questions.withdraw(project)
+      buffers.follow_disk(project)
+      abandon(project, "The server stopped, and the task with it. Your next message goes on with the conversation.")
+    end
+  end
 end
 
 return M

@@ -1,0 +1,58 @@
+-- Uses the code actions that start a task or change a signature, and a range.
+
+local editor = require("editor")
+
+---@param title string
+---@param typed? string
+local function act(title, typed)
+  editor.press("gra")
+  editor.choose(title)
+  if typed then
+    editor.answer("", typed)
+  end
+end
+
+---@param reply string
+local function expect_reply(reply)
+  editor.expect_chat(reply, "tokens in")
+end
+
+editor.start()
+editor.type_in("store.go", "type empty struct{}; var _ Store = empty{}")
+editor.edit("store.go", [[type \zsStore]])
+act("Find missing implementations")
+editor.expect_notice("1 type with members missing")
+editor.expect_entry("[lacks Get]", "empty struct")
+
+editor.edit("store.go", "100 - s")
+editor.press("gra")
+editor.choose("Ask about this")
+editor.wait_until("getcmdprompt() =~# 'sale.Get'")
+editor.press("why a hundred?<CR>")
+expect_reply("Reply 1.")
+
+editor.edit("store.go", "= \\zsempty")
+editor.wait_until("!empty(v:lua.vim.diagnostic.get(0))")
+editor.command("$Purlin run what is wrong here?")
+editor.expect_chat("store.go:24, 1 diagnostic")
+expect_reply("Reply 2.")
+
+for _, action in ipairs({
+  { "Fix this diagnostic", "= \\zsempty" },
+  { "Write tests for this", "100 - s" },
+  { "Edit this", "100 - s", "round up" },
+  { "Run this comment", "@purlin" },
+}) do
+  editor.edit("store.go", action[2])
+  editor.command("Purlin new")
+  editor.wait_for("an empty chat", function()
+    return not editor.shown("purlin-chat"):find("Reply")
+  end)
+  act(action[1], action[3])
+  expect_reply("Reply")
+end
+
+editor.edit("main.go", "total")
+act("Change signature", "add tax int=0")
+editor.expect_notice("changed basket.total")
+editor.assert_has(editor.text_of("main.go"), "order.total(store, 0)")
