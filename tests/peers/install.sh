@@ -65,6 +65,14 @@ install_pyright() {
   echo "$package" >"$folder/.recipe"
 }
 
+install_acp_sdk() {
+  local package=@agentclientprotocol/sdk@2.12.1
+  export ACP_SDK=$PURLIN_PEERS/acp
+  is_current "$ACP_SDK" "$package" && return
+  npm install --prefix "$ACP_SDK" --no-audit --no-fund --loglevel error "$package" >&2
+  echo "$package" >"$ACP_SDK/.recipe"
+}
+
 install_gin() {
   from_debian golang-github-gin-gonic-gin-dev
 }

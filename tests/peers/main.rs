@@ -4,9 +4,12 @@
 // Clippy exempts only the bodies of test functions, and here everything is test code.
 #![allow(clippy::unwrap_used)]
 
+mod acp;
+mod awkward;
 mod diagnostics;
 mod gin;
 mod headline;
+mod helix;
 mod keychain;
 mod model_servers;
 mod neovim;

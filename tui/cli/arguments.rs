@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, value_parser};
+use purlin_protocol::run::RunParams;
 
 const EXAMPLES: &str = "\
 With no task or command, Purlin takes tasks at a prompt, where /help lists what else it takes.
@@ -82,6 +83,24 @@ pub struct TaskOptions {
     pub images: Vec<String>,
 }
 
+impl TaskOptions {
+    /// With no task yet.
+    pub fn run_params(&self) -> RunParams {
+        let Self { yes, overdrive, plan, model, no_direct, max_turns, max_cost, images, .. } = self.clone();
+        RunParams {
+            model,
+            yes,
+            overdrive,
+            plan,
+            no_direct,
+            max_turns,
+            max_cost,
+            images,
+            ..RunParams::default()
+        }
+    }
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     #[command(flatten)]
@@ -91,6 +110,14 @@ pub enum Command {
         /// Changes nothing; some editors always pass it
         #[arg(long, hide = true)]
         stdio: bool,
+    },
+    /// Serve the agent over the Agent Client Protocol, for Zed and other editors
+    Acp,
+    /// Print Helix's languages.toml and config.toml with Purlin added to what you have
+    Helix {
+        /// Write them in place, and keep a copy of each as it was
+        #[arg(long)]
+        write: bool,
     },
 }
 

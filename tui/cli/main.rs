@@ -9,6 +9,7 @@ mod client;
 mod connection;
 mod console;
 mod ending;
+mod helix;
 mod keyboard;
 mod lines;
 mod progress;
@@ -65,11 +66,27 @@ async fn dispatch(arguments: Arguments, console: &Console) -> Result<Exit, Failu
         let message = format!("cannot use {} as the project: {error}", directory.display());
         Failure::new(FailureKind::Usage, message)
     };
-    if let Some(Command::Lsp { .. }) = command {
-        // A server's root is its working folder unless the editor names one.
-        std::env::set_current_dir(&directory).map_err(unusable)?;
-        purlin_host::serve(tokio::io::stdin(), tokio::io::stdout(), Environment::from_process()).await;
-        return Ok(Exit::Done);
+    let (input, output) = (tokio::io::stdin(), tokio::io::stdout());
+    match command {
+        Some(Command::Helix { write }) => return helix::set_up(write, &Environment::from_process(), console),
+        Some(server @ (Command::Lsp { .. } | Command::Acp)) => {
+            // A server's root is its working folder unless the editor names one.
+            std::env::set_current_dir(&directory).map_err(unusable)?;
+            match server {
+                Command::Acp => {
+                    purlin_host::serve_acp(
+                        input,
+                        output,
+                        Environment::from_process(),
+                        task_options.run_params(),
+                    )
+                    .await?
+                }
+                _ => purlin_host::serve(input, output, Environment::from_process()).await,
+            }
+            return Ok(Exit::Done);
+        }
+        Some(Command::Request(_)) | None => {}
     }
     let prompts = keyboard::is_attended()
         || matches!(command, Some(Command::Request(Request::Setup(Setup::Login { .. }))));

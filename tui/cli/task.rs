@@ -42,21 +42,7 @@ pub fn exit_for(result: &TaskResult) -> Exit {
 
 impl Conversation {
     pub async fn run(&mut self, task: String, client: &mut Client<'_>) -> Result<TaskResult, Failure> {
-        let TaskOptions { yes, overdrive, plan, model, no_direct, max_turns, max_cost, images, .. } =
-            self.options.clone();
-        let params = RunParams {
-            task,
-            session_id: self.id.clone(),
-            model,
-            yes,
-            overdrive,
-            plan,
-            no_direct,
-            max_turns,
-            max_cost,
-            images,
-            focus: Vec::new(),
-        };
+        let params = RunParams { task, session_id: self.id.clone(), ..self.options.run_params() };
         let run_id = client.call::<methods::Run>(params).await?.run_id;
         client.hears_typing = self.takes_typing && cfg!(unix) && keyboard::is_attended();
         let result = self.follow(&run_id, client).await;

@@ -69,7 +69,8 @@ impl Agent {
                 _ => continue,
             };
             text = text + "\n" + shown.trim_end();
-            messages.push(StoredMessage { role, text: full });
+            let title = shown.strip_prefix("• ").filter(|_| role == Speaker::Tool).map(str::to_owned);
+            messages.push(StoredMessage { role, text: full, title });
         }
         let entry =
             |AuditRow { at, action, subject, outcome }| AuditEntry { time: at, action, subject, outcome };

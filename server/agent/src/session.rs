@@ -32,6 +32,15 @@ impl Session {
     pub fn id(&self) -> &str {
         &self.id
     }
+
+    pub fn is_plan(&self) -> bool {
+        lock(&self.modes).is_plan
+    }
+
+    /// As `/plan` does. It holds from the next task on.
+    pub fn set_plan(&self, is_plan: bool) {
+        lock(&self.modes).is_plan = is_plan;
+    }
 }
 
 #[derive(Default)]

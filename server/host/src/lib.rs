@@ -1,11 +1,27 @@
-//! Builds Purlin from its parts, and serves it as a language server.
+//! Builds Purlin from its parts, and serves it: as a language server, and over the Agent Client Protocol.
 //!
-//! This is the only crate that speaks LSP. It decides nothing about code or tasks: it turns messages into
+//! This is the only crate that speaks either. It decides nothing about code or tasks: it turns messages into
 //! questions for the workspace and runs for the agent, and never blocks the task that reads them.
 
+mod acp;
+mod checkers;
 mod fault;
 mod lsp;
+mod outline;
 mod project;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+pub use acp::serve as serve_acp;
 pub use lsp::{framing, serve};
 pub use purlin_config::Environment;
+
+/// How long tasks and edits get to wind down after the client has gone. Past that, an orphan process is the
+/// greater harm: the journal covers an edit cut short.
+const WIND_DOWN_LIMIT: Duration = Duration::from_secs(10);
+
+/// A panic ends one request, and no lock in this crate is held across a change that could be left half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -7,7 +7,6 @@ mod actions;
 mod annotations;
 mod approvals;
 mod arguments;
-mod checkers;
 mod commands;
 mod desk;
 mod diagnostics;
@@ -19,7 +18,6 @@ pub mod framing;
 mod hierarchy;
 mod landing;
 mod methods;
-mod outline;
 mod plans;
 mod progress;
 mod records;
@@ -31,10 +29,10 @@ mod standalone;
 mod transport;
 mod workspace_edit;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use purlin_config::Environment;
 use tokio::io::{AsyncRead, AsyncWrite};
+
+use crate::lock;
 
 /// Serves one client until it sends `exit` or hangs up. By the time this returns, its tasks have been
 /// stopped and no edit is half made.
@@ -47,9 +45,4 @@ pub async fn serve(
     let (mut service, socket) = server::Server::service(link.clone(), environment);
     transport::carry(reader, writer, &mut service, socket, &link, outgoing).await;
     service.inner().finish().await;
-}
-
-/// A panic ends one request, and no lock in this crate is held across a change that could be left half done.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,8 +9,11 @@ use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_text::Root;
 use purlin_workspace::Workspace;
 
+use crate::checkers::Checkers;
+
 pub(crate) struct Project {
     pub(crate) workspace: Arc<Workspace>,
+    pub(crate) checkers: Checkers,
     environment: Environment,
     agent: OnceLock<Agent>,
 }
@@ -27,7 +30,9 @@ impl Project {
         let home = Home::locate(&environment).map_err(|error| Failure::new(FailureKind::Usage, error))?;
         let workspace = Workspace::open(root, &home, environment.clone())
             .map_err(|error| Failure::new(FailureKind::Refused, error))?;
-        Ok(Self { workspace: Arc::new(workspace), environment, agent: OnceLock::new() })
+        let workspace = Arc::new(workspace);
+        let checkers = Checkers::new(workspace.clone(), environment.clone());
+        Ok(Self { workspace, checkers, environment, agent: OnceLock::new() })
     }
 
     pub(crate) fn agent(&self) -> &Agent {

@@ -51,6 +51,9 @@ pub struct SessionReport {
 pub struct StoredMessage {
     pub role: Speaker,
     pub text: String,
+    /// Of a tool's message: the tool, and what it was called about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -27,8 +27,10 @@ pub enum Sight {
     File(String),
     /// It cannot say which.
     Any,
-    /// It plans an edit from all of the project's code, so a stale file would be left behind.
-    Sources,
+    /// Any of the project's code, through the graph.
+    Graph,
+    /// The same for an edit, which would leave a stale file behind.
+    Plan,
 }
 
 /// The user's side of one run: a terminal, or an editor with its buffers.

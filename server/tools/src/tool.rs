@@ -45,7 +45,7 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     fn subject(&self) -> String;
 
     fn sight(&self) -> Sight {
-        Sight::Any
+        if Self::FAMILY == Family::Graph { Sight::Graph } else { Sight::Any }
     }
 
     /// Works out what the call would do. It may block, and changes nothing but the context.

@@ -57,6 +57,11 @@ impl Questions<'_> {
         &self.graph
     }
 
+    /// The files that the graph is made from.
+    pub fn sources(&self) -> Vec<RelPath> {
+        self.snapshot.paths().iter().filter(|path| self.graph.role(path).is_some()).cloned().collect()
+    }
+
     /// Other questions do not wait behind these.
     pub fn in_background(mut self) -> Self {
         self.graph = self.graph.in_background();

@@ -160,14 +160,23 @@ impl Workspace {
         }
     }
 
+    /// The first of `paths` that another process has announced.
+    pub fn unsaved_elsewhere(&self, paths: &[RelPath]) -> Option<RelPath> {
+        let unsaved = lock(&self.editors).unsaved_elsewhere();
+        paths.iter().find(|path| unsaved.contains(path.as_str())).cloned()
+    }
+
     pub(crate) fn notify(&self, notice: String) {
         lock(&self.notices).push(notice);
     }
 
+    pub fn open_buffers(&self) -> Vec<RelPath> {
+        lock(&self.buffers).all().keys().cloned().collect()
+    }
+
     /// The open buffers whose text is not what the disk holds, sorted.
     pub fn modified_buffers(&self) -> Vec<RelPath> {
-        let open: Vec<_> = lock(&self.buffers).all().keys().cloned().collect();
-        open.into_iter().filter(|path| self.is_modified(path)).collect()
+        self.open_buffers().into_iter().filter(|path| self.is_modified(path)).collect()
     }
 
     fn is_modified(&self, path: &RelPath) -> bool {

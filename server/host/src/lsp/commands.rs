@@ -6,10 +6,12 @@
 
 use std::sync::Arc;
 
+use purlin_agent::counted;
 use purlin_protocol::actions::Input;
 use purlin_protocol::approval::Decision;
 use purlin_protocol::failure::Failure;
 use purlin_protocol::methods::{self, METHODS, Method};
+use purlin_protocol::run::GraphResult;
 use serde_json::Value;
 use tower_lsp::lsp_types::request::Request;
 use tower_lsp::lsp_types::{ExecuteCommandParams, ProgressToken, Range};
@@ -18,8 +20,8 @@ use super::arguments;
 use super::documents::word_range;
 use super::failure::{refused, usage};
 use super::methods::{Answer, Audience, Call, read};
-use super::outline::Outline;
 use super::session::Session;
+use crate::outline::Outline;
 
 pub(super) const AFFECTED_TESTS: &str = "purlin.affectedTests";
 pub(super) const ALLOW: &str = "purlin.allow";
@@ -56,13 +58,15 @@ impl Session {
 
     pub(super) fn present_outcome(self: &Arc<Self>, command: &str, outcome: &Result<Answer, Failure>) {
         let outline = match outcome {
-            Ok(answer) if command == AFFECTED_TESTS => Outline::of_tests(answer),
+            Ok(Answer::Result(GraphResult::Impact(report))) if command == AFFECTED_TESTS => {
+                Some(Outline::of_tests(report))
+            }
             Ok(Answer::Plan(plan)) if self.offer_review(&plan.report) => None,
             // A client that reviews has a plugin, which lists the sites from the plan that it gets back.
             Ok(Answer::Result(result)) if let Some(plan) = result.plan().filter(|_| self.options.review) => {
                 Some(Outline { lines: Vec::new(), ..Outline::of_plan(plan) })
             }
-            Ok(answer) => Outline::of_answer(answer),
+            Ok(answer) => outline_of(answer),
             Err(failure) => Some(Outline::of_failure(failure)),
         };
         outline.into_iter().for_each(|outline| self.present(outline));
@@ -131,4 +135,29 @@ fn call(command: &str, arguments: &[Value]) -> Result<Call, Failure> {
         command,
         arguments,
     )
+}
+
+fn outline_of(answer: &Answer) -> Option<Outline> {
+    Some(match answer {
+        Answer::Index(index) => {
+            let (files, symbols) = (counted(index.coverage.files, "file"), counted(index.symbols, "symbol"));
+            Outline::new(format!("indexed {files} with {symbols}."), std::iter::empty(), &index.coverage)
+        }
+        Answer::Graph(graph) => {
+            let calls = graph.calls.iter().map(|call| {
+                let (caller, callee) = (&graph.functions[call.caller], &graph.functions[call.callee]);
+                format!("{}:{}:1: {} calls {}", caller.path, caller.line, caller.name, callee.name)
+            });
+            let (functions, total) =
+                (counted(graph.functions.len(), "function"), counted(graph.calls.len(), "call"));
+            Outline::new(format!("{functions} and {total}."), calls, &graph.coverage)
+        }
+        Answer::Result(result) => Outline::of_result(result),
+        Answer::Plan(plan) => Outline::of_plan(&plan.report),
+        Answer::Init(report) => {
+            Outline::new(format!("wrote {}.", report.path), std::iter::empty(), &report.coverage)
+        }
+        Answer::Record(record) => Outline::of_text(&record.text()),
+        Answer::Run(_) | Answer::Nothing => return None,
+    })
 }

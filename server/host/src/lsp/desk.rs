@@ -24,8 +24,8 @@ use super::actions::action;
 use super::commands::{REPLY, SHOW};
 use super::editor::Editor;
 use super::lock;
-use super::outline::Outline;
 use super::session::Session;
+use crate::outline::Outline;
 
 pub(super) struct Desk {
     editor: Editor,

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use purlin_config::Environment;
 use purlin_protocol::failure::Failure;
@@ -25,9 +24,6 @@ use super::lock;
 use super::progress::Queries;
 use super::session::{Session, Shared};
 use crate::fault::off_the_io_task;
-
-/// How long tasks and edits get to wind down after the client has gone.
-const WIND_DOWN_LIMIT: Duration = Duration::from_secs(10);
 
 pub(super) struct Folders {
     pub(super) shared: Shared,
@@ -204,8 +200,7 @@ impl Folders {
     }
 
     pub(super) async fn finish(&self) {
-        // Past the limit, an orphan process is the greater harm: the journal covers an edit cut short.
-        let _ = tokio::time::timeout(WIND_DOWN_LIMIT, self.shared.work.closed()).await;
+        let _ = tokio::time::timeout(crate::WIND_DOWN_LIMIT, self.shared.work.closed()).await;
         self.shared.desk.clear();
     }
 }

@@ -25,9 +25,9 @@ use super::failure::{refused, usage};
 use super::landing::ClosedFiles;
 use super::lock;
 use super::methods::{Answer, Audience};
-use super::outline::Outline;
 use super::session::Session;
 use crate::fault::crashed;
+use crate::outline::Outline;
 
 const WORKING: &str = "working";
 

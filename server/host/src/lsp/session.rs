@@ -15,7 +15,6 @@ use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
 use tower_lsp::lsp_types::MessageType;
 
-use super::checkers::Checkers;
 use super::desk::Desk;
 use super::diagnostics::Forwarded;
 use super::documents::Documents;
@@ -51,7 +50,6 @@ pub(super) struct Session {
     pub(super) queries: Arc<Queries>,
     pub(super) runs: Arc<Runs>,
     pub(super) desk: Arc<Desk>,
-    pub(super) checkers: Checkers,
     pub(super) forwarded: Forwarded,
     /// Held while an edit lands, so that two never interleave.
     pub(super) landing: Arc<Mutex<()>>,
@@ -69,10 +67,9 @@ impl Session {
         let Shared { environment, options, editor, queries, runs, desk, work } = shared;
         // An editor that was opened on a lone file may name the user's whole home as the root.
         let is_home = environment.get("HOME").is_some_and(|home| Path::new(home).starts_with(&folder));
-        let project = Project::open(&folder, environment.clone())?;
+        let project = Project::open(&folder, environment)?;
         Ok(Self {
             documents: Documents::new(project.workspace.clone(), folder),
-            checkers: Checkers::new(project.workspace.clone(), environment),
             forwarded: Forwarded::default(),
             project,
             works_ahead: !options.on_demand && !is_home,

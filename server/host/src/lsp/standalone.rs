@@ -18,9 +18,9 @@ use tower_lsp::lsp_types::{
 
 use super::documents::lsp_range;
 use super::failure::refused;
-use super::outline::Outline;
 use super::plans::PlanRequest;
 use super::session::Session;
+use crate::outline::Outline;
 
 impl Session {
     /// Asks about the symbol under a cursor. LSP's answer for a place without one is `null`, not an error.

@@ -49,7 +49,7 @@ impl Tool for RenamePlan {
     }
 
     fn sight(&self) -> Sight {
-        Sight::Sources
+        Sight::Plan
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
@@ -87,7 +87,7 @@ impl Tool for SignaturePlan {
     }
 
     fn sight(&self) -> Sight {
-        Sight::Sources
+        Sight::Plan
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
@@ -127,7 +127,7 @@ impl Tool for ApplyRenamePlan {
     }
 
     fn sight(&self) -> Sight {
-        Sight::Sources
+        Sight::Plan
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {

@@ -17,9 +17,9 @@ use crate::lsp::commands::RENAME;
 use crate::lsp::desk::{Checklist, Purpose};
 use crate::lsp::documents::Documents;
 use crate::lsp::methods::{Answer, Audience};
-use crate::lsp::outline::{Outline, site_line};
 use crate::lsp::session::Session;
 use crate::lsp::workspace_edit;
+use crate::outline::{Outline, site_line};
 
 /// `widest` has the plan's edits and those of its doubtful sites.
 pub(super) fn annotated(

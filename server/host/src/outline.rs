@@ -1,4 +1,4 @@
-//! Each answer as a summary and some plain lines, for an editor without a plugin.
+//! Each report as a summary and some plain lines, for an editor without a plugin.
 
 use purlin_agent::counted;
 use purlin_protocol::failure::Failure;
@@ -8,17 +8,15 @@ use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{GraphResult, TaskResult};
 use tower_lsp::lsp_types::MessageType;
 
-use super::methods::Answer;
-
 /// A result in words.
-pub(super) struct Outline {
-    pub(super) level: MessageType,
-    pub(super) summary: String,
-    pub(super) lines: Vec<String>,
+pub(crate) struct Outline {
+    pub(crate) level: MessageType,
+    pub(crate) summary: String,
+    pub(crate) lines: Vec<String>,
 }
 
 impl Outline {
-    fn new(summary: String, lines: impl Iterator<Item = String>, coverage: &Coverage) -> Self {
+    pub(crate) fn new(summary: String, lines: impl Iterator<Item = String>, coverage: &Coverage) -> Self {
         let gaps = coverage.gaps.iter();
         let gaps =
             gaps.map(|gap| format!("{}:{}:1: not seen: {}", gap.path, gap.line.unwrap_or(1), gap.message));
@@ -26,53 +24,19 @@ impl Outline {
         Self { level, summary, lines: lines.chain(gaps).collect() }
     }
 
-    pub(super) fn of_answer(answer: &Answer) -> Option<Self> {
-        Some(match answer {
-            Answer::Index(index) => {
-                let (files, symbols) =
-                    (counted(index.coverage.files, "file"), counted(index.symbols, "symbol"));
-                Self::new(format!("indexed {files} with {symbols}."), std::iter::empty(), &index.coverage)
-            }
-            Answer::Graph(graph) => {
-                let calls = graph.calls.iter().map(|call| {
-                    let (caller, callee) = (&graph.functions[call.caller], &graph.functions[call.callee]);
-                    format!("{}:{}:1: {} calls {}", caller.path, caller.line, caller.name, callee.name)
-                });
-                let (functions, total) =
-                    (counted(graph.functions.len(), "function"), counted(graph.calls.len(), "call"));
-                Self::new(format!("{functions} and {total}."), calls, &graph.coverage)
-            }
-            Answer::Result(result) => Self::of_result(result),
-            Answer::Plan(plan) => Self::of_plan(&plan.report),
-            Answer::Init(report) => {
-                Self::new(format!("wrote {}.", report.path), std::iter::empty(), &report.coverage)
-            }
-            Answer::Record(record) => Self::of_text(&record.text()),
-            Answer::Run(_) | Answer::Nothing => return None,
-        })
-    }
-
-    /// Only the tests of an impact.
-    pub(super) fn of_tests(answer: &Answer) -> Option<Self> {
-        let Answer::Result(GraphResult::Impact(report)) = answer else { return None };
-        let summary =
-            format!("{} reaches {}.", report.references.symbol.name, counted(report.tests.len(), "test"));
-        Some(Self::new(summary, test_lines(report), &report.references.coverage))
-    }
-
     /// One line is a message. More are a list too.
-    fn of_text(text: &str) -> Self {
+    pub(crate) fn of_text(text: &str) -> Self {
         let lines: Vec<_> = text.lines().map(str::to_owned).collect();
         let summary = lines.first().cloned().unwrap_or_default();
         Self { level: MessageType::INFO, summary, lines: if lines.len() > 1 { lines } else { Vec::new() } }
     }
 
-    pub(super) fn of_failure(failure: &Failure) -> Self {
+    pub(crate) fn of_failure(failure: &Failure) -> Self {
         let lines = failure.candidates.iter().map(|it| symbol_line("candidate", it)).collect();
         Self { level: MessageType::ERROR, summary: failure.message.clone(), lines }
     }
 
-    pub(super) fn of_task(task: &TaskResult) -> Self {
+    pub(crate) fn of_task(task: &TaskResult) -> Self {
         let results = task.results.iter().flat_map(|result| Self::of_result(result).lines);
         let lines = task.reply.lines().map(str::to_owned).chain(results).collect();
         match &task.error {
@@ -86,7 +50,7 @@ impl Outline {
         }
     }
 
-    fn of_result(result: &GraphResult) -> Self {
+    pub(crate) fn of_result(result: &GraphResult) -> Self {
         match result {
             GraphResult::Symbols(report) => {
                 let summary = format!("found {}.", counted(report.symbols.len(), "symbol"));
@@ -174,7 +138,14 @@ impl Outline {
         Self::new(summary, sites.iter().map(site_line).chain(affected).chain(test_lines(report)), coverage)
     }
 
-    pub(super) fn of_plan(report: &PlanReport) -> Self {
+    /// Only the tests of an impact.
+    pub(crate) fn of_tests(report: &ImpactReport) -> Self {
+        let summary =
+            format!("{} reaches {}.", report.references.symbol.name, counted(report.tests.len(), "test"));
+        Self::new(summary, test_lines(report), &report.references.coverage)
+    }
+
+    pub(crate) fn of_plan(report: &PlanReport) -> Self {
         let (coverage, change) = (&report.references.coverage, report.change());
         let (verb, done) = (report.verbs().0.to_lowercase(), report.verbs().1.to_lowercase());
         if let Some(first) = report.conflicts.first() {
@@ -210,7 +181,7 @@ fn test_lines(report: &ImpactReport) -> impl Iterator<Item = String> {
     tests.chain(report.test_commands.iter().map(|command| format!("run: {command}")))
 }
 
-pub(super) fn site_line(site: &Site) -> String {
+pub(crate) fn site_line(site: &Site) -> String {
     let doubt = site.explanation.as_ref().map(|why| format!("    <- not certain: {why}")).unwrap_or_default();
     let opinion = site.second_opinion.as_ref().map(|opinion| format!("; {opinion}")).unwrap_or_default();
     format!("{}: {}{doubt}{opinion}", site.place(), site.text)

@@ -13,8 +13,8 @@ use tokio::process::{Child, Command};
 use tokio::sync::{mpsc, oneshot, watch};
 use tower_lsp::lsp_types::{Diagnostic, PublishDiagnosticsParams};
 
+use crate::lock;
 use crate::lsp::framing::{self, Frame};
-use crate::lsp::lock;
 
 #[derive(Default)]
 pub(super) struct News {

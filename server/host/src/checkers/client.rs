@@ -22,9 +22,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(20);
 /// For a server that was too slow last time, and for one that says nothing when nothing is new.
 const SHORT_LIMIT: Duration = Duration::from_secs(2);
 /// What an edit breaks in other files is published a moment after its own.
-pub(in crate::lsp) const QUIET_PERIOD: Duration = Duration::from_millis(200);
+pub(crate) const QUIET_PERIOD: Duration = Duration::from_millis(200);
 
-pub(in crate::lsp) struct Checker {
+pub(crate) struct Checker {
     pub name: String,
     workspace: Arc<Workspace>,
     connection: Connection,

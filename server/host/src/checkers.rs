@@ -2,17 +2,20 @@
 
 mod client;
 mod connection;
+mod views;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(super) use client::{Checker, QUIET_PERIOD};
+use client::Checker;
+pub(crate) use client::QUIET_PERIOD;
 use purlin_config::{Environment, LanguageServer};
 use purlin_text::RelPath;
 use purlin_workspace::Workspace;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
+pub(crate) use views::fault;
 
 /// The ending of a file's name, and what LSP calls its language.
 const LANGUAGES: [(&str, &str); 15] = [
@@ -77,19 +80,19 @@ fn language_of(path: &RelPath) -> Option<&'static str> {
 /// A running server, or why it is not. One that has failed is not tried again.
 type Started = Result<Arc<Checker>, String>;
 
-pub(super) struct Checkers {
+pub(crate) struct Checkers {
     workspace: Arc<Workspace>,
     environment: Environment,
     started: Mutex<HashMap<Launch, Started>>,
 }
 
 impl Checkers {
-    pub(super) fn new(workspace: Arc<Workspace>, environment: Environment) -> Self {
+    pub(crate) fn new(workspace: Arc<Workspace>, environment: Environment) -> Self {
         Self { workspace, environment, started: Mutex::default() }
     }
 
     /// `None` if no server is installed for the file.
-    pub(super) async fn for_file(&self, setting: &LanguageServer, path: &RelPath) -> Option<Started> {
+    async fn for_file(&self, setting: &LanguageServer, path: &RelPath) -> Option<Started> {
         let launch = self.launch_for(setting, language_of(path)?)?;
         let mut started = self.started.lock().await;
         if !started.contains_key(&launch) {
