@@ -73,6 +73,30 @@ install_acp_sdk() {
   echo "$package" >"$ACP_SDK/.recipe"
 }
 
+# Exports the prefix as CODE_SERVER. Its Node also builds the extension, and runs the TypeScript of its tests.
+install_code_server() {
+  from_conda code-server code-server=4.114.0
+  export CODE_SERVER=$PURLIN_PEERS/conda/code-server
+}
+
+install_vscode_packages() {
+  local folder checksum
+  install_code_server
+  for folder in editors/vscode tests/peers/vscode; do
+    checksum=$(sha256sum <"$folder/package-lock.json")
+    is_current "$folder/node_modules" "$checksum" && continue
+    PATH=$CODE_SERVER/bin:$PATH npm ci --prefix "$folder" --ignore-scripts --no-audit --no-fund --loglevel error >&2
+    echo "$checksum" >"$folder/node_modules/.recipe"
+  done
+}
+
+# Packages the extension as it is now, and exports the result as PURLIN_VSIX.
+package_vscode_extension() {
+  install_vscode_packages
+  PATH=$CODE_SERVER/bin:$PATH npm run --prefix editors/vscode --silent package >/dev/null
+  export PURLIN_VSIX=$PWD/editors/vscode/purlin.vsix
+}
+
 install_gin() {
   from_debian golang-github-gin-gonic-gin-dev
 }
