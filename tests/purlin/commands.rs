@@ -3,6 +3,7 @@
 mod bad_input;
 mod cache;
 mod changes;
+mod helix;
 mod languages;
 mod questions;
 mod rename;

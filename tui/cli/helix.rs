@@ -83,7 +83,9 @@ fn merged(path: &Path, ours: &str, kept: &mut Vec<String>) -> Result<File, Box<d
     let before = theirs.to_string();
     add(theirs.as_table_mut(), ours.parse::<DocumentMut>()?.as_table(), "", kept)?;
     let text = theirs.to_string().trim_start().to_owned();
-    Ok(File { path: path.to_owned(), changed: text != before.trim_start(), text })
+    let changed = text != before.trim_start();
+    let ending = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    Ok(File { path: path.to_owned(), changed, text: text.lines().flat_map(|line| [line, ending]).collect() })
 }
 
 fn add(theirs: &mut dyn TableLike, ours: &Table, prefix: &str, kept: &mut Vec<String>) -> Result<(), String> {

@@ -7,7 +7,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { Readable, Writable } from "node:stream";
 
-const acp = await import(`${process.env.ACP_SDK}/node_modules/@agentclientprotocol/sdk/dist/v1/acp.js`);
+const acp = await import(`${process.env.ACP_SDK}/node_modules/@agentclientprotocol/sdk/dist/v1/stable/acp.js`);
 
 export const read = (path) => readFileSync(path, "utf8");
 
