@@ -25,8 +25,9 @@ return {
   -- These start the server. Once it runs, it is attached to the project's other files too.
   filetypes = { "go", "java", "javascript", "javascriptreact", "python", "rust", "typescript", "typescriptreact" },
   root_dir = function(buffer, start)
-    if projects.file_of(buffer) then
-      start(projects.default_root(buffer))
+    local root = projects.file_of(buffer) and projects.default_root(buffer)
+    if root and projects.is_worked_in(root) then
+      start(root)
     end
   end,
   init_options = { prompts = true, review = true },
@@ -45,7 +46,12 @@ return {
       require("purlin.diagnostics").show_own(...)
     end,
   },
-  on_exit = vim.schedule_wrap(function(_, _, client_id)
+  on_exit = vim.schedule_wrap(function(code, signal, client_id)
     require("purlin.task").on_server_exit(client_id)
+    local client = vim.lsp.get_client_by_id(client_id)
+    local has_crashed = code ~= 0 or (signal ~= 0 and signal ~= vim.uv.constants.SIGTERM)
+    if client and client.initialized and has_crashed and vim.v.exiting == vim.NIL then
+      require("purlin.server").revive(client)
+    end
   end),
 }

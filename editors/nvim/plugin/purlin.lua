@@ -21,9 +21,20 @@ end, {
   end,
 })
 
+local group = vim.api.nvim_create_augroup("purlin", {})
+
+-- Neovim does not tell whether a file is newer than its buffer, except by asking the user when it is saved.
+vim.api.nvim_create_autocmd({ "BufReadPost", "BufWritePost" }, {
+  group = group,
+  callback = function(event)
+    local stat = vim.uv.fs_stat(vim.api.nvim_buf_get_name(event.buf))
+    vim.b[event.buf].purlin_mtime = stat and stat.mtime
+  end,
+})
+
 -- Not `on_attach`, which would take the place of the user's own.
 vim.api.nvim_create_autocmd("LspAttach", {
-  group = vim.api.nvim_create_augroup("purlin", {}),
+  group = group,
   callback = function(event)
     local client = vim.lsp.get_client_by_id(event.data.client_id)
     if client and client.name == "purlin" then

@@ -126,7 +126,7 @@ local subcommands = {
   preview = change("newName", "New name", function(project, params)
     plans.rename(project, params, true)
   end),
-  signature = change("change", "Change (add NAME TYPE=VALUE; remove NAME; order A,B)", plans.change_signature),
+  signature = change("change", "Change (add DECLARATION=ARGUMENT; remove NAME; order A,B)", plans.change_signature),
   impact = about_symbol("impact"),
   callers = about_symbol("callers"),
   tests = about_symbol("tests"),

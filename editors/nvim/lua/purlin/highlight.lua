@@ -5,6 +5,7 @@ local M = {}
 for group, link in pairs({
   PurlinTask = "Title",
   PurlinHeading = "Title",
+  PurlinStrong = "@markup.strong",
   PurlinFaint = "Comment",
   PurlinCode = "String",
   PurlinKey = "Special",
@@ -20,7 +21,6 @@ for group, link in pairs({
 }) do
   vim.api.nvim_set_hl(0, group, { link = link, default = true })
 end
-vim.api.nvim_set_hl(0, "PurlinStrong", { bold = true, default = true })
 
 --- Colours lines `first` to `last`, counted from 1, if Neovim has a syntax file for the language.
 ---@param buffer integer

@@ -10,16 +10,11 @@ function M.info(message)
 end
 
 ---@param message string
-function M.warn(message)
-  vim.notify("Purlin: " .. text.plain(message), vim.log.levels.WARN)
-end
-
----@param message string
 function M.error(message)
   vim.notify("Purlin: " .. text.plain(message), vim.log.levels.ERROR)
 end
 
---- For what the user is not waiting for. A longer message, or an error, could stop their typing at "Press ENTER".
+--- Cut to one line, since a longer message, or an error, could stop the user's typing at "Press ENTER".
 ---@param message string
 ---@param is_warning? boolean
 function M.aside(message, is_warning)

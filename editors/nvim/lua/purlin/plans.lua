@@ -32,8 +32,7 @@ local function apply_around(edit, items)
   end
   for _, item in ipairs(items) do
     if edited[item.filename] then
-      local buffer = vim.fn.bufadd(item.filename)
-      vim.fn.bufload(buffer)
+      local buffer = buffers.load(item.filename)
       local id = vim.api.nvim_buf_set_extmark(buffer, namespace, item.lnum - 1, item.col - 1, { strict = false })
       marks[item] = { buffer = buffer, id = id }
     end
@@ -74,11 +73,11 @@ local function apply(project, plan)
 
   local summary = ("%sd %s in %s."):format(verb, change, count(#plan.plannedFiles, "file"))
   if #items == 0 then
-    return notify.info(summary .. " :wall saves.")
+    return notify.aside(summary .. " :wall saves.")
   end
   quickfix.set("To review after " .. change, items)
   quickfix.open()
-  notify.warn(("%s %d to review."):format(summary, #items))
+  notify.aside(("%s %d to review."):format(summary, #items), true)
 end
 
 --- Renames at once if every site is certain. Otherwise the user first picks among the doubtful ones.

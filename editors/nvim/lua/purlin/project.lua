@@ -28,6 +28,7 @@ local ROOT_MARKERS = {
 ---@field model? string
 ---@field cost number Dollars spent on the tasks in the chat.
 ---@field is_used? boolean The user has asked its server for something.
+---@field revived_at? integer When its server was last replaced after a crash.
 ---@field transcript? purlin.Transcript
 ---@field prompt? purlin.Prompt
 
@@ -90,6 +91,24 @@ function M.default_root(buffer)
     end
   end
   return folder
+end
+
+--- Whether opening one of its files is reason enough to index a folder. A library that a jump to a definition led
+--- into is not, nor is all of the home folder for a script that lies there.
+---@param root string
+---@return boolean
+function M.is_worked_in(root)
+  if M.all[root] and M.all[root].is_used then
+    return true
+  elseif M.holds(root, vim.fs.normalize("~")) then
+    return false
+  end
+  local folder = vim.fs.normalize(vim.fn.getcwd(), { expand_env = false })
+  return M.holds(root, folder)
+    or M.holds(folder, root)
+    or vim.iter(vim.fn.argv()):any(function(argument)
+      return M.holds(root, vim.fs.normalize(vim.fn.fnamemodify(argument, ":p"), { expand_env = false }))
+    end)
 end
 
 ---@param buffer integer

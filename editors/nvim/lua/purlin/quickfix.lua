@@ -5,28 +5,36 @@ local text = require("purlin.text")
 
 local M = {}
 
---- Entries as items of a list, in the order given.
+--- Each place with its whole line as `text`, and its column in bytes, in the order given.
 ---@param project purlin.Project
----@param entries purlin.Entry[]
+---@param places purlin.Place[]
 ---@return vim.quickfix.entry[]
-function M.items(project, entries)
+function M.locate(project, places)
   local locations = {}
-  for index, entry in ipairs(entries) do
-    local position = { line = entry.line - 1, character = entry.column - 1 }
+  for index, place in ipairs(places) do
+    local position = { line = place.line - 1, character = place.column - 1 }
     locations[index] = {
-      uri = vim.uri_from_fname(projects.absolute(project, entry.path)),
+      uri = vim.uri_from_fname(projects.absolute(project, place.path)),
       range = { start = position, ["end"] = position },
       index = index,
     }
   end
 
-  -- Quickfix columns count bytes. Neovim's conversion knows unsaved lines, but sorts by file.
+  -- Neovim's conversion knows unsaved lines, but sorts by file.
   local items = {}
   for _, item in ipairs(vim.lsp.util.locations_to_items(locations, "utf-32")) do
-    local index = item.user_data.index
-    local entry = entries[index]
-    items[index] =
-      { filename = item.filename, lnum = item.lnum, col = item.col, text = text.line(entry.text), type = entry.type }
+    items[item.user_data.index] = { filename = item.filename, lnum = item.lnum, col = item.col, text = item.text }
+  end
+  return items
+end
+
+---@param project purlin.Project
+---@param entries purlin.Entry[]
+---@return vim.quickfix.entry[]
+function M.items(project, entries)
+  local items = M.locate(project, entries)
+  for index, item in ipairs(items) do
+    item.text, item.type = text.line(entries[index].text), entries[index].type
   end
   return items
 end

@@ -1,11 +1,15 @@
 -- The way to a project's server, which is started whenever it is needed and not there.
 
 local attachment = require("purlin.attachment")
+local buffers = require("purlin.buffers")
 local notify = require("purlin.notify")
+local projects = require("purlin.project")
 
 local M = {}
 
 local START_LIMIT_MS = 10000
+--- A server that dies again this soon stays down until it is asked for something.
+local REVIVAL_PAUSE_MS = 60000
 
 --- Turns JSON's `null` into `nil`, in place. A workspace edit keeps its own, which Neovim needs.
 ---@generic T
@@ -33,6 +37,27 @@ function M.obstacle()
   end
 end
 
+---@param project purlin.Project
+---@return integer? client_id
+local function start(project)
+  local config = vim.tbl_extend("force", vim.deepcopy(vim.lsp.config.purlin), { root_dir = project.root })
+  return vim.lsp.start(config, { attach = false, silent = true })
+end
+
+--- Replaces a server that has crashed, so that its code actions come back. Does not wait for the new one.
+---@param client vim.lsp.Client
+function M.revive(client)
+  local project = projects.at(client.root_dir)
+  if vim.uv.now() - (project.revived_at or -math.huge) < REVIVAL_PAUSE_MS or M.obstacle() then
+    return
+  end
+  project.revived_at = vim.uv.now()
+  local id = start(project)
+  if id then
+    attachment.attach(assert(vim.lsp.get_client_by_id(id)))
+  end
+end
+
 --- The running server of a project, attached to all its buffers.
 ---@param project purlin.Project
 ---@return vim.lsp.Client?
@@ -42,8 +67,7 @@ function M.client(project)
   if obstacle then
     return nil, obstacle
   end
-  local config = vim.tbl_extend("force", vim.deepcopy(vim.lsp.config.purlin), { root_dir = project.root })
-  local id = vim.lsp.start(config, { attach = false, silent = true })
+  local id = start(project)
   local client = id and vim.lsp.get_client_by_id(id)
   vim.wait(START_LIMIT_MS, function()
     return not client or client.initialized or client:is_stopped()
@@ -83,6 +107,8 @@ function M.request(project, method, params, on_result, on_failure)
   on_failure = on_failure or function(failure)
     show_failure(project, failure)
   end
+  -- A position means the text that the user had before them.
+  buffers.follow_disk(project, vim.tbl_get(params, "textDocument", "uri"))
   local client, obstacle = M.client(project)
   local is_sent = client
     and client:request(method, as_object(params), function(failure, result)

@@ -53,7 +53,6 @@ local function start(project, task)
   project.run = run
   narration.task(project, task)
   status.changed(project)
-  buffers.follow_disk(project)
   local params = vim.tbl_extend("force", task, { sessionId = project.session })
   run.client = server.request(project, "purlin/run", params, function(started)
     run.id, project.session = started.runId, started.sessionId
@@ -124,7 +123,8 @@ end
 local function finish(project, event)
   local is_another_conversation = project.session ~= event.sessionId
   questions.withdraw(project, event.runId)
-  buffers.follow_disk(project, event.changedFiles)
+  buffers.drop_deleted(project, event.changedFiles)
+  buffers.follow_disk(project)
   project.session = event.sessionId
   project.cost = project.cost + (event.usage.costUsd or 0)
   narration.ending(project, event)
@@ -159,7 +159,8 @@ function M.on_event(project, event)
   if event.kind == "started" then
     run.uses_model, project.model = event.model ~= nil, event.model or project.model
   elseif event.kind == "filesChanged" or event.kind == "commandFinished" then
-    buffers.follow_disk(project, event.paths)
+    buffers.drop_deleted(project, event.paths or {})
+    buffers.follow_disk(project)
   end
   run.activity = not run.is_cancelled and narration.activity(event) or before
   if run.activity ~= before or event.kind == "started" or event.kind == "finished" then

@@ -50,8 +50,13 @@ end
 ---@type table<string, fun(event: purlin.Event, transcript: purlin.Transcript, project: purlin.Project)>
 local narrators = {}
 
-function narrators.text(event, transcript)
-  transcript:continue(event.kind, event.text)
+function narrators.text(event, transcript, project)
+  local piece = event.text
+  if project.run and not project.run.uses_model then
+    -- The table of `/help` is too wide for the chat.
+    piece = piece:gsub("\n  (/%S[^\n]-)  +", "\n%1\n    ")
+  end
+  transcript:continue(event.kind, piece)
 end
 
 narrators.reasoning = narrators.text

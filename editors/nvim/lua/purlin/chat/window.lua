@@ -136,7 +136,7 @@ local function set_up_buffers(project)
   })
   for _, key in ipairs({ "i", "a", "o", "I", "A" }) do
     scratch.map(transcript, "n", key, "type a message", function()
-      M.enter(project)
+      M.enter(project, project.prompt.focus)
     end)
   end
   scratch.map(transcript, "n", "<CR>", "go to the file, or open the question", function()
@@ -169,12 +169,12 @@ end
 
 --- Opens the chat, ready for typing.
 ---@param project purlin.Project
----@param focus? purlin.Focus[] Goes with the next message.
+---@param focus? purlin.Focus[] Goes with the next message, in place of any that was to.
 function M.enter(project, focus)
   M.show(project)
   local window = window_of(project.prompt)
   if window then
-    project.prompt.focus = focus or project.prompt.focus
+    project.prompt.focus = focus
     refresh(project)
     vim.api.nvim_set_current_win(window)
     vim.cmd("startinsert!")
@@ -186,6 +186,25 @@ vim.api.nvim_create_autocmd("User", {
   pattern = "PurlinStatus",
   callback = function(event)
     refresh(projects.at(event.data.root))
+  end,
+})
+
+-- `:quit` in the last file leaves Neovim, as it would without the chat, unless that would end a task or lose a draft.
+vim.api.nvim_create_autocmd("QuitPre", {
+  group = group,
+  callback = function()
+    local others = vim.tbl_filter(function(window)
+      local is_floating = vim.api.nvim_win_get_config(window).relative ~= ""
+      return not is_floating and not vim.b[vim.api.nvim_win_get_buf(window)].purlin_root
+    end, vim.api.nvim_tabpage_list_wins(0))
+    if #others ~= 1 or others[1] ~= vim.api.nvim_get_current_win() then
+      return
+    end
+    for _, project in pairs(projects.all) do
+      if window_of(project.prompt) and not project.run and project.prompt:text() == "" then
+        M.close(project)
+      end
+    end
   end,
 })
 

@@ -24,9 +24,10 @@ local function render(review)
     vim.list_extend(rows, review.hunks:rows())
   elseif approval.diff then
     vim.list_extend(rows, diff.rows(approval.diff))
+  elseif approval.command then
+    vim.list_extend(rows, panel.command_rows(approval.command))
   else
-    local style = approval.command and { filetype = "sh", gutter = { " $ ", "PurlinFaint" } }
-    vim.list_extend(rows, panel.rows(approval.command or approval.url or approval.title, style))
+    vim.list_extend(rows, panel.rows(approval.url or approval.title))
   end
   if approval.always or review.comment then
     table.insert(rows, { text = "" })

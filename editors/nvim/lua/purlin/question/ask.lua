@@ -71,8 +71,7 @@ local function confirm(question, is_unasked, command)
     questions.answer(question, nil)
   end
   panel.open(question, is_unasked, function()
-    local command_rows = panel.rows(command, { filetype = "sh", gutter = { " $ ", "PurlinFaint" } })
-    return vim.list_extend(panel.rows(question.title .. "?"), command_rows)
+    return vim.list_extend(panel.rows(question.title .. "?"), panel.command_rows(command))
   end, {
     { key = "gy", does = "yes", hint = command and "gy run it" or "gy yes", is_answer = true, action = agree },
     { key = "gn", does = "no", hint = "gn no", is_answer = true, action = decline },

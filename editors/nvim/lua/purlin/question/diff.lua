@@ -25,8 +25,8 @@ local function mark_difference(old, new)
   head = #old.text:sub(1, head):gsub("[%w_\128-\255]+$", "")
   tail = #old.text:sub(#old.text - tail + 1):gsub("^[%w_\128-\255]+", "")
   if old.text:sub(1, head):find("%S") or tail > 1 then
-    old.span = { head, #old.text - tail, "PurlinChangedText" }
-    new.span = { head, #new.text - tail, "PurlinChangedText" }
+    old.spans = { { head, #old.text - tail, "PurlinChangedText" } }
+    new.spans = { { head, #new.text - tail, "PurlinChangedText" } }
   end
 end
 

@@ -44,7 +44,7 @@ local function bring_up(project)
     is_awaited = false
     return question:open(true)
   end
-  if not vim.b.purlin_root or vim.b.purlin_root ~= project.root then
+  if vim.b.purlin_root ~= project.root then
     notify.aside("a question waits, :Purlin opens it. " .. question.title, true)
   end
 end

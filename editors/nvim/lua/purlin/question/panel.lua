@@ -17,7 +17,7 @@ local GRACE_MS = 500
 ---@field group? string Colours the text.
 ---@field line_group? string Colours the whole line.
 ---@field gutter? [string, string] Stands before the text, with its group.
----@field span? [integer, integer, string] Bytes that stand out, and their group.
+---@field spans? [integer, integer, string][] Bytes that stand out, and their group.
 ---@field filetype? string
 ---@field item? any What the row is about.
 ---@field is_stop? boolean The cursor stops here on its way through the panel.
@@ -51,9 +51,9 @@ local function decorate(buffer, index, row)
     local options = { end_row = index + 1, hl_group = row.line_group, hl_eol = true, priority = 10, strict = false }
     vim.api.nvim_buf_set_extmark(buffer, namespace, index, 0, options)
   end
-  if row.span then
-    local options = { end_col = row.span[2], hl_group = row.span[3], priority = 5000, strict = false }
-    vim.api.nvim_buf_set_extmark(buffer, namespace, index, row.span[1], options)
+  for _, span in ipairs(row.spans or {}) do
+    local options = { end_col = span[2], hl_group = span[3], priority = 5000, strict = false }
+    vim.api.nvim_buf_set_extmark(buffer, namespace, index, span[1], options)
   end
 end
 
@@ -213,6 +213,12 @@ function M.open(question, is_unasked, render, keys)
   else
     arm()
   end
+end
+
+---@param command? string
+---@return purlin.Row[]
+function M.command_rows(command)
+  return M.rows(command, { filetype = "sh", gutter = { " $ ", "PurlinFaint" } })
 end
 
 --- Rows for text of any number of lines.

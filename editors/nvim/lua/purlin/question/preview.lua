@@ -5,6 +5,7 @@ local notify = require("purlin.notify")
 local panel = require("purlin.question.panel")
 local projects = require("purlin.project")
 local questions = require("purlin.question")
+local quickfix = require("purlin.quickfix")
 local text = require("purlin.text")
 
 local M = {}
@@ -15,26 +16,34 @@ local function place(site)
   return ("%s:%d:%d"):format(site.path, site.line, site.column)
 end
 
+--- The name stands out, since a line may hold it twice.
 ---@param site purlin.Site
+---@param located vim.quickfix.entry
 ---@param is_ticked boolean
 ---@return purlin.Row
-local function site_row(site, is_ticked)
+local function site_row(site, located, is_ticked)
   local head = ("[%s] %s  "):format(is_ticked and "x" or " ", text.line(place(site)))
-  local span = { 0, #head, is_ticked and "PurlinGood" or "PurlinWarning" }
-  return { text = head .. text.line(site.text), span = span, item = site, is_stop = site.verdict ~= "resolved" }
+  local before = head .. text.line((located.text:sub(1, located.col - 1):gsub("^%s+", "")))
+  local rest = text.line((located.text:sub(located.col):gsub("%s+$", "")))
+  local spans = {
+    { 0, #head, is_ticked and "PurlinGood" or "PurlinWarning" },
+    { #before, #before + #rest:match("^#?[%w_$\128-\255]*"), "PurlinChangedText" },
+  }
+  return { text = before .. rest, spans = spans, item = site, is_stop = site.verdict ~= "resolved" }
 end
 
 --- The doubtful sites come first, since they are what there is to decide.
 ---@param plan purlin.Plan
+---@param located vim.quickfix.entry[] One for each site.
 ---@param picked table<purlin.Site, boolean>
 ---@return purlin.Row[]
-local function render(plan, picked)
+local function render(plan, located, picked)
   local doubtful, resolved, gaps = {}, {}, {}
-  for _, site in ipairs(plan.sites) do
+  for index, site in ipairs(plan.sites) do
     if site.verdict == "resolved" then
-      table.insert(resolved, site_row(site, true))
+      table.insert(resolved, site_row(site, located[index], true))
     else
-      table.insert(doubtful, site_row(site, picked[site]))
+      table.insert(doubtful, site_row(site, located[index], picked[site]))
       table.insert(doubtful, { text = "    " .. text.line(entries.doubt(site)), group = "PurlinFaint", item = site })
     end
   end
@@ -65,7 +74,7 @@ local function visit(project, shown)
   if site then
     shown:close()
     require("purlin.chat.window").visit(projects.absolute(project, site.path), site.line, site.column)
-    notify.aside(":Purlin goes back to the preview.")
+    notify.aside("the preview waits, :Purlin opens it.")
   end
 end
 
@@ -73,7 +82,7 @@ end
 ---@param plan purlin.Plan
 ---@param on_pick fun(pick: string[]) Not called if the user gives up.
 function M.offer(project, plan, on_pick)
-  local picked = {}
+  local located, picked = quickfix.locate(project, plan.sites), {}
 
   ---@param is_ticked boolean
   ---@param is_for_all boolean
@@ -108,7 +117,7 @@ function M.offer(project, plan, on_pick)
       visit(project, shown)
     end
     panel.open(question, is_unasked, function()
-      return render(plan, picked)
+      return render(plan, located, picked)
     end, {
       { key = "gy", does = "rename", hint = "gy rename", is_answer = true, action = rename },
       { key = "gn", does = "give up", hint = "gn give up", is_answer = true, action = give_up },
