@@ -18,6 +18,7 @@ local M = {}
 
 ---@class purlin.Run
 ---@field activity string
+---@field queued purlin.Task[] Messages that its model has not read yet.
 ---@field id? string Known once the server has answered.
 ---@field client? vim.lsp.Client
 ---@field uses_model? boolean
@@ -36,6 +37,7 @@ end
 ---@param project purlin.Project
 ---@param message string
 local function abandon(project, message)
+  project.backlog = vim.list_extend(project.run and project.run.queued or {}, project.backlog)
   project.run = nil
   transcript.of(project):add(message, "PurlinError", "✗ ")
   drop_backlog(project)
@@ -49,7 +51,7 @@ end
 ---@param task purlin.Task
 local function start(project, task)
   ---@type purlin.Run
-  local run = { activity = "working" }
+  local run = { activity = "working", queued = {} }
   project.run = run
   narration.task(project, task)
   status.changed(project)
@@ -71,7 +73,7 @@ local function start_when_free(project, task)
     return start(project, task)
   end
   table.insert(project.backlog, task)
-  transcript.of(project):add("After this task: " .. task.task, "PurlinFaint", "› ")
+  status.changed(project)
 end
 
 --- Starts a task. During another, plain words go to its model, and anything else waits its turn.
@@ -87,10 +89,12 @@ function M.submit(project, task)
   if not (project.run and run.id and run.uses_model) or task.focus or vim.startswith(task.task, "/") then
     return start_when_free(project, task)
   end
-  server.request(project, "purlin/queue", { runId = run.id, text = task.task }, function()
-    transcript.of(project):add(task.task, "PurlinTask", "› ")
-    transcript.of(project):add("queued for the model's next turn", "PurlinFaint", "  ")
-  end, function()
+  table.insert(run.queued, task)
+  status.changed(project)
+  server.request(project, "purlin/queue", { runId = run.id, text = task.task }, function() end, function()
+    run.queued = vim.tbl_filter(function(other)
+      return other ~= task
+    end, run.queued)
     start_when_free(project, task)
   end)
 end
@@ -158,12 +162,14 @@ function M.on_event(project, event)
 
   if event.kind == "started" then
     run.uses_model, project.model = event.model ~= nil, event.model or project.model
+  elseif event.kind == "heard" then
+    table.remove(run.queued or {}, 1)
   elseif event.kind == "filesChanged" or event.kind == "commandFinished" then
     buffers.drop_deleted(project, event.paths or {})
     buffers.follow_disk(project)
   end
   run.activity = not run.is_cancelled and narration.activity(event) or before
-  if run.activity ~= before or event.kind == "started" or event.kind == "finished" then
+  if run.activity ~= before or vim.list_contains({ "started", "heard", "finished" }, event.kind) then
     status.changed(project)
   end
 end

@@ -61,6 +61,11 @@ end
 
 narrators.reasoning = narrators.text
 
+function narrators.heard(event, transcript)
+  transcript:part()
+  transcript:add(event.text, "PurlinTask", "› ")
+end
+
 function narrators.toolStarted(event, transcript)
   transcript:add(text.line(event.tool .. " " .. event.subject, SUBJECT_WIDTH), "PurlinFaint", "• ")
 end

@@ -44,6 +44,22 @@ function M.close(project)
   end
 end
 
+--- The line above the prompt: what goes with the next message, else what has been sent and waits.
+---@param project purlin.Project
+---@return string
+local function prompt_heading(project)
+  if project.prompt.focus then
+    return "With " .. summary.of_focus(project, project.prompt.focus[1])
+  end
+  local queued = project.run and project.run.queued or {}
+  local first, others = queued[1] or project.backlog[1], #queued + #project.backlog - 1
+  if not first then
+    return ""
+  end
+  local more = others > 0 and (" (+%d)"):format(others) or ""
+  return ("%s%s: %s"):format(queued[1] and "Next turn" or "After this task", more, first.task)
+end
+
 ---@param project purlin.Project
 local function refresh(project)
   if not (project.transcript and project.prompt and vim.api.nvim_buf_is_loaded(project.prompt.buffer)) then
@@ -59,13 +75,13 @@ local function refresh(project)
   end
 
   local prompt = project.prompt
-  local focus = prompt.focus and " With " .. text.for_bar(summary.of_focus(project, prompt.focus[1])) or ""
+  local heading = prompt_heading(project)
   prompt:show_hint()
   for _, window in ipairs(vim.fn.win_findbuf(prompt.buffer)) do
-    vim.wo[window][0].winbar = focus
+    vim.wo[window][0].winbar = heading ~= "" and (" %s%%<"):format(text.for_bar(heading)) or ""
     vim.wo[window][0].statusline = " Enter sends · Ctrl-J new line"
     local lines = math.min(vim.api.nvim_win_text_height(window, {}).all, PROMPT_HEIGHT.most)
-    local height = math.max(lines, PROMPT_HEIGHT.least) + (prompt.focus and 1 or 0)
+    local height = math.max(lines, PROMPT_HEIGHT.least) + (heading ~= "" and 1 or 0)
     if vim.w[window].purlin_height ~= height then
       vim.w[window].purlin_height = height
       vim.api.nvim_win_set_height(window, height)
