@@ -8,6 +8,7 @@ use std::process::Command;
 use serde_json::json;
 use tempfile::TempDir;
 
+use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_hunks_and_an_edit};
 use crate::gin::Gin;
 use crate::program::{PURLIN, isolated, succeed};
 use crate::scripted_model::{CapturedRequest, ScriptedModel, Turn};
@@ -15,6 +16,8 @@ use crate::scripted_model::{CapturedRequest, ScriptedModel, Turn};
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 /// What `gin.lua` types at the end of logger.go, and does not save.
 const TYPED_CALL: &str = "\nfunc typed(w ResponseWriter) (string, int) { return \"é😀\", w.StatusCode() }\n";
+const COMMIT: &str =
+    "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm all";
 
 fn play(gin: &Gin, script: &str) {
     play_with(gin.command("nvim"), script);
@@ -31,7 +34,18 @@ pub fn play_with(mut neovim: Command, script: &str) {
     );
 }
 
-/// The manual's example, in a folder whose name needs escaping everywhere.
+fn play_in(project: &Awkward, script: &str) {
+    succeed(project.command("go").args(["telemetry", "off"]));
+    play_with(with_offline_go(project.command("nvim")), script);
+}
+
+fn with_offline_go(mut command: Command) -> Command {
+    command.envs([("GOPROXY", "off"), ("GOTOOLCHAIN", "local")]);
+    command.env("GOCACHE", format!("{}/go-build", env!("CARGO_TARGET_TMPDIR")));
+    command
+}
+
+/// A copy of the manual's example.
 struct Shop(TempDir);
 
 impl Shop {
@@ -44,7 +58,7 @@ impl Shop {
     }
 
     fn path(&self, file: &str) -> PathBuf {
-        self.0.path().join("my [shop] é").join(file)
+        self.0.path().join("shop").join(file)
     }
 
     fn with(self, file: &str, text: &str) -> Self {
@@ -59,9 +73,8 @@ impl Shop {
 
     fn command(&self, program: &str) -> Command {
         let mut command = isolated(program, &self.0.path().join("home"));
-        command.current_dir(self.path("")).envs([("GOPROXY", "off"), ("GOTOOLCHAIN", "local")]);
-        command.env("GOCACHE", format!("{}/go-build", env!("CARGO_TARGET_TMPDIR")));
-        command
+        command.current_dir(self.path(""));
+        with_offline_go(command)
     }
 
     /// Returns what the model was sent.
@@ -121,32 +134,40 @@ fn reports_conflicts_and_doubtful_sites_go_to_the_quickfix_list() {
 }
 
 #[test]
-fn a_preview_renames_the_ticked_sites_and_keeps_line_endings() {
-    let known = "package main\r\n\r\nfunc known(s Store) { println(\"é😀\", s.Get(\"\")) }\r\n";
-    let closed = known.replace("known", "closed");
-    let shop = Shop::new().with("a [b] é.go", known).with("c [d].go", &closed);
-    let store = shop.read("store.go");
-    shop.play("preview", []);
+fn a_preview_renames_the_ticked_and_the_unsaved_sites_and_keeps_line_endings() {
+    let project = Awkward::new([]);
+    play_in(&project, "preview");
 
-    let typed = "\r\nfunc lost() { println(\"é😀\", one().Get(\"1\"), two().Price(\"2\")) }\r\n";
-    assert_eq!(shop.read("a [b] é.go"), known.replace("Get", "Price") + typed);
-    assert_eq!(shop.read("c [d].go"), closed.replace("Get", "Price"));
-    assert_eq!(shop.read("store.go"), store.replace("Get", "Price"));
+    let typed = "\r\nfunc typed(s Square) { println(\"é😀\", s.Size(), one().Area(), two().Size()) }\r\n";
+    assert_eq!(project.read("other.go"), format!("{OTHER}{typed}"));
+    assert_eq!(project.read("shape.go"), SHAPE.replace("Area", "Size"));
+    assert_eq!(project.read("total [1].go"), TOTAL.replace("Area", "Size"));
+}
+
+#[test]
+fn a_rename_is_whole_or_nothing_and_sees_a_file_that_changed_under_a_hidden_buffer() {
+    let project = Awkward::new([]);
+    play_in(&project, "obstacles");
+    assert_eq!(project.read("other.go"), format!("{OTHER}var pulled = Square{{}}.Size()\r\n"));
+    assert_eq!(project.read("total [1].go"), TOTAL.replace("Area", "Size"));
 }
 
 #[test]
 fn the_model_is_told_of_a_rejected_hunk_and_of_a_denial_and_undo_works() {
-    let (file, before) = ("a [b] é.txt", "é😀 first\n2\n3\n4\n5\n6\n7\né😀 last\n");
-    let shop = Shop::new().with(file, &before.replace('\n', "\r\n"));
-    let turns =
-        [edit(file, before, &before.replace("first", "FIRST").replace("last", "LAST")), bash("touch denied")];
-    let requests = shop.play("review", turns.into_iter().chain(replies()));
+    let project = Awkward::new(two_hunks_and_an_edit());
+    play_in(&project, "review");
+    assert_eq!(project.read("notes.md"), NOTES.replace("one", "ONE"));
+    assert_has(&project.told(), &["rejected", "EIGHT", "the last line stays", "not now"]);
+}
 
-    assert_eq!(shop.read(file), before.replace("last", "LAST").replace('\n', "\r\n"));
-    assert!(!shop.path("denied").exists());
-    let told = requests.last().unwrap().messages_from("tool");
-    assert_has(told[0], &["rejected", "FIRST", "the first line stays"]);
-    assert_has(told[1], &["not now"]);
+#[test]
+fn a_save_before_a_command_never_writes_over_a_newer_file() {
+    let turns = [edit("notes.md", "one", "ONE"), bash("touch ran")];
+    let project = Awkward::new(turns.into_iter().chain(replies()));
+    play_in(&project, "saving");
+    assert_eq!(project.read("notes.md"), "written elsewhere\n");
+    assert!(!project.root().join("ran").exists());
+    assert_has(&project.told(), &["unsaved edits to notes.md"]);
 }
 
 #[test]
@@ -203,12 +224,22 @@ fn models_and_conversations_are_picked_and_a_key_leaves_no_trace() {
 #[test]
 fn lenses_hints_and_warnings_show_when_switched_on() {
     let shop = Shop::new();
-    let commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm shop";
-    succeed(shop.command("sh").args(["-c", commit]));
+    succeed(shop.command("sh").args(["-c", COMMIT]));
     shop.play("hints", []);
 }
 
 #[test]
 fn completion_health_and_help_work() {
     Shop::new().play("manual", []);
+}
+
+#[test]
+fn vim_pack_installs_the_plugin_from_its_subfolder_as_the_manual_says() {
+    let manual = fs::read_to_string(format!("{REPOSITORY}/docs/neovim.md")).unwrap();
+    let recipe = manual.split("```").find_map(|block| block.strip_prefix("lua\n")).unwrap();
+    let shop = Shop::new().with("../home/recipe.lua", recipe);
+    let checkout =
+        format!("mkdir -p ~/src/purlin/editors && cd ~/src/purlin && cp -R \"$0\" editors && {COMMIT}");
+    succeed(shop.command("sh").args(["-c", &checkout, &format!("{REPOSITORY}/editors/nvim")]));
+    shop.play("install", []);
 }

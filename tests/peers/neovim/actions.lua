@@ -3,12 +3,13 @@
 local editor = require("editor")
 
 ---@param title string
+---@param prompt? string
 ---@param typed? string
-local function act(title, typed)
+local function act(title, prompt, typed)
   editor.press("gra")
   editor.choose(title)
-  if typed then
-    editor.answer("", typed)
+  if prompt then
+    editor.answer(prompt, typed)
   end
 end
 
@@ -25,10 +26,7 @@ editor.expect_notice("1 type with members missing")
 editor.expect_entry("[lacks Get]", "empty struct")
 
 editor.edit("store.go", "100 - s")
-editor.press("gra")
-editor.choose("Ask about this")
-editor.wait_until("getcmdprompt() =~# 'sale.Get'")
-editor.press("why a hundred?<CR>")
+act("Ask about this", "Ask about", "why a hundred?")
 expect_reply("Reply 1.")
 
 editor.edit("store.go", "= \\zsempty")
@@ -40,7 +38,7 @@ expect_reply("Reply 2.")
 for _, action in ipairs({
   { "Fix this diagnostic", "= \\zsempty" },
   { "Write tests for this", "100 - s" },
-  { "Edit this", "100 - s", "round up" },
+  { "Edit this", "100 - s", "How to change", "round up" },
   { "Run this comment", "@purlin" },
 }) do
   editor.edit("store.go", action[2])
@@ -48,11 +46,11 @@ for _, action in ipairs({
   editor.wait_for("an empty chat", function()
     return not editor.shown("purlin-chat"):find("Reply")
   end)
-  act(action[1], action[3])
+  act(action[1], action[3], action[4])
   expect_reply("Reply")
 end
 
 editor.edit("main.go", "total")
-act("Change signature", "add tax int=0")
+act("Change signature", "basket.total", "add tax int=0")
 editor.expect_notice("changed basket.total")
 editor.assert_has(editor.text_of("main.go"), "order.total(store, 0)")

@@ -20,7 +20,10 @@ editor.expect_chat("exit 0", "tokens in")
 editor.assert_has(editor.text_of("go.mod"), "// appended")
 editor.wait_until("!bufloaded('basket.go')")
 
-editor.edit("../other/a.py")
+-- A project elsewhere has no server until it is asked for something.
+editor.command("edit ../other/a.py")
+editor.wait_until("&filetype ==# 'python'")
+editor.wait_until("luaeval('#vim.lsp.get_clients({ name = \"purlin\", _uninitialized = true })') == 1")
 editor.command("Purlin run who calls inner")
 editor.expect_chat("a.py:2", "✓ Done")
 assert(not editor.shown("purlin-chat"):find("see to it"), "the projects share a chat")

@@ -12,6 +12,12 @@ editor.expect_chat("The server stopped")
 editor.expect_status("")
 assert(editor.shown("purlin-review") == "", "the question outlived its server")
 
+-- The code actions come back unasked.
+editor.edit("store.go", "typed")
+editor.press("gra")
+editor.choose("Show change impact")
+editor.expect_notice("typed has 1 site")
+
 editor.command("Purlin run which bird?")
 editor.expect_chat("A heron.", "✓ Done")
 editor.command("Purlin symbols typed")

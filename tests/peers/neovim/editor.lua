@@ -11,10 +11,8 @@ local channel
 ---@param action function
 ---@return any
 function M.run(action, ...)
-  local result = vim.rpcrequest(channel, "nvim_exec_lua", "return loadstring(...)(select(2, ...))", {
-    string.dump(action),
-    ...,
-  })
+  local call = "return loadstring((...))(select(2, ...))"
+  local result = vim.rpcrequest(channel, "nvim_exec_lua", call, { string.dump(action), ... })
   return result ~= vim.NIL and result or nil
 end
 
@@ -160,7 +158,8 @@ end
 ---@param pattern? string
 function M.edit(file, pattern)
   M.run(function(name)
-    vim.cmd.edit(vim.fn.fnameescape(name))
+    vim.cmd.buffer(vim.fn.bufadd(name))
+    vim.bo.buflisted = true
   end, file)
   local servers = vim.endswith(file, ".go") and 2 or 1
   M.wait_until(([[luaeval('#vim.lsp.get_clients({ bufnr = 0 })') == %d]]):format(servers))
@@ -181,6 +180,15 @@ function M.type_in(file, line)
   M.wait_until("&modified && mode() ==# 'n'")
 end
 
+function M.expect_all_saved()
+  M.wait_until("empty(getbufinfo({'bufmodified': 1, 'buflisted': 1}))")
+end
+
+function M.save_all()
+  M.command("silent wall")
+  M.expect_all_saved()
+end
+
 ---@return integer pid Of the one server.
 function M.server_process()
   return M.run(function()
@@ -191,33 +199,41 @@ function M.server_process()
 end
 
 ---@param config table For `vim.lsp.config("purlin", ...)`.
-local function set_up(config)
+---@param recipe? string A file that installs the plugin.
+local function set_up(config, recipe)
   vim.g.notices, vim.g.menu = {}, {}
   vim.notify = function(message)
     if vim.startswith(message, "Purlin: ") then
       vim.g.notices = vim.list_extend(vim.g.notices, { message })
     end
   end
-  local select = vim.ui.select
+  local show_menu = vim.ui.select
   vim.ui.select = function(items, options, choose)
     vim.g.menu = vim.tbl_map(options.format_item, items)
-    select(items, options, choose)
+    show_menu(items, options, choose)
   end
   vim.ui.open = function(address)
     vim.g.opened = address
   end
   vim.o.columns, vim.o.lines = 140, 50
-  vim.opt.runtimepath:append(vim.env.PURLIN_PLUGIN)
-  vim.cmd.runtime("plugin/purlin.lua")
+  if recipe then
+    -- `vim.pack` asks before it installs.
+    vim.api.nvim_input("y")
+    vim.cmd.source(recipe)
+  else
+    vim.opt.runtimepath:append(vim.env.PURLIN_PLUGIN)
+    vim.cmd.runtime("plugin/purlin.lua")
+  end
   vim.lsp.config("purlin", vim.tbl_extend("keep", config, { cmd = { vim.env.PURLIN_BINARY, "lsp" } }))
   vim.lsp.config("gopls", { cmd = { "gopls" }, filetypes = { "go" }, root_dir = vim.fn.getcwd() })
   vim.lsp.enable("gopls")
 end
 
 ---@param config? table
-function M.start(config)
+---@param recipe? string
+function M.start(config, recipe)
   channel = vim.fn.jobstart({ vim.v.progpath, "--clean", "-n", "--embed", "--headless" }, { rpc = true })
-  M.run(set_up, config or {})
+  M.run(set_up, config or {}, recipe or false)
 end
 
 return M

@@ -1,13 +1,13 @@
--- Renames with two doubtful calls in an unsaved buffer, and ticks the second.
+-- Renames with a certain and two doubtful calls in an unsaved buffer, and ticks the last.
 
 local editor = require("editor")
 
 editor.start()
-editor.type_in("a [b] é.go", 'func lost() { println("é😀", one().Get("1"), two().Get("2")) }')
-editor.edit("store.go", [[^\t\zsGet(]])
+editor.type_in("other.go", 'func typed(s Square) { println("é😀", s.Area(), one().Area(), two().Area()) }')
+editor.edit("shape.go", "Area")
 
 -- A plan that has gone stale under its preview is refused.
-editor.command("Purlin rename Price")
+editor.command("Purlin rename Size")
 editor.expect_panel("unknown: it depends on a name that is not declared")
 editor.press("q")
 editor.wait_until("&filetype ==# 'go'")
@@ -18,21 +18,24 @@ editor.command("Purlin")
 editor.expect_panel("Doubtful")
 editor.press("gy")
 editor.expect_notice("changed")
-assert(not editor.text_of("store.go"):find("Price%("), "a stale plan was applied")
+assert(not editor.text_of("shape.go"):find("Size"), "a stale plan was applied")
 editor.press("u")
+editor.wait_until("!&modified")
 
-editor.edit("store.go", [[^\t\zsGet(]])
-editor.command("Purlin rename Price")
-editor.expect_panel("[x] store.go:6:2")
+editor.edit("shape.go", "Area")
+editor.press("gra")
+editor.choose("Rename with graph")
+editor.answer("Rename Square.Area", "Size")
+editor.expect_panel("[x] total [1].go:3:37")
 editor.press("]ca")
-editor.expect_panel("[x] a [b] é.go:5:")
+editor.expect_panel("[x] other.go:3:68")
 editor.press("gy")
 editor.expect_notice("1 to review")
-editor.expect_entry("[unknown", 'Get("1"), two().Price("2")')
+editor.expect_entry("[unknown", "Area(), two().Size()")
 
 -- On request, a plan without doubts is shown too.
-editor.edit("store.go", [[type \zssale]])
-editor.command("Purlin preview discount")
-editor.expect_panel("type sale struct")
-editor.press("gn:silent wall<CR>")
-editor.wait_until("empty(getbufinfo({'bufmodified': 1}))")
+editor.edit("shape.go", [[type \zsSquare]])
+editor.command("Purlin preview Tile")
+editor.expect_panel("type Square struct")
+editor.press("gn")
+editor.save_all()

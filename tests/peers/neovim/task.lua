@@ -12,4 +12,4 @@ editor.expect_panel("go build ./...")
 editor.press("gy")
 editor.expect_chat("exit 0", "✓ Done")
 
-editor.wait_until("empty(getbufinfo({'bufmodified': 1}))")
+editor.expect_all_saved()

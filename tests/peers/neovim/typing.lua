@@ -12,7 +12,7 @@ editor.wait_until("mode() ==# 'n' && getline('$') ==# '// gy ga 1 y'")
 editor.expect_status("Purlin: waiting for you")
 
 editor.command("Purlin run and be brief")
-editor.expect_chat("and be brief", "queued")
+editor.wait_until([[!empty(filter(getwininfo(), "getwinvar(v:val.winid, '&winbar') =~# 'Next turn: and be brief'"))]])
 editor.command("Purlin")
 editor.expect_panel("echo first")
 -- The second answer is on its way before its question could be read.
@@ -29,6 +29,6 @@ end)
 editor.expect_panel("touch second")
 
 editor.command("Purlin cancel")
-editor.expect_chat("✗ Cancelled")
+editor.expect_chat("exit 0", "› and be brief", "✗ Cancelled")
 assert(editor.shown("purlin-review") == "", "the question outlived its task")
 editor.expect_status("")
