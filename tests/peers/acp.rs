@@ -36,7 +36,7 @@ fn an_edit_is_taken_by_hunk_denied_and_undone() {
 #[test]
 fn modes_attachments_and_cancelling_hold_and_a_conversation_outlives_its_server() {
     let command = || Turn::call("bash", json!({"command": "touch made; echo '```'"}));
-    let project = Awkward::new([
+    let mut project = Awkward::new([
         command(),
         Turn::say("A plan."),
         command(),
@@ -46,6 +46,7 @@ fn modes_attachments_and_cancelling_hold_and_a_conversation_outlives_its_server(
         Turn::say("Back."),
         Turn::say("Leave me").stalled(),
     ]);
+    project.model = project.model.with_installed(&["vision"]);
     play(&project, "sessions");
     let requests = project.model.requests();
     let task = requests[0].messages_from("user")[0];

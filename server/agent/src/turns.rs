@@ -74,6 +74,7 @@ impl Turns<'_, '_> {
         self.over_budget().map_or(Ok(()), Err)?;
         for turns_left in (0..max_turns).rev() {
             for text in self.run.caller.inbox.take() {
+                self.run.log.emit(Event::Heard { text: text.clone() });
                 self.run.push(Entry::Queued { text });
             }
             let reply = self.ask().await?;

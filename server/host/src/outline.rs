@@ -5,7 +5,7 @@ use purlin_protocol::failure::Failure;
 use purlin_protocol::findings::{Completeness, ImpactReport, VerifyReport};
 use purlin_protocol::graph::{Coverage, References, Remark, Site, Symbol};
 use purlin_protocol::plan::PlanReport;
-use purlin_protocol::run::{GraphResult, TaskResult};
+use purlin_protocol::run::{GraphResult, Outcome, TaskResult};
 use tower_lsp::lsp_types::MessageType;
 
 /// A result in words.
@@ -26,9 +26,8 @@ impl Outline {
 
     /// One line is a message. More are a list too.
     pub(crate) fn of_text(text: &str) -> Self {
-        let lines: Vec<_> = text.lines().map(str::to_owned).collect();
-        let summary = lines.first().cloned().unwrap_or_default();
-        Self { level: MessageType::INFO, summary, lines: if lines.len() > 1 { lines } else { Vec::new() } }
+        let mut lines = text.lines().map(str::to_owned);
+        Self { level: MessageType::INFO, summary: lines.next().unwrap_or_default(), lines: lines.collect() }
     }
 
     pub(crate) fn of_failure(failure: &Failure) -> Self {
@@ -37,16 +36,27 @@ impl Outline {
     }
 
     pub(crate) fn of_task(task: &TaskResult) -> Self {
-        let results = task.results.iter().flat_map(|result| Self::of_result(result).lines);
-        let lines = task.reply.lines().map(str::to_owned).chain(results).collect();
-        match &task.error {
-            Some(error) => Self { level: MessageType::ERROR, summary: error.message.clone(), lines },
-            None if task.command.is_some() => Self::of_text(&task.reply),
-            None => {
-                let summary =
-                    format!("the task is done, and changed {}.", counted(task.changed_files.len(), "file"));
-                Self { level: MessageType::INFO, summary, lines }
+        let changed = match task.changed_files.len() {
+            0 => String::new(),
+            files => format!(", and changed {}", counted(files, "file")),
+        };
+        let (level, summary) = match (&task.error, task.outcome) {
+            (Some(error), _) => (MessageType::ERROR, error.message.clone()),
+            (None, _) if task.command.is_some() => return Self::of_text(&task.reply),
+            (None, Outcome::NeedsReview) => {
+                (MessageType::WARNING, format!("the task left sites to review{changed}."))
             }
+            (None, _) => (MessageType::INFO, format!("the task is done{changed}.")),
+        };
+        let results = task.results.iter().flat_map(|result| Self::of_result(result).lines);
+        let findings = task.findings.iter().map(|it| format!("{}:{}:1: {}", it.path, it.line, it.message));
+        let files = task.changed_files.iter().map(|path| format!("{path}:1:1: changed"));
+        let mut places = results.chain(findings).chain(files).peekable();
+        let gap = (!task.reply.is_empty() && places.peek().is_some()).then(String::new);
+        Self {
+            level,
+            summary,
+            lines: task.reply.lines().map(str::to_owned).chain(gap).chain(places).collect(),
         }
     }
 

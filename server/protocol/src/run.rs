@@ -121,6 +121,10 @@ pub enum Event {
     Reasoning {
         text: String,
     },
+    /// A queued message, as the model is about to read it.
+    Heard {
+        text: String,
+    },
     /// How far the download of a model is, in bytes.
     Download {
         model: String,

@@ -7,7 +7,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { Readable, Writable } from "node:stream";
 
-const acp = await import(`${process.env.ACP_SDK}/node_modules/@agentclientprotocol/sdk/dist/v1/stable/acp.js`);
+const acp = await import(
+  `${process.env.ACP_SDK}/node_modules/@agentclientprotocol/sdk/dist/v1/stable/acp.js`
+);
 
 export const read = (path) => readFileSync(path, "utf8");
 
@@ -74,7 +76,10 @@ export class Editor {
   async prompt(prompt, ...answers) {
     Object.assign(this, { answers, updates: [], questions: [] });
     const blocks = typeof prompt === "string" ? [{ type: "text", text: prompt }] : prompt;
-    const response = await this.agent.request("session/prompt", { sessionId: this.sessionId, prompt: blocks });
+    const response = await this.agent.request("session/prompt", {
+      sessionId: this.sessionId,
+      prompt: blocks,
+    });
     assert.deepEqual(this.answers, [], "a question was not asked");
     return response;
   }

@@ -5,7 +5,8 @@ import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { Editor } from "./editor.mjs";
 
-const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+const PIXEL =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 let editor = await Editor.start();
 const { sessionId, modes } = await editor.open();
@@ -32,7 +33,10 @@ assert.equal(editor.ofKind("current_mode_update")[0].currentModeId, "ask");
 await setMode("yes");
 await editor.prompt("go on");
 assert(existsSync("made"));
-assert.equal(editor.ofKind("tool_call_update")[0].content[0].content.text, "````\n```\n[exit code 0]\n````\n");
+assert.equal(
+  editor.ofKind("tool_call_update")[0].content[0].content.text,
+  "````\n```\n[exit code 0]\n````\n",
+);
 
 onceItSpeaks(() => editor.agent.notify("session/cancel", { sessionId }));
 assert.equal((await editor.prompt("and then")).stopReason, "cancelled");

@@ -8,6 +8,11 @@ use crate::program::{PURLIN, run, succeed};
 
 /// Turns a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(90);
+/// How long a key is given to show its effect, before it is pressed again.
+const GLANCE: Duration = Duration::from_secs(3);
+
+/// The background of a menu's selected entry, in the default theme.
+const SELECTED: &str = "48;2;255;255;255m";
 
 pub struct Helix<'a> {
     project: &'a Awkward,
@@ -17,22 +22,29 @@ impl<'a> Helix<'a> {
     /// Returns once Purlin answers.
     pub fn open(project: &'a Awkward, file: &str) -> Self {
         succeed(project.command(PURLIN).args(["helix", "--write"]));
+        succeed(project.command("go").args(["telemetry", "off"]));
         let helix = Self { project };
         helix.tmux(&["new-session", "-d", "-x", "130", "-y", "30", "hx", file]);
         helix.tmux(&["set-option", "escape-time", "0"]);
         helix.see("NOR");
-        helix.until("Purlin starts", || {
-            helix.command("lsp-workspace-command purlin.cancel \"none\"");
-            helix.shows_soon("no task has the id")
-        });
+        helix.wait_for_purlin();
         helix
+    }
+
+    pub fn wait_for_purlin(&self) {
+        self.until("Purlin starts", || {
+            self.command("lsp-workspace-command purlin.cancel \"none\"");
+            self.shows_soon("no task has the id")
+        });
     }
 
     fn tmux_command(&self, arguments: &[&str]) -> std::process::Command {
         let inherited = std::env::var("PATH").unwrap();
         let path = format!("{}:{inherited}", Path::new(PURLIN).parent().unwrap().display());
         let mut tmux = self.project.command("tmux");
-        tmux.env("PATH", path).env("LANG", "C.UTF-8").env("TMPDIR", self.project.home());
+        tmux.env("PATH", path)
+            .envs([("LANG", "C.UTF-8"), ("COLORTERM", "truecolor")])
+            .env("TMPDIR", self.project.home());
         tmux.arg("-S").arg(self.project.home().join("tmux")).args(arguments);
         tmux
     }
@@ -64,23 +76,24 @@ impl<'a> Helix<'a> {
         self.press(&format!(":{line}\r"));
     }
 
+    pub fn go_to(&self, line: u32, column: u32) {
+        self.press(&format!("{line}gg{column}g|"));
+        self.see(&format!(" {line}:{column}\n"));
+    }
+
     /// Picks from the code action menu, which has the entries of the language's own server too.
     #[track_caller]
     pub fn choose(&self, title: &str) {
+        let coloured = || self.tmux(&["capture-pane", "-p", "-e"]);
+        let selected = |screen: &str| Some(screen.split_once(SELECTED)?.1.lines().next()?.to_owned());
+        self.press(" a");
+        self.until("a menu", || selected(&coloured()).is_some());
         self.until(title, || {
-            self.press(" a");
-            self.shows_soon(title) || {
-                self.tmux(&["send-keys", "Escape"]);
-                !self.shows_soon("") && false
-            }
-        });
-        let is_selected = |line: &str| line.split(title).next().is_some_and(|before| before.ends_with(SELECTED));
-        self.until("the entry is selected", || {
-            let coloured = self.tmux(&["capture-pane", "-p", "-e"]);
-            let is_there = coloured.lines().filter(|line| line.contains(title)).any(is_selected);
+            let entry = selected(&coloured());
+            let is_there = entry.as_ref().is_some_and(|entry| entry.contains(title));
             if !is_there {
                 self.tmux(&["send-keys", "Tab"]);
-                self.until("the menu moves", || self.tmux(&["capture-pane", "-p", "-e"]) != coloured);
+                poll(GLANCE, || selected(&coloured()) != entry);
             }
             is_there
         });
@@ -88,7 +101,7 @@ impl<'a> Helix<'a> {
     }
 
     fn shows_soon(&self, text: &str) -> bool {
-        poll(Duration::from_secs(3), || self.screen().contains(text))
+        poll(GLANCE, || self.screen().contains(text))
     }
 
     #[track_caller]
@@ -98,7 +111,11 @@ impl<'a> Helix<'a> {
 
     #[track_caller]
     pub fn until(&self, what: &str, condition: impl FnMut() -> bool) {
-        assert!(poll(PATIENCE, condition), "never saw {what}:\n{}", run(&mut self.tmux_command(&["capture-pane", "-p"])).stdout);
+        assert!(
+            poll(PATIENCE, condition),
+            "never saw {what}:\n{}",
+            run(&mut self.tmux_command(&["capture-pane", "-p"])).stdout
+        );
     }
 }
 

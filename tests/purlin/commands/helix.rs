@@ -61,7 +61,10 @@ fn the_users_servers_keys_and_comments_stay_and_a_second_run_changes_nothing() {
     ] {
         assert!(languages.contains(kept), "no {kept} in {languages}");
     }
-    assert!(["theme = \"nord\"", "r = \":reload\"", "purlin.allow"].iter().all(|it| config.contains(it)), "{config}");
+    assert!(
+        ["theme = \"nord\"", "r = \":reload\"", "purlin.allow"].iter().all(|it| config.contains(it)),
+        "{config}"
+    );
 
     let again = sandbox.run(&["helix", "--write", "--json"]).exits_with(0).json();
     assert_eq!([&again["files"][0]["changed"], &again["files"][1]["changed"]], [false, false]);
@@ -87,7 +90,11 @@ fn a_mistake_in_either_file_is_named_and_neither_is_written() {
     for (languages, config, cause) in [
         (LANGUAGES, "theme = nord\n", "config.toml: TOML parse error at line 1"),
         ("[language]\nname = \"go\"\n", CONFIG, "languages.toml: `language` is not a list of tables"),
-        ("[[language]]\nname = \"go\"\nlanguage-servers = \"gopls\"\n", CONFIG, "write `language-servers` as a list"),
+        (
+            "[[language]]\nname = \"go\"\nlanguage-servers = \"gopls\"\n",
+            CONFIG,
+            "write `language-servers` as a list",
+        ),
     ] {
         let sandbox = with_settings(languages, config);
         let said = sandbox.run(&["helix", "--write"]).exits_with(2).stderr;

@@ -83,6 +83,7 @@ fn a_message_queued_during_a_task_is_read_at_the_next_turn() {
         (editor.expect("purlin/approval"), json!({"runId": run["runId"], "text": "and this"}));
     editor.call("purlin/queue", message.clone());
     editor.answer(&question, json!({"decision": "allow"}));
+    assert_eq!(event(&mut editor, "heard")["text"], "and this");
     event(&mut editor, "finished");
 
     assert_eq!(model.requests()[1].messages_from("user"), [TASK, "and this"]);

@@ -133,3 +133,19 @@ fn affected_tests_come_with_their_command() {
         "reaches 1 test.\n\ntotal_test.go:5:6: test: function TestTotal\nrun: go test",
     );
 }
+
+#[test]
+fn a_text_left_empty_is_asked_for_and_a_new_server_replies_in_the_latest_conversation() {
+    let sandbox = shapes();
+    let (mut editor, _model) = start_with_model(&sandbox, json!({}), [Turn::say("It adds.")]);
+    editor.execute("purlin.ask", json!(["", "total.go", 3, 4]));
+    editor.fill_in("what is \"this\"\nfor");
+    event(&mut editor, "finished");
+
+    let (mut editor, model) = start_with_model(&sandbox, json!({}), [Turn::say("Yes.")]);
+    editor.execute("purlin.reply", json!(["is that all"]));
+    event(&mut editor, "finished");
+    let requests = model.requests();
+    assert!(requests[0].messages_from("user")[0].starts_with("what is \"this\"\nfor\n\n<file"));
+    assert_eq!(requests[0].messages_from("assistant"), ["It adds."]);
+}

@@ -18,8 +18,8 @@ fn every_format_takes_images_and_keeps_them_for_the_conversation() {
         ("ollama:vision", r#""images":["/9j/","#, PNG_BASE64),
         ("openrouter:m", r#""image_url":{"url":"data:image/jpeg;base64,/9j/"}"#, "data:image/png"),
         ("gpt", r#""image_url":"data:image/jpeg;base64,/9j/""#, "data:image/png"),
-        ("sonnet", r#"{"data":"/9j/","media_type":"image/jpeg","type":"base64"}"#, "image/png"),
-        ("gemini", r#""inlineData":{"data":"/9j/","mimeType":"image/jpeg"}"#, "image/png"),
+        ("sonnet", r#"{"type":"base64","media_type":"image/jpeg","data":"/9j/"}"#, "image/png"),
+        ("gemini", r#""inlineData":{"mimeType":"image/jpeg","data":"/9j/"}"#, "image/png"),
     ] {
         let (sandbox, model) = (with_pictures(), ScriptedModel::start([done(), done()]));
         let arguments = ["--model", spec, "--image", "../really a jpeg.png"];

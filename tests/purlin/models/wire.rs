@@ -87,7 +87,7 @@ fn a_conversation_goes_on_with_another_vendor_and_each_gets_only_its_own_reasoni
         }
     }
     assert_eq!(sent(&model.requests()[14]).matches("skip_thought_signature_validator").count(), 4);
-    assert_has(sent(&model.requests()[12]), r#"{"content":"All done.","role":"assistant","type":"message"}"#);
+    assert_has(sent(&model.requests()[12]), r#"{"type":"message","role":"assistant","content":"All done."}"#);
 }
 
 #[test]

@@ -23,7 +23,9 @@ impl Graph {
                 }
                 Selector::Offset { path, offset } => {
                     let file = self.source_file(path)?;
-                    by_place(selector, file, Some(*offset), file.document().position(*offset).line)?
+                    let position = file.document().position(*offset);
+                    let for_people = Selector::Position { path: path.clone(), position };
+                    by_place(&for_people, file, Some(*offset), position.line)?
                 }
             };
             let symbol = declaration_at(binder, occurrence)?.symbol();

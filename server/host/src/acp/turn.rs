@@ -173,7 +173,7 @@ impl Turn {
                 progress.result = Some(*result);
                 return None;
             }
-            Event::Download { .. } | Event::FilesChanged { .. } => return None,
+            Event::Download { .. } | Event::FilesChanged { .. } | Event::Heard { .. } => return None,
         })
     }
 }

@@ -9,8 +9,8 @@ use purlin_protocol::actions::Input;
 use purlin_protocol::failure::Failure;
 use purlin_workspace::{Questions, Subject};
 use serde_json::{Value, json};
-pub(super) use tasks::EDIT_PREFIX;
 use tasks::Place;
+pub(super) use tasks::{ASK_TITLE, EDIT_PREFIX, EDIT_TITLE};
 use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionParams, CodeActionTriggerKind, Command};
 
 use super::commands::{AFFECTED_TESTS, RENAME};

@@ -11,8 +11,8 @@ use purlin_protocol::run::{CancelParams, Focus, RunParams};
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::request::Request;
 
-use super::actions::{EDIT_PREFIX, new_name_input};
-use super::commands::{EDIT, RENAME};
+use super::actions::{ASK_TITLE, EDIT_PREFIX, EDIT_TITLE, new_name_input};
+use super::commands::{ASK, EDIT, RENAME, RENAME_PLAN, REPLY, RUN};
 use super::failure::usage;
 use super::methods::Call;
 use super::plans::PlanRequest;
@@ -103,6 +103,20 @@ pub(super) fn missing_input(command: &str, argument: &Value) -> Option<Input> {
     let input =
         serde_json::from_value(argument.get("input").cloned().unwrap_or_default()).ok().or_else(for_a_cursor);
     input.filter(|input: &Input| argument.get(&input.field).is_none())
+}
+
+/// The same for typed values, whose first is left empty to be asked for in a document, where it needs no escapes.
+pub(super) fn missing_text(command: &str, arguments: &[Value]) -> Option<Input> {
+    let title = match command {
+        _ if arguments.first()?.as_str()? != "" => return None,
+        RENAME | RENAME_PLAN => "The new name",
+        ASK => ASK_TITLE,
+        EDIT => EDIT_TITLE,
+        RUN => "The task",
+        REPLY => "Reply",
+        _ => return None,
+    };
+    Some(Input { title: title.into(), ..Input::default() })
 }
 
 fn text(arguments: &[Value]) -> Option<String> {

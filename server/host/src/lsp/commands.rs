@@ -34,6 +34,8 @@ pub(super) const SHOW: &str = "purlin.show";
 pub(super) const TICK: &str = "purlin.tick";
 const CANCEL: &str = "purlin.cancel";
 pub(super) const RENAME: &str = "purlin.rename";
+pub(super) const RENAME_PLAN: &str = "purlin.renamePlan";
+pub(super) const RUN: &str = "purlin.run";
 
 pub(super) fn names() -> Vec<String> {
     let own = [AFFECTED_TESTS, ALLOW, ALWAYS, ASK, DENY, EDIT, REPLY, SHOW, TICK];
@@ -48,6 +50,11 @@ impl Session {
             && let Some(input) = arguments::missing_input(&command, argument)
         {
             let asking = self.clone().ask_and_execute(command, argument.clone(), input);
+            tokio::spawn(self.closed.clone().run_until_cancelled_owned(asking));
+            return Ok(Answer::Nothing);
+        }
+        if let Some(input) = arguments::missing_text(&command, &arguments) {
+            let asking = self.clone().fill_in_and_execute(command, arguments, input);
             tokio::spawn(self.closed.clone().run_until_cancelled_owned(asking));
             return Ok(Answer::Nothing);
         }
@@ -80,6 +87,12 @@ impl Session {
             _ => self.execute_quietly(&command, &[argument], None).await,
         };
         self.present_outcome(&command, &outcome);
+    }
+
+    async fn fill_in_and_execute(self: Arc<Self>, command: String, mut arguments: Vec<Value>, input: Input) {
+        let Some(text) = self.desk.prompt(&input).await else { return };
+        arguments[0] = text.into();
+        self.present_outcome(&command, &self.execute_quietly(&command, &arguments, None).await);
     }
 
     async fn execute_quietly(

@@ -102,15 +102,26 @@ impl Session {
         Ok(response)
     }
 
-    /// Says more in the conversation that a command last began: to its task, or as its next.
+    /// Says more in the conversation that a command last began, else in the project's latest: to its task, or as
+    /// its next.
     pub(super) async fn reply(self: &Arc<Self>, text: String) -> Result<Answer, Failure> {
         let last = lock(&self.last_task).clone();
-        let RunResponse { run_id, session_id } =
-            last.ok_or_else(|| refused("there is nothing to reply to; start a task with purlin.run"))?;
-        if self.runs.queue(QueueParams { run_id, text: text.clone() }).is_ok() {
-            self.editor.show(MessageType::INFO, "the model will read that at its next turn.");
-            return Ok(Answer::Nothing);
-        }
+        let session_id = match last {
+            Some(RunResponse { run_id, session_id }) => {
+                if self.runs.queue(QueueParams { run_id, text: text.clone() }).is_ok() {
+                    self.editor.show(MessageType::INFO, "the model will read that at its next turn.");
+                    return Ok(Answer::Nothing);
+                }
+                session_id
+            }
+            None => {
+                let stored = self.blocking(|session| session.project.agent().sessions()).await?.sessions;
+                let latest = stored.into_iter().next();
+                latest
+                    .ok_or_else(|| refused("there is nothing to reply to; start a task with purlin.run"))?
+                    .id
+            }
+        };
         let params = RunParams { task: text, session_id: Some(session_id), ..RunParams::default() };
         self.start_run(params, Audience::Person).await.map(Answer::Run)
     }

@@ -10,10 +10,12 @@ use serde_json::json;
 use tower_lsp::lsp_types::{CodeAction, CodeActionKind, Diagnostic, DiagnosticSeverity, Range};
 
 use super::action;
+use crate::lsp::commands::RUN;
 
 /// It makes a terse instruction, such as "shorter", into a task that has to change something.
 pub(in crate::lsp) const EDIT_PREFIX: &str = "Edit this code: ";
-const RUN: &str = "purlin.run";
+pub(in crate::lsp) const ASK_TITLE: &str = "Ask about this code";
+pub(in crate::lsp) const EDIT_TITLE: &str = "How to change this code";
 const MARKER: &str = "@purlin ";
 /// What a comment's opening may end with, in any language.
 const COMMENT_SIGNS: [char; 6] = ['/', '#', '*', '-', ';', '!'];
@@ -73,10 +75,8 @@ impl Place {
                 format!("Write tests for `{}`, in the style of this project's tests, and run them.", it.name);
             action("Write tests for this", RUN, json!({"task": task, "focus": focus}))
         });
-        let typed = [
-            asking("Ask about this", "Ask about this code", ""),
-            asking("Edit this...", "How to change this code", EDIT_PREFIX),
-        ];
+        let typed =
+            [asking("Ask about this", ASK_TITLE, ""), asking("Edit this...", EDIT_TITLE, EDIT_PREFIX)];
         typed.into_iter().chain(tests).collect()
     }
 
@@ -98,8 +98,7 @@ impl Place {
         };
         let focus = Focus { diagnostics: faults.iter().map(said).collect(), ..self.focus(self.lines()) };
         let task = format!("Fix this diagnostic: {}", head(first, MAX_QUOTED_BYTES));
-        let fix = action("Fix this diagnostic", RUN, json!({"task": task, "focus": [focus]}));
-        Some(CodeAction { kind: Some(CodeActionKind::QUICKFIX), ..fix })
+        Some(foremost(action("Fix this diagnostic", RUN, json!({"task": task, "focus": [focus]}))))
     }
 
     /// The task runs on through the lines that open as its own does. It is about the function around or below it.
@@ -118,10 +117,12 @@ impl Place {
             .filter(|it| !it.is_empty())?;
         let function = self.function_at(first).or_else(|| self.function_at(last + 1));
         let (start, end) = function.map_or((first, last), |it| self.extent(it));
-        Some(action(
-            "Run this comment",
-            RUN,
-            json!({"task": task, "focus": [self.focus((start.min(first), end))]}),
-        ))
+        let focus = [self.focus((start.min(first), end))];
+        Some(foremost(action("Run this comment", RUN, json!({"task": task, "focus": focus}))))
     }
+}
+
+/// Menus put quick fixes first.
+fn foremost(action: CodeAction) -> CodeAction {
+    CodeAction { kind: Some(CodeActionKind::QUICKFIX), ..action }
 }

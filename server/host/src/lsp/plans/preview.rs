@@ -113,7 +113,11 @@ impl Session {
         }
         for file in doubtful.chunk_by(|above, below| above.path == below.path) {
             list.begin_group("");
-            file.iter().for_each(|site| list.add_item(&format!("[?] {}", site_line(site)), false));
+            for site in file {
+                // On a line of its own, where a long line of code cannot push it off the screen.
+                let cause = site.explanation.as_deref().unwrap_or_default();
+                list.add_item(&format!("[?] {}: {}\n    {cause}", site.place(), site.text), false);
+            }
         }
         for gap in &plan.references.coverage.gaps {
             list.add_text(&format!("{}:{}:1: not seen: {}", gap.path, gap.line.unwrap_or(1), gap.message));
