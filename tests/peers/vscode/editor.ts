@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
-import { processesOf, required, type Settings, startCodeServer, writeSettings } from "./processes.ts";
+import { killIfAlive, processesOf, required, startCodeServer } from "./processes.ts";
 
 const PATIENCE_MS = 120_000;
 const POLL_MS = 100;
@@ -15,15 +15,12 @@ const CHROMIUM_FLAGS = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-interface Options {
-  settings?: Settings;
-  asksForTrust?: boolean;
-}
-
 /** Opens the working folder and plays `script` there. A failure leaves a screenshot at $SCREENSHOT. */
-export async function play(script: (editor: Editor) => Promise<void>, options: Options = {}): Promise<never> {
-  writeSettings({ "purlin.path": required("PURLIN_BINARY"), ...options.settings });
-  const { address, pid } = await startCodeServer(options.asksForTrust ?? false);
+export async function play(
+  script: (editor: Editor) => Promise<void>,
+  { asksForTrust = false } = {},
+): Promise<never> {
+  const { address, pid } = await startCodeServer(asksForTrust);
   const browser = await chromium.launch({ executablePath: "/usr/bin/chromium", args: CHROMIUM_FLAGS });
   const page = await browser.newPage({ viewport: { width: 1200, height: 760 } });
   page.setDefaultTimeout(PATIENCE_MS);
@@ -77,10 +74,18 @@ export class Editor {
     this.status = page.locator(".statusbar-item[id^='purlin.purlin.purlin']");
   }
 
-  /** The ids of the editor's `purlin` processes, or of its others. */
-  processes(which: "servers" | "others"): number[] {
-    const isWanted = (name: string) => (name === "purlin") === (which === "servers");
-    return processesOf(this.group).flatMap(({ pid, name }) => (isWanted(name) ? [pid] : []));
+  servers(): number[] {
+    return processesOf(this.group).flatMap(({ pid, name }) => (name === "purlin" ? [pid] : []));
+  }
+
+  /** Kills every process of the editor's own, and so gives none of them the time to stop a server. */
+  kill(): void {
+    for (const { pid, name } of processesOf(this.group)) if (name !== "purlin") killIfAlive(pid);
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+    await this.status.waitFor();
   }
 
   async command(title: string): Promise<void> {
@@ -125,6 +130,8 @@ export class Editor {
   }
 
   async codeAction(title: string): Promise<void> {
+    // The bulb shows that the server has started.
+    await this.page.locator(".lightBulbWidget:visible, .codicon-gutter-lightbulb").first().waitFor();
     await this.page.keyboard.press("Control+.");
     const menu = this.page.locator(".action-widget").first();
     const focused = menu.locator(".focused", { hasText: title });
@@ -150,7 +157,7 @@ export class Editor {
   }
 
   notification(text: string): Locator {
-    return this.page.locator(".notification-toast", { hasText: text });
+    return this.page.locator(".notification-list-item:visible", { hasText: text });
   }
 
   row(text: string): Locator {

@@ -8,10 +8,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
-export type Settings = Record<string, unknown>;
-
 const DATA = join(homedir(), "code-server");
-const SETTINGS: Settings = {
+const SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.acceptSuggestionOnCommitCharacter": false,
   "editor.minimap.enabled": false,
@@ -25,6 +23,7 @@ const SETTINGS: Settings = {
   "telemetry.telemetryLevel": "off",
   "update.mode": "none",
   "workbench.enableExperiments": false,
+  "workbench.quickOpen.closeOnFocusLost": false,
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -34,13 +33,16 @@ export function required(variable: string): string {
   return process.env[variable] ?? assert.fail(`${variable} is not set; run tests/peers/run`);
 }
 
-export function writeSettings(settings: Settings): void {
-  mkdirSync(join(DATA, "User"), { recursive: true });
-  writeFileSync(join(DATA, "User", "settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+function writeSettings(scope: "User" | "Machine", settings: Record<string, unknown>): void {
+  mkdirSync(join(DATA, scope), { recursive: true });
+  writeFileSync(join(DATA, scope, "settings.json"), JSON.stringify(settings));
 }
 
 /** It and all that it starts end with this script. */
 export async function startCodeServer(asksForTrust: boolean): Promise<{ address: string; pid: number }> {
+  writeSettings("User", SETTINGS);
+  // A remote window does not take this one from the user's settings.
+  writeSettings("Machine", { "purlin.path": required("PURLIN_BINARY") });
   const common = [
     join(required("CODE_SERVER"), "share/code-server/out/node/entry.js"),
     `--user-data-dir=${DATA}`,
@@ -59,9 +61,7 @@ export async function startCodeServer(asksForTrust: boolean): Promise<{ address:
   });
   await once(child, "spawn");
   const pid = child.pid ?? assert.fail("code-server has no process");
-  process.on("exit", () => {
-    if (processesOf(pid).length > 0) process.kill(-pid, "SIGKILL");
-  });
+  process.on("exit", () => killIfAlive(-pid));
   for await (const line of createInterface(child.stdout)) {
     const address = /HTTP server listening on (\S+)/.exec(line)?.[1];
     if (!address) continue;
@@ -69,6 +69,14 @@ export async function startCodeServer(asksForTrust: boolean): Promise<{ address:
     return { address, pid };
   }
   assert.fail("code-server ended before it listened");
+}
+
+export function killIfAlive(pid: number): void {
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
+  }
 }
 
 /** The living processes of a group. */

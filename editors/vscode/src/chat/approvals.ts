@@ -32,7 +32,7 @@ export class Approvals {
     const files = (approval.kind === "edit" ? approval.files : undefined) ?? [];
     const card = transcript.add<ApprovalCard>({
       kind: "approval",
-      title,
+      title: approval.kind === "command" ? title.replace(`\`${approval.command}\``, "this command") : title,
       reason,
       always,
       detail: files.length > 0 ? undefined : detailOf(approval),

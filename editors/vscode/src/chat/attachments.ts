@@ -13,9 +13,9 @@ export class Attachments {
   /** A selection is attached unless it is taken off. A whole file is only offered. */
   list(folder: vscode.Uri): Attachment[] {
     const focus = lookedAt(folder);
-    const about = JSON.stringify([focus?.path, focus?.line, focus?.endLine]);
-    if (about !== this.choices.about) this.choices = { about };
     if (!focus) return [];
+    const about = JSON.stringify([focus.path, focus.line, focus.endLine]);
+    if (about !== this.choices.about) this.choices = { about };
     const { line, diagnostics = [] } = focus;
     const { code = line !== undefined, problems = true } = this.choices;
     const attachments: Attachment[] = [{ kind: "code", label: focusLabel(focus), isIncluded: code }];

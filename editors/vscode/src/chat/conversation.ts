@@ -1,6 +1,7 @@
 // The conversation of one workspace folder: its running task, and those that wait their turn.
 
 import type * as vscode from "vscode";
+import { ResponseError } from "vscode-languageclient";
 import type { Ending, RunEvent, Task } from "../protocol/tasks";
 import type { Server } from "../server/server";
 import { focusLabel, messageOf } from "../wording";
@@ -18,12 +19,14 @@ export interface Observer {
 interface Run {
   id?: string;
   isStopping?: boolean;
+  /** What the server holds for the model's next turn. */
+  queued: string[];
 }
 
 export class Conversation {
   readonly transcript = new Transcript((entry) => this.observer.changed(this, entry ? [entry] : "all"));
-  waiting: Task[] = [];
   model: string | null | undefined;
+  private waiting: Task[] = [];
   private run: Run | undefined;
   private loading = Promise.resolve();
 
@@ -45,6 +48,10 @@ export class Conversation {
     return this.run !== undefined;
   }
 
+  get upcoming(): string[] {
+    return [...(this.run?.queued ?? []), ...this.waiting.map(({ task }) => task)];
+  }
+
   owns(runId: string): boolean {
     return this.run?.id === runId;
   }
@@ -56,7 +63,7 @@ export class Conversation {
       this.observer.changed(this, []);
       return;
     }
-    const run: Run = {};
+    const run: Run = { queued: [] };
     this.run = run;
     await this.loading;
     this.transcript.beginTask(withoutKey(task.task), (task.focus ?? []).map(focusLabel));
@@ -73,12 +80,14 @@ export class Conversation {
 
   /** What the user types: a task, or during one a message for the model's next turn. */
   async send(task: Task): Promise<void> {
-    const runId = this.run?.id;
-    if (runId === undefined || task.task.startsWith("/") || task.focus?.length) return this.start(task);
+    const { run } = this;
+    if (run?.id === undefined || task.task.startsWith("/") || task.focus?.length) return this.start(task);
+    run.queued.push(task.task);
+    this.observer.changed(this, []);
     try {
-      await this.server.request("purlin/queue", this.folder, { runId, text: task.task });
-      this.transcript.add({ kind: "user", text: task.task, attached: [], isQueued: true });
+      await this.server.request("purlin/queue", this.folder, { runId: run.id, text: task.task });
     } catch {
+      run.queued.pop();
       await this.start(task);
     }
   }
@@ -91,6 +100,7 @@ export class Conversation {
 
   hear(event: RunEvent): void {
     this.transcript.record(event);
+    if (event.kind === "heard") this.run?.queued.shift();
     if (event.kind === "finished") this.finish(event);
   }
 
@@ -98,6 +108,7 @@ export class Conversation {
   abandon(reason: string): void {
     if (!this.run) return;
     this.transcript.add({ kind: "notice", text: reason, level: "error" });
+    this.waiting.unshift(...this.run.queued.map((task) => ({ task })));
     this.end(false);
   }
 
@@ -133,8 +144,10 @@ export class Conversation {
   private load(session: string): void {
     this.loading = this.server.request("purlin/session", this.folder, { session }).then(
       (stored) => this.transcript.replace(stored),
-      // One that had no task was never stored. The next task starts afresh, and the history has the others.
-      () => this.remember(undefined),
+      (error: unknown) => {
+        // One that had no task was never stored. A server that has failed says nothing about that.
+        if (error instanceof ResponseError && error.data) this.remember(undefined);
+      },
     );
   }
 

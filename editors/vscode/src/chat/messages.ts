@@ -9,8 +9,10 @@ export interface ToolCall {
   kind: "tool";
   tool: string;
   subject: string;
-  state: "running" | "done" | "failed";
-  error?: string;
+  /** A stored conversation does not say whether a call failed. */
+  state: "running" | "done" | "failed" | "stored";
+  /** The error, or what a stored call told the model. */
+  answer?: string;
 }
 
 export interface ChangedFile {
@@ -34,11 +36,11 @@ export interface ApprovalCard {
 }
 
 export type Content =
-  | { kind: "user"; text: string; attached: string[]; isQueued?: boolean }
+  | { kind: "user"; text: string; attached: string[] }
   | { kind: "reply"; text: string; format: "markdown" | "plain" | "columns" }
   | { kind: "reasoning"; text: string }
   | { kind: "steps"; steps: Step[] }
-  | { kind: "result"; outline: Outline }
+  | { kind: "result"; outline: Outline; isAnswer: boolean }
   | { kind: "output"; command: string; exitCode: number | null; output: string }
   | { kind: "download"; model: string; done: number; total: number }
   | { kind: "notice"; text: string; level: "info" | "warning" | "error" }
@@ -66,7 +68,7 @@ export interface Surroundings {
   /** The folder's name, if the workspace has several. */
   folder?: string;
   attachments: Attachment[];
-  /** Tasks that will start when the running one has ended. */
+  /** Messages for the model's next turn, then tasks that will start when the running one has ended. */
   waiting: string[];
 }
 

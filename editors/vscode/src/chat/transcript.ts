@@ -4,6 +4,9 @@ import { outlineOf } from "../graph/outline";
 import type { RunEvent, StoredSession } from "../protocol/tasks";
 import type { Content, Entry, ToolCall } from "./messages";
 
+/** Its calls are not shown, since the list of steps speaks for itself. */
+const STEPS_TOOL = "update_steps";
+
 let lastId = 0;
 
 export class Transcript {
@@ -30,9 +33,13 @@ export class Transcript {
   replace(stored?: StoredSession): void {
     this.entries = [];
     this.taskStart = 0;
-    for (const { role, text } of stored?.messages ?? []) {
+    for (const { role, text, title = "" } of stored?.messages ?? []) {
       if (role === "user") this.add({ kind: "user", text, attached: [] });
-      if (role === "assistant") this.add({ kind: "reply", text, format: "markdown" });
+      if (role === "assistant" && text.trim()) this.add({ kind: "reply", text, format: "markdown" });
+      if (role === "tool" && title !== STEPS_TOOL) {
+        const [tool = "", ...words] = title.split(" ");
+        this.add({ kind: "tool", tool, subject: words.join(" "), state: "stored", answer: text });
+      }
     }
     if (stored?.steps.length) this.add({ kind: "steps", steps: stored.steps });
     this.onChange();
@@ -65,21 +72,24 @@ export class Transcript {
         if (last?.kind === "reasoning") this.amend(last, { text: last.text + event.text });
         else this.add({ kind: "reasoning", text: event.text });
         break;
+      case "heard":
+        this.add({ kind: "user", text: event.text, attached: [] });
+        break;
       case "download":
         if (last?.kind === "download") this.amend(last, event);
         else this.add(event);
         break;
       case "toolStarted": {
         const { callId, tool, subject } = event;
-        // The list of steps speaks for itself.
-        if (tool !== "update_steps")
+        if (tool !== STEPS_TOOL)
           this.calls.set(callId, this.add<ToolCall>({ kind: "tool", tool, subject, state: "running" }));
         break;
       }
       case "toolFinished": {
         const call = this.calls.get(event.callId);
         this.calls.delete(event.callId);
-        if (call) this.amend(call, event.error ? { state: "failed", error: event.error } : { state: "done" });
+        if (call)
+          this.amend(call, event.error ? { state: "failed", answer: event.error } : { state: "done" });
         break;
       }
       case "steps": {
@@ -90,7 +100,7 @@ export class Transcript {
       }
       case "result": {
         const outline = outlineOf(event.result);
-        if (outline) this.add({ kind: "result", outline });
+        if (outline) this.add({ kind: "result", outline, isAnswer: !this.hasModel });
         break;
       }
       case "commandFinished":

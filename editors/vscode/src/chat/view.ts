@@ -90,7 +90,7 @@ export class ChatView implements vscode.WebviewViewProvider {
       model: conversation?.model,
       folder: hasChoice ? vscode.workspace.getWorkspaceFolder(conversation.folder)?.name : undefined,
       attachments: conversation ? this.attachments.list(conversation.folder) : [],
-      waiting: conversation?.waiting.map(({ task }) => task) ?? [],
+      waiting: conversation?.upcoming ?? [],
     };
   }
 

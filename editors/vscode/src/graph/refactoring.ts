@@ -4,14 +4,16 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest, type WorkspaceEdit } from "vscode-languageclient";
 import { notify } from "../editor/notifications";
 import { uriOf } from "../editor/places";
-import type { Plan } from "../protocol/reports";
+import type { Plan, Site } from "../protocol/reports";
 import type { Subject } from "../protocol/requests";
 import { save } from "../server/buffers";
 import type { Client } from "../server/client";
 import type { Server } from "../server/server";
-import { sentence } from "../wording";
+import { count, sentence } from "../wording";
 import { outlineOf } from "./outline";
 import type { ResultTree } from "./tree";
+
+const LISTED_CAUSES = 3;
 
 export interface Refactoring {
   kind: "rename" | "signature";
@@ -34,7 +36,9 @@ export async function refactor(server: Server, tree: ResultTree, refactoring: Re
     await showPlan();
     return;
   }
-  const hasDoubts = plan.sites.some((site) => site.verdict !== "resolved");
+  const doubts = plan.sites.filter((site) => site.verdict !== "resolved");
+  const hasDoubts = plan.preview && doubts.length > 0;
+  if (hasDoubts) void explainDoubts(doubts);
   const isApplied =
     plan.preview && (wantsPreview || hasDoubts)
       ? await preview(client, plan.preview)
@@ -54,6 +58,15 @@ async function apply(
     await save(changedFiles.map((path) => uriOf(folder, path)));
   }
   return applied;
+}
+
+/** The preview opens grouped by file, where a cause shows only on hover. */
+async function explainDoubts(doubts: Site[]): Promise<void> {
+  const causes = [...new Set(doubts.map((site) => site.explanation))].slice(0, LISTED_CAUSES).join("; ");
+  const text = `${count(doubts.length, "doubtful site")} left unticked: ${causes}.`;
+  if (await notify("info", text, "Group by Cause")) {
+    await vscode.commands.executeCommand("refactorPreview.groupByType");
+  }
 }
 
 async function preview(client: Client, planned: WorkspaceEdit): Promise<boolean> {

@@ -25,14 +25,15 @@ export class ResultTree implements vscode.TreeDataProvider<Node> {
       );
     return vscode.Disposable.from(
       vscode.window.createTreeView("purlin.results", { treeDataProvider: this, showCollapseAll: true }),
-      vscode.commands.registerCommand("purlin.results.clear", () => this.replace(undefined)),
       onRow("purlin.results.open", ({ place }, folder) => place && goTo(folder, place, true)),
       onRow("purlin.results.run", ({ label }, folder) => runInTerminal(label, folder)),
     );
   }
 
   async show(outline: Outline, folder: vscode.Uri): Promise<void> {
-    await this.replace({ outline, folder });
+    this.shown = { outline, folder };
+    this.changes.fire();
+    await vscode.commands.executeCommand("setContext", "purlin.hasResults", true);
     await vscode.commands.executeCommand("purlin.results.focus");
   }
 
@@ -43,12 +44,6 @@ export class ResultTree implements vscode.TreeDataProvider<Node> {
 
   getTreeItem(node: Node): vscode.TreeItem {
     return "groups" in node ? outlineItem(node) : "rows" in node ? groupItem(node) : rowItem(node);
-  }
-
-  private async replace(shown: typeof this.shown): Promise<void> {
-    this.shown = shown;
-    this.changes.fire();
-    await vscode.commands.executeCommand("setContext", "purlin.hasResults", shown !== undefined);
   }
 }
 

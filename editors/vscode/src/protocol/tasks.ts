@@ -39,7 +39,7 @@ export interface Ending {
 
 export type RunEvent = { runId: string } & (
   | { kind: "started"; model: string | null }
-  | { kind: "text" | "reasoning"; text: string }
+  | { kind: "text" | "reasoning" | "heard"; text: string }
   | { kind: "download"; model: string; done: number; total: number }
   | { kind: "toolStarted"; callId: string; tool: string; subject: string }
   | { kind: "toolFinished"; callId: string; error: string | null }
@@ -113,7 +113,7 @@ export interface SessionSummary {
 
 export interface StoredSession {
   session: SessionSummary;
-  messages: { role: "user" | "assistant" | "tool" | "harness"; text: string }[];
+  messages: { role: "user" | "assistant" | "tool" | "harness"; text: string; title?: string }[];
   steps: Step[];
 }
 

@@ -11,6 +11,7 @@ import {
   ShowMessageNotification,
 } from "vscode-languageclient/node";
 import { notify } from "../editor/notifications";
+import { sentence } from "../wording";
 
 const SWITCHES = ["standalone", "callerLenses", "deadCodeHints", "verifyWarnings"];
 
@@ -49,7 +50,7 @@ export class Client extends LanguageClient {
     this.onNotification(ShowMessageNotification.type, ({ type, message }) => {
       void notify(
         type === MessageType.Error ? "error" : type === MessageType.Warning ? "warning" : "info",
-        message,
+        sentence(message),
       );
     });
   }

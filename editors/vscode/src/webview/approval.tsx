@@ -1,10 +1,10 @@
 // A question before an edit, a command or a fetch. An edit can be taken in part, by file and by hunk.
 
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { ApprovalCard, ChangedFile, Entry } from "../chat/messages";
 import type { Decision, Hunk } from "../protocol/tasks";
 import { sentence } from "../wording";
-import { Fold, Icon, IconButton, revealed } from "./controls";
+import { Fold, Icon, IconButton, Quoting, revealed } from "./controls";
 import { Diff } from "./diff";
 import { post } from "./extension";
 
@@ -53,9 +53,13 @@ export function Approval({ card }: Props) {
   return (
     <section class="card approval waiting" role="group" aria-label={title}>
       <h3 class="line">
-        <Icon name="shield" /> {revealed(title)}?
+        <Icon name="shield" /> <span>{revealed(title)}?</span>
       </h3>
-      {reason && <p class="reason">{sentence(reason)}</p>}
+      {reason && (
+        <p class="reason">
+          <Quoting text={sentence(reason)} />
+        </p>
+      )}
       {body}
       <Answer card={card} share={share} isEmpty={hunks > 0 && rejected.length === hunks} />
     </section>
@@ -66,6 +70,13 @@ function Answer({ card, share, isEmpty }: Props & { share: string | undefined; i
   const { id, always } = card;
   const [comment, setComment] = useState(card.comment);
   const decide = (decision: Decision) => () => post({ kind: "decide", id, decision });
+  useLayoutEffect(() => {
+    const listener = (event: KeyboardEvent) => {
+      if (meansAllow(event) && !isEmpty) post({ kind: "decide", id, decision: "allow" });
+    };
+    window.addEventListener("keydown", listener, true);
+    return () => window.removeEventListener("keydown", listener, true);
+  }, [id, isEmpty]);
   return (
     <div class="answer">
       <input
@@ -78,7 +89,7 @@ function Answer({ card, share, isEmpty }: Props & { share: string | undefined; i
           post({ kind: "comment", id, text: value });
         }}
       />
-      <button class="primary" disabled={isEmpty} onClick={decide("allow")}>
+      <button class="primary" title="Ctrl+Enter" disabled={isEmpty} onClick={decide("allow")}>
         Allow{share && ` ${share}`}
       </button>
       <button class="secondary" onClick={decide("deny")}>
@@ -86,11 +97,17 @@ function Answer({ card, share, isEmpty }: Props & { share: string | undefined; i
       </button>
       {always && !share && (
         <button class="link always" onClick={decide("always")}>
-          Always allow {revealed(always)}
+          Always allow <Quoting text={revealed(always)} />
         </button>
       )}
     </div>
   );
+}
+
+/** Not a key that is held down, nor one that sends a message. */
+function meansAllow({ key, ctrlKey, metaKey, repeat, target }: KeyboardEvent): boolean {
+  const isSending = target instanceof HTMLTextAreaElement && target.value !== "";
+  return key === "Enter" && (ctrlKey || metaKey) && !repeat && !isSending;
 }
 
 function File({ card, file, isOneOfMany }: Props & { file: ChangedFile; isOneOfMany: boolean }) {

@@ -96,7 +96,7 @@ export function Composer(surroundings: Surroundings) {
           aria-label="Task"
           aria-controls="suggestions"
           aria-activedescendant={suggestions.length > 0 ? `suggestion-${selected ?? 0}` : undefined}
-          placeholder={isRunning ? "Add to the running task" : "Describe a task, or type / for commands"}
+          placeholder={isRunning ? "Add to the running task" : "A task, or / for commands"}
           onInput={({ currentTarget }) => type(currentTarget.value)}
           onKeyDown={(event) => {
             if (!event.shiftKey && !event.isComposing && press(event.key)) event.preventDefault();

@@ -29,6 +29,14 @@ export function PlaceLink({ place }: { place: Place }) {
   );
 }
 
+/** The server puts names and commands in backticks. */
+export function Quoting({ text }: { text: string }) {
+  const parts = text.split(/`([^`]+)`/);
+  return (
+    <span>{parts.map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part))}</span>
+  );
+}
+
 interface FoldProps {
   class: string;
   summary: ComponentChildren;

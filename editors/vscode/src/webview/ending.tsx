@@ -2,7 +2,7 @@
 
 import type { Ending } from "../protocol/tasks";
 import { count, sentence } from "../wording";
-import { Icon, PlaceLink } from "./controls";
+import { Icon, PlaceLink, Quoting } from "./controls";
 import { post } from "./extension";
 
 const LISTED_FILES = 12;
@@ -32,12 +32,12 @@ export function Summary({ ending }: { ending: Ending }) {
     <footer class="ending" data-outcome={outcome}>
       {error && !isExpected && (
         <p class="line notice error">
-          <Icon name="error" /> {sentence(error.message)}
+          <Icon name="error" /> <Quoting text={sentence(error.message)} />
         </p>
       )}
       {findings.map((finding, index) => (
         <p key={index}>
-          <PlaceLink place={finding} /> {finding.message}
+          <PlaceLink place={finding} /> <Quoting text={finding.message} />
         </p>
       ))}
       {flags.length > 0 && (

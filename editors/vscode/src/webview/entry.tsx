@@ -3,13 +3,14 @@
 import type { Entry, ToolCall } from "../chat/messages";
 import { sentence } from "../wording";
 import { Approval } from "./approval";
-import { Fold, Icon, Spinner } from "./controls";
+import { Fold, Icon, Quoting, Spinner } from "./controls";
 import { Summary } from "./ending";
 import { Markdown } from "./markdown";
 import { Result } from "./result";
 
 const STEP_ICONS = { pending: "circle-large-outline", active: "arrow-circle-right", done: "pass-filled" };
 const TOOL_VERBS: Partial<Record<string, string>> = {
+  attached: "Read",
   read_file: "Read",
   edit_file: "Edit",
   write_file: "Write",
@@ -27,7 +28,6 @@ export function EntryView({ entry }: { entry: Entry }) {
       return (
         <section class="user">
           <p>{entry.text}</p>
-          {entry.isQueued && <small>Queued for the model's next turn</small>}
           {entry.attached.map((label) => (
             <small key={label}>
               <Icon name="file-code" /> {label}
@@ -38,7 +38,9 @@ export function EntryView({ entry }: { entry: Entry }) {
     case "reply":
       return (
         <section class={`reply ${entry.format}`}>
-          {entry.format === "markdown" ? <Markdown text={entry.text} /> : entry.text.trimEnd()}
+          {entry.format === "markdown" && <Markdown text={entry.text} />}
+          {entry.format === "columns" && <Columns text={entry.text.trimEnd()} />}
+          {entry.format === "plain" && entry.text.trimEnd()}
         </section>
       );
     case "reasoning":
@@ -76,13 +78,13 @@ export function EntryView({ entry }: { entry: Entry }) {
     case "notice":
       return (
         <p class={`line notice ${entry.level}`}>
-          <Icon name={entry.level} /> {sentence(entry.text)}
+          <Icon name={entry.level} /> <Quoting text={sentence(entry.text)} />
         </p>
       );
     case "tool":
       return <Tool {...entry} />;
     case "result":
-      return <Result id={entry.id} outline={entry.outline} />;
+      return <Result {...entry} />;
     case "approval":
       return <Approval card={entry} />;
     case "ending":
@@ -90,7 +92,20 @@ export function EntryView({ entry }: { entry: Entry }) {
   }
 }
 
-function Tool({ tool, subject, state, error }: ToolCall) {
+/** In a narrow view, the last column moves below the others. */
+function Columns({ text }: { text: string }) {
+  return text.split("\n").map((line, index) => {
+    const [, head = line, tail] = /^(.*\S {2,})(\S.*)$/.exec(line) ?? [];
+    return (
+      <p key={index}>
+        <span>{head || " "}</span>
+        {tail && <small>{tail}</small>}
+      </p>
+    );
+  });
+}
+
+function Tool({ tool, subject, state, answer }: ToolCall) {
   const words = tool.replaceAll("_", " ");
   const line = (
     <>
@@ -98,16 +113,16 @@ function Tool({ tool, subject, state, error }: ToolCall) {
       <code title={subject}>{subject}</code>
     </>
   );
-  return error ? (
+  return answer ? (
     <Fold
-      class="tool failed"
+      class={`tool ${state}`}
       summary={
         <>
-          {line} <Icon name="close" />
+          {line} {state === "failed" && <Icon name="close" />}
         </>
       }
     >
-      <pre>{error}</pre>
+      <pre>{answer}</pre>
     </Fold>
   ) : (
     <p class={`line tool ${state}`}>

@@ -6,6 +6,9 @@ import { IconButton } from "./controls";
 import { Diff } from "./diff";
 import { post } from "./extension";
 
+/** `path:line` or `path:line:column`, where the path stays inside the project. */
+const PLACE = /^(?!\/|.*\.\.)([^:\\]+\.[a-z]+):([1-9]\d*)(?::([1-9]\d*))?$/i;
+
 const parser = markdownIt({ html: false, linkify: true });
 parser.validateLink = (address) => /^https?:\/\//i.test(address);
 // Otherwise main.rs and setup.py would be taken for hosts.
@@ -37,12 +40,23 @@ function container(token: Token, children: ComponentChild[]): ComponentChild {
   );
 }
 
+function inlineCode(text: string): ComponentChild {
+  const [, path, line, column = 1] = PLACE.exec(text) ?? [];
+  if (!path) return <code>{text}</code>;
+  const place = { path, line: Number(line), column: Number(column) };
+  return (
+    <button class="link" onClick={() => post({ kind: "goTo", place })}>
+      <code>{text}</code>
+    </button>
+  );
+}
+
 function leaf(token: Token): ComponentChild {
   switch (token.type) {
     case "inline":
       return draw((token.children ?? []).values());
     case "code_inline":
-      return <code>{token.content}</code>;
+      return inlineCode(token.content);
     case "fence":
     case "code_block":
       return (

@@ -6,7 +6,14 @@ import { post } from "./extension";
 
 const LISTED_ROWS = 6;
 
-export function Result({ id, outline }: { id: number; outline: Outline }) {
+interface Props {
+  id: number;
+  outline: Outline;
+  /** The user asked for it. One that a model asked for starts folded. */
+  isAnswer: boolean;
+}
+
+export function Result({ id, outline, isAnswer }: Props) {
   const summary = (
     <span>
       <strong>{outline.title}</strong> <small>{outline.summary}</small>
@@ -14,7 +21,7 @@ export function Result({ id, outline }: { id: number; outline: Outline }) {
   );
   if (outline.groups.length === 0) return <p class="card result">{summary}</p>;
   return (
-    <Fold class="card result" summary={summary} isOpen>
+    <Fold class="card result" summary={summary} isOpen={isAnswer}>
       {outline.groups.map(({ title, rows, needsAttention }) => (
         <section key={title}>
           <h4 class={needsAttention ? "warning" : ""}>{title}</h4>
