@@ -22,4 +22,5 @@ editor.expect_all_saved()
 
 editor.command("set modifiable | Purlin rename Size")
 editor.expect_notice("renamed Square.Area to Size in 3 files")
+editor.wait_until("swapname(bufadd('total [1].go')) =~# 'swo$'")
 editor.save_all()

@@ -7,8 +7,10 @@ editor.edit("store.go")
 
 editor.press(":Purlin run see to it<CR>Go// ")
 editor.expect_notice("a question waits")
+editor.wait_until("mode() ==# 'i'")
 editor.press("gy ga 1 y<Esc>gy")
 editor.wait_until("mode() ==# 'n' && getline('$') ==# '// gy ga 1 y'")
+editor.expect_notice("a question waits")
 editor.expect_status("Purlin: waiting for you")
 
 editor.command("Purlin run and be brief")

@@ -24,7 +24,7 @@ local ROOT_MARKERS = {
 ---@field session? string The conversation that the next task goes on with.
 ---@field run? purlin.Run
 ---@field backlog purlin.Task[] Tasks that wait for the running one to end.
----@field questions purlin.Question[] Oldest first.
+---@field questions purlin.Question[] In the order in which they open.
 ---@field model? string
 ---@field cost number Dollars spent on the tasks in the chat.
 ---@field is_used? boolean The user has asked its server for something.

@@ -44,20 +44,20 @@ local function bring_up(project)
     is_awaited = false
     return question:open(true)
   end
-  if vim.b.purlin_root ~= project.root then
-    notify.aside("a question waits, :Purlin opens it. " .. question.title, true)
+  if vim.b.purlin_root == project.root then
+    return
   end
-end
-
----@param project purlin.Project
----@param question purlin.Question
-function M.put(project, question)
-  question.project = project
-  table.insert(project.questions, question)
-  status.changed(project)
-  vim.schedule(function()
-    bring_up(project)
-  end)
+  notify.aside("a question waits, :Purlin opens it. " .. question.title, true)
+  if vim.fn.mode():find("^[iR]") then
+    -- "-- INSERT --" takes the place of the message at once.
+    vim.api.nvim_create_autocmd("InsertLeave", {
+      group = vim.api.nvim_create_augroup("purlin.question", {}),
+      once = true,
+      callback = vim.schedule_wrap(function()
+        bring_up(project)
+      end),
+    })
+  end
 end
 
 ---@param question purlin.Question
@@ -76,6 +76,24 @@ local function settle(question, answer)
   end
   status.changed(project)
   question.on_answer(answer)
+  vim.schedule(function()
+    bring_up(project)
+  end)
+end
+
+--- A question goes before those that the user has put off. A preview or a list takes the place of the last one.
+---@param project purlin.Project
+---@param question purlin.Question
+function M.put(project, question)
+  for _, earlier in ipairs(project.questions) do
+    if not question.run_id and not earlier.run_id then
+      settle(earlier, nil)
+    end
+  end
+  local is_first_open = project.questions[1] and project.questions[1].close
+  question.project = project
+  table.insert(project.questions, is_first_open and 2 or 1, question)
+  status.changed(project)
   vim.schedule(function()
     bring_up(project)
   end)
@@ -107,7 +125,7 @@ function M.await(project, request, open)
   return coroutine.yield()
 end
 
---- Opens the oldest question, of this project if it has one.
+--- Opens the next question, of this project if it has one.
 ---@param project purlin.Project
 ---@return boolean is_found
 function M.open_next(project)
