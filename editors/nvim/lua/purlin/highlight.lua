@@ -37,7 +37,10 @@ function M.code(buffer, filetype, first, last)
     if not vim.list_contains(included, filetype) then
       vim.b.purlin_syntaxes = vim.list_extend(included, { filetype })
       vim.b.current_syntax = nil
+      -- Some syntax files report errors when they are included, and work all the same.
+      local last_error = vim.v.errmsg
       vim.cmd(("silent! syntax include @purlin_%s %s"):format(filetype, file))
+      vim.v.errmsg = last_error
       vim.cmd("syntax sync clear")
       vim.cmd("syntax sync minlines=300")
     end
