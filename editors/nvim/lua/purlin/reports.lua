@@ -73,7 +73,7 @@ end
 function digests.missingImpls(report)
   return digest(
     "Missing implementations of " .. report.symbol.name,
-    ("%s with members missing, %d with none."):format(count(#report.symbols, "type"), report.implemented),
+    ("%s with members missing, %d complete."):format(count(#report.symbols, "type"), report.implemented),
     entries.of_symbols(report.symbols, function(symbol)
       return (symbol.evidence == "shape" and "alike, but lacks " or "lacks ") .. table.concat(symbol.missing, ", ")
     end)
