@@ -21,3 +21,4 @@ mod scripted_model;
 #[allow(dead_code, reason = "the other suite uses the rest")]
 mod terminal;
 mod tool_calling;
+mod vscode;

@@ -10,7 +10,7 @@ await play(async (editor) => {
   const { page } = editor;
   const rename = async (name: string) => {
     await editor.open("total [1].go", 3, 38);
-    await editor.codeAction("Rename with graph");
+    await editor.command("Purlin: Rename with Graph");
     await editor.answer("name", name);
   };
 
@@ -34,7 +34,9 @@ await play(async (editor) => {
   await editor.type("var taken = one().Extent()");
   await page.keyboard.press("Enter");
   await editor.type("var left = two().Extent()");
-  await rename("Size");
+  await editor.open("total [1].go", 3, 38);
+  await editor.codeAction("Rename with graph");
+  await editor.answer("name", "Size");
   await editor.row("taken").waitFor();
   await editor.command("Notifications: Show Notifications");
   await button(editor.notification("2 doubtful sites left unticked"), "Group by Cause").click();
