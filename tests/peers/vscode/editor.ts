@@ -130,9 +130,6 @@ export class Editor {
   }
 
   async codeAction(title: string): Promise<void> {
-    // The bulb shows that the server has started. It is looked for only when the cursor moves.
-    await this.page.keyboard.press("ArrowRight");
-    await this.page.locator(".lightBulbWidget:visible, .codicon-gutter-lightbulb").first().waitFor();
     await this.page.keyboard.press("Control+.");
     const menu = this.page.locator(".action-widget").first();
     const focused = menu.locator(".focused", { hasText: title });

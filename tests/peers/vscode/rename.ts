@@ -17,6 +17,8 @@ await play(async (editor) => {
   await editor.open("other.go", 2, 1);
   await editor.type('var é, typed = "😀", Square{}.Area()');
   await editor.open("total [1].go", 3, 38);
+  // The bulb shows that the server has started.
+  await page.locator(".lightBulbWidget:visible").waitFor();
   await editor.codeAction("Show change impact");
   await editor.row("Impact of Square.Area").getByText("3 sites").waitFor();
   await editor.row("other.go:2").first().click();

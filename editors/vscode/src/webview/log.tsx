@@ -22,9 +22,11 @@ export function Log({ entries, isRunning }: { entries: Entry[]; isRunning: boole
   const isAsking = entries.some((entry) => entry.kind === "approval" && !entry.decision);
   const lastCall = entries.findLast(({ kind }) => kind === "user" || kind === "approval")?.id;
   useLayoutEffect(() => {
-    position.current.isFollowing = true;
-    follow();
-  }, [lastCall]);
+    // A question is read from its top. Its buttons stay in sight whatever its length.
+    position.current.isFollowing = !isAsking;
+    if (isAsking) content.current?.querySelector(".waiting")?.scrollIntoView();
+    else follow();
+  }, [lastCall, isAsking]);
 
   function onScroll({
     currentTarget: { scrollTop, scrollHeight, clientHeight },
