@@ -1,7 +1,7 @@
-// Asks about a selection that has a problem, reads a hostile reply, and uses the commands, the models and the history.
+// Asks about a selection that has a problem, reads a hostile reply, and tries commands, models, history and a theme.
 
 import assert from "node:assert/strict";
-import { button, play } from "./editor.ts";
+import { button, play, until } from "./editor.ts";
 
 await play(async (editor) => {
   const { page, chat, prompt, question } = editor;
@@ -45,4 +45,9 @@ await play(async (editor) => {
   await editor.pick("what is wrong here?");
   await log.locator(".markdown strong", { hasText: "comma" }).waitFor();
   await log.locator(".tool", { hasText: "echo" }).waitFor();
+
+  const textColor = () => log.evaluate((element) => getComputedStyle(element).color);
+  const onLight = await textColor();
+  await editor.command("Preferences: Toggle between Light/Dark Themes");
+  await until(async () => (await textColor()) === onLight, false);
 });
