@@ -17,7 +17,7 @@ fn a_rename_finds_an_unsaved_call_and_is_whole_or_not_at_all() {
     let project = Awkward::new([]);
     play(&project, "rename");
     assert_eq!(project.read("shape.go"), SHAPE.replace("Area", "Size"));
-    assert_eq!(project.read("total [1].go"), TOTAL.replace("Area", "Size"));
+    assert_eq!(project.read("total [1].go"), TOTAL.replace("Area", "Size") + "// pulled\n");
     assert_eq!(project.read("other.go"), format!("{OTHER}var é, typed = \"😀\", Square{{}}.Size()\r\n"));
 }
 
@@ -25,7 +25,7 @@ fn a_rename_finds_an_unsaved_call_and_is_whole_or_not_at_all() {
 fn an_edit_is_taken_by_hunk_denied_and_undone() {
     let project = Awkward::new(two_hunks_and_an_edit());
     play(&project, "review");
-    assert_eq!(project.read("notes.md"), NOTES);
+    assert_eq!(project.read("notes.md"), format!("{NOTES}typed\r\n"));
     let told = project.told();
     assert!(
         told.contains("rejected 1 of 2 hunks") && told.contains("the user declined: Edit notes.md"),
@@ -42,6 +42,7 @@ fn modes_attachments_and_cancelling_hold_and_a_conversation_outlives_its_server(
         command(),
         Turn::say("Ran."),
         Turn::say("Cancel me").stalled(),
+        Turn::say("Restrict me").stalled(),
         Turn::say("Kill me").stalled(),
         Turn::say("Back."),
         Turn::say("Leave me").stalled(),
@@ -56,5 +57,5 @@ fn modes_attachments_and_cancelling_hold_and_a_conversation_outlives_its_server(
         "{task}"
     );
     assert_eq!(requests[0].body["messages"][1]["images"].as_array().unwrap().len(), 1);
-    assert!(requests[6].messages_from("assistant").contains(&"A plan."));
+    assert!(requests[7].messages_from("assistant").contains(&"A plan."));
 }

@@ -53,7 +53,7 @@ fn an_edit_is_taken_by_hunk_denied_and_undone() {
     let line = helix.screen().lines().position(|line| line.contains("+EIGHT")).unwrap();
     helix.go_to(line as u32 + 1, 1);
     helix.choose("Reject this hunk");
-    helix.see("1 of 2 hunks will be applied");
+    helix.see("rejected");
     helix.choose("Allow 1 of 2 hunks");
     helix.see("+four");
     helix.press(" in");
@@ -90,7 +90,7 @@ fn a_command_waits_for_a_save_and_a_selection_goes_with_a_question() {
     helix.press(" iy");
     helix.see("# Run `cat notes.md`?");
     helix.press(" iy");
-    helix.see("to save");
+    helix.see("save");
     assert_eq!(project.model.requests().len(), 2);
 
     helix.command("write-all");

@@ -3,6 +3,7 @@
 mod actions;
 mod annotations;
 mod commands;
+mod desk;
 pub mod editor;
 mod folders;
 mod landing;

@@ -26,7 +26,7 @@ use crate::progress::Progress;
 
 /// What the client cannot deal with by itself.
 pub enum Incoming {
-    Response(Message),
+    Response(Box<Message>),
     Event(Box<EventParams>),
     Approval {
         id: Value,
@@ -123,7 +123,7 @@ impl<'a> Client<'a> {
     }
 
     async fn handle(&mut self, message: Message) -> Result<Option<Incoming>, Failure> {
-        let Some(method) = &message.method else { return Ok(Some(Incoming::Response(message))) };
+        let Some(method) = &message.method else { return Ok(Some(Incoming::Response(message.into()))) };
         match (method.as_str(), message.id) {
             (RunEvent::METHOD, _) => return Ok(Some(Incoming::Event(decode(message.params)?))),
             (AskApproval::METHOD, Some(id)) => {
@@ -153,7 +153,7 @@ pub struct Interrupts {
 }
 
 impl Interrupts {
-    fn listen() -> io::Result<Self> {
+    pub fn listen() -> io::Result<Self> {
         #[cfg(unix)]
         let signals = {
             use tokio::signal::unix::{SignalKind, signal};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use purlin_host::Environment;
 use purlin_protocol::failure::{Failure, FailureKind};
 use serde::Serialize;
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
 use crate::console::Console;
 use crate::ending::Exit;
@@ -42,7 +42,8 @@ pub fn set_up(write: bool, environment: &Environment, console: &Console) -> Resu
         let file = merged(&path, ours, &mut kept)
             .map_err(|error| failure(format!("{}: {error}", path.display())))?;
         for key in kept.iter().filter(|key| key.starts_with("keys.")) {
-            console.warn(&format!("you have bound {key} already, so Purlin's binding is left out"));
+            console
+                .warn(&format!("you have bound {key} already, so what Purlin would put there is left out"));
         }
         files.push(file);
     }
@@ -56,7 +57,7 @@ pub fn set_up(write: bool, environment: &Environment, console: &Console) -> Resu
         };
     }
     text += if write {
-        "Restart Helix, and press Space i."
+        "Restart Helix. Purlin is in the code action menu, and its keys are under Space i."
     } else {
         "# Each is the whole file. `purlin helix --write` saves both."
     };
@@ -94,10 +95,7 @@ fn add(theirs: &mut dyn TableLike, ours: &Table, prefix: &str, kept: &mut Vec<St
         match (theirs.get_mut(key), item) {
             (None, _) => _ = theirs.insert(key, unplaced(item)),
             (Some(own), Item::ArrayOfTables(languages)) => {
-                let list = std::mem::take(own).into_array_of_tables();
-                let mut list = list.map_err(|_| format!("`{name}` is not a list of tables"))?;
-                languages.iter().try_for_each(|language| add_language(&mut list, language))?;
-                *own = list.into();
+                languages.iter().try_for_each(|language| add_language(own, language))?;
             }
             (Some(own), _) => match (own.as_table_like_mut(), item) {
                 (Some(own), Item::Table(table)) => add(own, table, &format!("{name}."), kept)?,
@@ -109,16 +107,23 @@ fn add(theirs: &mut dyn TableLike, ours: &Table, prefix: &str, kept: &mut Vec<St
 }
 
 /// Helix takes a language's list of servers in place of its own, so ours has Helix's too.
-fn add_language(theirs: &mut ArrayOfTables, ours: &Table) -> Result<(), String> {
-    let name = |language: &Table| language.get("name").and_then(Item::as_str).map(str::to_owned);
-    let Some(own) = theirs.iter_mut().find(|own| name(own) == name(ours)) else {
-        theirs.push(unplaced_table(ours));
+fn add_language(theirs: &mut Item, ours: &Table) -> Result<(), String> {
+    let is_it = |own: &Item| own.get("name").and_then(Item::as_str) == ours["name"].as_str();
+    let entries = (0..).map_while(|index: usize| theirs.get(index)).enumerate().filter(|(_, own)| is_it(own));
+    // Of several entries for a language, Helix takes the last that lists servers.
+    let index = entries.max_by_key(|(_, own)| own.get(SERVERS).is_some()).map(|(index, _)| index);
+    let Some(own) = index.and_then(|index| theirs.get_mut(index)?.as_table_like_mut()) else {
+        match theirs {
+            Item::ArrayOfTables(list) => list.push(unplaced_table(ours)),
+            Item::Value(Value::Array(list)) => list.push(ours.clone().into_inline_table()),
+            _ => return Err("`language` is not a list of tables".to_owned()),
+        }
         return Ok(());
     };
-    let servers = own.entry(SERVERS).or_insert_with(|| ours[SERVERS].clone());
+    let servers = own.entry(SERVERS).or_insert(ours[SERVERS].clone());
     let servers =
         servers.as_array_mut().ok_or_else(|| format!("write `{SERVERS}` as a list: [\"one\", \"two\"]"))?;
-    let is_purlin = |server: &toml_edit::Value| {
+    let is_purlin = |server: &Value| {
         server.as_inline_table().and_then(|it| it.get("name")).unwrap_or(server).as_str() == Some("purlin")
     };
     if !servers.iter().any(is_purlin) {
@@ -147,8 +152,8 @@ fn unplaced_table(table: &Table) -> Table {
 /// Through any link, since settings are often kept in a repository of their own.
 fn save(File { path, text, .. }: &File) -> std::io::Result<String> {
     let mut said = format!("Wrote {}.", path.display());
-    if path.exists() {
-        let copy = path.with_extension("toml.before-purlin");
+    let copy = path.with_extension("toml.before-purlin");
+    if path.exists() && !copy.exists() {
         fs::copy(path, &copy)?;
         said += &format!(" The old one is {}.", copy.display());
     }

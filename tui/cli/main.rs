@@ -25,15 +25,18 @@ use std::process::ExitCode;
 
 use purlin_host::Environment;
 use purlin_protocol::failure::{Failure, FailureKind};
+use tokio::io::{BufReader, DuplexStream};
 
 use crate::arguments::{Arguments, Command, Parsed, Request, Setup};
-use crate::client::Client;
+use crate::client::{Client, Interrupts};
 use crate::console::Console;
 use crate::ending::Exit;
 
 /// On Linux it replaces `malloc` too, which tree-sitter calls for every node.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const INPUT_BUFFER_BYTES: usize = 64 * 1024;
 
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
@@ -60,29 +63,38 @@ fn run(arguments: Arguments, console: &Console) -> Result<Exit, Failure> {
     ended
 }
 
+/// Standard input, which a signal ends as a hang-up would, so that tasks and their commands are stopped.
+fn editors_input() -> Result<DuplexStream, Failure> {
+    let mut interrupts = Interrupts::listen().map_err(|error| Failure::new(FailureKind::Internal, error))?;
+    let (input, mut feed) = tokio::io::duplex(INPUT_BUFFER_BYTES);
+    tokio::spawn(async move {
+        let mut stdin = BufReader::with_capacity(INPUT_BUFFER_BYTES, tokio::io::stdin());
+        tokio::select! {
+            _ = tokio::io::copy_buf(&mut stdin, &mut feed) => {}
+            () = interrupts.recv() => {}
+        }
+    });
+    Ok(input)
+}
+
 async fn dispatch(arguments: Arguments, console: &Console) -> Result<Exit, Failure> {
     let Arguments { command, directory, task_options, .. } = arguments;
     let unusable = |error| {
         let message = format!("cannot use {} as the project: {error}", directory.display());
         Failure::new(FailureKind::Usage, message)
     };
-    let (input, output) = (tokio::io::stdin(), tokio::io::stdout());
     match command {
         Some(Command::Helix { write }) => return helix::set_up(write, &Environment::from_process(), console),
         Some(server @ (Command::Lsp { .. } | Command::Acp)) => {
             // A server's root is its working folder unless the editor names one.
             std::env::set_current_dir(&directory).map_err(unusable)?;
+            let (input, output, environment) =
+                (editors_input()?, tokio::io::stdout(), Environment::from_process());
             match server {
                 Command::Acp => {
-                    purlin_host::serve_acp(
-                        input,
-                        output,
-                        Environment::from_process(),
-                        task_options.run_params(),
-                    )
-                    .await?
+                    purlin_host::serve_acp(input, output, environment, task_options.run_params()).await?
                 }
-                _ => purlin_host::serve(input, output, Environment::from_process()).await,
+                _ => purlin_host::serve(input, output, environment).await,
             }
             return Ok(Exit::Done);
         }

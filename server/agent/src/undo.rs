@@ -73,7 +73,14 @@ impl Agent {
         verb: &str,
         host: &dyn Host,
     ) -> Result<(UndoReport, Vec<RelPath>), Failure> {
-        let reversal = self.blocking(move |workspace| workspace.plan_reversal(direction, id)).await?;
+        let plan = || self.blocking(move |workspace| workspace.plan_reversal(direction, id));
+        let (mut reversal, known) = (plan().await?, self.workspace.open_buffers());
+        for path in reversal.edits.paths() {
+            host.catch_up(&Sight::File(path.to_string())).await;
+        }
+        if self.workspace.open_buffers() != known {
+            reversal = plan().await?;
+        }
         host.land(&format!("{verb}: {}", reversal.report.title), &reversal.edits).await.map_err(refused)?;
         self.conclude(reversal, host).await
     }
@@ -146,9 +153,9 @@ impl Agent {
         let title = title.to_owned();
         let beginning = move |workspace: &Arc<Workspace>| {
             let mut recording = Recording::begin(workspace.clone(), &title, settings);
-            Ok((recording.note_edits(&changes), recording))
+            Ok((recording.note_edits(&changes), recording, changes))
         };
-        let (noted, mut recording) = self.blocking(beginning).await?;
+        let (noted, mut recording, changes) = self.blocking(beginning).await?;
         let landed = match recording.checkpoint() {
             None if undoable == Undoable::Must => {
                 Err(refused("nothing was changed, since that could not have been undone"))
@@ -157,7 +164,7 @@ impl Agent {
         };
         self.blocking(move |_| {
             if landed.is_err() {
-                recording.retract(&noted);
+                recording.retract(&noted, &changes);
             }
             recording.finish();
             landed

@@ -27,7 +27,7 @@ pub enum Sight {
     File(String),
     /// It cannot say which.
     Any,
-    /// Any of the project's code, through the graph.
+    /// Any of the project's code.
     Graph,
     /// The same for an edit, which would leave a stale file behind.
     Plan,

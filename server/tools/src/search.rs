@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::files::{Masked, shortened};
 use crate::tool::{Context, Effect, counted};
-use crate::{Access, Family, Tool, ToolError};
+use crate::{Access, Family, Sight, Tool, ToolError};
 
 const FILES_LISTED: usize = 400;
 const MATCHES_LISTED: usize = 100;
@@ -68,6 +68,10 @@ impl Tool for Grep {
 
     fn subject(&self) -> String {
         self.pattern.clone()
+    }
+
+    fn sight(&self) -> Sight {
+        Sight::Graph
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {

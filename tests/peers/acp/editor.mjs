@@ -22,6 +22,7 @@ export class Editor {
   /** The names of the options that the user is going to pick. */
   answers = [];
   onUpdate = () => {};
+  onSave = () => {};
 
   static async start() {
     const editor = new Editor();
@@ -57,6 +58,7 @@ export class Editor {
     assert(!this.readOnly.has(path), "read-only");
     writeFileSync(path, read(path).includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
     this.buffers.delete(path);
+    this.onSave();
     return {};
   }
 
@@ -86,6 +88,10 @@ export class Editor {
 
   ofKind(kind) {
     return this.updates.filter((update) => update.sessionUpdate === kind);
+  }
+
+  endings() {
+    return this.ofKind("tool_call_update").filter((update) => update.status !== "in_progress");
   }
 
   said(kind = "agent_message_chunk") {

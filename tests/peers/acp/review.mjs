@@ -12,7 +12,7 @@ assert.match(editor.questions[2].content[0].content.text, /^\+EIGHT$/m);
 assert.equal(editor.said("agent_thought_chunk"), "Only one hunk was taken.");
 assert.match(editor.said(), /^I changed the first line\./);
 
-const [calls, endings] = [editor.ofKind("tool_call"), editor.ofKind("tool_call_update")];
+const [calls, endings] = [editor.ofKind("tool_call"), editor.endings()];
 assert.deepEqual(
   calls.map((call, index) => `${call.kind} ${endings[index].status}`),
   ["read completed", "edit completed", "read completed", "edit failed"],
@@ -20,5 +20,6 @@ assert.deepEqual(
 assert.equal(editor.questions[0].toolCallId, calls[1].toolCallId);
 assert.equal(endings[1].content[0].newText, read("notes.md"));
 
+editor.type("notes.md", (text) => `${text}typed\n`);
 await editor.prompt("/undo");
 await editor.quit();

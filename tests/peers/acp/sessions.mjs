@@ -33,13 +33,13 @@ assert.equal(editor.ofKind("current_mode_update")[0].currentModeId, "ask");
 await setMode("yes");
 await editor.prompt("go on");
 assert(existsSync("made"));
-assert.equal(
-  editor.ofKind("tool_call_update")[0].content[0].content.text,
-  "````\n```\n[exit code 0]\n````\n",
-);
+assert.equal(editor.endings()[0].content[0].content.text, "````\n```\n[exit code 0]\n````\n");
 
 onceItSpeaks(() => editor.agent.notify("session/cancel", { sessionId }));
 assert.equal((await editor.prompt("and then")).stopReason, "cancelled");
+
+onceItSpeaks(() => setMode("ask"));
+assert.equal((await editor.prompt("with fewer rights")).stopReason, "cancelled");
 
 onceItSpeaks(() => editor.server.kill("SIGKILL"));
 await assert.rejects(editor.prompt("cut short"));
@@ -49,7 +49,7 @@ const { sessions } = await editor.agent.request("session/list", { cwd: process.c
 assert.equal(sessions[0].sessionId, sessionId);
 await assert.rejects(editor.open("session/load", { sessionId: "other" }), /no conversation/);
 await editor.open("session/load", { sessionId });
-assert.match(editor.said("user_message_chunk"), /^look at[^]*cut short$/);
+assert.match(editor.said("user_message_chunk"), /^look at.*cut short$/s);
 assert.match(editor.said(), /A plan\.\s+Ran\./);
 assert(editor.ofKind("available_commands_update")[0].availableCommands.some(({ name }) => name === "undo"));
 await editor.prompt("still there");

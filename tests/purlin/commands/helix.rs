@@ -58,6 +58,7 @@ fn the_users_servers_keys_and_comments_stay_and_a_second_run_changes_nothing() {
         r#"[{ name = "gopls", except-features = ["format"] }, "efm", "purlin"]"#,
         "auto-format = false\nlanguage-servers = [\"rust-analyzer\", \"purlin\"]",
         "command = \"/opt/purlin\"\nargs = [\"lsp\"]",
+        "wholeRepository = true",
     ] {
         assert!(languages.contains(kept), "no {kept} in {languages}");
     }
@@ -101,4 +102,14 @@ fn a_mistake_in_either_file_is_named_and_neither_is_written() {
         assert!(said.contains(cause), "{said}");
         assert_eq!([read(&sandbox, "languages.toml"), read(&sandbox, "config.toml")], [languages, config]);
     }
+}
+
+#[test]
+fn a_list_written_inline_keeps_its_comments_and_the_entry_that_counts_gains_purlin() {
+    let languages = "language = [\n  # Mine.\n  { name = \"go\", language-servers = [\"efm\"] },\n  { name = \"go\" },\n]\n";
+    let sandbox = with_settings(languages, "");
+    sandbox.run(&["helix", "--write"]).exits_with(0);
+    let written = read(&sandbox, "languages.toml");
+    assert!(written.contains("# Mine.") && written.contains(r#"["efm", "purlin"]"#), "{written}");
+    assert!(written.contains(r#"["jdtls", "purlin"]"#), "{written}");
 }

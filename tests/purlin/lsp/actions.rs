@@ -92,6 +92,9 @@ fn a_comment_is_a_task_to_its_last_line() {
 
     editor.choose(&uri, (1, 0), "Run this comment");
     assert_eq!(event(&mut editor, "finished")["results"][0]["symbol"]["name"], "Shape.Area");
+
+    editor.open("city.go", "package shapes\n// @purlin make it faster\n// Slow is slow.\nfunc Slow() {}\n");
+    assert_eq!(editor.actions_at(&uri, (1, 0))[0]["command"]["arguments"][0]["task"], "make it faster");
 }
 
 #[test]

@@ -263,6 +263,10 @@ impl Editor {
         self.pick(&actions, title)
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.process.id()
+    }
+
     pub fn hang_up(&mut self) {
         self.input = None;
     }

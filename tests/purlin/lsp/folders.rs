@@ -64,3 +64,17 @@ fn an_added_folder_knows_the_buffers_that_were_open_and_a_removed_one_stops_its_
     assert_eq!(event(&mut editor, "finished")["flags"], json!(["cancelled"]));
     assert_eq!(editor.fail("purlin/run", task)["data"]["kind"], "usage");
 }
+
+#[test]
+fn folders_of_one_repository_can_be_one_project_and_a_typed_file_may_follow_the_editors_folder() {
+    let sandbox = Sandbox::new(&[("a.py", ONE), ("sub/a.py", "def other(): ...\n"), (".git/HEAD", "")]);
+    let mut editor =
+        Editor::start_with(sandbox.command(), &sandbox.root().join("sub"), json!({"wholeRepository": true}));
+    let root = sandbox.root().display().to_string();
+    for (file, meant) in
+        [(format!("{root}/sub/a.py"), "sub/a.py"), (format!("{root}/sub/{root}/a.py"), "a.py")]
+    {
+        let asked = editor.execute("purlin.callers", json!([file, 1, 5]));
+        assert_eq!(editor.result(&asked)["symbol"]["path"], meant);
+    }
+}

@@ -87,3 +87,47 @@ fn an_edit_that_has_begun_is_not_reported_as_cancelled() {
     editor.apply(&edit["params"]["edit"]);
     assert_eq!(editor.result(&rename)["applied"], true);
 }
+
+#[test]
+fn typing_just_after_an_edit_neither_hides_it_nor_is_taken_back_with_it() {
+    for made in [2, 1] {
+        let sandbox = shapes();
+        let mut editor = Editor::start(&sandbox);
+        editor.open("shape.go", SHAPE);
+        editor.open("total.go", TOTAL);
+        let rename = editor.request("purlin/rename", area_to_size());
+        let edit = editor.expect("workspace/applyEdit");
+        (0..made)
+            .for_each(|index| editor.apply_to_document(&edit["params"]["edit"]["documentChanges"][index]));
+        editor.insert("shape.go", 0, 0, "// typed\n");
+        editor.answer(&edit, json!({"applied": made == 2}));
+
+        if made == 2 {
+            assert_eq!(editor.result(&rename)["applied"], true);
+        } else {
+            editor.accept_edit();
+            editor.error(&rename);
+            assert_eq!(editor.buffer("shape.go"), format!("// typed\n{SHAPE}"));
+        }
+    }
+}
+
+#[test]
+fn a_buffer_that_the_disk_has_overtaken_gives_way_until_it_is_touched() {
+    let sandbox = shapes();
+    let mut editor = Editor::start(&sandbox);
+    editor.open("total.go", TOTAL);
+    editor.call("purlin/index", json!({}));
+    let pulled = format!("{TOTAL}\nvar pulled = unit.Area()\n");
+    sandbox.write("total.go", &pulled);
+
+    assert!(message(&editor.fail("purlin/callers", editor.cursor("total.go", 3, 15))).contains("reload it"));
+    assert_eq!(editor.message(), "reload what has changed on disk: total.go");
+    editor.call("purlin/rename", area_to_size());
+    assert_eq!((sandbox.read("total.go"), editor.buffer("total.go")), (renamed(&pulled), TOTAL));
+
+    editor.insert("total.go", 1, 0, "var typed = 1");
+    let mut count =
+        |query| editor.call("purlin/symbols", json!({"query": query}))["symbols"].as_array().unwrap().len();
+    assert_eq!([count("typed"), count("pulled")], [1, 0]);
+}

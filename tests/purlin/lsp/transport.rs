@@ -183,3 +183,17 @@ fn requests_are_turned_away_before_initialize_and_may_follow_it_at_once() {
     editor.request("initialize", json!({"rootUri": null, "capabilities": {}}));
     assert_eq!(editor.call("purlin/index", json!({}))["coverage"]["files"], 3);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_signal_ends_the_server_as_a_hang_up_does() {
+    for signal in ["-HUP", "-TERM"] {
+        let sandbox = shapes();
+        let mut editor = Editor::start(&sandbox);
+        editor.call("purlin/run", json!({"task": "rename Shape.Area to Size"}));
+        editor.expect("purlin/approval");
+        let script = format!("kill {signal} {}", editor.process_id());
+        assert!(std::process::Command::new("sh").args(["-c", &script]).status().unwrap().success());
+        assert_eq!(editor.wait_for_exit(), Some(0));
+    }
+}

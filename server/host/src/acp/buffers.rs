@@ -5,11 +5,12 @@
 //! `\n`, or do neither, so a text is written back in the form in which it came.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use agent_client_protocol::v1::schema::{ReadTextFileRequest, WriteTextFileRequest};
+use agent_client_protocol::v1::schema::{ErrorCode, ReadTextFileRequest, WriteTextFileRequest};
 use futures::StreamExt;
 use purlin_agent::Sight;
 use purlin_text::{Document, EditSet, FileChange, RelPath, read_document};
@@ -17,7 +18,9 @@ use purlin_workspace::{ApplyError, Workspace};
 use tokio::time::timeout;
 
 use super::threads::Thread;
+use super::updates::aside;
 use crate::fault::off_the_io_task;
+use crate::lock;
 
 /// An editor opens each file that it is asked for, so only a project of up to so many is read whole.
 const MAX_FILES_FOR_A_QUESTION: usize = 200;
@@ -30,12 +33,14 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 pub(super) struct Buffers {
     thread: Arc<Thread>,
     has_read_all: AtomicBool,
-    has_warned: AtomicBool,
+    has_warned_of_size: AtomicBool,
+    has_warned_of_a_fault: AtomicBool,
 }
 
 impl Buffers {
     pub fn new(thread: Arc<Thread>) -> Self {
-        Self { thread, has_read_all: AtomicBool::new(false), has_warned: AtomicBool::new(false) }
+        let [has_read_all, has_warned_of_size, has_warned_of_a_fault] = Default::default();
+        Self { thread, has_read_all, has_warned_of_size, has_warned_of_a_fault }
     }
 
     fn workspace(&self) -> &Workspace {
@@ -50,25 +55,25 @@ impl Buffers {
         off_the_io_task(move || Ok(job(&workspace))).await.map_err(|failure| failure.message)
     }
 
-    /// Returns what the user should know of the files that were not asked for.
-    pub async fn catch_up(&self, sight: &Sight) -> Option<String> {
+    pub async fn catch_up(&self, sight: &Sight) {
         if !self.thread.file_methods.read_text_file {
-            return None;
+            return;
         }
-        let (mut paths, mut warning) = (BTreeSet::from_iter(self.workspace().open_buffers()), None);
+        let mut paths = BTreeSet::from_iter(self.workspace().open_buffers());
         match sight {
             Sight::File(path) => paths = self.workspace().root().confine(path).into_iter().collect(),
             Sight::Any => {}
             Sight::Graph if self.has_read_all.load(Ordering::Relaxed) => {}
             Sight::Graph | Sight::Plan => {
-                let sources = self.blocking(|workspace| workspace.questions().sources()).await.ok()?;
+                let sources =
+                    self.blocking(|workspace| workspace.questions().sources()).await.unwrap_or_default();
                 let limit =
                     if *sight == Sight::Plan { MAX_FILES_FOR_A_PLAN } else { MAX_FILES_FOR_A_QUESTION };
                 if sources.len() <= limit {
                     self.has_read_all.store(true, Ordering::Relaxed);
                     paths.extend(sources);
-                } else if !self.has_warned.swap(true, Ordering::Relaxed) {
-                    warning = Some(format!(
+                } else {
+                    self.warn(&self.has_warned_of_size, &format!(
                         "in a project of over {limit} source files, this sees unsaved changes only in files that were mentioned or read"
                     ));
                 }
@@ -77,31 +82,67 @@ impl Buffers {
         futures::stream::iter(paths)
             .for_each_concurrent(READS_AT_ONCE, async |path| _ = self.read(&path).await)
             .await;
-        warning
     }
 
-    /// Brings the workspace in step for one file, and returns the editor's own text, if it has any.
+    /// Brings the workspace in step for one file, and returns the editor's own text, if it has any that counts.
     async fn read(&self, path: &RelPath) -> Option<String> {
         let saved = read_document(self.workspace().root(), path).ok();
         let is_text = saved.as_ref().is_none_or(|saved| saved.is_utf8() && !saved.is_binary());
-        let mut given = None;
-        if is_text && self.thread.file_methods.read_text_file {
-            let request =
-                ReadTextFileRequest::new(self.thread.id.clone(), self.thread.folder.join(path.as_str()));
-            let reply = timeout(REPLY_LIMIT, self.thread.client.send_request(request).block_task()).await;
-            given = reply.ok().and_then(Result::ok).map(|reply| reply.content);
-        }
-        let text = given.as_deref().map(|text| text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text));
-        let is_saved = |text: &str| saved.as_ref().map_or("", Document::text).lines().eq(text.lines());
-        match text.filter(|text| !is_saved(text)) {
-            Some(text) if !text.contains('\r') => {
-                let ending = saved.as_ref().map_or("\n", |saved| saved.line_ending_at(0));
-                self.workspace().open_buffer(path.clone(), &text.replace('\n', ending));
+        let reply = if is_text && self.thread.file_methods.read_text_file {
+            self.ask_for(path).await
+        } else {
+            Ok(None)
+        };
+        let given = match reply {
+            // What was known of it stays, and keeps the disk from being written under unsaved text.
+            Err(reason) if saved.is_some() => {
+                let warning =
+                    format!("the editor did not give {path} ({reason}), so unsaved changes may be missed");
+                self.warn(&self.has_warned_of_a_fault, &warning);
+                return None;
             }
-            Some(text) => self.workspace().open_buffer(path.clone(), text),
-            None => self.workspace().close_buffer(path),
+            reply => reply.ok().flatten(),
+        };
+        let text = given.as_deref().map(|text| text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text));
+        let Some(text) = text.filter(|text| !self.is_behind(path, text, saved.as_ref())) else {
+            self.workspace().close_buffer(path);
+            return None;
+        };
+        if is_saved(text, saved.as_ref()) {
+            self.workspace().close_buffer(path);
+        } else {
+            let ending = saved.filter(|_| !text.contains('\r')).map_or("\n", |saved| saved.line_ending_at(0));
+            self.workspace().open_buffer(path.clone(), &text.replace('\n', ending));
         }
         given
+    }
+
+    async fn ask_for(&self, path: &RelPath) -> Result<Option<String>, String> {
+        let request =
+            ReadTextFileRequest::new(self.thread.id.clone(), self.thread.folder.join(path.as_str()));
+        match timeout(REPLY_LIMIT, self.thread.client.send_request(request).block_task()).await {
+            Ok(Ok(reply)) => Ok(Some(reply.content)),
+            Ok(Err(error)) if error.code == ErrorCode::ResourceNotFound => Ok(None),
+            Ok(Err(error)) => Err(error.message),
+            Err(_) => Err("it did not answer".to_owned()),
+        }
+    }
+
+    /// Whether the editor still has what the disk held earlier. Writing that back would wipe out the change since.
+    fn is_behind(&self, path: &RelPath, text: &str, saved: Option<&Document>) -> bool {
+        let (mut known, hash) =
+            (lock(&self.thread.saved_texts), BuildHasherDefault::<DefaultHasher>::new().hash_one(text));
+        if is_saved(text, saved) {
+            known.insert(path.clone(), hash);
+            return false;
+        }
+        known.get(path) == Some(&hash)
+    }
+
+    fn warn(&self, has_warned: &AtomicBool, warning: &str) {
+        if !has_warned.swap(true, Ordering::Relaxed) {
+            self.thread.send(aside("Note", warning));
+        }
     }
 
     /// Those of `paths` whose text is not on the disk. The protocol has no way to ask for a save.
@@ -137,6 +178,10 @@ impl Buffers {
         let mut tried = 0;
         let attempt = async {
             for (change, old) in &in_editor {
+                // A write replaces the whole text, and the user has had time to type during the ones before.
+                if tried > 0 && self.read(&change.path).await.as_deref() != Some(old) {
+                    return Err(format!("{} changed during the edit, so nothing was changed", change.path));
+                }
                 tried += 1;
                 self.write(&change.path, old, in_the_form_of(old, change.after.text())).await?;
             }
@@ -187,6 +232,10 @@ impl Buffers {
         }
         stuck
     }
+}
+
+fn is_saved(text: &str, saved: Option<&Document>) -> bool {
+    saved.map_or("", Document::text).lines().eq(text.lines())
 }
 
 fn in_the_form_of(given: &str, text: &str) -> String {

@@ -2,7 +2,7 @@
 
 use agent_client_protocol::v1::schema::{
     PermissionOption, PermissionOptionKind, RequestPermissionOutcome, RequestPermissionRequest,
-    ToolCallContent, ToolCallUpdate, ToolCallUpdateFields,
+    ToolCallContent, ToolCallStatus, ToolCallUpdate, ToolCallUpdateFields,
 };
 use purlin_protocol::approval::{Action, Approval, ApprovalResponse, Decision};
 use purlin_text::Proposal;
@@ -78,12 +78,15 @@ async fn choose(
     ];
     let call = ToolCallUpdate::new(
         call_id.to_owned(),
-        ToolCallUpdateFields::new().title(title.to_owned()).content(content),
+        ToolCallUpdateFields::new().title(title.to_owned()).status(ToolCallStatus::Pending).content(content),
     );
     let request =
         RequestPermissionRequest::new(thread.id.clone(), call, yes_and_no.into_iter().chain(more).collect());
     match thread.client.send_request(request).block_task().await.ok()?.outcome {
         RequestPermissionOutcome::Selected(selected) => Some(selected.option_id.to_string()),
-        _ => None,
+        _ => {
+            thread.cancel();
+            None
+        }
     }
 }

@@ -10,16 +10,17 @@ use purlin_protocol::run::{Focus, RunParams};
 use purlin_text::Root;
 use tempfile::TempPath;
 
+use super::threads::Thread;
 use super::updates::fenced;
 use super::usage;
 
 /// Fills in `params`. The images are files, which last as long as the returned paths.
 pub(super) fn read(
     blocks: Vec<ContentBlock>,
-    root: &Root,
+    thread: &Thread,
     params: &mut RunParams,
 ) -> Result<Vec<TempPath>, Failure> {
-    let (mut images, mut quoted) = (Vec::new(), String::new());
+    let (root, mut images, mut quoted) = (thread.project.workspace.root(), Vec::new(), String::new());
     for block in blocks {
         let (uri, text) = match block {
             ContentBlock::Text(words) => {
@@ -38,7 +39,11 @@ pub(super) fn read(
             _ => return Err(usage("Purlin takes text and images, and that attachment is neither")),
         };
         // A project's file is read through the gate, whatever the client sent along, so that deny rules hold.
-        match focus(&uri, root)? {
+        // Only if the client cannot be asked for its text is that quoted.
+        let is_quoted = |it: &Focus| {
+            text.is_some() && !thread.file_methods.read_text_file && root.confine(&it.path).is_ok()
+        };
+        match focus(&uri, root)?.filter(|it| !is_quoted(it)) {
             Some(focus) => {
                 add_words(&mut params.task, &focus.path);
                 params.focus.push(focus);

@@ -14,6 +14,7 @@ use purlin_agent::{CancellationToken, Session};
 use purlin_config::Environment;
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::run::RunParams;
+use purlin_text::RelPath;
 use tokio::sync::watch;
 
 use super::turn::Turn;
@@ -49,6 +50,8 @@ pub(super) struct Thread {
     /// The root as the client spelled it.
     pub folder: PathBuf,
     pub state: Mutex<State>,
+    /// A hash of the text that the editor last gave for each file while the disk had the same.
+    pub saved_texts: Mutex<HashMap<RelPath, u64>>,
 }
 
 pub(super) struct State {
@@ -103,7 +106,15 @@ impl Threads {
             let options = RunParams { plan: false, ..self.defaults.clone() };
             let state = Mutex::new(State { conversation, options, running: None, notices });
             let file_methods = lock(&self.file_methods).clone();
-            Arc::new(Thread { id: id.clone(), client, file_methods, project, folder, state })
+            Arc::new(Thread {
+                id: id.clone(),
+                client,
+                file_methods,
+                project,
+                folder,
+                state,
+                saved_texts: Mutex::default(),
+            })
         };
         Ok(lock(&self.threads).entry(id.clone()).or_insert_with(open).clone())
     }
@@ -180,7 +191,13 @@ impl Threads {
         if MODES.iter().all(|(id, ..)| *id != mode) {
             return Err(usage(format!("there is no mode `{mode}`; the modes are {ASK}, {PLAN} and {YES}")));
         }
+        let is_stricter = mode != thread.mode() && (mode == PLAN || thread.mode() == YES);
         let mut state = lock(&thread.state);
+        // A task keeps the rights that it began with.
+        if let Some(running) = state.running.as_ref().filter(|_| is_stricter) {
+            running.cancel();
+            thread.send(updates::aside("Stopped", "the task began in a mode that allows more"));
+        }
         state.conversation.set_plan(mode == PLAN);
         state.options.yes = mode == YES;
         state.options.overdrive = mode == YES && self.defaults.overdrive;
@@ -232,7 +249,7 @@ impl Thread {
         SessionModeState::new(self.mode(), MODES.map(mode).into())
     }
 
-    fn cancel(&self) {
+    pub fn cancel(&self) {
         lock(&self.state).running.iter().for_each(CancellationToken::cancel);
     }
 }

@@ -13,7 +13,7 @@ use async_trait::async_trait;
 use futures::FutureExt;
 use purlin_agent::{Caller, CancellationToken, Diagnostic, Host, Inbox, Sight};
 use purlin_config::LanguageServer;
-use purlin_protocol::approval::{Approval, ApprovalResponse};
+use purlin_protocol::approval::{Approval, ApprovalResponse, Decision};
 use purlin_protocol::failure::Failure;
 use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{Event, Flag, Outcome, TaskResult};
@@ -64,7 +64,7 @@ impl Turn {
             let mut state = lock(&thread.state);
             (state.options.clone(), state.conversation.clone(), std::mem::take(&mut state.notices))
         };
-        let _images = prompt::read(blocks, thread.project.workspace.root(), &mut params)?;
+        let _images = prompt::read(blocks, thread, &mut params)?;
         notices.into_iter().for_each(|notice| self.emit(Event::notice(notice)));
 
         let caller = Caller { host: &self, prompter: None, cancel: &self.cancel, inbox: &Inbox::default() };
@@ -158,7 +158,11 @@ impl Turn {
             }
             Event::ToolFinished { call_id, error, .. } => {
                 let Call { number, mut content } = progress.open.remove(&call_id)?;
-                let status = if error.is_some() { ToolCallStatus::Failed } else { ToolCallStatus::Completed };
+                let status = if error.is_some() || self.cancel.is_cancelled() {
+                    ToolCallStatus::Failed
+                } else {
+                    ToolCallStatus::Completed
+                };
                 content.extend(error.map(|error| updates::fenced("", &error).into()));
                 let fields = ToolCallUpdateFields::new().status(status).content(content);
                 SessionUpdate::ToolCallUpdate(ToolCallUpdate::new(self.call_id(number), fields))
@@ -195,13 +199,24 @@ impl Host for Turn {
     }
 
     async fn catch_up(&self, sight: &Sight) {
-        if let Some(notice) = self.buffers.catch_up(sight).await {
-            self.emit(Event::notice(notice));
-        }
+        self.buffers.catch_up(sight).await;
     }
 
     async fn approve(&self, approval: Approval, proposal: Option<&Arc<Proposal>>) -> ApprovalResponse {
-        permission::ask(&self.thread, self.acting_call(), approval, proposal.map(Arc::as_ref)).await
+        let (id, is_for_a_call) = (self.acting_call(), !lock(&self.progress).open.is_empty());
+        let answer = permission::ask(&self.thread, id.clone(), approval, proposal.map(Arc::as_ref)).await;
+        let status = match answer.decision {
+            Decision::Deny | Decision::Unanswered => ToolCallStatus::Failed,
+            _ if is_for_a_call => ToolCallStatus::InProgress,
+            _ => ToolCallStatus::Completed,
+        };
+        if status != ToolCallStatus::Failed || !is_for_a_call {
+            self.thread.send(SessionUpdate::ToolCallUpdate(ToolCallUpdate::new(
+                id,
+                ToolCallUpdateFields::new().status(status),
+            )));
+        }
+        answer
     }
 
     async fn land(&self, _title: &str, edits: &EditSet) -> Result<(), String> {

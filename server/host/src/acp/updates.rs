@@ -98,9 +98,9 @@ pub(super) fn replay(stored: SessionReport) -> impl Iterator<Item = SessionUpdat
         Speaker::Harness => aside("Purlin", &text),
         Speaker::Tool => {
             let call = ToolCall::new(format!("stored-{number}"), title.unwrap_or_default());
-            SessionUpdate::ToolCall(
-                call.status(ToolCallStatus::Completed).content(vec![fenced("", &text).into()]),
-            )
+            let status =
+                if text.starts_with("Error: ") { ToolCallStatus::Failed } else { ToolCallStatus::Completed };
+            SessionUpdate::ToolCall(call.status(status).content(vec![fenced("", &text).into()]))
         }
     };
     let steps = (!stored.steps.is_empty()).then(|| plan(stored.steps));

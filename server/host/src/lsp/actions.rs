@@ -11,7 +11,9 @@ use purlin_workspace::{Questions, Subject};
 use serde_json::{Value, json};
 use tasks::Place;
 pub(super) use tasks::{ASK_TITLE, EDIT_PREFIX, EDIT_TITLE};
-use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionParams, CodeActionTriggerKind, Command};
+use tower_lsp::lsp_types::{
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionTriggerKind, Command, MessageType,
+};
 
 use super::commands::{AFFECTED_TESTS, RENAME};
 use super::documents::from_lsp;
@@ -56,7 +58,13 @@ impl Session {
         let path = self.documents.path(&params.text_document.uri).ok()?;
         let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
         // A mistake in the settings is reported when something is asked for, not at every cursor move.
-        let workspace = self.configured().ok()?;
+        let is_invoked = params.context.trigger_kind == Some(CodeActionTriggerKind::INVOKED);
+        let say = |failure: &Failure| {
+            if is_invoked {
+                self.editor.show(MessageType::ERROR, &failure.message);
+            }
+        };
+        let workspace = self.configured().inspect_err(say).ok()?;
         let graph = if is_automatic { workspace.quick_questions() } else { workspace.questions() };
 
         let target = graph.find(&Subject::Cursor(path.clone(), from_lsp(params.range.start))).ok();

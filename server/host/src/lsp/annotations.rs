@@ -74,13 +74,30 @@ impl Session {
         })
     }
 
-    /// Keeps the margins in step for as long as the future lives. A keystroke stops the work under way.
+    /// Keeps the margins in step until the folder is closed, and then clears them.
     pub(super) async fn annotate(self: Arc<Self>) {
+        let mut shown = Marks::new();
+        self.closed.run_until_cancelled(self.keep_in_step(&mut shown)).await;
+        self.replace_marks(&mut shown, Marks::new());
+    }
+
+    fn replace_marks(&self, shown: &mut Marks, marks: Marks) {
+        let paths: BTreeSet<_> = shown.keys().chain(marks.keys()).collect();
+        for path in paths.into_iter().filter(|path| shown.get(*path) != marks.get(*path)) {
+            if let Ok(uri) = self.documents.uri(path) {
+                self.editor.publish(uri, marks.get(path).cloned().unwrap_or_default());
+            }
+        }
+        *shown = marks;
+    }
+
+    /// A keystroke stops the work under way.
+    async fn keep_in_step(self: &Arc<Self>, shown: &mut Marks) {
         let InitializationOptions { caller_lenses, dead_code_hints, verify_warnings, .. } = self.options;
         if !(caller_lenses || dead_code_hints || verify_warnings) {
             return;
         }
-        let (mut activity, mut shown, mut said) = (self.documents.activity(), Marks::new(), BTreeSet::new());
+        let (mut activity, mut said) = (self.documents.activity(), BTreeSet::new());
         loop {
             while tokio::time::timeout(TYPING_PAUSE, activity.changed()).await.is_ok() {}
             let (marks, problems) = tokio::select! {
@@ -90,13 +107,7 @@ impl Session {
             for problem in problems.into_iter().filter(|problem| said.insert(problem.clone())) {
                 self.editor.show(MessageType::WARNING, &problem);
             }
-            let paths: BTreeSet<_> = shown.keys().chain(marks.keys()).collect();
-            for path in paths.into_iter().filter(|path| shown.get(*path) != marks.get(*path)) {
-                if let Ok(uri) = self.documents.uri(path) {
-                    self.editor.publish(uri, marks.get(path).cloned().unwrap_or_default());
-                }
-            }
-            shown = marks;
+            self.replace_marks(shown, marks);
             if caller_lenses {
                 // An editor that cannot refresh keeps its counts until the document changes.
                 let _ = self.editor.instruct::<CodeLensRefresh>(()).await;

@@ -108,7 +108,7 @@ pub(super) fn missing_input(command: &str, argument: &Value) -> Option<Input> {
 /// The same for typed values, whose first is left empty to be asked for in a document, where it needs no escapes.
 pub(super) fn missing_text(command: &str, arguments: &[Value]) -> Option<Input> {
     let title = match command {
-        _ if arguments.first()?.as_str()? != "" => return None,
+        _ if !arguments.first()?.as_str()?.is_empty() => return None,
         RENAME | RENAME_PLAN => "The new name",
         ASK => ASK_TITLE,
         EDIT => EDIT_TITLE,
@@ -117,6 +117,11 @@ pub(super) fn missing_text(command: &str, arguments: &[Value]) -> Option<Input> 
         _ => return None,
     };
     Some(Input { title: title.into(), ..Input::default() })
+}
+
+/// Where among typed values the FILE is: before a LINE.
+pub(super) fn file(arguments: &[Value]) -> Option<usize> {
+    arguments.windows(2).position(|pair| pair[0].is_string() && pair[1].is_u64())
 }
 
 fn text(arguments: &[Value]) -> Option<String> {

@@ -65,7 +65,9 @@ impl Session {
 
     pub(super) fn present_outcome(self: &Arc<Self>, command: &str, outcome: &Result<Answer, Failure>) {
         let outline = match outcome {
-            Ok(Answer::Result(GraphResult::Impact(report))) if command == AFFECTED_TESTS => {
+            Ok(Answer::Result(result))
+                if let (AFFECTED_TESTS, GraphResult::Impact(report)) = (command, &**result) =>
+            {
                 Some(Outline::of_tests(report))
             }
             Ok(Answer::Plan(plan)) if self.offer_review(&plan.report) => None,
@@ -101,6 +103,14 @@ impl Session {
         arguments: &[Value],
         token: Option<ProgressToken>,
     ) -> Result<Answer, Failure> {
+        if let Some(file) = arguments::file(arguments).and_then(|index| arguments[index].as_str()) {
+            let path = self.workspace().root().confine(file).map_err(usage)?;
+            self.blocking(move |session| {
+                session.look_at_the_disk();
+                session.documents.refuse_if_behind(&path)
+            })
+            .await?;
+        }
         let answer = |decision| {
             let sheet = arguments.first().and_then(|it| it["sheet"].as_u64()).map(|it| it as usize);
             self.desk.answer(sheet, decision, arguments::words(arguments, "comment"))

@@ -2,12 +2,12 @@
 //!
 //! Each is a new temporary file, because an editor does not reload one that it already shows, and is never
 //! edited afterwards, because an unsaved buffer would keep the user from quitting. None is opened under the
-//! hands of a user who is typing.
+//! hands of a user who is typing, and a task's is not opened over one that awaits an answer.
 
 mod checklist;
 mod prompt;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -44,8 +44,10 @@ struct State {
     last_document: Option<Url>,
     /// They have typed since they last saved or gave a command.
     is_typing: bool,
-    /// What would have been opened but for that.
-    held: Option<Url>,
+    /// The sheets that could not be opened when they came, the oldest first.
+    held: VecDeque<usize>,
+    /// The prompt or the review that was opened last, until it has its answer.
+    in_front: Option<usize>,
 }
 
 struct Sheet {
@@ -94,16 +96,31 @@ impl Desk {
         write().inspect_err(say).ok()
     }
 
-    /// Says `message`, and opens the sheet unless the user is typing.
-    fn announce(&self, uri: Url, (level, message): (MessageType, &str)) {
+    /// Says `message`, and opens the sheet unless that would be in the user's way.
+    fn announce(&self, number: usize, is_a_tasks: bool, (level, message): (MessageType, &str)) {
         let mut state = lock(&self.state);
-        if state.is_typing {
+        if state.is_typing || (is_a_tasks && state.in_front.is_some()) {
             self.editor.show(level, &format!("{message} To see it, save or run {SHOW}."));
-            state.held = Some(uri);
+            state.held.push_back(number);
         } else {
             self.editor.show(level, message);
-            self.open(uri, None);
+            self.open_sheet(&mut state, number, None);
         }
+    }
+
+    fn open_sheet(&self, state: &mut State, number: usize, selection: Option<Range>) {
+        let Some(Sheet { uri, kind, .. }) = state.sheets.get(&number) else { return };
+        if let Kind::Prompt { .. } | Kind::Review(_) = kind {
+            state.in_front = Some(number);
+        }
+        state.held.retain(|held| *held != number);
+        self.open(uri.clone(), selection);
+    }
+
+    /// Says whether there was any.
+    fn open_held(&self) -> bool {
+        let mut state = lock(&self.state);
+        state.held.front().copied().map(|number| self.open_sheet(&mut state, number, None)).is_some()
     }
 
     /// Tried whatever the editor advertised, since some can and do not say so.
@@ -118,16 +135,15 @@ impl Desk {
         });
     }
 
-    /// Opens what is waiting, else the latest list or reply. Says whether there was any.
+    /// Opens what is held or awaits an answer, else the latest list or reply. Says whether there was any.
     pub(super) fn open_latest(&self) -> bool {
-        let mut state = lock(&self.state);
-        let sheets = || state.sheets.values().rev();
-        let waiting = sheets()
-            .find(|it| matches!(it.kind, Kind::Review(_)))
-            .or_else(|| sheets().find(|it| !it.text.is_empty()));
-        let uri = waiting.map(|sheet| sheet.uri.clone());
-        state.held = None;
-        uri.map(|uri| self.open(uri, None)).is_some()
+        self.open_held() || {
+            let mut state = lock(&self.state);
+            let latest = |is_it: fn(&Sheet) -> bool| state.sheets.iter().rfind(|(_, sheet)| is_it(sheet));
+            let found =
+                latest(|it| matches!(it.kind, Kind::Review(_))).or_else(|| latest(|it| !it.text.is_empty()));
+            found.map(|(number, _)| *number).map(|number| self.open_sheet(&mut state, number, None)).is_some()
+        }
     }
 
     /// A sheet that has had its answer offers nothing more.
@@ -136,16 +152,19 @@ impl Desk {
         let sheet = state.sheets.get_mut(&number)?;
         let (uri, kind) = (sheet.uri.clone(), std::mem::replace(&mut sheet.kind, Kind::List));
         sheet.text.clear();
-        state.held.take_if(|held| *held == uri);
+        state.held.retain(|held| *held != number);
+        state.in_front.take_if(|front| *front == number);
         if matches!(kind, Kind::Review(_)) {
             self.editor.publish(uri, Vec::new());
         }
         Some(kind)
     }
 
-    /// Takes the user back to their work.
+    /// Takes the user back to their work, and on to what was held for them.
     fn go_back(&self) {
+        self.note_command();
         self.last_document().into_iter().for_each(|uri| self.open(uri, None));
+        self.open_held();
     }
 
     pub(super) fn last_document(&self) -> Option<Url> {
@@ -156,19 +175,19 @@ impl Desk {
         lock(&self.state).last_document = Some(uri.clone());
     }
 
-    pub(super) fn note_typing(&self, uri: &Url) {
-        let mut state = lock(&self.state);
-        (state.is_typing, state.last_document) = (true, Some(uri.clone()));
+    pub(super) fn note_typing(&self) {
+        lock(&self.state).is_typing = true;
     }
 
     pub(super) fn note_command(&self) {
         lock(&self.state).is_typing = false;
     }
 
-    pub(super) fn note_pause(&self) {
+    pub(super) fn note_save(&self, uri: &Url) {
         self.note_command();
-        let held = lock(&self.state).held.take();
-        held.into_iter().for_each(|uri| self.open(uri, None));
+        if lock(&self.state).find(uri).is_none() {
+            self.open_held();
+        }
     }
 
     pub(super) fn note_closed(&self, uri: &Url) {
@@ -199,7 +218,7 @@ impl Desk {
 
     /// For the menu of any other document.
     pub(super) fn reminder(&self) -> Option<CodeAction> {
-        lock(&self.state).held.as_ref().map(|_| action("Show what Purlin has for you", SHOW, json!({})))
+        lock(&self.state).held.front().map(|_| action("Show what Purlin has for you", SHOW, json!({})))
     }
 
     pub(super) fn clear(&self) {
@@ -237,11 +256,12 @@ impl Session {
     }
 
     fn present_as(&self, Outline { level, summary, lines }: Outline, kind: Kind) {
+        let is_a_tasks = matches!(kind, Kind::Reply);
         let write = || {
             self.desk.write(&format!("{summary}\n\n{}\n", lines.join("\n")), self.documents.root_uri(), kind)
         };
         match (!lines.is_empty()).then(write).flatten() {
-            Some((_, _, uri)) => self.desk.announce(uri, (level, &summary)),
+            Some((number, _, _)) => self.desk.announce(number, is_a_tasks, (level, &summary)),
             None => self.editor.show(level, &summary),
         }
     }

@@ -42,7 +42,7 @@ impl Session {
         paths: &[RelPath],
     ) -> Option<Result<Vec<Diagnostic>, String>> {
         let is_forwarded =
-            |path| self.documents.get(path).is_some() && self.forwarded.borrow().contains_key(path);
+            |path| self.documents.has_buffer(path) && self.forwarded.borrow().contains_key(path);
         if paths.iter().all(is_forwarded) {
             return Some(Ok(self.hear_editor(paths).await));
         }

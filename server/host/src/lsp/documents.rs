@@ -2,9 +2,12 @@
 //!
 //! Editors spell one file in many ways, so documents are kept by their real path, and whatever goes back
 //! uses the editor's own spelling.
+//!
+//! Some editors do not reload a file that changes on disk. A buffer that had nothing unsaved then falls *behind*:
+//! it stops standing in for its file, since an edit made in it and saved would wipe the change out.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use purlin_protocol::failure::Failure;
@@ -16,12 +19,16 @@ use tower_lsp::lsp_types::{DidChangeTextDocumentParams, Position, Range, Url};
 use super::failure::{refused, usage};
 use super::lock;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub(super) struct OpenDocument {
     pub(super) uri: Url,
     pub(super) version: i32,
     /// False once a change has been lost, until the editor next sends the whole text.
     pub(super) is_in_step: bool,
+    /// The last version that was seen to be the disk's text.
+    saved_version: Option<i32>,
+    /// The editor's text, while it is behind.
+    behind: Option<Arc<Document>>,
 }
 
 impl OpenDocument {
@@ -50,12 +57,9 @@ impl Documents {
         self.workspace.root().confine(file).map_err(usage)
     }
 
-    pub(super) fn is_root(&self, folder: &Url) -> bool {
-        let is_same = |folder: PathBuf| {
-            folder == self.spelled_root
-                || Root::new(folder).is_ok_and(|it| it.path() == self.workspace.root().path())
-        };
-        folder.to_file_path().is_ok_and(is_same)
+    pub(super) fn is_root(&self, folder: &Path) -> bool {
+        folder == self.spelled_root
+            || Root::new(folder).is_ok_and(|it| it.path() == self.workspace.root().path())
     }
 
     pub(super) fn root_uri(&self) -> Option<Url> {
@@ -72,6 +76,50 @@ impl Documents {
 
     pub(super) fn get(&self, path: &RelPath) -> Option<OpenDocument> {
         lock(&self.open).get(path).cloned()
+    }
+
+    /// Whether the editor's text stands in for the file.
+    pub(super) fn has_buffer(&self, path: &RelPath) -> bool {
+        self.get(path).is_some_and(|document| document.behind.is_none())
+    }
+
+    /// For what goes by the text that the editor shows: a cursor, or an edit that it is to make.
+    pub(super) fn refuse_if_behind(&self, path: &RelPath) -> Result<(), Failure> {
+        match self.get(path).and_then(|document| document.behind) {
+            Some(_) => Err(refused(format!("{path} has changed on disk; reload it first"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads each open file, and returns those that have just fallen behind.
+    pub(super) fn compare_with_disk(&self) -> Vec<RelPath> {
+        let mut fallen = Vec::new();
+        for (path, then) in self.all() {
+            let Some(text) = then.behind.or_else(|| self.workspace.buffer(&path).map(Arc::new)) else {
+                continue;
+            };
+            let saved = read_document(self.workspace.root(), &path);
+            let is_saved = saved.is_ok_and(|saved| saved.text().lines().eq(text.text().lines()));
+            let mut open = lock(&self.open);
+            let Some(document) = open.get_mut(&path).filter(|now| now.version == then.version) else {
+                continue;
+            };
+            if is_saved {
+                document.saved_version = Some(document.version);
+                self.restore(&path, document);
+            } else if document.saved_version == Some(document.version) && document.behind.is_none() {
+                document.behind = Some(text);
+                self.workspace.close_buffer(&path);
+                fallen.push(path);
+            }
+        }
+        fallen
+    }
+
+    fn restore(&self, path: &RelPath, document: &mut OpenDocument) {
+        if let Some(text) = document.behind.take() {
+            self.workspace.open_buffer(path.clone(), text.text());
+        }
     }
 
     pub(super) fn all(&self) -> BTreeMap<RelPath, OpenDocument> {
@@ -96,7 +144,9 @@ impl Documents {
         let Ok(path) = self.path(uri) else { return };
         let mut open = lock(&self.open);
         self.workspace.open_buffer(path.clone(), text);
-        open.insert(path, OpenDocument { uri: uri.clone(), version, is_in_step: true });
+        let document =
+            OpenDocument { uri: uri.clone(), version, is_in_step: true, saved_version: None, behind: None };
+        open.insert(path, document);
         self.activity.send_replace(());
     }
 
@@ -132,6 +182,7 @@ impl Documents {
     fn update(&self, uri: &Url, update: impl FnOnce(&RelPath, &mut OpenDocument)) -> Option<RelPath> {
         let mut open = lock(&self.open);
         let (path, document) = open.iter_mut().find(|(_, open)| open.is_spelled(uri))?;
+        self.restore(path, document);
         update(path, document);
         self.note_activity();
         Some(path.clone())

@@ -55,7 +55,7 @@ impl Folders {
         let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
         let mut uris = params.root_uri.into_iter().chain(folders);
         let first = match uris.next() {
-            Some(uri) => local(&uri)?,
+            Some(uri) => root_for(&uri, &shared)?,
             None => std::env::current_dir().map_err(|error| usage(format!("no root was given: {error}")))?,
         };
         let sessions = Mutex::new(vec![Arc::new(Session::open(first, shared.clone())?)]);
@@ -69,7 +69,8 @@ impl Folders {
     }
 
     fn at(&self, folder: &Url) -> Option<Arc<Session>> {
-        self.all().into_iter().find(|session| session.documents.is_root(folder))
+        let root = root_for(folder, &self.shared).ok()?;
+        self.all().into_iter().find(|session| session.documents.is_root(&root))
     }
 
     /// `None` if it is there already, or cannot be opened.
@@ -77,7 +78,8 @@ impl Folders {
         if self.at(folder).is_some() {
             return None;
         }
-        let opened = local(folder).and_then(|folder| Session::open(folder, self.shared.clone()));
+        let opened =
+            root_for(folder, &self.shared).and_then(|folder| Session::open(folder, self.shared.clone()));
         let warn = |failure: &Failure| self.shared.editor.show(MessageType::WARNING, &failure.message);
         let session = Arc::new(opened.inspect_err(warn).ok()?);
         for (uri, (version, buffer)) in lock(&self.open).iter() {
@@ -123,15 +125,22 @@ impl Folders {
         self.for_document(document.or(otherwise).as_ref())
     }
 
-    /// A typed FILE is relative to the root, or to wherever the editor was started. In the second case it is
-    /// open, and is made relative to its root.
+    /// A typed FILE is absolute, relative to the root, or else the end of an open document's path. It is made
+    /// relative to its root where it is not.
     pub(super) fn for_command(&self, arguments: &mut [Value]) -> Result<Arc<Session>, Failure> {
         let params = arguments.first().unwrap_or(&Value::Null);
         let usual = self.for_params(params, self.shared.desk.last_document())?;
-        let before_a_line = arguments.windows(2).position(|pair| pair[0].is_string() && pair[1].is_u64());
-        let Some(Value::String(file)) = before_a_line.map(|index| &mut arguments[index]) else {
+        let Some(Value::String(file)) = super::arguments::file(arguments).map(|index| &mut arguments[index])
+        else {
             return Ok(usual);
         };
+        // A key joins the editor's folder and a name that may start from the top or from the home itself.
+        if let Some(restart) = file.rfind("//").max(file.rfind("/~/")) {
+            file.drain(..=restart);
+        }
+        if let Ok(uri) = Url::from_file_path(&file) {
+            return self.for_typed_file(&uri, file);
+        }
         let is_meant =
             |uri: &Url| uri.to_file_path().is_ok_and(|it| it.ends_with(file.trim_start_matches("~/")));
         let mut meant: Vec<_> = lock(&self.open).keys().filter(|uri| is_meant(uri)).cloned().collect();
@@ -140,14 +149,17 @@ impl Folders {
         match &meant[..] {
             [] => Ok(usual),
             _ if meant.iter().any(is_from_the_root) => Ok(usual),
-            [uri] => {
-                let session = self.for_document(Some(uri))?;
-                *file = session.documents.path(uri)?.to_string();
-                Ok(session)
-            }
+            [uri] => self.for_typed_file(uri, file),
             _ if usual.workspace().root().path().join(Path::new(file)).exists() => Ok(usual),
             _ => Err(usage(format!("several open files are called {file}; give more of its path"))),
         }
+    }
+
+    fn for_typed_file(&self, uri: &Url, file: &mut String) -> Result<Arc<Session>, Failure> {
+        let session = self.for_document(Some(uri))?;
+        *file = session.documents.path(uri)?.to_string();
+        self.note_use(uri);
+        Ok(session)
     }
 
     pub(super) fn open_document(&self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
@@ -169,7 +181,10 @@ impl Folders {
         let sessions = self.all();
         let in_projects = sessions.iter().filter(|session| session.documents.change(params)).count();
         if in_projects > 0 && !is_ours {
-            self.shared.desk.note_typing(uri);
+            self.shared.desk.note_use(uri);
+        }
+        if !is_ours {
+            self.shared.desk.note_typing();
         }
     }
 
@@ -179,7 +194,7 @@ impl Folders {
                 lock(&session.applied).remove(&path);
             }
         }
-        self.shared.desk.note_pause();
+        self.shared.desk.note_save(uri);
     }
 
     pub(super) fn close_document(&self, uri: &Url) {
@@ -205,6 +220,13 @@ impl Folders {
     }
 }
 
-fn local(folder: &Url) -> Result<PathBuf, Failure> {
-    folder.to_file_path().map_err(|()| usage(format!("the root {folder} is not a local folder")))
+/// A home that is a repository of settings is nobody's project.
+fn root_for(folder: &Url, shared: &Shared) -> Result<PathBuf, Failure> {
+    let folder =
+        folder.to_file_path().map_err(|()| usage(format!("the root {folder} is not a local folder")))?;
+    let is_wanted = |it: &&Path| {
+        shared.options.whole_repository && shared.environment.get("HOME").map(Path::new) != Some(it)
+    };
+    let repository = folder.ancestors().take_while(is_wanted).find(|it| it.join(".git").exists());
+    Ok(repository.unwrap_or(&folder).to_owned())
 }

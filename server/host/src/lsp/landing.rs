@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use purlin_protocol::failure::Failure;
-use purlin_text::{Document, Edit, EditError, EditSet, FileChange, RelPath, read_document};
+use purlin_text::{Document, EditError, EditSet, FileChange, RelPath, edits_between, merge, read_document};
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
 use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, WorkspaceEdit};
 
@@ -61,8 +61,13 @@ impl Session {
         let (edit, in_editor, on_disk) = self
             .blocking(move |session| {
                 let (in_editor, on_disk) = edits.partition(|path| {
+                    let is_closed = session.documents.get(path).is_none();
                     !edits.is_whole(path)
-                        && (closed_files == ClosedFiles::ToEditor || session.documents.get(path).is_some())
+                        && if is_closed {
+                            closed_files == ClosedFiles::ToEditor
+                        } else {
+                            session.documents.has_buffer(path)
+                        }
                 });
                 on_disk
                     .changes_against(|path| read_document(session.workspace().root(), path).map(Arc::new))
@@ -131,7 +136,7 @@ impl Session {
         )))
     }
 
-    /// Undoes the changes that the editor made exactly, and returns the files that are still not as they were.
+    /// Undoes the changes that the editor made, and returns the files that are still not as they were.
     async fn take_back(
         self: &Arc<Self>,
         title: &str,
@@ -141,7 +146,8 @@ impl Session {
         let undo = self.blocking(move |session| {
             let mut inverse = EditSet::new();
             for change in attempted.iter().filter(|change| session.is_made(change)) {
-                add_inverse(&mut inverse, change).map_err(refused)?;
+                let now = session.documents.text(change.destination()).map_err(refused)?;
+                add_inverse(&mut inverse, change, &now).map_err(refused)?;
             }
             let checked = workspace_edit::check(&session.documents, &inverse)?;
             Ok((workspace_edit::of_changes(&session.documents, &checked)?, unchecked(checked)))
@@ -182,8 +188,14 @@ impl Session {
         }
     }
 
+    /// The user may have typed on, on other lines: the change is there if merging it in adds nothing.
     fn is_made(&self, change: &FileChange) -> bool {
-        self.holds(change.destination(), Some(&change.after))
+        let is_typed_over = || {
+            let now = self.documents.text(change.destination()).ok()?;
+            let merged = merge(change.before.as_ref()?.text(), change.after.text(), now.text())?;
+            Some(merged == now.text())
+        };
+        self.holds(change.destination(), Some(&change.after)) || is_typed_over() == Some(true)
     }
 
     /// Line endings and the final newline are left out, since editors change them on their own.
@@ -201,17 +213,13 @@ fn unchecked(changes: Vec<CheckedChange>) -> Arc<[FileChange]> {
 }
 
 /// A created file has no inverse: it stays, and is named to the user.
-fn add_inverse(inverse: &mut EditSet, change: &FileChange) -> Result<(), EditError> {
-    let Some(before) = &change.before else { return Ok(()) };
-    let (mut added, mut removed) = (0, 0);
-    let edits = change.edits.iter().map(|edit| {
-        let start = edit.range.start + added - removed;
-        added += edit.replacement.len();
-        removed += edit.range.len();
-        let replacement = before.text()[edit.range.clone()].to_owned();
-        Edit { range: start..start + edit.replacement.len(), replacement }
-    });
-    inverse.edit(change.destination().clone(), &change.after, edits.collect())?;
+fn add_inverse(inverse: &mut EditSet, change: &FileChange, now: &Document) -> Result<(), EditError> {
+    let without = |before: &Arc<Document>| match now.text().lines().eq(change.after.text().lines()) {
+        true => Some(before.text().to_owned()),
+        false => merge(change.after.text(), before.text(), now.text()),
+    };
+    let Some(text) = change.before.as_ref().and_then(without) else { return Ok(()) };
+    inverse.edit(change.destination().clone(), now, edits_between(now.text(), &text))?;
     if let Some(destination) = &change.moved_to {
         inverse.move_file(destination.clone(), change.path.clone());
     }

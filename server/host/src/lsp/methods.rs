@@ -99,7 +99,7 @@ pub(super) fn read<Params: DeserializeOwned>(method: &str, params: &Value) -> Re
 pub(super) enum Answer {
     Index(IndexReport),
     Graph(GraphReport),
-    Result(GraphResult),
+    Result(Box<GraphResult>),
     Plan(Box<PlanResponse>),
     Init(InitReport),
     Run(RunResponse),
@@ -188,7 +188,7 @@ impl Session {
                 GraphResult::Context(self.query("Gathering context", token, gather).await?)
             }
         };
-        Ok(Answer::Result(result))
+        Ok(Answer::Result(result.into()))
     }
 
     /// A query about a subject. A cursor means something only in the text that it was sent for, so the
@@ -210,14 +210,17 @@ impl Session {
             }
         };
         let under_cursor = match &subject {
-            Subject::Cursor(path, _) => self.documents.get(path).map(|document| (path.clone(), document)),
+            Subject::Cursor(path, _) => {
+                self.documents.get(path).map(|document| (path.clone(), document.version))
+            }
             Subject::Symbol(_) | Subject::File(_) => None,
         };
         self.query(title, token, move |session, graph| {
-            if let Some((path, then)) = under_cursor
-                && session.documents.get(&path) != Some(then)
-            {
-                return Err(refused(format!("{path} changed while this was being asked; ask again")));
+            if let Some((path, version)) = under_cursor {
+                if session.documents.get(&path).map(|document| document.version) != Some(version) {
+                    return Err(refused(format!("{path} changed while this was being asked; ask again")));
+                }
+                session.documents.refuse_if_behind(&path)?;
             }
             ask(session, graph, &subject)
         })

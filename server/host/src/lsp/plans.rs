@@ -131,8 +131,7 @@ impl Session {
         let applied = self.project.agent().apply_for_user(&plan.report.title(), &plan.edits, landing).await;
         self.show_notices();
         applied?;
-        lock(&self.applied)
-            .extend(plan.edits.paths().into_iter().filter(|it| self.documents.get(it).is_some()));
+        lock(&self.applied).extend(plan.edits.paths().into_iter().filter(|it| self.documents.has_buffer(it)));
         Ok(plan.applied_report())
     }
 }

@@ -74,7 +74,10 @@ impl Session {
         let (count, counts) = watch::channel((0, 0));
         let watcher = Arc::new(QueryWatcher { count, cancelled: cancelled.clone() });
         let requested = token.map(|token| Shown::begin(self, token, title, &cancelled, Some(0)));
-        let asking = |session: &Self| ask(session, &session.configured()?.questions().watched_by(watcher));
+        let asking = |session: &Self| {
+            session.look_at_the_disk();
+            ask(session, &session.configured()?.questions().watched_by(watcher))
+        };
         tokio::select! {
             biased;
             () = cancelled.cancelled() => Err(Failure::new(FailureKind::Cancelled, "cancelled")),

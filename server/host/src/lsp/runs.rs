@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use futures::FutureExt;
-use purlin_agent::{Caller, Diagnostic, Host, Inbox, Prompter};
+use purlin_agent::{Caller, Diagnostic, Host, Inbox, Prompter, Sight};
 use purlin_config::LanguageServer;
 use purlin_protocol::failure::Failure;
 use purlin_protocol::methods::{Ask, RunEvent};
@@ -180,6 +180,16 @@ impl Host for RunHost {
             _ => {}
         }
         self.session.editor.notify::<RunEvent>(EventParams { run_id: self.run_id.clone(), event });
+    }
+
+    async fn catch_up(&self, _: &Sight) {
+        if !self.session.documents.all().is_empty() {
+            let looking = self.session.blocking(|session| {
+                session.look_at_the_disk();
+                Ok(())
+            });
+            let _ = looking.await;
+        }
     }
 
     async fn approve(&self, approval: Approval, proposal: Option<&Arc<Proposal>>) -> ApprovalResponse {

@@ -39,13 +39,16 @@ impl Session {
         paths: Vec<RelPath>,
     ) -> Result<Vec<RelPath>, Failure> {
         self.wait_until_none(limit, move |session| {
-            paths.iter().filter(|path| session.is_unsaved(path)).cloned().collect()
+            let unsaved = paths.iter().filter(|path| session.is_unsaved(path)).cloned().collect();
+            // What is saved now may be changed by a command at once.
+            session.look_at_the_disk();
+            unsaved
         })
         .await
     }
 
     fn is_unsaved(&self, path: &RelPath) -> bool {
-        self.documents.get(path).is_some()
+        self.documents.has_buffer(path)
             && !self.holds(path, read_document(self.workspace().root(), path).ok().as_ref())
     }
 }

@@ -20,6 +20,7 @@ use super::diagnostics::Forwarded;
 use super::documents::Documents;
 use super::editor::Editor;
 use super::failure::usage;
+use super::landing::list;
 use super::progress::Queries;
 use super::runs::Runs;
 use crate::fault::off_the_io_task;
@@ -96,7 +97,7 @@ impl Session {
         tokio::spawn(self.clone().announce_unsaved_files(self.documents.activity()));
         if self.works_ahead {
             self.workspace().watch();
-            tokio::spawn(self.closed.clone().run_until_cancelled_owned(self.clone().annotate()));
+            tokio::spawn(self.clone().annotate());
             let session = self.clone();
             tokio::spawn(
                 async move { session.query("Indexing", None, |_, it| it.index_in_background()).await },
@@ -108,11 +109,21 @@ impl Session {
     async fn announce_unsaved_files(self: Arc<Self>, mut activity: watch::Receiver<()>) {
         while let Some(Ok(())) = self.closed.run_until_cancelled(activity.changed()).await {
             let announcing = self.blocking(|session| {
+                session.look_at_the_disk();
                 session.workspace().announce_modified_buffers();
                 Ok(())
             });
             let _ = announcing.await;
             tokio::time::sleep(ANNOUNCE_INTERVAL).await;
+        }
+    }
+
+    /// It may block. A plugin reloads files itself, so its user is not told to.
+    pub(super) fn look_at_the_disk(&self) {
+        let behind = self.documents.compare_with_disk();
+        if !behind.is_empty() && !self.options.review {
+            self.editor
+                .show(MessageType::WARNING, &format!("reload what has changed on disk: {}", list(&behind)));
         }
     }
 

@@ -27,7 +27,7 @@ pub(super) fn check(documents: &Documents, edits: &EditSet) -> Result<Vec<Checke
             "a change that the editor made to {} was lost, so nothing was changed; close and reopen the file",
             change.path
         ))),
-        open => Ok(CheckedChange { change, open }),
+        open => documents.refuse_if_behind(&change.path).map(|()| CheckedChange { change, open }),
     });
     checked.collect()
 }

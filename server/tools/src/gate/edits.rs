@@ -11,6 +11,8 @@ use super::{Gate, Output, Passage, blocking, review};
 use crate::tool::Change;
 use crate::{Sight, ToolError, lock};
 
+const RETRIES_AROUND_TYPING: u32 = 4;
+
 impl Gate<'_> {
     pub(super) async fn edit(&self, passage: &mut Passage, change: Change) -> Result<Output, ToolError> {
         let Change { kind, title, edits, answer, plan } = change;
@@ -43,8 +45,7 @@ impl Gate<'_> {
         let paths = edits.paths();
         let known_faults = self.diagnose(&paths).await?;
         // What has been typed since may be a new site, so a plan is not carried over it.
-        let (edits, changes) = self.settle(edits, proposal, plan.is_none()).await?;
-        self.land(&title, edits, changes.clone()).await?;
+        let changes = self.settle_and_land(&title, &edits, &proposal, plan.is_none()).await?;
         self.with_memory(|memory| {
             changes.iter().for_each(|change| memory.note_landed(change, plan.is_none() && !is_partial))
         });
@@ -61,6 +62,28 @@ impl Gate<'_> {
         let warnings = self.run_file_hooks(kind, &changes).await;
         let faults = self.new_diagnostics(known_faults, &paths).await;
         Ok(Output { text: answer + &warnings + &faults, changed: paths, ..Output::default() })
+    }
+
+    /// A keystroke can come between the two steps, and then both are taken again.
+    async fn settle_and_land(
+        &self,
+        title: &str,
+        edits: &EditSet,
+        proposal: &Arc<Proposal>,
+        may_move: bool,
+    ) -> Result<Vec<FileChange>, ToolError> {
+        let mut retries = 0..if may_move { RETRIES_AROUND_TYPING } else { 0 };
+        loop {
+            let (settled, changes) = self.settle(edits.clone(), proposal.clone(), may_move).await?;
+            let Err(failure) = self.land(title, settled, changes.clone()).await else { return Ok(changes) };
+            let is_typed_in = |change: &FileChange| {
+                let now = self.setup.workspace.buffer(&change.path).map(|it| it.hash());
+                now.is_some_and(|now| change.before.iter().chain([&change.after]).all(|it| it.hash() != now))
+            };
+            if !changes.iter().any(is_typed_in) || retries.next().is_none() {
+                return Err(failure);
+            }
+        }
     }
 
     /// Fits the edits to the text of this moment, or refuses them.
@@ -87,7 +110,8 @@ impl Gate<'_> {
 
     /// Not raced with cancellation: an edit that has begun to land is seen through.
     async fn land(&self, title: &str, edits: EditSet, changes: Vec<FileChange>) -> Result<(), ToolError> {
-        let noted = self.record(move |recording| recording.note_edits(&changes)).await?;
+        let intended = changes.clone();
+        let noted = self.record(move |recording| recording.note_edits(&intended)).await?;
         let landed = if edits.paths().iter().any(RelPath::is_outside) {
             // An editor tells us nothing of files outside the project.
             let (workspace, root) = (self.setup.workspace.clone(), self.root.clone());
@@ -97,7 +121,7 @@ impl Gate<'_> {
             self.setup.host.land(title, &edits).await
         };
         if landed.is_err() {
-            self.record(move |recording| recording.retract(&noted)).await?;
+            self.record(move |recording| recording.retract(&noted, &changes)).await?;
         }
         landed.map_err(ToolError::Failed)
     }

@@ -203,12 +203,19 @@ impl Recording {
         changes.into_iter().map(|change| change.path).collect()
     }
 
-    pub fn retract(&mut self, noted: &[String]) {
+    pub fn retract(&mut self, noted: &[String], edits: &[FileChange]) {
         for path in noted {
             let end = self.changes.partition_point(|change| change.path <= *path);
             self.changes.remove(end - 1);
         }
         self.attempt(|it| it.store.retract_changes(it.id, noted.len() as u32));
+        // An editor that went away half way has left some of them, for undo to take back.
+        let is_made = |edit: &&FileChange| {
+            let now = self.workspace.read(self.workspace.root(), &edit.path);
+            edit.is_textual() && now.is_ok_and(|now| now.hash() == edit.after.hash())
+        };
+        let left: Vec<_> = edits.iter().filter(is_made).cloned().collect();
+        self.note_edits(&left);
     }
 
     fn keep(&mut self, changes: &[ChangeRow], contents: &[(ContentId, Vec<u8>)]) {

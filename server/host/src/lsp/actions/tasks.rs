@@ -101,14 +101,19 @@ impl Place {
         Some(foremost(action("Fix this diagnostic", RUN, json!({"task": task, "focus": [focus]}))))
     }
 
-    /// The task runs on through the lines that open as its own does. It is about the function around or below it.
+    /// The task runs on through the lines that open as its own does, and is about the function around or below
+    /// it. A line that starts with that function's name is its documentation.
     pub(super) fn run_comment(&self) -> Option<CodeAction> {
         let first = self.lines().0;
         let (opening, words) = self.text.line(first)?.split_once(MARKER)?;
         let opening = Some(opening.trim()).filter(|it| it.ends_with(COMMENT_SIGNS))?;
+        let documented =
+            self.functions.iter().find(|it| it.end_line > first).and_then(|it| it.name.rsplit('.').next());
         let continued = |line| {
             let rest = self.text.line(line)?.trim().strip_prefix(opening)?.trim();
-            Some(rest).filter(|rest| !rest.contains(MARKER) && !["", "/"].contains(rest))
+            let word = rest.split_whitespace().next()?;
+            let is_new = word == "/" || rest.contains(MARKER) || Some(word) == documented;
+            (!is_new).then_some(rest)
         };
         let parts: Vec<_> = [words].into_iter().chain((first + 1..).map_while(continued)).collect();
         let last = first + parts.len() as u32 - 1;

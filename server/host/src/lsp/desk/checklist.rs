@@ -90,6 +90,10 @@ impl Checklist {
         self.items.push(Item { lines: start..self.lines, group: self.groups, is_ticked });
     }
 
+    fn is_a_tasks(&self) -> bool {
+        matches!(self.purpose, Purpose::Approval { .. })
+    }
+
     fn ticked(&self) -> usize {
         self.items.iter().filter(|item| item.is_ticked).count()
     }
@@ -187,17 +191,18 @@ impl Drop for Asked<'_> {
 }
 
 impl Desk {
-    /// `None` if it could not be shown, or a later review has taken its place.
+    /// `None` if it could not be shown, or it is a preview and a later one has taken its place.
     pub(in crate::lsp) async fn review(
         &self,
         list: Checklist,
         message: (MessageType, &str),
     ) -> Option<Answer> {
-        let is_preview = |sheet: &Sheet| matches!(&sheet.kind, Kind::Review(open) if matches!(open.list.purpose, Purpose::Rename { .. }));
+        let is_a_tasks = list.is_a_tasks();
+        let is_preview = |sheet: &Sheet| matches!(&sheet.kind, Kind::Review(open) if !open.list.is_a_tasks());
         let previews: Vec<_> = lock(&self.state)
             .sheets
             .iter()
-            .filter(|(_, it)| is_preview(it))
+            .filter(|(_, it)| !is_a_tasks && is_preview(it))
             .map(|(number, _)| *number)
             .collect();
         previews.into_iter().for_each(|number| _ = self.retire(number));
@@ -207,8 +212,8 @@ impl Desk {
         let folder = if let Purpose::Rename { folder } = &list.purpose { folder.clone() } else { None };
         let (number, _, uri) = self.write(&text, folder, Kind::Review(Open { list, answer }))?;
         let _asked = Asked(self, number);
-        self.editor.publish(uri.clone(), marks);
-        self.announce(uri, message);
+        self.editor.publish(uri, marks);
+        self.announce(number, is_a_tasks, message);
         answered.await.ok()
     }
 
@@ -224,17 +229,26 @@ impl Desk {
         Ok(())
     }
 
-    /// Without a `sheet`, it answers the latest review.
+    /// Without a `sheet`, it answers the review that was opened last, and never one that the user has not seen.
     pub(in crate::lsp) fn answer(
         &self,
         sheet: Option<usize>,
         decision: Decision,
         comment: Option<String>,
     ) -> Result<(), Failure> {
-        let is_meant = |(number, it): &(&usize, &Sheet)| {
-            matches!(it.kind, Kind::Review(_)) && sheet.is_none_or(|sheet| sheet == **number)
+        let number = {
+            let state = lock(&self.state);
+            let is_review = |number: &usize| {
+                state.sheets.get(number).is_some_and(|it| matches!(it.kind, Kind::Review(_)))
+            };
+            let number = sheet.or(state.in_front).filter(is_review);
+            if number.is_none() && sheet.is_none() && state.sheets.keys().any(is_review) {
+                drop(state);
+                self.open_latest();
+                return Err(refused("look at this first, and then answer"));
+            }
+            number
         };
-        let number = lock(&self.state).sheets.iter().rfind(is_meant).map(|(number, _)| *number);
         let Some(Kind::Review(Open { list, answer })) = number.and_then(|number| self.retire(number)) else {
             return Err(no_question());
         };

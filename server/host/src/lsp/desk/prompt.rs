@@ -8,23 +8,24 @@ use tokio_util::sync::CancellationToken;
 use tower_lsp::lsp_types::{Position, Range};
 
 use super::{Desk, Kind};
+use crate::lock;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
 const ANSWER_LIMIT: Duration = Duration::from_secs(1800);
-/// The answer is what stands above this line.
 const RULE: &str = "------------------------------------------------------------";
 
 impl Desk {
     /// `None` if the user gives up.
     pub(in crate::lsp) async fn prompt(&self, Input { title, initial, .. }: &Input) -> Option<String> {
-        let text = format!(
-            "{initial}\n{RULE}\n{title}\n\nType above the line, and save to go on. Close this document to give up.\n"
+        let footer = format!(
+            "{RULE}\n{title}\n\nType above the line, and save to go on. Close this document to give up."
         );
+        let text = format!("{initial}\n{footer}\n");
         let closed = CancellationToken::new();
-        let (number, file, uri) = self.write(&text, None, Kind::Prompt { closed: closed.clone() })?;
+        let (number, file, _) = self.write(&text, None, Kind::Prompt { closed: closed.clone() })?;
         let written = stamp(&file);
         let end = Position::new(0, initial.encode_utf16().count().try_into().unwrap_or(0));
-        self.open(uri, Some(Range::new(Position::default(), end)));
+        self.open_sheet(&mut lock(&self.state), number, Some(Range::new(Position::default(), end)));
 
         let waiting = closed.run_until_cancelled(wait_for_save(&file, written));
         let _ = tokio::time::timeout(ANSWER_LIMIT, waiting).await;
@@ -32,7 +33,7 @@ impl Desk {
         stamp(&file).filter(|now| Some(*now) != written)?;
         self.go_back();
         let saved = std::fs::read(&file).ok()?;
-        let saved = String::from_utf8_lossy(&saved).replace("\r\n", "\n");
+        let saved = String::from_utf8_lossy(&saved).replace("\r\n", "\n").replace(&footer, "");
         let answer = saved.split(RULE).next()?.trim_start_matches('\u{feff}').trim();
         (!answer.is_empty()).then(|| answer.to_owned())
     }

@@ -16,7 +16,7 @@ use super::PlanRequest;
 use crate::lsp::commands::RENAME;
 use crate::lsp::desk::{Checklist, Purpose};
 use crate::lsp::documents::Documents;
-use crate::lsp::methods::{Answer, Audience};
+use crate::lsp::methods::{Answer, Audience, Call};
 use crate::lsp::session::Session;
 use crate::lsp::workspace_edit;
 use crate::outline::{Outline, site_line};
@@ -84,7 +84,7 @@ impl Session {
         let (plan_id, include_ambiguous) = (Some(seen.plan_id.clone()), seen.include_ambiguous);
         let params =
             RenameParams { pick, plan_id, include_ambiguous, ..RenameParams::new(subject, new_name) };
-        Ok(Answer::Result(self.apply(PlanRequest::rename(params), None, Audience::Person).await?.into()))
+        self.answer(Call::Apply(PlanRequest::rename(params)), None, Audience::Person).await
     }
 
     /// Opens a rename that could be made as a review, and makes it if the user says so. False for other plans.
