@@ -167,12 +167,15 @@ impl Outline {
             return Self { level: MessageType::ERROR, summary, lines: lines.collect() };
         }
         let doubtful = report.left_to_review();
+        let review = match doubtful + coverage.gaps.len() {
+            0 => String::new(),
+            places => format!("; {} to review", counted(places, "place")),
+        };
         let summary = format!(
-            "{} {change} at {} in {}; {} to review.",
+            "{} {change} at {} in {}{review}.",
             if report.applied { done } else { format!("would {verb}") },
             counted(report.settled(), "site"),
             counted(report.planned_files.len(), "file"),
-            counted(doubtful + coverage.gaps.len(), "place")
         );
         let diff = report.diff.lines().filter(|_| !report.applied).map(str::to_owned);
         let (unedited, warnings) = report.remarks();

@@ -12,6 +12,7 @@ pub(crate) struct Buffers {
     changed: BTreeSet<RelPath>,
     /// Each buffer as it was when the editor last saved it.
     saved: BTreeMap<RelPath, Buffer>,
+    has_closed: bool,
 }
 
 impl Buffers {
@@ -28,8 +29,13 @@ impl Buffers {
     }
 
     pub(crate) fn close(&mut self, path: &RelPath) {
-        self.open.remove(path);
+        self.has_closed |= self.open.remove(path).is_some();
         self.changed.insert(path.clone());
+    }
+
+    /// Whether any has been closed since the last call.
+    pub(crate) fn take_has_closed(&mut self) -> bool {
+        std::mem::take(&mut self.has_closed)
     }
 
     pub(crate) fn note_save(&mut self, path: &RelPath) {

@@ -246,7 +246,9 @@ impl Workspace {
 
     /// Like [`Workspace::questions`] with the disk as last scanned, for what is asked at every cursor move.
     pub fn quick_questions(&self) -> Questions<'_> {
-        self.questions_about(&mut lock(&self.view))
+        // A closed buffer uncovers a file that may have been saved since the scan.
+        let has_closed = lock(&self.buffers).take_has_closed();
+        if has_closed { self.questions() } else { self.questions_about(&mut lock(&self.view)) }
     }
 
     fn questions_about(&self, view: &mut View) -> Questions<'_> {

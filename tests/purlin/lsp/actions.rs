@@ -152,3 +152,18 @@ fn a_text_left_empty_is_asked_for_and_a_new_server_replies_in_the_latest_convers
     assert!(requests[0].messages_from("user")[0].starts_with("what is \"this\"\nfor\n\n<file"));
     assert_eq!(requests[0].messages_from("assistant"), ["It adds."]);
 }
+
+#[test]
+fn a_resting_cursor_sees_a_file_that_was_saved_and_closed() {
+    let sandbox = shapes();
+    let mut editor = Editor::start(&sandbox);
+    let uri = editor.uri("total.go");
+    let resting = json!({"diagnostics": [], "triggerKind": 2});
+    editor.open("total.go", "package shapes\nvar used = Added\n");
+    editor.open("city.go", "package shapes\nvar Added = 1\n");
+    for _ in ["open", "closed"] {
+        assert_eq!(titles(&editor.actions(&uri, (1, 12), (1, 12), resting.clone())), ON_ANY_SYMBOL);
+        sandbox.write("city.go", "package shapes\nvar Added = 1\n");
+        editor.close("city.go");
+    }
+}

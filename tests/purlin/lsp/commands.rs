@@ -32,7 +32,7 @@ fn the_rename_action_asks_in_a_document_and_makes_one_workspace_edit() {
     editor.fill_in("\u{feff} Size\r");
     editor.accept_edit();
 
-    assert_eq!(editor.message(), "renamed Shape.Area to Size at 4 sites in 2 files; 0 places to review.");
+    assert_eq!(editor.message(), "renamed Shape.Area to Size at 4 sites in 2 files.");
     assert_eq!((editor.buffer("shape.go"), editor.buffer("total.go")), (&*renamed(SHAPE), &*renamed(TOTAL)));
     assert_eq!(sandbox.files(), before);
 }
