@@ -48,7 +48,7 @@ export async function startCodeServer(asksForTrust: boolean): Promise<{ address:
     `--user-data-dir=${DATA}`,
     `--extensions-dir=${join(DATA, "extensions")}`,
   ];
-  const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
+  const env = { ...process.env, EXTENSIONS_GALLERY: "{}", TMPDIR: homedir() };
   execFileSync(process.execPath, [...common, "--install-extension", required("PURLIN_VSIX")], { env });
 
   const unwanted = ["telemetry", "update-check", "getting-started-override", "proxy"];
