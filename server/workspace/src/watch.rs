@@ -5,16 +5,14 @@
 //! answered with a scan: the watcher only ever saves time.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
+use std::fs::File;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
-use notify::{
-    Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher, WatcherKind,
-};
-use tempfile::TempDir;
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::lock;
 
@@ -25,9 +23,10 @@ const LONGEST_TRUST: Duration = Duration::from_secs(10);
 pub(crate) struct Watch {
     watcher: RecommendedWatcher,
     state: Arc<Mutex<State>>,
-    echo_folder: TempDir,
-    echoes: mpsc::Receiver<PathBuf>,
-    echoes_sent: u64,
+    /// It has no name, so nothing is left of it however the process ends.
+    echo_file: File,
+    echoes: mpsc::Receiver<()>,
+    is_echo_late: bool,
     scanned_at: Instant,
 }
 
@@ -40,22 +39,20 @@ struct State {
 impl Watch {
     /// `None` where the system's events keep no order across folders, or it has no watch to spare.
     pub(crate) fn start() -> Option<Self> {
-        (RecommendedWatcher::kind() == WatcherKind::Inotify).then_some(())?;
-        let (echo_folder, state) = (TempDir::with_prefix("purlin-").ok()?, Arc::<Mutex<State>>::default());
+        let (echo_file, state) = (tempfile::tempfile().ok()?, Arc::<Mutex<State>>::default());
+        let echo_path = path_for_inotify(&echo_file)?;
         let (sender, echoes) = mpsc::channel();
-        let (own_folder, shared) = (echo_folder.path().to_owned(), state.clone());
+        let (own_path, shared) = (echo_path.clone(), state.clone());
         let handler = move |event: notify::Result<Event>| match event {
-            Ok(Event { kind, mut paths, .. })
-                if paths.first().is_some_and(|it| it.starts_with(&own_folder)) =>
-            {
-                let _ = kind.is_create().then(|| sender.send(paths.swap_remove(0)));
+            Ok(Event { kind, paths, .. }) if paths.contains(&own_path) => {
+                let _ = matches!(kind, EventKind::Modify(ModifyKind::Data(_))).then(|| sender.send(()));
             }
             event => lock(&shared).note(event),
         };
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let mut watcher = RecommendedWatcher::new(handler, config).ok()?;
-        watcher.watch(echo_folder.path(), RecursiveMode::NonRecursive).ok()?;
-        Some(Self { watcher, state, echo_folder, echoes, echoes_sent: 0, scanned_at: Instant::now() })
+        watcher.watch(&echo_path, RecursiveMode::NonRecursive).ok()?;
+        Some(Self { watcher, state, echo_file, echoes, is_echo_late: false, scanned_at: Instant::now() })
     }
 
     /// Whether nothing has happened in the scanned folders since the last scan began.
@@ -64,11 +61,14 @@ impl Watch {
     }
 
     fn catch_up(&mut self) -> Option<()> {
-        self.echoes_sent += 1;
-        let echo = self.echo_folder.path().join(self.echoes_sent.to_string());
-        fs::File::create(&echo).and_then(|_| fs::remove_file(&echo)).ok()?;
-        while self.echoes.recv_timeout(ECHO_LIMIT).ok()? != echo {}
-        Some(())
+        // Echoes are all alike, so only one may be under way.
+        if self.is_echo_late {
+            self.echoes.try_recv().ok()?;
+            self.is_echo_late = false;
+        }
+        self.echo_file.rewind().and_then(|()| self.echo_file.write_all(b".")).ok()?;
+        self.is_echo_late = self.echoes.recv_timeout(ECHO_LIMIT).is_err();
+        (!self.is_echo_late).then_some(())
     }
 
     pub(crate) fn begin_scan(&mut self) {
@@ -94,6 +94,16 @@ impl Watch {
     }
 }
 
+#[cfg(target_os = "linux")]
+fn path_for_inotify(file: &File) -> Option<PathBuf> {
+    Some(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn path_for_inotify(_: &File) -> Option<PathBuf> {
+    None
+}
+
 impl State {
     fn note(&mut self, event: notify::Result<Event>) {
         self.is_calm = false;
@@ -116,5 +126,31 @@ impl State {
         for gone in inside.cloned().collect::<Vec<_>>() {
             self.folders.remove(&gone);
         }
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    /// A busy machine may hold an echo back, which counts as doubt.
+    fn becomes_calm(watch: &mut Watch) -> bool {
+        (0..500).any(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            watch.is_calm()
+        })
+    }
+
+    #[test]
+    fn is_calm_until_a_followed_folder_is_written_to() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut watch = Watch::start().unwrap();
+        watch.follow(&HashSet::from([folder.path().to_owned()])).unwrap();
+        watch.begin_scan();
+        assert!(becomes_calm(&mut watch));
+        assert!(becomes_calm(&mut watch));
+
+        std::fs::write(folder.path().join("new"), "text").unwrap();
+        assert!(!watch.is_calm());
     }
 }
