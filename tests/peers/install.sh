@@ -101,17 +101,23 @@ install_gin() {
   from_debian golang-github-gin-gonic-gin-dev
 }
 
-# The smallest chat model that can be led to call a tool. The tests convert it for each server.
+install_model_tools() {
+  from_conda hf huggingface_hub=1.32.0 gguf=0.17.1 safetensors=0.8.0
+  model_python=$PURLIN_PEERS/conda/hf/bin/python
+}
+
+# A small model that can be led to call a tool.
 install_tiny_model() {
-  local model=HuggingFaceTB/SmolLM2-135M-Instruct folder=$PURLIN_PEERS/tiny-model
-  local checksum=5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c
-  is_current "$folder" "$checksum" && return
-  from_conda hf huggingface_hub=1.32.0
+  local model=openai-community/gpt2 folder=$PURLIN_PEERS/tiny-model converter=tests/peers/tiny_model/convert.py
+  local checksum=248dfc3911869ec493c76e65bf2fcf7f615828b0254c12b473182f0f81d3a707 recipe
+  recipe="$checksum $(sha256sum <"$converter")"
+  is_current "$folder" "$recipe" && return
+  install_model_tools
   echo "Downloading $model" >&2
   HF_HUB_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_UPDATE_CHECK=1 hf download "$model" --quiet --local-dir "$folder" \
-    config.json generation_config.json model.safetensors \
-    special_tokens_map.json tokenizer.json tokenizer_config.json >&2
+    config.json merges.txt model.safetensors vocab.json >&2
   sha256sum --check --quiet <<<"$checksum  $folder/model.safetensors" ||
     fail "$model has changed; check the tests against it, then update its checksum"
-  echo "$checksum" >"$folder/.recipe"
+  "$model_python" "$converter" "$folder" "$folder/tiny.gguf"
+  echo "$recipe" >"$folder/.recipe"
 }

@@ -34,9 +34,8 @@ impl ModelServer {
         let server = Self::start("ollama", "/api/version", |command, _, address| {
             command.arg("serve").env("OLLAMA_HOST", address.to_string()).env("OLLAMA_NO_CLOUD", "1");
         });
-        let peers = std::env::var("PURLIN_PEERS").expect("tests/peers/run sets PURLIN_PEERS");
         let modelfile = include_str!("tiny_model/Modelfile")
-            .replace("{weights}", &format!("{peers}/tiny-model"))
+            .replace("{weights}", &weights())
             .replace("{template}", &with_examples(include_str!("tiny_model/ollama.tmpl")));
         let path = write(server.home.path(), "Modelfile", &modelfile);
         succeed(server.ollama_client().args(["create", MODEL, "--file"]).arg(path));
@@ -48,11 +47,11 @@ impl ModelServer {
             let template = write(home, "chat.jinja", &with_examples(include_str!("tiny_model/llama.jinja")));
             command
                 .args(["--offline", "--host", "127.0.0.1", "--port", &address.port().to_string()])
-                .args(["--alias", MODEL, "--ctx-size", "2048", "--parallel", "1", "--threads", "1"])
+                .args(["--alias", MODEL, "--ctx-size", "1024", "--parallel", "1", "--threads", "1"])
                 .args(["--temp", "0", "--predict", "100", "--jinja", "--chat-template-file"])
                 .arg(template)
                 .arg("--model")
-                .arg(quantized_weights(home));
+                .arg(weights());
         })
     }
 
@@ -111,14 +110,8 @@ impl Drop for ModelServer {
     }
 }
 
-/// Ollama converts the published weights to GGUF without Python; at 8 bits they run several times faster.
-fn quantized_weights(folder: &Path) -> PathBuf {
-    let ollama = ModelServer::ollama();
-    let modelfile = succeed(ollama.ollama_client().args(["show", "--modelfile", MODEL]));
-    let converted = modelfile.lines().find_map(|line| line.strip_prefix("FROM ")).expect("a FROM line");
-    let quantized = folder.join("tiny.gguf");
-    succeed(isolated("llama-quantize", folder).arg(converted).arg(&quantized).arg("Q8_0"));
-    quantized
+fn weights() -> String {
+    std::env::var("PURLIN_PEERS").expect("tests/peers/run sets PURLIN_PEERS") + "/tiny-model/tiny.gguf"
 }
 
 fn with_examples(template: &str) -> String {

@@ -19,8 +19,9 @@ fn check_that_the_model_plans_the_rename(purlin: &mut Command) {
     let plan = &report["results"][0];
     assert_eq!(plan["symbol"]["name"], "ResponseWriter.Status", "{report:#}");
     assert_eq!(plan["newName"], "StatusCode", "{report:#}");
-    // The model says this only once the server has accepted the tool's result.
-    assert_eq!(report["reply"], "The plan is ready.", "{report:#}");
+    // The model says this only once the server has accepted the tool's result. Its turn ends with a line
+    // feed, which llama-server passes on.
+    assert_eq!(report["reply"].as_str().map(str::trim_end), Some("The plan is ready."), "{report:#}");
     assert_eq!(report["usage"]["modelCalls"], 2);
     for tokens in ["inputTokens", "outputTokens"] {
         assert!(report["usage"][tokens].as_u64() > Some(0), "{report:#}");
