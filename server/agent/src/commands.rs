@@ -55,7 +55,7 @@ impl Agent {
         }
         match builtin(&name) {
             Some(Builtin::Plan) if !["", "on", "off"].contains(&arguments) => {
-                lock(&session.modes).is_plan = true;
+                session.set_plan(true);
                 params.task = arguments.to_owned();
             }
             Some(command) => {
@@ -100,7 +100,7 @@ impl Agent {
             (Builtin::Help, _) => self.help(),
             (Builtin::Exit, _) => String::new(),
             (Builtin::Plan, _) => {
-                lock(&session.modes).is_plan = arguments != "off";
+                session.set_plan(arguments != "off");
                 if arguments == "off" {
                     "Plan mode is off."
                 } else {

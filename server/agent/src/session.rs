@@ -37,7 +37,7 @@ impl Session {
         lock(&self.modes).is_plan
     }
 
-    /// As `/plan` does. It holds from the next task on.
+    /// It holds from the next task on.
     pub fn set_plan(&self, is_plan: bool) {
         lock(&self.modes).is_plan = is_plan;
     }

@@ -29,6 +29,7 @@ use threads::Threads;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
+use crate::fault::refused;
 use crate::framing::MAX_BODY_BYTES;
 
 type Connection = agent_client_protocol::v1::ConnectionTo<Client>;
@@ -96,9 +97,7 @@ pub async fn serve(
         .connect_to(Lines::new(outgoing, incoming.map_err(io::Error::other)))
         .await;
     threads.finish().await;
-    ended.map_err(|error| {
-        Failure::new(FailureKind::Refused, format!("the connection to the editor broke: {error}"))
-    })
+    ended.map_err(|error| refused(format!("the connection to the editor broke: {error}")))
 }
 
 fn introduction() -> InitializeResponse {
@@ -122,8 +121,4 @@ fn to_error(failure: Failure) -> Error {
     let kind =
         if failure.kind == FailureKind::Usage { Error::invalid_params() } else { Error::internal_error() };
     Error::new(i32::from(kind.code), failure.message)
-}
-
-fn usage(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Usage, reason)
 }

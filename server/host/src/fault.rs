@@ -1,7 +1,15 @@
-//! What a client is told when Purlin itself fails.
+//! What a client is told when a request fails, or Purlin itself does.
 
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::run::{TaskError, TaskResult};
+
+pub(crate) fn usage(reason: impl ToString) -> Failure {
+    Failure::new(FailureKind::Usage, reason)
+}
+
+pub(crate) fn refused(reason: impl ToString) -> Failure {
+    Failure::new(FailureKind::Refused, reason)
+}
 
 /// What a client is told about a panic. The panic's own message has gone to standard error.
 pub(crate) fn internal_fault() -> Failure {

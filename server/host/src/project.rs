@@ -5,11 +5,12 @@ use std::sync::{Arc, OnceLock};
 
 use purlin_agent::Agent;
 use purlin_config::{Environment, Home};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::Failure;
 use purlin_text::Root;
 use purlin_workspace::Workspace;
 
 use crate::checkers::Checkers;
+use crate::fault::{refused, usage};
 
 pub(crate) struct Project {
     pub(crate) workspace: Arc<Workspace>,
@@ -21,15 +22,10 @@ pub(crate) struct Project {
 impl Project {
     /// Reads none of the project's files, unless an interrupted edit has to be settled.
     pub(crate) fn open(folder: &Path, environment: Environment) -> Result<Self, Failure> {
-        let root = Root::new(folder).map_err(|error| {
-            Failure::new(
-                FailureKind::Usage,
-                format!("cannot open {} as a project: {error}", folder.display()),
-            )
-        })?;
-        let home = Home::locate(&environment).map_err(|error| Failure::new(FailureKind::Usage, error))?;
-        let workspace = Workspace::open(root, &home, environment.clone())
-            .map_err(|error| Failure::new(FailureKind::Refused, error))?;
+        let root = Root::new(folder)
+            .map_err(|error| usage(format!("cannot open {} as a project: {error}", folder.display())))?;
+        let home = Home::locate(&environment).map_err(usage)?;
+        let workspace = Workspace::open(root, &home, environment.clone()).map_err(refused)?;
         let workspace = Arc::new(workspace);
         let checkers = Checkers::new(workspace.clone(), environment.clone());
         Ok(Self { workspace, checkers, environment, agent: OnceLock::new() })

@@ -20,6 +20,11 @@ pub fn unified_diff(old: Option<&RelPath>, new: Option<&RelPath>, before: &str, 
     format!("--- {}\n+++ {}\n{}", name("a", old), name("b", new), diff.unified_diff().context_radius(2))
 }
 
+/// Line endings and the final newline are left out, since editors change them on their own.
+pub fn same_lines(one: &str, other: &str) -> bool {
+    one.lines().eq(other.lines())
+}
+
 /// The edits of whole lines that turn `before` into `after`.
 pub fn edits_between(before: &str, after: &str) -> Vec<Edit> {
     let [old, new] = [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());

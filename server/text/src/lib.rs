@@ -19,7 +19,7 @@ mod snapshot;
 pub use alignment::{Alignment, Fate};
 pub use buffer::Buffer;
 pub use denied::DeniedPaths;
-pub use diff::{edits_between, merge, unified_diff};
+pub use diff::{edits_between, merge, same_lines, unified_diff};
 pub use disk::{ListedFile, MAX_FILE_BYTES, ReadError, Stamp, read_document, staging_path, write_atomically};
 pub use document::{ContentHash, Document, Position, Utf16Position};
 pub use edit::{Edit, EditError, EditSet, FileChange, Whole};

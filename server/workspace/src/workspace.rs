@@ -9,6 +9,7 @@ use purlin_protocol::graph::{Gap, GapKind};
 use purlin_store::{Editors, ProjectData};
 use purlin_text::{
     Buffer, DeniedPaths, Document, EditSet, ReadError, RelPath, Root, Snapshot, Utf16Position, read_document,
+    same_lines,
 };
 
 use crate::apply::{self, ApplyError};
@@ -129,8 +130,7 @@ impl Workspace {
     pub(crate) fn take_saves(&self) -> Vec<RelPath> {
         let saves = lock(&self.buffers).take_saves();
         let is_kept = |(path, saved): &(RelPath, Buffer)| {
-            read_document(&self.root, path)
-                .is_ok_and(|it| it.text().lines().eq(saved.to_document().text().lines()))
+            read_document(&self.root, path).is_ok_and(|it| same_lines(it.text(), saved.to_document().text()))
         };
         saves.into_iter().filter(is_kept).map(|(path, _)| path).collect()
     }

@@ -13,7 +13,7 @@ use std::time::Duration;
 use agent_client_protocol::v1::schema::{ErrorCode, ReadTextFileRequest, WriteTextFileRequest};
 use futures::StreamExt;
 use purlin_agent::Sight;
-use purlin_text::{Document, EditSet, FileChange, RelPath, read_document};
+use purlin_text::{Document, EditSet, FileChange, RelPath, read_document, same_lines};
 use purlin_workspace::{ApplyError, Workspace};
 use tokio::time::timeout;
 
@@ -193,7 +193,7 @@ impl Buffers {
         let stuck = if outcome.is_err() { self.take_back(&in_editor[..tried]).await } else { Vec::new() };
         self.blocking(|workspace| drop(workspace.refresh())).await?;
         match outcome {
-            Ok(_) => Ok(changes.clone()),
+            Ok(_) => Ok(changes),
             Err(reason) if stuck.is_empty() => Err(reason),
             Err(reason) => {
                 Err(format!("{reason}. However, part of the edit may remain: check {}", stuck.join(", ")))
@@ -203,7 +203,7 @@ impl Buffers {
 
     /// It counts as made once the file no longer reads as `old`. It need not read as `new`: an editor may format it.
     async fn write(&self, path: &RelPath, old: &str, new: String) -> Result<(), String> {
-        let changes_lines = !old.lines().eq(new.lines());
+        let changes_lines = !same_lines(old, &new);
         let request =
             WriteTextFileRequest::new(self.thread.id.clone(), self.thread.folder.join(path.as_str()), new);
         let problem = match timeout(REPLY_LIMIT, self.thread.client.send_request(request).block_task()).await
@@ -235,7 +235,7 @@ impl Buffers {
 }
 
 fn is_saved(text: &str, saved: Option<&Document>) -> bool {
-    saved.map_or("", Document::text).lines().eq(text.lines())
+    same_lines(saved.map_or("", Document::text), text)
 }
 
 fn in_the_form_of(given: &str, text: &str) -> String {

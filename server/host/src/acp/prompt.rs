@@ -12,7 +12,7 @@ use tempfile::TempPath;
 
 use super::threads::Thread;
 use super::updates::fenced;
-use super::usage;
+use crate::fault::usage;
 
 /// Fills in `params`. The images are files, which last as long as the returned paths.
 pub(super) fn read(

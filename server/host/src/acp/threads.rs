@@ -12,14 +12,14 @@ use agent_client_protocol::v1::schema::{
 };
 use purlin_agent::{CancellationToken, Session};
 use purlin_config::Environment;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::Failure;
 use purlin_protocol::run::RunParams;
 use purlin_text::RelPath;
 use tokio::sync::watch;
 
 use super::turn::Turn;
-use super::{Connection, Responder, to_error, updates, usage};
-use crate::fault::off_the_io_task;
+use super::{Connection, Responder, to_error, updates};
+use crate::fault::{off_the_io_task, refused, usage};
 use crate::project::Project;
 use crate::{WIND_DOWN_LIMIT, lock};
 
@@ -209,10 +209,7 @@ impl Threads {
         let (thread, cancel) = (self.find(id)?, CancellationToken::new());
         let mut state = lock(&thread.state);
         if state.running.is_some() {
-            return Err(Failure::new(
-                FailureKind::Refused,
-                "a task is under way here; wait for it or cancel it",
-            ));
+            return Err(refused("a task is under way here; wait for it or cancel it"));
         }
         state.running = Some(cancel.clone());
         Ok(Turn::new(thread.clone(), cancel, self.work.subscribe()))

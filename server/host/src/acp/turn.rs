@@ -23,8 +23,8 @@ use tokio::sync::watch;
 
 use super::buffers::Buffers;
 use super::threads::Thread;
-use super::{permission, prompt, updates, usage};
-use crate::fault::crashed;
+use super::{permission, prompt, updates};
+use crate::fault::{crashed, usage};
 use crate::lock;
 
 pub(super) struct Turn {

@@ -13,9 +13,9 @@ use tower_lsp::lsp_types::request::Request;
 
 use super::actions::{ASK_TITLE, EDIT_PREFIX, EDIT_TITLE, new_name_input};
 use super::commands::{ASK, EDIT, RENAME, RENAME_PLAN, REPLY, RUN};
-use super::failure::usage;
 use super::methods::Call;
 use super::plans::PlanRequest;
+use crate::fault::usage;
 
 const SUBJECT: &str = r#""Type.member", or "FILE" LINE COLUMN"#;
 const CHANGE: &str = r#""add" "DECLARATION=ARGUMENT", "remove" "NAME" or "order" "A,B","#;

@@ -18,9 +18,9 @@ use tower_lsp::lsp_types::{ExecuteCommandParams, ProgressToken, Range};
 
 use super::arguments;
 use super::documents::word_range;
-use super::failure::{refused, usage};
 use super::methods::{Answer, Audience, Call, read};
 use super::session::Session;
+use crate::fault::{refused, usage};
 use crate::outline::Outline;
 
 pub(super) const AFFECTED_TESTS: &str = "purlin.affectedTests";

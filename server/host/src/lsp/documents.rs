@@ -11,13 +11,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use purlin_protocol::failure::Failure;
-use purlin_text::{Document, ReadError, RelPath, Root, Utf16Position, read_document};
+use purlin_text::{Document, ReadError, RelPath, Root, Utf16Position, read_document, same_lines};
 use purlin_workspace::Workspace;
 use tokio::sync::watch;
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, Position, Range, Url};
 
-use super::failure::{refused, usage};
 use super::lock;
+use crate::fault::{refused, usage};
 
 #[derive(Clone)]
 pub(super) struct OpenDocument {
@@ -99,7 +99,7 @@ impl Documents {
                 continue;
             };
             let saved = read_document(self.workspace.root(), &path);
-            let is_saved = saved.is_ok_and(|saved| saved.text().lines().eq(text.text().lines()));
+            let is_saved = saved.is_ok_and(|saved| same_lines(saved.text(), text.text()));
             let mut open = lock(&self.open);
             let Some(document) = open.get_mut(&path).filter(|now| now.version == then.version) else {
                 continue;

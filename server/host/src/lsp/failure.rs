@@ -17,11 +17,3 @@ pub(super) fn to_rpc_error(failure: Failure) -> Error {
     };
     Error { code, data: serde_json::to_value(&failure).ok(), message: failure.message.into() }
 }
-
-pub(super) fn usage(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Usage, reason)
-}
-
-pub(super) fn refused(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Refused, reason)
-}

@@ -19,11 +19,10 @@ use tower_lsp::lsp_types::{
 use super::desk::Desk;
 use super::documents::from_lsp;
 use super::editor::Editor;
-use super::failure::usage;
 use super::lock;
 use super::progress::Queries;
 use super::session::{Session, Shared};
-use crate::fault::off_the_io_task;
+use crate::fault::{off_the_io_task, usage};
 
 pub(super) struct Folders {
     pub(super) shared: Shared,

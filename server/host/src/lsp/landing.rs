@@ -8,15 +8,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use purlin_protocol::failure::Failure;
-use purlin_text::{Document, EditError, EditSet, FileChange, RelPath, edits_between, merge, read_document};
+use purlin_text::{
+    Document, EditError, EditSet, FileChange, RelPath, edits_between, merge, read_document, same_lines,
+};
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
 use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, WorkspaceEdit};
 
 use super::editor::Unanswered;
-use super::failure::refused;
 use super::session::Session;
 use super::workspace_edit::{self, CheckedChange};
-use crate::fault::internal_fault;
+use crate::fault::{internal_fault, refused};
 
 /// How long after its reply an editor may take to report the new text. Editors batch their changes.
 pub(super) const ECHO_LIMIT: Duration = Duration::from_secs(3);
@@ -198,10 +199,9 @@ impl Session {
         self.holds(change.destination(), Some(&change.after)) || is_typed_over() == Some(true)
     }
 
-    /// Line endings and the final newline are left out, since editors change them on their own.
     pub(super) fn holds(&self, path: &RelPath, expected: Option<&Document>) -> bool {
         match (self.documents.text(path), expected) {
-            (Ok(actual), Some(expected)) => actual.text().lines().eq(expected.text().lines()),
+            (Ok(actual), Some(expected)) => same_lines(actual.text(), expected.text()),
             (Err(_), None) => true,
             (Ok(_), None) | (Err(_), Some(_)) => false,
         }
@@ -214,7 +214,7 @@ fn unchecked(changes: Vec<CheckedChange>) -> Arc<[FileChange]> {
 
 /// A created file has no inverse: it stays, and is named to the user.
 fn add_inverse(inverse: &mut EditSet, change: &FileChange, now: &Document) -> Result<(), EditError> {
-    let without = |before: &Arc<Document>| match now.text().lines().eq(change.after.text().lines()) {
+    let without = |before: &Arc<Document>| match same_lines(now.text(), change.after.text()) {
         true => Some(before.text().to_owned()),
         false => merge(change.after.text(), before.text(), now.text()),
     };

@@ -18,12 +18,11 @@ use tower_lsp::lsp_types::request::Request;
 use tower_lsp::lsp_types::{ProgressToken, WorkDoneProgressParams};
 
 use super::documents::from_lsp;
-use super::failure::{refused, usage};
 use super::landing::ClosedFiles;
 use super::plans::PlanRequest;
 use super::records::{Record, RecordCall};
 use super::session::Session;
-use crate::fault::internal_fault;
+use crate::fault::{internal_fault, refused, usage};
 
 /// Who is on the other side of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,10 +12,10 @@ use purlin_text::EditSet;
 use purlin_workspace::{Goal, ParameterChange, Plan};
 use tower_lsp::lsp_types::ProgressToken;
 
-use super::failure::{refused, usage};
 use super::methods::Audience;
 use super::session::Session;
 use super::{lock, workspace_edit};
+use crate::fault::{refused, usage};
 
 const VERBS: [&str; 3] = ["add ", "remove ", "order "];
 

@@ -14,11 +14,10 @@ use serde::Serialize;
 use serde_json::Value;
 use tower_lsp::lsp_types::request::Request;
 
-use super::failure::usage;
 use super::methods::{Audience, read};
 use super::runs::RunHost;
 use super::session::Session;
-use crate::fault::internal_fault;
+use crate::fault::{internal_fault, usage};
 
 pub(super) enum RecordCall {
     Reverse(Direction, UndoParams),

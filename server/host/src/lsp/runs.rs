@@ -21,12 +21,11 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tower_lsp::lsp_types::MessageType;
 
-use super::failure::{refused, usage};
 use super::landing::ClosedFiles;
 use super::lock;
 use super::methods::{Answer, Audience};
 use super::session::Session;
-use crate::fault::crashed;
+use crate::fault::{crashed, refused, usage};
 use crate::outline::Outline;
 
 const WORKING: &str = "working";

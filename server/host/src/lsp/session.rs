@@ -19,11 +19,10 @@ use super::desk::Desk;
 use super::diagnostics::Forwarded;
 use super::documents::Documents;
 use super::editor::Editor;
-use super::failure::usage;
 use super::landing::list;
 use super::progress::Queries;
 use super::runs::Runs;
-use crate::fault::off_the_io_task;
+use crate::fault::{off_the_io_task, usage};
 use crate::project::Project;
 
 /// While the user types, unsaved files are looked for no more often.

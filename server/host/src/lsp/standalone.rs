@@ -17,9 +17,9 @@ use tower_lsp::lsp_types::{
 };
 
 use super::documents::lsp_range;
-use super::failure::refused;
 use super::plans::PlanRequest;
 use super::session::Session;
+use crate::fault::refused;
 use crate::outline::Outline;
 
 impl Session {

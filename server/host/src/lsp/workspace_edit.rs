@@ -9,7 +9,7 @@ use tower_lsp::lsp_types::{
 };
 
 use super::documents::{Documents, OpenDocument, lsp_range};
-use super::failure::refused;
+use crate::fault::refused;
 
 /// One file's change, checked against its present text.
 pub(super) struct CheckedChange {

@@ -14,9 +14,9 @@ use tower_lsp::lsp_types::{
 };
 
 use super::{Desk, Kind, Sheet};
+use crate::fault::refused;
 use crate::lsp::actions::action;
 use crate::lsp::commands::{ALLOW, ALWAYS, DENY, TICK};
-use crate::lsp::failure::refused;
 use crate::lsp::lock;
 
 pub(in crate::lsp) enum Purpose {
