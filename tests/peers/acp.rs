@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_hunks_and_an_edit};
-use crate::program::{PURLIN, succeed};
+use crate::program::{PURLIN, assert_has, succeed};
 use crate::scripted_model::Turn;
 
 fn play(project: &Awkward, script: &str) {
@@ -26,11 +26,7 @@ fn an_edit_is_taken_by_hunk_denied_and_undone() {
     let project = Awkward::new(two_hunks_and_an_edit());
     play(&project, "review");
     assert_eq!(project.read("notes.md"), format!("{NOTES}typed\r\n"));
-    let told = project.told();
-    assert!(
-        told.contains("rejected 1 of 2 hunks") && told.contains("the user declined: Edit notes.md"),
-        "{told}"
-    );
+    assert_has(&project.told(), &["rejected 1 of 2 hunks", "the user declined: Edit notes.md"]);
 }
 
 #[test]

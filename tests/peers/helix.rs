@@ -8,7 +8,7 @@ use screen::Helix;
 use serde_json::json;
 
 use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_hunks_and_an_edit};
-use crate::program::{PURLIN, succeed};
+use crate::program::{PURLIN, assert_has, succeed};
 use crate::scripted_model::Turn;
 
 const TYPED: &str = "var é, typed = \"😀\", Square{}.Area()";
@@ -58,11 +58,7 @@ fn an_edit_is_taken_by_hunk_denied_and_undone() {
     helix.see("+four");
     helix.press(" in");
     helix.see("I changed the first line.");
-    let told = project.told();
-    assert!(
-        told.contains("rejected 1 of 2 hunks") && told.contains("the user declined: Edit notes.md"),
-        "{told}"
-    );
+    assert_has(&project.told(), &["rejected 1 of 2 hunks", "the user declined: Edit notes.md"]);
     assert_eq!(project.read("notes.md"), NOTES);
 
     helix.command("write-all");

@@ -52,25 +52,26 @@ from_debian() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
 }
 
+# from_npm FOLDER PACKAGE
+from_npm() {
+  is_current "$1" "$2" && return
+  npm install --prefix "$1" --no-audit --no-fund --loglevel error "$2" >&2
+  echo "$2" >"$1/.recipe"
+}
+
 install_go() {
   from_conda 'go gofmt gopls' go-nocgo=1.26.3 gopls=0.20.0
 }
 
 install_pyright() {
-  local package=pyright@1.1.405 folder=$PURLIN_PEERS/pyright
-  pyright=$folder/node_modules/pyright
+  from_npm "$PURLIN_PEERS/pyright" pyright@1.1.405
+  pyright=$PURLIN_PEERS/pyright/node_modules/pyright
   ln -sfn "$pyright/langserver.index.js" "$PURLIN_PEERS/bin/pyright-langserver"
-  is_current "$folder" "$package" && return
-  npm install --prefix "$folder" --no-audit --no-fund --loglevel error "$package" >&2
-  echo "$package" >"$folder/.recipe"
 }
 
 install_acp_sdk() {
-  local package=@agentclientprotocol/sdk@2.12.1
   export ACP_SDK=$PURLIN_PEERS/acp
-  is_current "$ACP_SDK" "$package" && return
-  npm install --prefix "$ACP_SDK" --no-audit --no-fund --loglevel error "$package" >&2
-  echo "$package" >"$ACP_SDK/.recipe"
+  from_npm "$ACP_SDK" @agentclientprotocol/sdk@2.12.1
 }
 
 # Exports the prefix as CODE_SERVER. Its Node also builds the extension, and runs the TypeScript of its tests.

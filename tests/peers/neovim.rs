@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_hunks_and_an_edit};
 use crate::gin::Gin;
-use crate::program::{PURLIN, isolated, succeed};
+use crate::program::{PURLIN, assert_has, isolated, succeed};
 use crate::scripted_model::{CapturedRequest, ScriptedModel, Turn};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
@@ -97,11 +97,6 @@ fn edit(path: &str, old: &str, new: &str) -> Turn {
 
 fn replies() -> impl Iterator<Item = Turn> {
     (1..20).map(|number| Turn::say(&format!("Reply {number}.")))
-}
-
-#[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    assert!(parts.iter().all(|part| text.contains(part)), "not all of {parts:?} in:\n{text}");
 }
 
 fn renamed_by_gopls_with_the_typed_call() -> Gin {

@@ -54,3 +54,8 @@ pub fn succeed(command: &mut Command) -> String {
 pub fn missing(command: &Command) -> ! {
     panic!("cannot start {:?}; run these tests through tests/peers/run", command.get_program())
 }
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| text.contains(part)), "not all of {parts:?} in:\n{text}");
+}

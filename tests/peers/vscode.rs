@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use serde_json::json;
 
 use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_hunks_and_an_edit};
-use crate::program::{PURLIN, succeed};
+use crate::program::{PURLIN, assert_has, succeed};
 use crate::scripted_model::{MODEL, Turn};
 
 /// An editor and its browser keep two cores busy.
@@ -44,9 +44,10 @@ fn an_edit_is_taken_by_hunk_rejected_with_a_comment_and_undone() {
     play(&project, "review");
     assert_eq!(project.read("notes.md"), NOTES);
     let told = project.told();
-    for part in ["rejected 1 of 2 hunks", "+EIGHT", "the user declined: Edit notes.md", "digits will do"] {
-        assert!(told.contains(part), "no {part:?} in:\n{told}");
-    }
+    assert_has(
+        &told,
+        &["rejected 1 of 2 hunks", "+EIGHT", "the user declined: Edit notes.md", "digits will do"],
+    );
 }
 
 #[test]
@@ -66,9 +67,7 @@ fn the_chat_sends_a_selection_keeps_html_as_text_and_offers_commands_models_and_
 
     let requests = project.model.requests();
     let asked = requests[1].messages_from("user").concat();
-    for part in ["what is wrong here?", "lines 2 to 2", "Expected comma", "and be brief"] {
-        assert!(asked.contains(part), "no {part:?} in:\n{asked}");
-    }
+    assert_has(&asked, &["what is wrong here?", "lines 2 to 2", "Expected comma", "and be brief"]);
     assert!(project.read("ran").starts_with("<b>ran</b>"));
     assert_eq!(requests[3].body["model"], "second");
     assert_eq!(requests[3].messages_from("user"), ["who are you?"]);
@@ -84,9 +83,7 @@ fn a_killed_server_loses_no_conversation_and_a_killed_editor_leaves_no_server() 
     play(&project, "crash");
     assert!(!project.root().join("asked").exists());
     let asked = project.model.requests()[2].messages_from("user").concat();
-    for part in ["remember the heron", "which bird", "func typed()", "go on"] {
-        assert!(asked.contains(part), "no {part:?} in:\n{asked}");
-    }
+    assert_has(&asked, &["remember the heron", "which bird", "func typed()", "go on"]);
 }
 
 #[test]

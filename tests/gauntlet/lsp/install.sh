@@ -8,14 +8,19 @@ copy_oracle() {
   cp "$1"/*.py tests/gauntlet/lsp/*.py "$2"
 }
 
+# lint_python FOLDER...
+lint_python() {
+  from_conda ruff ruff=0.16.9
+  ruff format --no-cache --config tests/gauntlet/lsp/ruff.toml --check "$@"
+  ruff check --no-cache --config tests/gauntlet/lsp/ruff.toml "$@"
+}
+
 # lint_oracle FOLDER
 lint_oracle() {
   local copy
   copy=$PURLIN_PEERS/lint/$(basename "$1")
-  from_conda ruff ruff=0.16.9
+  lint_python "$1" tests/gauntlet/lsp
   install_pyright
-  ruff format --no-cache --config tests/gauntlet/lsp/ruff.toml --check "$1" tests/gauntlet/lsp
-  ruff check --no-cache --config tests/gauntlet/lsp/ruff.toml "$1" tests/gauntlet/lsp
   rm -rf "$copy"
   copy_oracle "$1" "$copy"
   (cd "$copy" && node "$pyright/index.js" --warnings)
