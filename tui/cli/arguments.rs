@@ -233,6 +233,9 @@ pub enum Question {
         /// Edit the ambiguous sites too
         #[arg(long)]
         include_ambiguous: bool,
+        /// Edit this ambiguous or unknown site too; may be repeated
+        #[arg(long, value_name = "PATH:LINE:COLUMN", value_parser = place)]
+        pick: Vec<String>,
         /// Ask the language's own server about the unknown sites
         #[arg(long)]
         second_opinion: bool,
@@ -302,6 +305,16 @@ pub enum Question {
 
 fn not_blank(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("it is empty") } else { Ok(text.to_owned()) }
+}
+
+fn place(text: &str) -> Result<String, &'static str> {
+    let parts: Vec<_> = text.rsplitn(3, ':').collect();
+    match parts[..] {
+        [column, line, _] if [column, line].iter().all(|it| it.parse::<u32>().is_ok()) => {
+            Ok(text.trim_start_matches("./").to_owned())
+        }
+        _ => Err("expected a site as the preview lists it, such as store.go:12:6"),
+    }
 }
 
 fn dollars(text: &str) -> Result<f64, &'static str> {

@@ -32,9 +32,10 @@ pub async fn ask(question: Question, client: &mut Client<'_>) -> Result<Exit, Fa
             let params = ImpactParams { subject: Subject::Symbol { symbol: subject }, depth };
             show(&client.call::<methods::Impact>(params).await?, render::impact, console)
         }
-        Question::Rename { symbol, new_name, apply, include_ambiguous, second_opinion } => {
+        Question::Rename { symbol, new_name, apply, include_ambiguous, pick, second_opinion } => {
             let params = RenameParams {
                 include_ambiguous,
+                pick,
                 second_opinion,
                 ..RenameParams::new(Subject::Symbol { symbol }, new_name)
             };

@@ -5,12 +5,12 @@ use std::fs;
 
 use purlin_text::{RelPath, head};
 use purlin_tools::Redactor;
-use purlin_workspace::Workspace;
+use purlin_workspace::{Workspace, mentions};
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 const PLAN_MODE: &str =
     "\nPlan mode is on. You can read and search, but every change is refused. End with a plan.\n";
-const MAX_ATTACHMENTS: usize = 8;
+pub(crate) const MAX_ATTACHMENTS: usize = 8;
 const MAX_WORDS: usize = 2000;
 
 /// Each folder with the names that it may hold, in lower case. One that starts with `*` is an ending.
@@ -95,11 +95,13 @@ pub(crate) fn front_matter<'a>(text: &'a str) -> Option<(impl Fn(&str) -> &'a st
 pub(crate) fn named_files(workspace: &Workspace, task: &str) -> Vec<String> {
     let quoted = ['`', '"', '\''].into_iter().flat_map(|quote| task.split(quote).skip(1).step_by(2));
     let (mut files, snapshot) = (Vec::new(), std::cell::OnceCell::new());
-    for word in task.split_whitespace().chain(quoted).take(MAX_WORDS) {
+    let marked: Vec<_> = mentions(task).take(MAX_WORDS).map(|word| format!("@{word}")).collect();
+    for word in task.split_whitespace().chain(quoted).take(MAX_WORDS).chain(marked.iter().map(String::as_str))
+    {
         let word = word
             .trim_start_matches(['(', '`', '"', '\''])
             .trim_end_matches([')', '`', '"', '\'', ',', '.', ';', '?', '!']);
-        let name = word.trim_start_matches('@').split(':').next().unwrap_or_default();
+        let name = word.strip_prefix('@').unwrap_or(word).split(':').next().unwrap_or_default();
         // A built program or a script is often named like a word: `test`, `run`.
         if !name.contains(['.', '/']) && !word.starts_with('@') && !name.ends_with("file") {
             continue;

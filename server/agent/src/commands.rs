@@ -1,5 +1,6 @@
 //! Slash commands. They arrive as tasks do and answer as tasks do, so a client needs nothing more for them.
 
+mod completion;
 mod listing;
 mod project;
 mod table;
@@ -99,6 +100,7 @@ impl Agent {
         call.reply = match (command, arguments) {
             (Builtin::Help, _) => self.help(),
             (Builtin::Exit, _) => String::new(),
+            (Builtin::Mouse, _) => "/mouse works only in the full-screen terminal client.".to_owned(),
             (Builtin::Plan, _) => {
                 session.set_plan(arguments != "off");
                 if arguments == "off" {

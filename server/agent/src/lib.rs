@@ -109,6 +109,15 @@ impl Agent {
     fn audit(&self, conversation: Option<&str>, action: &str, subject: &str, outcome: &str) {
         let _ = self.history().0.audit(conversation, action, &self.redactor.redact(subject), outcome);
     }
+
+    async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Arc<Workspace>) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let workspace = self.workspace.clone();
+        let outcome = tokio::task::spawn_blocking(move || work(&workspace)).await;
+        outcome.map_err(|error| Failure::new(FailureKind::Internal, error))?
+    }
 }
 
 fn refused(reason: impl ToString) -> Failure {

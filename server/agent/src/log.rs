@@ -58,7 +58,7 @@ impl Host for Log<'_> {
     fn emit(&self, event: Event) {
         // The reply is stored whole, and a secret could straddle two of its pieces.
         if !matches!(event, Event::Text { .. } | Event::Reasoning { .. })
-            && let Ok(mut body) = serde_json::to_value(&event)
+            && let Some(Ok(mut body)) = event.clone().without_details().map(serde_json::to_value)
         {
             self.redactor.redact_json(&mut body);
             self.write(|history, run| history.add_event(run, &body.to_string()));

@@ -5,6 +5,7 @@
 mod ask;
 mod attachments;
 mod calls;
+mod symbols;
 mod window;
 
 use purlin_models::{FinishReason, Model, Reply};

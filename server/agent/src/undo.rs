@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use purlin_config::Level;
 use purlin_protocol::checkpoints::{Checkpoint, CheckpointsReport, LeftAlone, RestoreParams, UndoReport};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::Failure;
 use purlin_protocol::run::{Action, Approval, Decision};
 use purlin_text::{EditSet, FileChange, RelPath};
 use purlin_tools::{Host, Sight, counted};
@@ -106,6 +106,7 @@ impl Agent {
                 title: title.clone(),
                 reason: None,
                 always: None,
+                plan_id: None,
                 action,
             };
             if !matches!(host.approve(approval, None).await.decision, Decision::Allow | Decision::Always) {
@@ -202,15 +203,6 @@ impl Agent {
             text.extend((!lines.is_empty()).then(|| format!("\n{}", section(heading, &lines))));
         }
         UndoReport { text, ..report }
-    }
-
-    async fn blocking<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Arc<Workspace>) -> Result<T, Failure> + Send + 'static,
-    ) -> Result<T, Failure> {
-        let workspace = self.workspace.clone();
-        let outcome = tokio::task::spawn_blocking(move || work(&workspace)).await;
-        outcome.map_err(|error| Failure::new(FailureKind::Internal, error))?
     }
 }
 

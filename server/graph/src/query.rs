@@ -11,11 +11,13 @@ mod new_tests;
 mod overview;
 mod references;
 mod rename;
+mod roster;
 mod search;
 mod signature;
 mod symbols;
 mod test_gaps;
 mod verify;
 
+pub use roster::Roster;
 pub use signature::ParameterChange;
 pub use verify::{Base, BaseChange};

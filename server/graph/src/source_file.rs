@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::facts::{DeclarationFact, ExpressionFact, Fact, Facts, Id, Kind, Name, ScopeId, Shape, Span};
 use crate::{Declaration, Depth, Gap, GapKind, Handle, Language, Origin, Place, Scope, Symbol, word_offsets};
+pub use content::Declared;
 pub(crate) use content::{Content, Summary, Supply};
 
 /// Larger files are generated data, and are skipped.
@@ -191,6 +192,23 @@ impl SourceFile {
     /// The declarations that belong in a list of symbols.
     pub fn listed(&self) -> impl Iterator<Item = Declaration<'_>> {
         self.all::<DeclarationFact>().filter(|declaration| declaration.is_listed())
+    }
+
+    /// The names of [`Self::listed`]. It keeps no facts in memory that were not there.
+    pub(crate) fn declared(&self) -> &[Declared] {
+        let describe = |it: Declaration<'_>| {
+            let Place { line, column, .. } = it.place();
+            Declared { name: it.qualified_name().into(), kind: it.kind, line, column }
+        };
+        self.content.declared.get_or_init(|| match self.facts.get() {
+            Some(_) => self.listed().map(describe).collect(),
+            None => self.unlowered().listed().map(describe).collect(),
+        })
+    }
+
+    /// Whether [`Self::declared`] would cost nothing.
+    pub(crate) fn is_on_the_roster(&self) -> bool {
+        self.content.declared.get().is_some()
     }
 
     /// Whether another file could find `name` declared here. Answers without parsing.

@@ -8,6 +8,7 @@ mod annotations;
 mod approvals;
 mod arguments;
 mod commands;
+mod completion;
 mod desk;
 mod diagnostics;
 mod documents;

@@ -58,6 +58,9 @@ pub struct Approval {
     /// The rule that the decision `always` would add, with its scope. Without one, `always` is `allow`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub always: Option<String>,
+    /// The rename plan that this edit applies, whose doubtful sites the answer may `pick`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan_id: Option<String>,
     #[serde(flatten)]
     pub action: Action,
 }
@@ -85,6 +88,9 @@ pub struct ApprovalResponse {
     /// The hunks to leave out of an edit that is allowed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rejected: Vec<u32>,
+    /// Doubtful sites of the approval's plan to edit too, each as `path:line:column`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pick: Vec<String>,
     /// The user's words to the model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
@@ -92,7 +98,7 @@ pub struct ApprovalResponse {
 
 impl From<Decision> for ApprovalResponse {
     fn from(decision: Decision) -> Self {
-        Self { decision, rejected: Vec::new(), comment: None }
+        Self { decision, rejected: Vec::new(), pick: Vec::new(), comment: None }
     }
 }
 

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Parameters of `purlin/undo` and `purlin/redo`.
+use crate::approval::ReviewedHunk;
+
+/// Parameters of `purlin/undo`, `purlin/redo` and `purlin/changes`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UndoParams {
@@ -22,7 +24,7 @@ pub struct RestoreParams {
     pub yes: bool,
 }
 
-/// The answer to `undo`, `redo` and `restore`.
+/// The answer to `undo`, `redo`, `restore` and `reject`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UndoReport {
@@ -73,4 +75,32 @@ pub struct Checkpoint {
     /// Why the project was not saved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub missing: Option<String>,
+}
+
+/// The answer to `changes`: what one task did, whatever has happened to its files since.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ChangesReport {
+    pub checkpoint: u32,
+    pub title: String,
+    pub files: Vec<ChangedFile>,
+    /// The ids of the hunks that have been taken back, by an undo, a rejection or the user's own hand.
+    pub reverted: Vec<u32>,
+    /// Changed files of which there is no copy to compare, or that are denied.
+    pub not_shown: Vec<LeftAlone>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ChangedFile {
+    pub path: String,
+    /// Their ids count from 1 through the task, and are the same each time.
+    pub hunks: Vec<ReviewedHunk>,
+}
+
+/// Parameters of `purlin/reject`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RejectParams {
+    pub checkpoint: u32,
+    /// The ids of the hunks to take back.
+    pub hunks: Vec<u32>,
 }

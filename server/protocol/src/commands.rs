@@ -38,6 +38,17 @@ pub struct CompleteParams {
 pub struct Completions {
     /// Whole lines, each of which starts with the one given.
     pub lines: Vec<String>,
+    /// What may take the place of the line's last word, the likeliest first.
+    #[serde(default)]
+    pub suggestions: Vec<Suggestion>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Suggestion {
+    /// With its `/` or `@`, if it has one.
+    pub word: String,
+    /// May be empty.
+    pub description: String,
 }
 
 /// Parameters of `purlin/trust`.

@@ -76,3 +76,31 @@ pub struct AuditEntry {
     pub subject: String,
     pub outcome: String,
 }
+
+/// Parameters of `purlin/status`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StatusParams {
+    /// Without it, the answer is for a new conversation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session_id: Option<String>,
+    /// What the client would pass to `purlin/run`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+}
+
+/// The answer to `status`: how a conversation's next task would start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StatusReport {
+    /// A spec, or `auto`. `null` if there is no model.
+    pub model: Option<String>,
+    pub plan: bool,
+    /// Redaction is off.
+    pub shows_secrets: bool,
+    /// Of the whole conversation so far.
+    pub usage: Usage,
+    /// `null` outside a repository, and when HEAD is detached.
+    pub branch: Option<String>,
+    pub text: String,
+}

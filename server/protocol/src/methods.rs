@@ -9,13 +9,20 @@ use lsp_types::request::Request;
 use schemars::{JsonSchema, Schema, schema_for};
 use serde::{Deserialize, Serialize};
 
-use crate::checkpoints::{CheckpointsReport, RestoreParams, UndoParams, UndoReport};
+use crate::checkpoints::{
+    ChangesReport, CheckpointsReport, RejectParams, RestoreParams, UndoParams, UndoReport,
+};
 use crate::commands::{
     CommandsReport, CompleteParams, Completions, DiagnosticsParams, TrustParams, TrustReport,
 };
-use crate::conversations::{SessionParams, SessionReport, SessionsReport};
+use crate::conversations::{SessionParams, SessionReport, SessionsReport, StatusParams, StatusReport};
+use crate::files::{FileReport, FilesReport, PathParams, RelatedReport};
 use crate::findings::{
     ContextReport, DeadCodeReport, ImpactReport, InitReport, MissingImplsReport, TestGapsReport, VerifyReport,
+};
+use crate::git::{
+    GitBranchesReport, GitDiffParams, GitDiffReport, GitLogParams, GitLogReport, GitStashReport,
+    GitStatusReport, GitWorktreesReport,
 };
 use crate::graph::{CallersReport, GraphReport, IndexReport, SymbolsReport};
 use crate::models::{AskParams, AskResponse, ModelsReport};
@@ -131,6 +138,30 @@ methods! {
     Client sends Checkpoints = "purlin/checkpoints" (NoParams) -> CheckpointsReport;
     /// Brings the project back to a checkpoint, once the user has approved the diff.
     Client sends Restore = "purlin/restore" (RestoreParams) -> UndoReport;
+    /// Gives the hunks of a task's changes.
+    Client sends Changes = "purlin/changes" (UndoParams) -> ChangesReport;
+    /// Takes some of those hunks back, and keeps the rest and the user's edits.
+    Client sends Reject = "purlin/reject" (RejectParams) -> UndoReport;
+    /// Lists the project's files.
+    Client sends Files = "purlin/files" (NoParams) -> FilesReport;
+    /// Gives a file's text.
+    Client sends File = "purlin/file" (PathParams) -> FileReport;
+    /// Says what a file declares, which files it uses, and which use it.
+    Client sends Related = "purlin/related" (PathParams) -> RelatedReport;
+    /// Lists the files that differ from HEAD.
+    Client sends GitStatus = "purlin/gitStatus" (NoParams) -> GitStatusReport;
+    /// Gives the uncommitted changes, or those of a commit.
+    Client sends GitDiff = "purlin/gitDiff" (GitDiffParams) -> GitDiffReport;
+    /// Lists commits.
+    Client sends GitLog = "purlin/gitLog" (GitLogParams) -> GitLogReport;
+    /// Lists the branches.
+    Client sends GitBranches = "purlin/gitBranches" (NoParams) -> GitBranchesReport;
+    /// Lists the stash.
+    Client sends GitStash = "purlin/gitStash" (NoParams) -> GitStashReport;
+    /// Lists the worktrees.
+    Client sends GitWorktrees = "purlin/gitWorktrees" (NoParams) -> GitWorktreesReport;
+    /// Says which model and modes a conversation has, and what it has used.
+    Client sends Status = "purlin/status" (StatusParams) -> StatusReport;
     /// Lists the conversations.
     Client sends Sessions = "purlin/sessions" (NoParams) -> SessionsReport;
     /// Gives one conversation, whole.
@@ -141,7 +172,7 @@ methods! {
     Client sends Models = "purlin/models" (NoParams) -> ModelsReport;
     /// Lists the slash commands.
     Client sends Commands = "purlin/commands" (NoParams) -> CommandsReport;
-    /// Completes a slash command or its argument.
+    /// Completes a slash command, its argument, or an `@` that names a file or a symbol.
     Client sends Complete = "purlin/complete" (CompleteParams) -> Completions;
     /// Passes on what the editor's other servers say of a document.
     Client sends Diagnostics = "purlin/diagnostics" (DiagnosticsParams);

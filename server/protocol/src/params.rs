@@ -17,6 +17,8 @@ pub struct InitializationOptions {
     pub prompts: bool,
     /// The client lets its user choose among the hunks of an edit.
     pub review: bool,
+    /// The client wants `usage` events, and each tool's `output`.
+    pub details: bool,
     /// A folder stands for the git repository that holds it, for an editor that names one for each language.
     pub whole_repository: bool,
     /// A code lens with the number of callers on each function.

@@ -145,6 +145,13 @@ pub enum Event {
         /// Who let it act, if it needed that.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         allowed_by: Option<Consent>,
+        /// The start of what the model is given. Only with the option `details`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        output: Option<String>,
+    },
+    /// What the task has used so far, after each call to the model. Only with the option `details`.
+    Usage {
+        usage: Usage,
     },
     /// The model's list of steps, whole.
     Steps {
@@ -177,6 +184,17 @@ pub enum Event {
 impl Event {
     pub fn notice(message: impl ToString) -> Self {
         Self::Notice { message: message.to_string(), loud: false }
+    }
+
+    /// As it is stored, and as a client without the option `details` gets it.
+    pub fn without_details(self) -> Option<Self> {
+        match self {
+            Self::Usage { .. } => None,
+            Self::ToolFinished { call_id, tool, error, allowed_by, .. } => {
+                Some(Self::ToolFinished { call_id, tool, error, allowed_by, output: None })
+            }
+            other => Some(other),
+        }
     }
 }
 

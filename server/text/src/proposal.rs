@@ -66,6 +66,31 @@ impl Proposal {
         }
         Ok(kept)
     }
+
+    /// `wider` has this proposal's edits and more. It loses those of the rejected hunks, and keeps its own even
+    /// on the same lines.
+    pub fn left_out_of(
+        &self,
+        wider: &EditSet,
+        is_rejected: impl Fn(&Hunk) -> bool,
+    ) -> Result<EditSet, EditError> {
+        let touched: Vec<_> = self.files().filter(|(_, hunks)| hunks.iter().any(&is_rejected)).collect();
+        let (_, mut kept) = wider.partition(|path| touched.iter().any(|(it, _)| it.path == *path));
+        for (change, hunks) in touched {
+            let Some(before) = &change.before else { continue };
+            let line_ends: Vec<_> = memchr::memchr_iter(b'\n', before.text().as_bytes()).collect();
+            let is_left_out = |edit: &Edit| {
+                // A diff may put an inserted line just beside its edit, so the nearest hunk is the edit's.
+                let line = line_ends.partition_point(|end| *end < edit.range.start);
+                let distance =
+                    |hunk: &&Hunk| line.abs_diff(line.clamp(hunk.old_lines.start, hunk.old_lines.end));
+                change.edits.contains(edit) && hunks.iter().min_by_key(distance).is_some_and(&is_rejected)
+            };
+            let edits = wider.edits(&change.path).iter().filter(|edit| !is_left_out(edit));
+            kept.edit(change.path.clone(), before, edits.cloned().collect())?;
+        }
+        Ok(kept)
+    }
 }
 
 /// One run of changed lines.

@@ -10,6 +10,7 @@ mod diagnostics;
 mod edits;
 mod fetch;
 mod hooks;
+mod picks;
 mod record;
 mod review;
 #[cfg(test)]
@@ -22,7 +23,7 @@ use purlin_config::{Environment, Settings};
 use purlin_protocol::graph::Verdict;
 use purlin_protocol::run::{Consent, Event, GraphResult, Step};
 use purlin_store::History;
-use purlin_text::{RelPath, Root};
+use purlin_text::{RelPath, Root, head};
 use purlin_workspace::{Recording, Workspace};
 use tokio_util::sync::CancellationToken;
 
@@ -32,6 +33,8 @@ use crate::{Call, Ending, Host, Memory, Redactor, ToolError, graph, lock};
 
 /// The most that one result may put into a model's context. Tools page themselves well below it.
 const MAX_RESULT_BYTES: usize = 40_000;
+/// How much of it a client is shown.
+const MAX_SHOWN_BYTES: usize = 8000;
 
 /// How much the user has agreed to in advance. Deny rules hold under each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -114,6 +117,8 @@ struct Passage {
     allowed_by: Option<Consent>,
     /// The hunks that the user did not want.
     rejected: BTreeSet<u32>,
+    /// The doubtful sites that they want edited too.
+    picked: Vec<String>,
     /// What they said with their answer.
     comment: Option<String>,
 }
@@ -206,7 +211,8 @@ impl<'a> Gate<'a> {
         };
         self.audit(tool, subject, &outcome);
         let (call_id, tool) = (call_id.to_owned(), tool.to_owned());
-        self.setup.host.emit(Event::ToolFinished { call_id, tool, error, allowed_by });
+        let output = result.as_ref().ok().map(|output| first_lines(&output.text).to_owned());
+        self.setup.host.emit(Event::ToolFinished { call_id, tool, error, allowed_by, output });
         result
     }
 
@@ -294,6 +300,13 @@ impl<'a> Gate<'a> {
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ToolError> {
     let crashed = |error| ToolError::Failed(format!("the tool crashed, which is a bug in Purlin: {error}"));
     tokio::task::spawn_blocking(work).await.map_err(crashed)
+}
+
+fn first_lines(text: &str) -> &str {
+    match head(text, MAX_SHOWN_BYTES) {
+        start if start.len() == text.len() => text,
+        start => start.rfind('\n').map_or(start, |end| &start[..=end]),
+    }
 }
 
 /// Keeps both ends: a result opens with what it is, and closes with how it ended.

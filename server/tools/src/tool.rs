@@ -1,11 +1,10 @@
 //! What a tool is: its arguments, and a function from them to an [`Effect`].
 
 use std::cell::OnceCell;
-use std::sync::Arc;
 
 use purlin_protocol::run::{GraphResult, Step};
 use purlin_text::{Document, EditSet, RelPath, Root, Snapshot};
-use purlin_workspace::{Plan, Workspace};
+use purlin_workspace::Workspace;
 use reqwest::Url;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -129,7 +128,7 @@ pub struct Change {
     /// The result, once the edits have landed.
     pub(crate) answer: String,
     /// The plan that these edits carry out.
-    pub(crate) plan: Option<Arc<Plan>>,
+    pub(crate) plan: Option<PendingPlan>,
 }
 
 type Prepare = Box<dyn FnOnce(&mut Context) -> Result<Effect, ToolError> + Send>;

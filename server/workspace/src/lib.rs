@@ -23,7 +23,8 @@ pub use checkpoints::{Direction, Recording, Reversal};
 pub use plans::Plan;
 pub use purlin_graph::ParameterChange;
 pub use questions::{
-    ContextRequest, Goal, Questions, Review, Subject, clauses, is_change, is_verb_of_change,
+    ContextRequest, Goal, Meaning, Offer, Questions, Review, Subject, clauses, is_change, is_verb_of_change,
+    mentions,
 };
 pub use reports::failure as query_failure;
 pub use scan::snapshot_of_disk;

@@ -2,6 +2,7 @@
 
 mod context;
 mod findings;
+mod mentions;
 mod planning;
 mod project_map;
 mod review;
@@ -10,6 +11,7 @@ mod verify;
 use std::sync::Arc;
 
 pub use context::{ContextRequest, clauses, is_change, is_verb_of_change};
+pub use mentions::{Meaning, Offer, mentions};
 pub use planning::Goal;
 use purlin_graph::{Graph, Selector, SiteRole, Target, Watcher};
 use purlin_protocol::failure::{Failure, FailureKind};

@@ -1,8 +1,8 @@
-//! The commands as a client offers them: listed, and completed.
+//! The commands as a client lists them.
 
-use purlin_protocol::commands::{CommandsReport, Completions, SlashCommand};
+use purlin_protocol::commands::{CommandsReport, SlashCommand};
 
-use super::table::{BUILTINS, Builtin};
+use super::table::BUILTINS;
 use super::{TYPED, builtin, project};
 use crate::Agent;
 
@@ -40,39 +40,5 @@ impl Agent {
         };
         let own = Some(lines(true)).filter(|it| !it.is_empty()).unwrap_or_else(|| " none yet".to_owned());
         format!("Built in:{}\nFrom .purlin/commands:{own}", lines(false))
-    }
-
-    pub async fn complete(&self, line: &str) -> Completions {
-        let mut lines: Vec<_> = match line.strip_prefix('/').map(|rest| rest.split_once(' ')) {
-            None => Vec::new(),
-            Some(None) => self.all_commands().iter().map(|command| format!("/{}", command.name)).collect(),
-            Some(Some((name, _))) => {
-                self.arguments_of(name).await.iter().map(|it| format!("/{name} {it}")).collect()
-            }
-        };
-        lines.retain(|candidate| candidate.starts_with(line));
-        Completions { lines }
-    }
-
-    async fn arguments_of(&self, name: &str) -> Vec<String> {
-        let words = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect();
-        match builtin(name) {
-            Some(Builtin::Plan | Builtin::Trust) => words(&["off"]),
-            Some(Builtin::Secrets) => words(&["on", "off"]),
-            Some(Builtin::Permissions) => words(&["forget"]),
-            Some(Builtin::Model) => self.model_names().await,
-            Some(Builtin::Login | Builtin::Logout) => purlin_models::HOSTED.map(|it| it.to_string()).into(),
-            Some(Builtin::Undo | Builtin::Redo | Builtin::Restore) => {
-                self.workspace.checkpoints().unwrap_or_default().iter().map(|it| it.id.to_string()).collect()
-            }
-            Some(Builtin::Resume) => {
-                let sessions = self.sessions().unwrap_or_default().sessions.into_iter().zip(1..);
-                sessions
-                    .map(|(it, number)| it.name.unwrap_or(format!("{number}")))
-                    .chain(["name".to_owned()])
-                    .collect()
-            }
-            _ => Vec::new(),
-        }
     }
 }

@@ -11,6 +11,7 @@ pub(super) enum Builtin {
     Login,
     Logout,
     Model,
+    Mouse,
     Permissions,
     Plan,
     Redo,
@@ -26,7 +27,7 @@ pub(super) enum Builtin {
 
 /// Each with its name, what may follow that, and what it does.
 #[rustfmt::skip]
-pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 20] = [
+pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 21] = [
     (Builtin::Help, "help", "", "List the commands"),
     (Builtin::Plan, "plan", "[off | TASK]", "Let the agent look and change nothing"),
     (Builtin::Undo, "undo", "[N]", "Revert what the last task changed, and keep your own edits"),
@@ -46,5 +47,6 @@ pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 20] = [
     (Builtin::Secrets, "secrets", "[on | off]", "Switch the redaction of secrets"),
     (Builtin::Permissions, "permissions", "[forget]", "Show the rules, or forget what you always allowed"),
     (Builtin::Trust, "trust", "[off]", "Let the project's hooks and allow rules count"),
+    (Builtin::Mouse, "mouse", "[off]", "Scroll with the wheel, in place of selecting text"),
     (Builtin::Exit, "exit", "", "Leave"),
 ];

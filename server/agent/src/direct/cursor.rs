@@ -62,6 +62,12 @@ impl<'a> Cursor<'a> {
         (found.eq_ignore_ascii_case(word) && !continues).then(|| self.rest = after)
     }
 
+    /// Takes the `@` with which a prompt's completion marks a file or a symbol.
+    pub(super) fn take_mark(&mut self) -> bool {
+        let after = self.rest.trim_start().strip_prefix('@');
+        after.filter(|it| !it.starts_with(char::is_whitespace)).map(|after| self.rest = after).is_some()
+    }
+
     pub(super) fn skip_punctuation(&mut self) {
         let is_filler =
             |c: char| c.is_whitespace() || PUNCTUATION.contains(&c) || matches!(c, '(' | ')' | '&');

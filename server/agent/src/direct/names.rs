@@ -27,17 +27,18 @@ pub(super) fn symbol(cursor: &mut Cursor) -> Option<String> {
 fn described_name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
     let has_article = cursor.take(&["the"]);
     let name_then_kind = |ahead: &mut Cursor<'a>| {
-        let name = name(ahead)?;
+        let name = marked_name(ahead)?;
         ahead.expect(KINDS).map(|()| name)
     };
     let kind_then_name = |ahead: &mut Cursor<'a>| {
         ahead.expect(KINDS)?;
-        name(ahead)
+        marked_name(ahead)
     };
     let plain = |ahead: &mut Cursor<'a>| {
-        let name = name(ahead)?;
+        let is_marked = { *ahead }.take_mark();
+        let name = marked_name(ahead)?;
         // "the project" and "the tests" are English; "the ResponseWriter" is a name.
-        (!has_article || !name.chars().all(char::is_lowercase)).then_some(name)
+        (!has_article || is_marked || !name.chars().all(char::is_lowercase)).then_some(name)
     };
     // Where both words could be kinds, the name is the capitalised one ("the type Record"), else the first.
     let mut ahead = *cursor;
@@ -46,6 +47,24 @@ fn described_name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
         .attempt(|ahead| kind_then_name(ahead).filter(|name| !opens_with_capital && !KINDS.contains(name)))
         .or_else(|| cursor.attempt(name_then_kind))
         .or_else(|| cursor.attempt(plain))
+}
+
+/// A name with or without its `@`. A marked one may be a place in a file whose path has spaces.
+fn marked_name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    cursor.attempt(|ahead| {
+        if !ahead.take_mark() {
+            return name(ahead).map(|name| name.strip_prefix('@').unwrap_or(name));
+        }
+        name(ahead).or_else(|| ahead.quotation().filter(|place| place.contains(':')))
+    })
+}
+
+/// A file's path, with or without its `@`.
+pub(super) fn file<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    cursor.attempt(|ahead| {
+        ahead.take_mark();
+        ahead.quotation().or_else(|| ahead.bare_name()).filter(|it| is_file_name(it))
+    })
 }
 
 pub(super) fn name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {

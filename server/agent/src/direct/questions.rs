@@ -1,8 +1,7 @@
 //! The sentences that ask the graph something and change no code.
 
 use super::cursor::Cursor;
-use super::names::{name, symbol};
-use crate::wording::is_file_name;
+use super::names::{file, name, symbol};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Question {
@@ -55,9 +54,7 @@ fn impact(cursor: &mut Cursor) -> Option<Question> {
     cursor
         .expect(&openings)
         .or_else(|| asks_for(cursor, &["impact of changing", "impact of", "change impact of"]))?;
-    let file =
-        cursor.attempt(|ahead| ahead.quotation().or_else(|| ahead.bare_name()).filter(|it| is_file_name(it)));
-    Some(Question::Impact { subject: file.map(str::to_owned).or_else(|| symbol(cursor))? })
+    Some(Question::Impact { subject: file(cursor).map(str::to_owned).or_else(|| symbol(cursor))? })
 }
 
 fn missing_implementations(cursor: &mut Cursor) -> Option<Question> {
@@ -117,6 +114,10 @@ mod tests {
             ("list all the callers of `T.m`.", Question::Callers { symbol: name() }),
             ("What breaks if I change T.m?", Question::Impact { subject: name() }),
             ("show the impact of changing src/a.go", Question::Impact { subject: "src/a.go".into() }),
+            ("who calls @T.m?", Question::Callers { symbol: name() }),
+            ("who calls the @m method of `@T`", Question::Callers { symbol: name() }),
+            ("who calls @\"a b.go:3:6\"", Question::Callers { symbol: "a b.go:3:6".into() }),
+            ("what depends on @\"a b.go\"?", Question::Impact { subject: "a b.go".into() }),
             ("which types don't implement T.m", Question::MissingImplementations { symbol: name() }),
             ("Is there any dead code?", Question::DeadCode),
             ("find test gaps in my changes", Question::TestGaps { only_changes: true }),

@@ -7,6 +7,7 @@ use futures::future::join_all;
 use purlin_config::Vendor;
 use purlin_models::catalog::{self, SHORT_NAMES};
 use purlin_models::{Account, Choice, HOSTED, Installed, ModelError, ModelSpec, Models, Price};
+use purlin_protocol::commands::Suggestion;
 use purlin_protocol::failure::Failure;
 use purlin_protocol::models::{Measurement, ModelEntry, ModelGroup, ModelsReport, TokenPrice};
 
@@ -29,16 +30,23 @@ impl Agent {
     }
 
     /// What may follow `/model`.
-    pub(crate) async fn model_names(&self) -> Vec<String> {
+    pub(crate) async fn model_suggestions(&self) -> Vec<Suggestion> {
         let installed = async {
             let models = self.providers(self.quiet_settings().ok()?.models).ok()?;
             Some(join_all(models.local_vendors().into_iter().map(|it| models.installed(it))).await)
         };
         let installed = tokio::time::timeout(COMPLETION_PATIENCE, installed).await.ok().flatten();
-        let installed =
-            installed.into_iter().flatten().flatten().flatten().map(|model| model.spec.to_string());
+        let installed = installed.into_iter().flatten().flatten().flatten().map(|model| {
+            let size =
+                model.bytes.filter(|_| !model.is_remote).map(|bytes| format!(", {}", gigabytes(bytes)));
+            (model.spec.to_string(), format!("installed{}", size.unwrap_or_default()))
+        });
+        let short = SHORT_NAMES.map(|(name, vendor, model)| (name.to_owned(), format!("{vendor}:{model}")));
+        let auto = ("auto".to_owned(), "Choose one for each task".to_owned());
         installed
-            .chain(SHORT_NAMES.iter().map(|(name, ..)| *name).chain(["auto"]).map(str::to_owned))
+            .chain(short)
+            .chain([auto])
+            .map(|(word, description)| Suggestion { word, description })
             .collect()
     }
 

@@ -58,6 +58,7 @@ impl Turns<'_, '_> {
         usage.output_tokens = usage.output_tokens.saturating_add(reply.usage.output_tokens);
         usage.cached_tokens = usage.cached_tokens.saturating_add(reply.usage.cache_read_tokens);
         usage.cost_usd = usage.cost_usd.zip(reply.cost).map(|(so_far, cost)| so_far + cost);
+        self.run.log.emit(Event::Usage { usage: *usage });
         self.run.result.reply.clone_from(&reply.text);
         self.run.push(Entry::Assistant {
             text: reply.text.clone(),

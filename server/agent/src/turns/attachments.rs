@@ -1,7 +1,9 @@
-//! What goes to the model with a task: the lines that the user is looking at, and the files that it names.
+//! What goes to the model with a task: the lines that the user is looking at, and the files and symbols that
+//! it names.
 
 use purlin_protocol::run::Focus;
 use purlin_tools::ReadFile;
+use purlin_workspace::Meaning;
 
 use super::Turns;
 use crate::ledger::one_line;
@@ -13,6 +15,34 @@ const MARGIN: u32 = 20;
 const MAX_DIAGNOSTICS: usize = 20;
 const MAX_DIAGNOSTIC_BYTES: usize = 1000;
 
+/// Some of a file, and what the model is told of it.
+struct Excerpt {
+    path: String,
+    read: ReadFile,
+    note: String,
+}
+
+impl Excerpt {
+    fn of_focus(focus: Focus) -> Self {
+        let path = focus.path.clone();
+        let read = match lines(&focus) {
+            Some((first, last)) => {
+                ReadFile::of_lines(path, first.saturating_sub(MARGIN).max(1), last.saturating_add(MARGIN))
+            }
+            None => ReadFile::from_the_start(path),
+        };
+        Self { read, note: note_on(&focus), path: focus.path }
+    }
+
+    fn of_symbol(word: &str, Meaning { symbol, lines }: Meaning) -> Self {
+        Self {
+            read: ReadFile::of_lines(symbol.path.clone(), *lines.start(), *lines.end()),
+            note: format!("[@{word} is the {} {}, at line {}]\n", symbol.kind, symbol.name, symbol.line),
+            path: symbol.path,
+        }
+    }
+}
+
 impl Turns<'_, '_> {
     pub(super) async fn attach(&mut self) {
         let root = self.run.workspace.root();
@@ -21,32 +51,31 @@ impl Turns<'_, '_> {
             ..focus.clone()
         };
         let mut wanted: Vec<_> = self.params.focus.iter().map(from_the_root).collect();
-        for path in briefing::named_files(self.run.workspace, &self.params.task) {
+        let symbols = self.named_symbols().await;
+        // The place of a symbol stands for that symbol, and not for all of its file.
+        let places = symbols.iter().map(|(word, _)| word).filter(|word| word.contains(':'));
+        let task = places.fold(self.params.task.clone(), |task, place| task.replace(place, ""));
+        for path in briefing::named_files(self.run.workspace, &task) {
             if !wanted.iter().any(|focus| focus.path == path && focus.line.is_none()) {
                 wanted.push(Focus { path, ..Focus::default() });
             }
         }
         let mut room = self.room / 3;
+        for (number, (word, meaning)) in symbols.into_iter().enumerate() {
+            self.attach_text(&format!("symbol-{number}"), Excerpt::of_symbol(&word, meaning), &mut room)
+                .await;
+        }
         for (number, focus) in wanted.into_iter().enumerate() {
             if images::has_image_name(&focus.path) {
                 self.attach_image(&focus.path).await;
             } else {
-                self.attach_text(&format!("attachment-{number}"), focus, &mut room).await;
+                self.attach_text(&format!("attachment-{number}"), Excerpt::of_focus(focus), &mut room).await;
             }
         }
     }
 
     /// Through the gate, so that what is denied or secret stays so.
-    async fn attach_text(&mut self, call_id: &str, focus: Focus, room: &mut u64) {
-        let (path, note) = (focus.path.clone(), note_on(&focus));
-        let read = match lines(&focus) {
-            Some((first, last)) => ReadFile::of_lines(
-                path.clone(),
-                first.saturating_sub(MARGIN).max(1),
-                last.saturating_add(MARGIN),
-            ),
-            None => ReadFile::from_the_start(path.clone()),
-        };
+    async fn attach_text(&mut self, call_id: &str, Excerpt { path, read, note }: Excerpt, room: &mut u64) {
         let reads = self.run.gate.with_memory(|memory| memory.clone());
         let Ok(mut output) = self.run.gate.pass(call_id, read.into()).await else { return };
         let pointed = if note.is_empty() { self.replace_with_pointer(&mut output) } else { None };

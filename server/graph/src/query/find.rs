@@ -3,7 +3,8 @@
 
 use crate::facts::{DeclarationFact, Kind, Meaning, Modifiers, OccurrenceFact, Span};
 use crate::{
-    Binder, Binding, Declaration, Graph, Occurrence, QueryError, Selector, SourceFile, Sources, Target,
+    Binder, Binding, Declaration, Graph, Occurrence, QueryError, Selector, SourceFile, Sources, Symbol,
+    Target,
 };
 
 const MAX_SUGGESTIONS: usize = 10;
@@ -30,6 +31,18 @@ impl Graph {
             };
             let symbol = declaration_at(binder, occurrence)?.symbol();
             Ok(Target { symbol, token: occurrence.place(), occurrence: occurrence.id })
+        })
+    }
+
+    /// The symbols that a word of prose may mean. Unlike [`Self::find`] it takes no local for a name, and
+    /// does not read the whole project for suggestions.
+    pub fn meanings(&self, selector: &Selector) -> Result<Vec<Symbol>, QueryError> {
+        let Selector::Name { path, parameters, .. } = selector else {
+            return self.find(selector).map(|target| vec![target.symbol]);
+        };
+        self.query(|binder| {
+            let named = all_named(binder, path, parameters.as_deref()).into_iter();
+            Ok(named.filter(|it| it.is_listed()).map(Declaration::symbol).collect())
         })
     }
 }
@@ -83,12 +96,12 @@ fn by_place<'g>(
     })
 }
 
-fn by_name<'g>(
+/// One declaration for each symbol.
+fn all_named<'g>(
     binder: &Binder<'g>,
-    selector: &Selector,
     path: &[String],
     parameters: Option<&[String]>,
-) -> Result<Occurrence<'g>, QueryError> {
+) -> Vec<Declaration<'g>> {
     let name = path.last().map_or("", String::as_str);
     let fits = |declaration: &Declaration<'g>| {
         is_selectable(*declaration)
@@ -115,7 +128,16 @@ fn by_name<'g>(
             symbols.push(declaration);
         }
     }
-    let selector = selector.to_string();
+    symbols
+}
+
+fn by_name<'g>(
+    binder: &Binder<'g>,
+    selector: &Selector,
+    path: &[String],
+    parameters: Option<&[String]>,
+) -> Result<Occurrence<'g>, QueryError> {
+    let (symbols, selector) = (all_named(binder, path, parameters), selector.to_string());
     match (symbols.first().and_then(|only| only.occurrence()), symbols.len()) {
         (Some(occurrence), 1) => Ok(occurrence),
         (None, _) => Err(QueryError::NoMatch { selector, candidates: suggestions(binder, path) }),
@@ -170,7 +192,7 @@ fn bare_type(written: &str) -> String {
 }
 
 /// The symbols with the most similar names, those of the wanted owner first.
-fn suggestions(binder: &Binder<'_>, wanted: &[String]) -> Vec<crate::Symbol> {
+fn suggestions(binder: &Binder<'_>, wanted: &[String]) -> Vec<Symbol> {
     let wanted: Vec<_> = wanted.iter().rev().take(2).map(|name| name.to_lowercase()).collect();
     let likeness = |declaration: Declaration<'_>| {
         let path = declaration.path();

@@ -9,7 +9,7 @@ use purlin_text::{Document, FileVersion, RelPath};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::facts::Name;
+use crate::facts::{Kind, Name};
 use crate::words::WordFilter;
 use crate::{Note, Store};
 
@@ -29,6 +29,16 @@ pub(crate) struct Summary {
     pub broken_at: Option<u32>,
     /// Each import's specifier and line.
     pub imports: Vec<(Name, u32)>,
+}
+
+/// As much of a symbol as it takes to offer it by name.
+#[derive(Debug)]
+pub struct Declared {
+    /// Qualified by its owners.
+    pub name: Box<str>,
+    pub kind: Kind,
+    pub line: u32,
+    pub column: u32,
 }
 
 /// What is learned from a file's text without parsing it.
@@ -53,14 +63,15 @@ pub(crate) struct Content {
     recalled: OnceLock<Option<OwnedGlance>>,
     taken: OnceLock<OwnedGlance>,
     summary: OnceLock<Summary>,
+    pub(super) declared: OnceLock<Box<[Declared]>>,
 }
 
 type OwnedGlance = (Box<[u8]>, Box<str>);
 
 impl Content {
     pub fn new(supply: Supply, store: Option<Arc<dyn Store>>) -> Self {
-        let (document, recalled, taken, summary) = Default::default();
-        Self { supply, store, document, recalled, taken, summary }
+        let (document, recalled, taken, summary, declared) = Default::default();
+        Self { supply, store, document, recalled, taken, summary, declared }
     }
 
     pub(super) fn document(&self) -> &Result<Arc<Document>, String> {

@@ -177,7 +177,10 @@ impl Turn {
                 progress.result = Some(*result);
                 return None;
             }
-            Event::Download { .. } | Event::FilesChanged { .. } | Event::Heard { .. } => return None,
+            Event::Download { .. }
+            | Event::FilesChanged { .. }
+            | Event::Heard { .. }
+            | Event::Usage { .. } => return None,
         })
     }
 }

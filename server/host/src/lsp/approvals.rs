@@ -83,7 +83,7 @@ impl Session {
         answer.map_or(Decision::Unanswered.into(), |answer| {
             let unticked = answer.ticks.iter().zip(1..).filter(|(is_ticked, _)| !**is_ticked);
             let rejected = unticked.map(|(_, id)| id).collect();
-            ApprovalResponse { decision: answer.decision, rejected, comment: answer.comment }
+            ApprovalResponse { rejected, comment: answer.comment, ..answer.decision.into() }
         })
     }
 }

@@ -110,7 +110,7 @@ impl Session {
             RecordCall::Models => self.project.agent().models().await.map(Record::Models),
             RecordCall::Commands => self.look_up(|agent| Ok(agent.commands())).await.map(Record::Commands),
             RecordCall::Complete(CompleteParams { line }) => {
-                Ok(Record::Completions(self.project.agent().complete(&line).await))
+                self.complete(&line).await.map(Record::Completions)
             }
         }
     }

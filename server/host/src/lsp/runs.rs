@@ -178,7 +178,10 @@ impl Host for RunHost {
             }
             _ => {}
         }
-        self.session.editor.notify::<RunEvent>(EventParams { run_id: self.run_id.clone(), event });
+        if let Some(event) = if self.session.options.details { Some(event) } else { event.without_details() }
+        {
+            self.session.editor.notify::<RunEvent>(EventParams { run_id: self.run_id.clone(), event });
+        }
     }
 
     async fn catch_up(&self, _: &Sight) {

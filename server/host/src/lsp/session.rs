@@ -53,6 +53,8 @@ pub(super) struct Session {
     pub(super) forwarded: Forwarded,
     /// Held while an edit lands, so that two never interleave.
     pub(super) landing: Arc<Mutex<()>>,
+    /// Held while every file's names are read for completion, so that each keystroke does not start again.
+    pub(super) filling_roster: Arc<Mutex<()>>,
     /// The files of the user's own plans, until they are saved.
     pub(super) applied: std::sync::Mutex<BTreeSet<RelPath>>,
     /// The latest task that a command began.
@@ -80,6 +82,7 @@ impl Session {
             runs,
             desk,
             landing: Arc::default(),
+            filling_roster: Arc::default(),
             applied: Default::default(),
             last_task: Default::default(),
             work,

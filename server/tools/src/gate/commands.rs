@@ -26,7 +26,7 @@ impl Gate<'_> {
         self.obtain_consent(
             passage,
             ruling,
-            Question { title: &format!("Run `{command}`"), action, proposal: None },
+            Question { title: &format!("Run `{command}`"), action, proposal: None, plan_id: None },
         )
         .await?;
         self.save(&self.with_memory(|memory| memory.edited())).await.map_err(|unsaved| {

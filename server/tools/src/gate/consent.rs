@@ -15,6 +15,8 @@ pub(super) struct Question<'a, Describe> {
     /// Called only if they are, since a diff takes time.
     pub action: Describe,
     pub proposal: Option<&'a Arc<Proposal>>,
+    /// The rename plan whose doubtful sites they may pick.
+    pub plan_id: Option<String>,
 }
 
 impl Gate<'_> {
@@ -76,10 +78,12 @@ impl Gate<'_> {
             title: title.clone(),
             reason,
             always: (!always.is_empty()).then(|| format!("{rules}, in this project")),
+            plan_id: question.plan_id,
             action: (question.action)(),
         };
         let answer = self.unless_cancelled(self.setup.host.approve(approval, question.proposal)).await?;
         passage.rejected = answer.rejected.into_iter().collect();
+        passage.picked = answer.pick;
         passage.comment = answer.comment.filter(|comment| !comment.trim().is_empty());
         match answer.decision {
             Decision::Allow => {}

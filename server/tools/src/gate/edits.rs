@@ -1,5 +1,6 @@
 //! An edit's way through the gate.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use purlin_protocol::plan::PlanReport;
@@ -8,6 +9,8 @@ use purlin_text::{EditSet, FileChange, Proposal, RelPath};
 
 use super::consent::Question;
 use super::{Gate, Output, Passage, blocking, review};
+use crate::graph::PendingPlan;
+use crate::policy::Ruling;
 use crate::tool::Change;
 use crate::{Sight, ToolError, lock};
 
@@ -15,29 +18,17 @@ const RETRIES_AROUND_TYPING: u32 = 4;
 
 impl Gate<'_> {
     pub(super) async fn edit(&self, passage: &mut Passage, change: Change) -> Result<Output, ToolError> {
-        let Change { kind, title, edits, answer, plan } = change;
         if self.setup.mode.is_plan {
             return Err(ToolError::PlanMode("files cannot be changed".to_owned()));
         }
-        let paths = edits.paths();
-        let real: Result<Vec<_>, _> = paths.iter().map(|path| self.root.confine(path.as_str())).collect();
-        let ruling = self.policy().change(kind, &real?);
-        let (workspace, root, planned) = (self.setup.workspace.clone(), self.root.clone(), edits.clone());
-        let changes = blocking(move || planned.changes_against(|path| workspace.read(&root, path))).await??;
-
-        let proposal = Arc::new(Proposal::new(edits, changes));
-        let action = || Action::Edit {
-            paths: names(&paths),
-            diff: proposal.changes().iter().map(FileChange::unified_diff).collect(),
-        };
-        let question = Question { title: &title, action, proposal: Some(&proposal) };
-        self.obtain_consent(passage, ruling, question).await?;
-
-        let is_partial = !passage.rejected.is_empty();
+        let proposal = self.propose(passage, &change).await?;
+        let (is_partial, has_picks) = (!passage.rejected.is_empty(), !passage.picked.is_empty());
+        let Change { kind, title, edits, answer, plan } =
+            if has_picks { self.with_picked(passage, change).await? } else { change };
         let (edits, answer) = if is_partial {
-            review::accepted(&proposal, &passage.rejected)?
+            review::accepted(&proposal, &passage.rejected, has_picks.then_some(&edits))?
         } else {
-            (proposal.edits().clone(), answer)
+            (edits, answer)
         };
         if edits.is_empty() {
             return Err(ToolError::Declined { title });
@@ -50,7 +41,7 @@ impl Gate<'_> {
             changes.iter().for_each(|change| memory.note_landed(change, plan.is_none() && !is_partial))
         });
         if let Some(plan) = plan {
-            let report = plan.applied_report();
+            let report = plan.plan.applied_report();
             let complete = report.complete && !is_partial;
             self.record_applied(
                 passage.number,
@@ -62,6 +53,30 @@ impl Gate<'_> {
         let warnings = self.run_file_hooks(kind, &changes).await;
         let faults = self.new_diagnostics(known_faults, &paths).await;
         Ok(Output { text: answer + &warnings + &faults, changed: paths, ..Output::default() })
+    }
+
+    pub(super) fn rule_on(&self, change: &Change) -> Result<Ruling, ToolError> {
+        let real: Result<Vec<_>, _> =
+            change.edits.paths().iter().map(|path| self.root.confine(path.as_str())).collect();
+        Ok(self.policy().change(change.kind, &real?))
+    }
+
+    /// Returns what was allowed. The user's reservations are left in `passage`.
+    async fn propose(&self, passage: &mut Passage, change: &Change) -> Result<Arc<Proposal>, ToolError> {
+        let ruling = self.rule_on(change)?;
+        let (workspace, root, planned) =
+            (self.setup.workspace.clone(), self.root.clone(), change.edits.clone());
+        let changes = blocking(move || planned.changes_against(|path| workspace.read(&root, path))).await??;
+
+        let proposal = Arc::new(Proposal::new(change.edits.clone(), changes));
+        let action = || Action::Edit {
+            paths: names(&change.edits.paths()),
+            diff: proposal.changes().iter().map(FileChange::unified_diff).collect(),
+        };
+        let plan_id = change.plan.as_ref().and_then(PendingPlan::id_for_picking);
+        let question = Question { title: &change.title, action, proposal: Some(&proposal), plan_id };
+        self.obtain_consent(passage, ruling, question).await?;
+        Ok(proposal)
     }
 
     /// A keystroke can come between the two steps, and then both are taken again.
@@ -137,7 +152,11 @@ impl Gate<'_> {
         if let Some(shown) =
             superseded.iter().filter_map(|(_, it)| it.plan()).find(|it| it.plan_id == report.plan_id)
         {
-            report.references.sites.clone_from(&shown.references.sites);
+            let opinions: HashMap<_, _> =
+                shown.references.sites.iter().map(|site| (site.place(), &site.second_opinion)).collect();
+            for site in &mut report.references.sites {
+                site.second_opinion = opinions.get(&site.place()).and_then(|opinion| (*opinion).clone());
+            }
         }
         results.push((number, report.into()));
     }

@@ -37,7 +37,7 @@ impl Gate<'_> {
                 self.obtain_consent(
                     passage,
                     ruling,
-                    Question { title: &format!("Fetch {url}"), action, proposal: None },
+                    Question { title: &format!("Fetch {url}"), action, proposal: None, plan_id: None },
                 )
                 .await?;
             }

@@ -8,10 +8,12 @@ use purlin_workspace::Workspace;
 
 use crate::{ToolError, counted};
 
-/// The edits that the user took, and what the model is to hear of the others.
+/// The edits that the user took, and what the model is to hear of the others. `wider` is the proposal with the
+/// sites that they picked.
 pub(super) fn accepted(
     proposal: &Proposal,
     rejected: &BTreeSet<u32>,
+    wider: Option<&EditSet>,
 ) -> Result<(EditSet, String), ToolError> {
     let is_rejected = |hunk: &Hunk| rejected.contains(&hunk.id);
     let (mut total, mut matched, mut diff) = (0, 0, String::new());
@@ -29,7 +31,13 @@ pub(super) fn accepted(
          them again unless you are asked to.\n{diff}",
         counted(total, "hunk")
     );
-    Ok((proposal.without(is_rejected)?, account))
+    Ok(match wider {
+        Some(wider) => {
+            let account = account + "The doubtful sites that the user picked were edited too.";
+            (proposal.left_out_of(wider, is_rejected)?, account)
+        }
+        None => (proposal.without(is_rejected)?, account),
+    })
 }
 
 /// Carries `edits` over whatever has been typed since they were made, where that is on other lines. Typing on

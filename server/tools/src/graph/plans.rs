@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use purlin_protocol::plan::PlanReport;
-use purlin_workspace::{Goal, ParameterChange, Plan, Subject};
+use purlin_text::EditError;
+use purlin_workspace::{Goal, ParameterChange, Plan, Subject, Workspace};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -17,6 +18,43 @@ pub(crate) struct PendingPlan {
     symbol: String,
     goal: Goal,
     pub plan: Arc<Plan>,
+}
+
+impl PendingPlan {
+    /// Its id, if it is a rename: no other plan has sites to pick.
+    pub fn id_for_picking(&self) -> Option<String> {
+        matches!(self.goal, Goal::Rename { .. }).then(|| self.plan.report.plan_id.clone())
+    }
+
+    /// The same rename with these doubtful sites too, checked as any plan is. It blocks.
+    pub fn with_picked(mut self, sites: Vec<String>, workspace: &Workspace) -> Result<Change, ToolError> {
+        if let Goal::Rename { pick, .. } = &mut self.goal {
+            *pick = sites;
+        }
+        let questions = workspace.questions();
+        self.plan.edits.changes(questions.snapshot())?;
+        let mut wider = questions.plan(&Subject::Symbol(self.symbol.clone()), &self.goal)?;
+        // The user is not asked again, so only text that they were shown a plan for may be edited.
+        let (changed, planned) =
+            (questions.snapshot().changes_since(&self.plan.snapshot), wider.edits.paths());
+        if let Some(path) = changed.into_iter().find(|path| planned.contains(path)) {
+            return Err(EditError::Drift(path).into());
+        }
+        ApplyRenamePlan::refuse_conflicts(&wider.report)?;
+        Arc::make_mut(&mut wider).report.plan_id.clone_from(&self.plan.report.plan_id);
+        Ok(Self { plan: wider, ..self }.into_change())
+    }
+
+    fn into_change(self) -> Change {
+        let Plan { report, edits, .. } = &*self.plan;
+        Change {
+            kind: ChangeKind::Edit,
+            title: format!("{} {}", report.verbs().0, summary::extent(report)),
+            edits: edits.clone(),
+            answer: summary::applied(report),
+            plan: Some(self),
+        }
+    }
 }
 
 fn make_plan(symbol: String, goal: Goal, context: &mut Context) -> Result<Arc<Plan>, ToolError> {
@@ -146,18 +184,12 @@ impl Tool for ApplyRenamePlan {
             *include_ambiguous = asked;
         }
         if project_changed || wanted != goal {
-            plan = make_plan(symbol, wanted, context)?;
+            plan = make_plan(symbol.clone(), wanted.clone(), context)?;
         }
         Self::refuse_conflicts(&plan.report)?;
         if plan.edits.is_empty() {
             return Ok(Effect::Answer("The plan has no edits, so nothing changed.".to_owned()));
         }
-        Ok(Effect::Edit(Change {
-            kind: ChangeKind::Edit,
-            title: format!("{} {}", plan.report.verbs().0, summary::extent(&plan.report)),
-            edits: plan.edits.clone(),
-            answer: summary::applied(&plan.report),
-            plan: Some(plan),
-        }))
+        Ok(Effect::Edit(PendingPlan { symbol, goal: wanted, plan }.into_change()))
     }
 }
