@@ -3,6 +3,8 @@
 mod bad_input;
 mod cache;
 mod changes;
+mod files;
+mod git;
 mod helix;
 mod languages;
 mod questions;

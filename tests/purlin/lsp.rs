@@ -2,12 +2,16 @@
 
 mod actions;
 mod annotations;
+mod browsing;
 mod commands;
+mod completion;
 mod desk;
+mod details;
 pub mod editor;
 mod folders;
 mod landing;
 mod manual;
+mod picks;
 mod questions;
 mod review;
 mod standalone;

@@ -88,13 +88,26 @@ impl Sandbox {
     pub fn commit(&self) {
         self.git(&["init"]);
         self.git(&["add", "--all"]);
-        self.git(&["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=test"]);
+        self.git(&["commit", "--message=test"]);
     }
 
-    pub fn git(&self, arguments: &[&str]) {
+    /// Returns its output.
+    pub fn git(&self, arguments: &[&str]) -> String {
+        self.try_git(arguments).exits_with(0).stdout
+    }
+
+    pub fn try_git(&self, arguments: &[&str]) -> Finished {
         let mut git = Command::new("git");
         git.current_dir(self.root()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        Finished::from(git.args(arguments).output().unwrap()).exits_with(0);
+        git.args([
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.com",
+            "-c",
+            "init.defaultBranch=main",
+        ]);
+        git.args(arguments).output().unwrap().into()
     }
 
     /// Every file in the project with its bytes, to compare before and after.

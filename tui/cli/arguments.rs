@@ -1,11 +1,15 @@
 //! The command line's grammar.
 
+mod browse;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, value_parser};
 use purlin_protocol::run::RunParams;
+
+pub use browse::{Browse, Git};
 
 const EXAMPLES: &str = "\
 With no task or command, Purlin takes tasks at a prompt, where /help lists what else it takes.
@@ -133,6 +137,8 @@ pub enum Request {
     #[command(flatten)]
     Question(Question),
     #[command(flatten)]
+    Browse(Browse),
+    #[command(flatten)]
     Record(Record),
     #[command(flatten)]
     Setup(Setup),
@@ -182,6 +188,17 @@ pub enum Record {
         #[arg(value_name = "N")]
         checkpoint: u32,
     },
+    /// Show the hunks of the last task that changed something, or take some back
+    Changes {
+        /// Another task, by the number of its checkpoint
+        #[arg(value_name = "N")]
+        checkpoint: Option<u32>,
+        /// Take these hunks back, and keep the rest and your own edits
+        #[arg(long, value_name = "1,3", value_delimiter = ',')]
+        reject: Vec<u32>,
+    },
+    /// Show the model and the branch that a task would start with, and with --continue what has been used
+    Status,
     /// List this project's conversations, or show one
     Sessions {
         /// A number from the list, a name or an id

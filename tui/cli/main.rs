@@ -5,6 +5,8 @@
 
 mod approval;
 mod arguments;
+mod browse;
+mod changes;
 mod client;
 mod connection;
 mod console;
@@ -108,6 +110,7 @@ async fn dispatch(arguments: Arguments, console: &Console) -> Result<Exit, Failu
             task::run_once(task, task_options, &mut client).await
         }
         Some(Command::Request(Request::Question(question))) => questions::ask(question, &mut client).await,
+        Some(Command::Request(Request::Browse(browse))) => browse::ask(browse, &mut client).await,
         Some(Command::Request(Request::Record(record))) => {
             records::ask(record, &task_options, &mut client).await
         }

@@ -1,8 +1,8 @@
 //! The commands about checkpoints, conversations and trust.
 
-use purlin_protocol::checkpoints::{RestoreParams, UndoParams, UndoReport};
+use purlin_protocol::checkpoints::{RejectParams, RestoreParams, UndoParams, UndoReport};
 use purlin_protocol::commands::TrustParams;
-use purlin_protocol::conversations::SessionParams;
+use purlin_protocol::conversations::{SessionParams, StatusParams};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::methods;
 use purlin_protocol::params::NoParams;
@@ -12,7 +12,7 @@ use crate::arguments::{Record, TaskOptions};
 use crate::client::Client;
 use crate::console::{Console, plain};
 use crate::ending::{Envelope, Exit};
-use crate::keyboard;
+use crate::{changes, keyboard};
 
 pub async fn ask(record: Record, options: &TaskOptions, client: &mut Client<'_>) -> Result<Exit, Failure> {
     let console = client.console;
@@ -27,6 +27,24 @@ pub async fn ask(record: Record, options: &TaskOptions, client: &mut Client<'_>)
             &client.call::<methods::Restore>(RestoreParams { checkpoint, yes: options.yes }).await?,
             console,
         ),
+        Record::Changes { checkpoint, reject } if reject.is_empty() => {
+            changes::show(&client.call::<methods::Changes>(UndoParams { checkpoint }).await?, console)
+        }
+        Record::Changes { checkpoint, reject: hunks } => {
+            let checkpoint = match checkpoint {
+                Some(checkpoint) => checkpoint,
+                None => client.call::<methods::Changes>(UndoParams::default()).await?.checkpoint,
+            };
+            show_undo(&client.call::<methods::Reject>(RejectParams { checkpoint, hunks }).await?, console)
+        }
+        Record::Status => {
+            let params = StatusParams {
+                session_id: chosen_session(options, client).await?,
+                model: options.model.clone(),
+            };
+            let report = client.call::<methods::Status>(params).await?;
+            show(&report, &report.text, None, console)
+        }
         Record::Checkpoints => {
             let report = client.call::<methods::Checkpoints>(NoParams {}).await?;
             show(&report, &report.text, None, console)

@@ -18,6 +18,7 @@ mod log;
 mod models;
 mod run;
 mod session;
+mod status;
 mod stop;
 mod task;
 mod transcript;
@@ -129,14 +130,18 @@ fn usage(reason: impl ToString) -> Failure {
 }
 
 /// "3 hours ago", for a time in milliseconds since 1970.
-fn ago(time: i64) -> String {
+pub fn ago(time: i64) -> String {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
     let minutes = now.saturating_sub(time.unsigned_abs() / 1000) as usize / 60;
     match minutes {
         0 => "just now".to_owned(),
         1..60 => counted(minutes, "minute") + " ago",
         60..1440 => counted(minutes / 60, "hour") + " ago",
-        _ => counted(minutes / 1440, "day") + " ago",
+        _ => match minutes / 1440 {
+            days @ ..90 => counted(days, "day") + " ago",
+            days @ ..730 => counted(days / 30, "month") + " ago",
+            days => counted(days / 365, "year") + " ago",
+        },
     }
 }
 

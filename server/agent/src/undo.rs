@@ -1,14 +1,16 @@
-//! The user's own ways back: undo, redo and restore. Also the record of a plan that they apply themselves.
+//! The user's own ways back: undo, redo, restore and reject. Also the record of a plan that they apply themselves.
 
 use std::sync::Arc;
 
 use purlin_config::Level;
-use purlin_protocol::checkpoints::{Checkpoint, CheckpointsReport, LeftAlone, RestoreParams, UndoReport};
+use purlin_protocol::checkpoints::{
+    Checkpoint, CheckpointsReport, LeftAlone, RejectParams, RestoreParams, UndoReport,
+};
 use purlin_protocol::failure::Failure;
 use purlin_protocol::run::{Action, Approval, Decision};
 use purlin_text::{EditSet, FileChange, RelPath};
 use purlin_tools::{Host, Sight, counted};
-use purlin_workspace::{Direction, Recording, Reversal, Workspace};
+use purlin_workspace::{Direction, Recording, Reversal, Workspace, rejection_title};
 
 use crate::{Agent, ago, refused, usage};
 
@@ -113,12 +115,42 @@ impl Agent {
                 return Err(refused("the restore was not approved, so nothing was changed"));
             }
         }
+        let (report, unsaved) = self.land_undoably(&title, (changes, reversal), settings, host).await?;
+        Ok(self.describe(report, &unsaved, ("Restore", "Went back to before")))
+    }
+
+    /// It is recorded as a restore is, so undo brings the hunks back.
+    pub async fn reject(&self, mut params: RejectParams, host: &dyn Host) -> Result<UndoReport, Failure> {
+        let settings = self.quiet_settings()?.checkpoints;
+        params.hunks.sort_unstable();
+        params.hunks.dedup();
+        host.catch_up(&Sight::Any).await;
+        let title = self.title(&rejection_title(&params));
+        let planning = move |workspace: &Arc<Workspace>| {
+            let reversal = workspace.plan_rejection(&params)?;
+            Ok((reversal.changes(workspace)?, reversal))
+        };
+        let (report, unsaved) =
+            self.land_undoably(&title, self.blocking(planning).await?, settings, host).await?;
+        let mut report = self.describe(report, &unsaved, ("Reject", "Rejected a part of"));
+        if !report.changed_files.is_empty() {
+            report.text += "\nUndo brings it back.";
+        }
+        Ok(report)
+    }
+
+    async fn land_undoably(
+        &self,
+        title: &str,
+        (changes, reversal): (Vec<FileChange>, Reversal),
+        settings: purlin_config::Checkpoints,
+        host: &dyn Host,
+    ) -> Result<(UndoReport, Vec<RelPath>), Failure> {
         // Switched off or not: this may overwrite the user's own work.
         let settings = purlin_config::Checkpoints { is_enabled: true, ..settings };
-        let landing = async { host.land(&title, &reversal.edits).await.map_err(refused) };
-        self.recorded(&title, changes, settings, Undoable::Must, landing).await?;
-        let (report, unsaved) = self.conclude(reversal, host).await?;
-        Ok(self.describe(report, &unsaved, ("Restore", "Went back to before")))
+        let landing = async { host.land(title, &reversal.edits).await.map_err(refused) };
+        self.recorded(title, changes, settings, Undoable::Must, landing).await?;
+        self.conclude(reversal, host).await
     }
 
     /// For `--apply`, which is consent enough. Deny rules still hold, and undo can take it back.

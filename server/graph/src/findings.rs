@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use purlin_text::{EditSet, RelPath};
 
-use crate::{Conflict, Coverage, References, Site, Symbol};
+use crate::{Conflict, Coverage, Place, References, Site, Symbol};
 
 /// What a change to a symbol, or to all that a file declares, may touch.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -176,4 +176,22 @@ pub struct Overview {
     pub most_used: Vec<(Symbol, usize)>,
     pub functions: usize,
     pub tests: usize,
+}
+
+/// One file's place among the others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub symbols: Vec<Symbol>,
+    /// Each the most named first.
+    pub uses: Vec<Link>,
+    pub used_by: Vec<Link>,
+    pub coverage: Coverage,
+}
+
+/// The resolved sites that tie another file to the one in question.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    /// In the other file: the first site, or the first declaration that one names.
+    pub place: Place,
+    pub count: usize,
 }

@@ -10,6 +10,7 @@ mod implementers;
 mod new_tests;
 mod overview;
 mod references;
+mod related;
 mod rename;
 mod roster;
 mod search;

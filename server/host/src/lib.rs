@@ -9,6 +9,7 @@ mod fault;
 mod lsp;
 mod outline;
 mod project;
+mod wording;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;

@@ -7,6 +7,7 @@ mod actions;
 mod annotations;
 mod approvals;
 mod arguments;
+mod browsing;
 mod commands;
 mod completion;
 mod desk;

@@ -88,6 +88,11 @@ impl<'a> Models<'a> {
         }
     }
 
+    /// Whether the address for `vendor` is that of a hosted service, as Ollama's may be.
+    pub fn is_a_service(&self, vendor: Vendor) -> bool {
+        self.url(vendor).is_ok_and(|url| owner_of(&origin(&url)).is_some())
+    }
+
     pub fn is_on_this_machine(&self, vendor: Vendor) -> bool {
         self.url(vendor).is_ok_and(|url| is_loopback(&url))
     }

@@ -25,5 +25,5 @@ pub use document::{ContentHash, Document, Position, Utf16Position};
 pub use edit::{Edit, EditError, EditSet, FileChange, Whole};
 pub use excerpt::{head, tail};
 pub use path::{PathError, RelPath, Root};
-pub use proposal::{Hunk, Proposal};
+pub use proposal::{Hunk, Proposal, hunks_of};
 pub use snapshot::{FileVersion, Snapshot};

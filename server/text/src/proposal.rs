@@ -100,7 +100,8 @@ struct Run {
     edit: Edit,
 }
 
-fn hunks_of(change: &FileChange) -> Vec<Hunk> {
+/// Their ids are 0, for the caller to number.
+pub fn hunks_of(change: &FileChange) -> Vec<Hunk> {
     let before = change.before.as_ref().map_or("", |before| before.text());
     let [old, new] = [before, change.after.text()].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     if !change.is_textual() {

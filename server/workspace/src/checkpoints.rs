@@ -10,6 +10,7 @@ mod git;
 mod manifest;
 mod recording;
 mod reversal;
+mod review;
 mod sides;
 
 use std::collections::HashSet;
@@ -19,6 +20,7 @@ use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_store::{ChangeRow, Checkpoints, StoreError};
 pub use recording::Recording;
 pub use reversal::{Direction, Reversal};
+pub use review::rejection_title;
 
 use crate::Workspace;
 use manifest::Manifest;
@@ -105,6 +107,10 @@ fn make_room(store: &Checkpoints, kept: u32, max_bytes: u64) -> Result<(), Store
         }
         store.remove_up_to(dropped[0].id, &needed)?;
     }
+}
+
+fn no_such(id: u32) -> Failure {
+    refused(format!("there is no checkpoint {id}; `checkpoints` lists those that are kept"))
 }
 
 fn refused(reason: impl ToString) -> Failure {

@@ -7,6 +7,8 @@ mod apply;
 mod buffers;
 mod cache;
 mod checkpoints;
+mod files;
+mod git;
 mod journal;
 mod plans;
 mod questions;
@@ -19,14 +21,15 @@ mod workspace;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use apply::ApplyError;
-pub use checkpoints::{Direction, Recording, Reversal};
+pub use checkpoints::{Direction, Recording, Reversal, rejection_title};
+pub use git::Git;
 pub use plans::Plan;
 pub use purlin_graph::ParameterChange;
 pub use questions::{
     ContextRequest, Goal, Meaning, Offer, Questions, Review, Subject, clauses, is_change, is_verb_of_change,
     mentions,
 };
-pub use reports::failure as query_failure;
+pub use reports::{failure as query_failure, hunk as reviewed_hunk};
 pub use scan::snapshot_of_disk;
 pub use workspace::Workspace;
 

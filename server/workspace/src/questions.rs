@@ -13,12 +13,13 @@ use std::sync::Arc;
 pub use context::{ContextRequest, clauses, is_change, is_verb_of_change};
 pub use mentions::{Meaning, Offer, mentions};
 pub use planning::Goal;
-use purlin_graph::{Graph, Selector, SiteRole, Target, Watcher};
+use purlin_graph::{Graph, QueryError, Selector, SiteRole, Target, Watcher};
 use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::files::RelatedReport;
 use purlin_protocol::graph::{
-    CallersReport, Coverage, Gap, GraphReport, IndexReport, LanguageFiles, References, SymbolsReport,
+    CallersReport, Coverage, Gap, GapKind, GraphReport, IndexReport, LanguageFiles, References, SymbolsReport,
 };
-use purlin_text::{RelPath, Snapshot, Utf16Position};
+use purlin_text::{ReadError, RelPath, Snapshot, Utf16Position};
 pub use review::Review;
 
 use crate::{Workspace, reports};
@@ -107,6 +108,34 @@ impl Questions<'_> {
             functions: found.functions.iter().enumerate().map(reports::function).collect(),
             calls: found.calls.iter().filter_map(reports::call).collect(),
             coverage: self.coverage(&found.coverage),
+        })
+    }
+
+    /// The report has no `text` yet.
+    pub fn related(&self, path: &RelPath) -> Result<RelatedReport, Failure> {
+        let outside = RelatedReport { path: path.to_string(), ..RelatedReport::default() };
+        let found = match self.graph.related(path) {
+            Err(QueryError::NotInGraph { reason, .. }) if self.graph.covers(path) => {
+                let gap = Gap { kind: GapKind::Skipped, path: path.to_string(), line: None, message: reason };
+                return Ok(RelatedReport { coverage: Coverage { files: 1, gaps: vec![gap] }, ..outside });
+            }
+            Err(QueryError::NotInGraph { .. })
+                if self.snapshot.contains(path) || self.snapshot.root().join(path).exists() =>
+            {
+                return Ok(outside);
+            }
+            Err(QueryError::NotInGraph { .. }) => {
+                return Err(Failure::new(FailureKind::Refused, ReadError::NotFound(path.clone())));
+            }
+            found => found.map_err(reports::failure)?,
+        };
+        Ok(RelatedReport {
+            in_graph: true,
+            symbols: reports::symbols(&found.symbols),
+            uses: found.uses.iter().map(reports::link).collect(),
+            used_by: found.used_by.iter().map(reports::link).collect(),
+            coverage: self.coverage(&found.coverage),
+            ..outside
         })
     }
 

@@ -1,9 +1,12 @@
 //! The graph's answers in the protocol's terms. Translation only: no decision is made here.
 
 use purlin_graph::{self as graph, QueryError};
+use purlin_protocol::approval::ReviewedHunk;
 use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::files::Link;
 use purlin_protocol::graph as wire;
 use purlin_protocol::plan::{Conflict, ConflictKind};
+use purlin_text::Hunk;
 
 /// What a client is told when a query has no answer.
 pub fn failure(error: QueryError) -> Failure {
@@ -128,4 +131,19 @@ pub(crate) fn function((id, symbol): (usize, &graph::Symbol)) -> wire::Function 
 
 pub(crate) fn call(call: &graph::Call) -> Option<wire::Call> {
     Some(wire::Call { caller: call.caller, callee: call.callee, verdict: verdict(call.verdict)? })
+}
+
+pub(crate) fn link(link: &graph::Link) -> Link {
+    Link { path: link.place.origin.to_string(), line: link.place.line, count: link.count }
+}
+
+pub fn hunk(hunk: &Hunk) -> ReviewedHunk {
+    ReviewedHunk {
+        id: hunk.id,
+        line: hunk.old_lines.start + 1,
+        old_lines: hunk.old_lines.len(),
+        new_line: hunk.new_lines.start + 1,
+        new_lines: hunk.new_lines.len(),
+        diff: hunk.diff.clone(),
+    }
 }

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use git2::{Delta, DiffFindOptions, DiffOptions, FileMode, Repository, Tree};
+use git2::{Delta, DiffFile, DiffFindOptions, FileMode, Tree};
 use purlin_graph::{Base, BaseChange, Graph};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_text::{Document, RelPath};
+
+use crate::Git;
 
 pub(crate) const DEFAULT_BASE: &str = "HEAD";
 
@@ -24,50 +26,40 @@ pub(crate) fn difference(
     revision: &str,
 ) -> Result<Difference, Failure> {
     let usage = |message: String| Failure::new(FailureKind::Usage, message);
-    let root = graph.snapshot().root().path();
-    let repository = Repository::discover(root).map_err(|error| {
-        usage(format!("this needs a git repository to compare with: {}", error.message()))
+    let git = Git::discover(graph.snapshot().root()).map_err(|failure| {
+        usage(format!("this needs a git repository to compare with: {}", failure.message))
     })?;
+    let repository = &git.repository;
     let tree = repository.revparse_single(revision).and_then(|it| it.peel_to_tree()).map_err(|error| {
         let is_unborn = repository.head().is_err();
         let reason = if is_unborn { "this branch has no commit yet" } else { error.message() };
         usage(format!("cannot compare with `{revision}`: {reason}"))
     })?;
-    let top = repository.workdir().and_then(|it| it.canonicalize().ok());
-    let folder = top.as_ref().and_then(|top| root.strip_prefix(top).ok());
-    let folder = folder.ok_or_else(|| usage("the project is not in its repository's working tree".into()))?;
-    Revision { repository: &repository, tree, folder, graph }.difference(buffers).map_err(|error| {
+    Revision { git: &git, tree, graph }.difference(buffers).map_err(|error| {
         Failure::new(FailureKind::Refused, format!("cannot read `{revision}`: {}", error.message()))
     })
 }
 
 struct Revision<'a> {
-    repository: &'a Repository,
+    git: &'a Git,
     tree: Tree<'a>,
-    /// The project's root, from the repository's.
-    folder: &'a Path,
     graph: &'a Graph,
 }
 
 impl Revision<'_> {
     fn difference(&self, buffers: Vec<RelPath>) -> Result<Difference, git2::Error> {
-        let mut options = DiffOptions::new();
-        options.include_untracked(true).recurse_untracked_dirs(true).include_typechange(true);
-        if self.folder != Path::new("") {
-            options.pathspec(self.folder)?.disable_pathspec_match(true);
-        }
+        let mut options = self.git.diff_options(&RelPath::new(""))?;
+        options.include_typechange(true);
         let mut diff =
-            self.repository.diff_tree_to_workdir_with_index(Some(&self.tree), Some(&mut options))?;
+            self.git.repository.diff_tree_to_workdir_with_index(Some(&self.tree), Some(&mut options))?;
         diff.find_similar(Some(DiffFindOptions::new().renames(true).for_untracked(true)))?;
 
         let mut found = Difference::default();
-        let inside =
-            |path: Option<&Path>| Some(RelPath::new(path?.strip_prefix(self.folder).ok()?.to_str()?));
+        let inside = |file: DiffFile<'_>| self.git.inside(str::from_utf8(file.path_bytes()?).ok()?);
         // Each file's path now, with its path in the revision.
         let mut paths: BTreeMap<_, _> = buffers.into_iter().map(|path| (path.clone(), path)).collect();
         for delta in diff.deltas() {
-            let Some((now, before)) = inside(delta.new_file().path()).zip(inside(delta.old_file().path()))
-            else {
+            let Some((now, before)) = inside(delta.new_file()).zip(inside(delta.old_file())) else {
                 continue;
             };
             if [delta.new_file().mode(), delta.old_file().mode()].contains(&FileMode::Commit) {
@@ -94,8 +86,8 @@ impl Revision<'_> {
     fn change(&self, path: RelPath, earlier_path: RelPath) -> Result<Option<BaseChange>, git2::Error> {
         let snapshot = self.graph.snapshot();
         let now = snapshot.read(&path).ok();
-        let entry = self.tree.get_path(&self.folder.join(earlier_path.as_str())).ok();
-        let blob = entry.map(|entry| self.repository.find_blob(entry.id())).transpose()?;
+        let entry = self.tree.get_path(Path::new(self.git.spelled(&earlier_path).as_str())).ok();
+        let blob = entry.map(|entry| self.git.repository.find_blob(entry.id())).transpose()?;
         let before = blob.map(|blob| Document::from_bytes(blob.content().to_vec())).map(|before| {
             // Git may store a file with other line endings than the working tree has.
             match now.as_ref().map(|now| now.line_ending_at(0)).filter(|it| *it != before.line_ending_at(0)) {

@@ -197,6 +197,11 @@ impl Workspace {
         self.catch_up_with_buffers(&mut view)
     }
 
+    /// What the last scan could not list.
+    pub(crate) fn scan_gaps(&self) -> Vec<Gap> {
+        lock(&self.view).scan_gaps.clone()
+    }
+
     /// A refreshed snapshot, with what else its scan found.
     pub(crate) fn survey(&self) -> (Snapshot, Arc<Layout>) {
         let mut view = lock(&self.view);

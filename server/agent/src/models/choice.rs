@@ -1,5 +1,7 @@
 //! Which model a task goes to: the one named, the router's, or the default.
 
+use std::time::Duration;
+
 use purlin_config::Vendor;
 use purlin_models::routing::{self, Candidate, Record, TaskKind};
 use purlin_models::{Choice, Installed, Model, ModelError, ModelSpec, Models};
@@ -13,6 +15,8 @@ const AUTO: &str = "auto";
 /// Each costs a question to its server.
 const EARLIER_CHOICES_TRIED: usize = 5;
 const FALLBACKS: [&str; 2] = ["sonnet", "gpt"];
+/// How long a status waits for a local server.
+const STATUS_PATIENCE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Chosen {
     pub model: Model,
@@ -133,12 +137,31 @@ impl Agent {
             return Ok((best.spec.to_string(), passed_over));
         }
         let reason = passed_over.unwrap_or(lack);
-        for name in FALLBACKS {
-            if models.obstacle(&name.parse()?).await.is_none() {
-                return Ok((name.to_owned(), Some(format!("it has a key, and {reason}"))));
-            }
+        match fallback(models).await? {
+            Some(name) => Ok((name.to_owned(), Some(format!("it has a key, and {reason}")))),
+            None => Err(ModelError::NoModel { reason }),
         }
-        Err(ModelError::NoModel { reason })
+    }
+
+    /// The spec that a task would use, or `auto`. Unlike a task, it takes the project's last choice on trust:
+    /// checking that could mean the keychain, and a dialog, each time.
+    pub(crate) async fn expected_model(
+        &self,
+        named: Option<String>,
+        models: &Models<'_>,
+    ) -> Result<Option<String>, ModelError> {
+        let routed = || (!models.profiles.is_empty()).then(|| AUTO.to_owned());
+        let last =
+            || self.history().0.list(CHOICES).ok()?.into_iter().rfind(|it| it.parse::<Choice>().is_ok());
+        let written = match named.or_else(routed).or_else(last) {
+            Some(written) => Some(written),
+            None => first_choice(models).await?,
+        };
+        let spec = |written: String| match written.parse()? {
+            Choice::Model(spec) => Ok(spec.to_string()),
+            Choice::Auto => Ok(AUTO.to_owned()),
+        };
+        written.map(spec).transpose()
     }
 
     async fn route_by_profile(
@@ -177,6 +200,26 @@ impl Agent {
             passed_over.join("; ")
         )))
     }
+}
+
+/// What a project that has never had a model would get, as far as can be told without a vendor's service.
+async fn first_choice(models: &Models<'_>) -> Result<Option<String>, ModelError> {
+    if !models.local_vendors().into_iter().any(|vendor| models.is_a_service(vendor))
+        && let Ok(Ok(installed)) = tokio::time::timeout(STATUS_PATIENCE, usable_locally(models)).await
+    {
+        return Ok(routing::strongest(&installed).map(|best| best.spec.to_string()));
+    }
+    Ok(fallback(models).await?.map(str::to_owned))
+}
+
+/// The first hosted model that there is a key for.
+async fn fallback(models: &Models<'_>) -> Result<Option<&'static str>, ModelError> {
+    for name in FALLBACKS {
+        if models.obstacle(&name.parse()?).await.is_none() {
+            return Ok(Some(name));
+        }
+    }
+    Ok(None)
 }
 
 async fn obstacle_to(spec: &ModelSpec, models: &Models<'_>, params: &RunParams) -> Option<String> {

@@ -65,14 +65,8 @@ impl<'g> Search<'g> {
         files: Vec<&'g SourceFile>,
     ) -> Result<Vec<Declaration<'g>>, QueryError> {
         let is_alias = named != self.target;
-        let hint = binder.rules(named.file).implied_by(named);
-        let may_use = |file: &SourceFile| {
-            file.spells(named.name())
-                || (named.kind == Kind::Constructor && file.spells("super"))
-                || hint.is_some_and(|word| word.is_empty() || file == named.file || file.spells(word))
-        };
         let mut aliases = Vec::new();
-        for file in Sources::lower_where(files, may_use) {
+        for file in Sources::lower_where(files, may_use(binder, named)) {
             binder.graph().check_cancelled()?;
             self.read.push(file);
             let mut spans: BTreeMap<Span, Vec<(Occurrence<'g>, Verdict)>> = BTreeMap::new();
@@ -173,6 +167,19 @@ impl<'g> Search<'g> {
     }
 }
 
+/// A test of whether a file could name a declaration, which parses nothing.
+pub(super) fn may_use<'g>(
+    binder: &Binder<'g>,
+    named: Declaration<'g>,
+) -> impl Fn(&SourceFile) -> bool + Sync + use<'g> {
+    let hint = binder.rules(named.file).implied_by(named);
+    move |file| {
+        file.spells(named.name())
+            || (named.kind == Kind::Constructor && file.spells("super"))
+            || hint.is_some_and(|word| word.is_empty() || file == named.file || file.spells(word))
+    }
+}
+
 /// Lower is stronger.
 fn strength(verdict: Verdict) -> u8 {
     match verdict {
@@ -184,7 +191,7 @@ fn strength(verdict: Verdict) -> u8 {
 }
 
 /// The alias with another name that an import of this occurrence declares.
-fn alias_made_by(import: Occurrence<'_>) -> Option<Declaration<'_>> {
+pub(super) fn alias_made_by(import: Occurrence<'_>) -> Option<Declaration<'_>> {
     let expression = import.expression.filter(|_| import.role == Role::Import)?;
     let mut aliases = import.file.all::<DeclarationFact>().filter(|it| it.kind == Kind::Alias);
     aliases.find(|alias| alias.value == Some(expression) && alias.name != import.name)

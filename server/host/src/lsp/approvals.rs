@@ -3,12 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use purlin_protocol::approval::{
-    Action, Approval, ApprovalParams, ApprovalResponse, Decision, ReviewedFile, ReviewedHunk,
-};
+use purlin_protocol::approval::{Action, Approval, ApprovalParams, ApprovalResponse, Decision, ReviewedFile};
 use purlin_protocol::failure::Failure;
 use purlin_protocol::methods::AskApproval;
 use purlin_text::{FileChange, Hunk, Proposal};
+use purlin_workspace::reviewed_hunk;
 use tower_lsp::lsp_types::MessageType;
 
 use super::commands::{ALLOW, DENY};
@@ -47,14 +46,6 @@ impl Session {
     }
 
     fn reviewed_files(&self, proposal: &Proposal) -> Result<Vec<ReviewedFile>, Failure> {
-        let hunk = |hunk: &Hunk| ReviewedHunk {
-            id: hunk.id,
-            line: hunk.old_lines.start + 1,
-            old_lines: hunk.old_lines.len(),
-            new_line: hunk.new_lines.start + 1,
-            new_lines: hunk.new_lines.len(),
-            diff: hunk.diff.clone(),
-        };
         let file = |(change, hunks): (&FileChange, &[Hunk])| {
             Ok(ReviewedFile {
                 path: change.path.to_string(),
@@ -62,7 +53,7 @@ impl Session {
                 moved_to: change.moved_to.as_ref().map(ToString::to_string),
                 before: change.before.as_ref().map(|text| text.text().to_owned()),
                 after: change.outcome().map(|text| text.text().to_owned()),
-                hunks: hunks.iter().map(hunk).collect(),
+                hunks: hunks.iter().map(reviewed_hunk).collect(),
             })
         };
         proposal.files().map(file).collect()

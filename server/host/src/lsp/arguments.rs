@@ -66,12 +66,37 @@ pub(super) fn read(method: &str, command: &str, arguments: &[Value]) -> Result<C
             text(arguments).map(|run_id| Call::Cancel(CancelParams { run_id })),
             r#"nothing, or "RUN-ID""#.into(),
         ),
-        methods::Undo::METHOD | methods::Redo::METHOD | methods::Restore::METHOD if arguments.len() == 1 => {
+        methods::Undo::METHOD
+        | methods::Redo::METHOD
+        | methods::Restore::METHOD
+        | methods::Changes::METHOD
+            if arguments.len() == 1 =>
+        {
             return Call::read(method, &json!({"checkpoint": arguments[0]}));
         }
         methods::Session::METHOD if arguments.len() == 1 => {
             return Call::read(method, &json!({"session": arguments[0]}));
         }
+        methods::Status::METHOD if arguments.len() == 1 => {
+            return Call::read(method, &json!({"sessionId": arguments[0]}));
+        }
+        methods::Reject::METHOD => match arguments {
+            [checkpoint, hunks @ ..] if !hunks.is_empty() => {
+                return Call::read(method, &json!({"checkpoint": checkpoint, "hunks": hunks}));
+            }
+            _ => (None, "a checkpoint's number, and the ids of hunks".into()),
+        },
+        methods::File::METHOD | methods::Related::METHOD => match arguments {
+            [path] => return Call::read(method, &json!({"path": path})),
+            _ => (None, r#""PATH""#.into()),
+        },
+        methods::GitDiff::METHOD | methods::GitLog::METHOD => match arguments {
+            [] | [_] | [_, _] => {
+                let revision = arguments.first().filter(|revision| *revision != "");
+                return Call::read(method, &json!({"revision": revision, "path": arguments.get(1)}));
+            }
+            _ => (None, r#"nothing, "REVISION", or "REVISION" "PATH""#.into()),
+        },
         methods::Queue::METHOD if arguments.len() == 2 => {
             return Call::read(method, &json!({"runId": arguments[0], "text": arguments[1]}));
         }

@@ -180,6 +180,7 @@ fn outline_of(answer: &Answer) -> Option<Outline> {
         Answer::Init(report) => {
             Outline::new(format!("wrote {}.", report.path), std::iter::empty(), &report.coverage)
         }
+        Answer::View(view) => Outline::of_text(&view.text()),
         Answer::Record(record) => Outline::of_text(&record.text()),
         Answer::Run(_) | Answer::Nothing => return None,
     })

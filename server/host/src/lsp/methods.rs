@@ -17,6 +17,7 @@ use serde_json::Value;
 use tower_lsp::lsp_types::request::Request;
 use tower_lsp::lsp_types::{ProgressToken, WorkDoneProgressParams};
 
+use super::browsing::{BrowseCall, View};
 use super::documents::from_lsp;
 use super::landing::ClosedFiles;
 use super::plans::PlanRequest;
@@ -60,6 +61,7 @@ pub(super) enum Call {
     Run(RunParams),
     Cancel(CancelParams),
     Queue(QueueParams),
+    Browse(BrowseCall),
     Record(RecordCall),
 }
 
@@ -84,6 +86,7 @@ impl Call {
             methods::Run::METHOD => Self::Run(read(method, params)?),
             methods::Cancel::METHOD => Self::Cancel(read(method, params)?),
             methods::Queue::METHOD => Self::Queue(read(method, params)?),
+            _ if let Some(call) = BrowseCall::read(method, params)? => Self::Browse(call),
             _ => Self::Record(RecordCall::read(method, params)?),
         })
     }
@@ -102,6 +105,7 @@ pub(super) enum Answer {
     Plan(Box<PlanResponse>),
     Init(InitReport),
     Run(RunResponse),
+    View(View),
     Record(Record),
     Nothing,
 }
@@ -139,6 +143,7 @@ impl Session {
             Call::Plan(request) => return self.preview(request, token).await.map(Box::new).map(Answer::Plan),
             Call::Run(params) => return self.start_run(params, audience).await.map(Answer::Run),
             Call::Queue(params) => return self.runs.queue(params).map(|()| Answer::Nothing),
+            Call::Browse(call) => return self.browse(call, token).await.map(Answer::View),
             Call::Record(call) => return self.answer_record(call, audience).await.map(Answer::Record),
             Call::Cancel(params) => return self.runs.cancel(&params.run_id).map(|()| Answer::Nothing),
             Call::Init(InitParams { force }) => {

@@ -3,9 +3,13 @@
 use std::sync::Arc;
 
 use purlin_agent::Agent;
-use purlin_protocol::checkpoints::{CheckpointsReport, RestoreParams, UndoParams, UndoReport};
+use purlin_protocol::checkpoints::{
+    ChangesReport, CheckpointsReport, RejectParams, RestoreParams, UndoParams, UndoReport,
+};
 use purlin_protocol::commands::{CommandsReport, CompleteParams, Completions, TrustParams, TrustReport};
-use purlin_protocol::conversations::{SessionParams, SessionReport, SessionsReport};
+use purlin_protocol::conversations::{
+    SessionParams, SessionReport, SessionsReport, StatusParams, StatusReport,
+};
 use purlin_protocol::failure::Failure;
 use purlin_protocol::methods;
 use purlin_protocol::models::ModelsReport;
@@ -18,11 +22,15 @@ use super::methods::{Audience, read};
 use super::runs::RunHost;
 use super::session::Session;
 use crate::fault::{internal_fault, usage};
+use crate::wording;
 
 pub(super) enum RecordCall {
     Reverse(Direction, UndoParams),
     Checkpoints,
     Restore(RestoreParams),
+    Changes(UndoParams),
+    Reject(RejectParams),
+    Status(StatusParams),
     Sessions,
     Session(SessionParams),
     Trust(TrustParams),
@@ -38,6 +46,9 @@ impl RecordCall {
             methods::Redo::METHOD => Self::Reverse(Direction::Redo, read(method, params)?),
             methods::Checkpoints::METHOD => Self::Checkpoints,
             methods::Restore::METHOD => Self::Restore(read(method, params)?),
+            methods::Changes::METHOD => Self::Changes(read(method, params)?),
+            methods::Reject::METHOD => Self::Reject(read(method, params)?),
+            methods::Status::METHOD => Self::Status(read(method, params)?),
             methods::Sessions::METHOD => Self::Sessions,
             methods::Session::METHOD => Self::Session(read(method, params)?),
             methods::Trust::METHOD => Self::Trust(read(method, params)?),
@@ -54,6 +65,8 @@ impl RecordCall {
 pub(super) enum Record {
     Undo(UndoReport),
     Checkpoints(CheckpointsReport),
+    Changes(ChangesReport),
+    Status(StatusReport),
     Sessions(SessionsReport),
     Session(Box<SessionReport>),
     Trust(TrustReport),
@@ -67,9 +80,11 @@ impl Record {
         match self {
             Self::Undo(UndoReport { text, .. })
             | Self::Checkpoints(CheckpointsReport { text, .. })
+            | Self::Status(StatusReport { text, .. })
             | Self::Sessions(SessionsReport { text, .. })
             | Self::Models(ModelsReport { text, .. })
             | Self::Trust(TrustReport { text, .. }) => text.clone(),
+            Self::Changes(report) => wording::changes(report),
             Self::Session(report) => report.text.clone(),
             Self::Commands(report) => {
                 report.commands.iter().map(|it| format!("/{}: {}\n", it.name, it.description)).collect()
@@ -97,6 +112,18 @@ impl Session {
                 let (session, host) = (self.clone(), RunHost::new(self, audience));
                 self.to_the_end(async move { session.project.agent().restore(params, &host).await }).await
             }
+            RecordCall::Reject(params) => {
+                let (session, host) = (self.clone(), RunHost::new(self, audience));
+                self.to_the_end(async move { session.project.agent().reject(params, &host).await }).await
+            }
+            RecordCall::Changes(UndoParams { checkpoint }) => {
+                let reading = self.blocking(move |session| {
+                    session.look_at_the_disk();
+                    session.configured()?.changes(checkpoint)
+                });
+                reading.await.map(Record::Changes)
+            }
+            RecordCall::Status(params) => self.project.agent().status(params).await.map(Record::Status),
             RecordCall::Checkpoints => self.look_up(Agent::checkpoints).await.map(Record::Checkpoints),
             RecordCall::Sessions => self.look_up(Agent::sessions).await.map(Record::Sessions),
             RecordCall::Session(SessionParams { session }) => self

@@ -3,28 +3,29 @@
 use std::cell::OnceCell;
 use std::io;
 
-use git2::{ObjectType, Oid, Repository};
+use git2::{ObjectType, Oid};
 use purlin_store::{Checkpoints, ContentId, StoreError};
 use purlin_text::{RelPath, Root};
 
 use super::manifest::is_link;
+use crate::Git;
 
 pub(super) struct Contents<'a> {
     store: &'a Checkpoints,
     root: &'a Root,
-    repository: OnceCell<Option<Repository>>,
+    git: OnceCell<Option<Git>>,
 }
 
 impl<'a> Contents<'a> {
     pub fn new(store: &'a Checkpoints, root: &'a Root) -> Self {
-        Self { store, root, repository: OnceCell::new() }
+        Self { store, root, git: OnceCell::new() }
     }
 
     /// `None` if they are gone, or are not what their id says.
     pub fn get(&self, id: &ContentId) -> Result<Option<Vec<u8>>, StoreError> {
         let from_git = || {
-            let repository = self.repository.get_or_init(|| Repository::discover(self.root.path()).ok());
-            Some(repository.as_ref()?.find_blob(Oid::from_bytes(id).ok()?).ok()?.content().to_vec())
+            let git = self.git.get_or_init(|| Git::discover(self.root).ok());
+            Some(git.as_ref()?.repository.find_blob(Oid::from_bytes(id).ok()?).ok()?.content().to_vec())
         };
         Ok(self.store.content(id)?.filter(|bytes| id_of(bytes) == *id).or_else(from_git))
     }

@@ -8,6 +8,7 @@ use purlin_store::ContentId;
 use purlin_text::{RelPath, Root, Stamp};
 
 use super::manifest::since_1970;
+use crate::Git;
 
 pub(super) struct Index {
     /// Those under the root, sorted.
@@ -20,20 +21,16 @@ pub(super) struct Index {
 impl Index {
     /// `None` outside a repository, and in one that git2 cannot read. Every file is then copied.
     pub fn read(root: &Root) -> Option<Self> {
-        let repository = Repository::discover(root.path()).ok()?;
-        let top = repository.workdir()?.canonicalize().ok()?;
-        let folder = root.path().strip_prefix(top).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
-        let prefix = if folder.is_empty() { folder } else { folder + "/" };
+        let git = Git::discover(root).ok()?;
+        let repository = &git.repository;
         // Taken first: an index that is newer than this makes more entries doubtful, never fewer.
         let written = since_1970(repository.path().join("index").metadata().ok()?.modified().ok());
-        let inside = |entry: IndexEntry| {
-            Some((RelPath::new(str::from_utf8(&entry.path).ok()?.strip_prefix(&prefix)?), entry))
-        };
+        let inside = |entry: IndexEntry| Some((git.inside(str::from_utf8(&entry.path).ok()?)?, entry));
         let mut entries: Vec<_> = repository.index().ok()?.iter().filter_map(inside).collect();
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         let autocrlf = repository.config().ok()?.get_string("core.autocrlf");
         let converts_line_endings = autocrlf.is_ok_and(|value| value != "false");
-        Some(Self { entries, repository, written, converts_line_endings })
+        Some(Self { entries, repository: git.repository, written, converts_line_endings })
     }
 
     /// Whether git may store other bytes than a file holds: line endings, LFS, encryption.

@@ -12,9 +12,11 @@ use super::capture::stamp;
 use super::contents::Contents;
 use super::manifest::{Manifest, fingerprint, is_link};
 use super::sides::{self, Side, carry, is_same};
-use super::{by_file, is_real_change, refused, runs};
+use super::{by_file, is_real_change, no_such, refused, runs};
 use crate::Workspace;
 use crate::journal::mode;
+
+pub(super) const LINK: &str = "it is or was a symbolic link";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -107,17 +109,11 @@ impl Workspace {
                 Err(_) => reversal.leave(path, "it is newer, but no task made it"),
             }
         }
-        // A restore is undone through the record of its edits, and these would not be in it.
-        for (path, _) in std::mem::take(&mut reversal.links) {
-            reversal.report.changed_files.retain(|changed| changed != path.as_str());
-            reversal.leave(&path, "it is or was a symbolic link");
+        for path in reversal.drop_links() {
+            reversal.leave(&path, LINK);
         }
         Ok(reversal)
     }
-}
-
-fn no_such(id: u32) -> Failure {
-    refused(format!("there is no checkpoint {id}; `checkpoints` lists those that are kept"))
 }
 
 /// A task with its changes that are still to be reversed. One without a checkpoint is chosen like any other,
@@ -154,7 +150,7 @@ fn choose(
 }
 
 impl Reversal {
-    fn of(row: &CheckpointRow) -> Result<Self, Failure> {
+    pub(super) fn of(row: &CheckpointRow) -> Result<Self, Failure> {
         if let Err(reason) = &row.manifest {
             return Err(refused(format!(
                 "\"{}\" has no checkpoint ({reason}), so nothing was changed. To undo an earlier task, give its \
@@ -166,12 +162,19 @@ impl Reversal {
         Ok(Self { report, ..Self::default() })
     }
 
+    /// For a reversal that is undone through the record of its edits, since these would not be in it.
+    pub(super) fn drop_links(&mut self) -> Vec<RelPath> {
+        let paths: Vec<_> = self.links.drain(..).map(|(path, _)| path).collect();
+        self.report.changed_files.retain(|changed| !paths.iter().any(|path| path.as_str() == changed));
+        paths
+    }
+
     fn leave(&mut self, path: &RelPath, reason: &str) {
         self.report.left_alone.push(LeftAlone { path: path.to_string(), reason: reason.to_owned() });
     }
 
     /// Plans for one file to become what `target` makes of it. False if that is a conflict.
-    fn add(
+    pub(super) fn add(
         &mut self,
         workspace: &Workspace,
         path: &RelPath,

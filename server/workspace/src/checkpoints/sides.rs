@@ -23,6 +23,10 @@ impl Side {
         let bytes = contents.get(&content).map_err(|error| error.to_string())?;
         Ok(Some(Self { document: Document::from_bytes(bytes.ok_or("its copy is gone")?), mode }))
     }
+
+    pub fn is_text(&self) -> bool {
+        self.document.is_utf8() && !self.document.is_binary() && !is_link(self.mode)
+    }
 }
 
 /// The file on disk, and in the editor if it is open. The error says why there is no telling.
@@ -69,12 +73,11 @@ pub(super) fn carry(
             _ => Err("it has been edited since".to_owned()),
         };
     };
-    let is_text = |side: &Side| side.document.is_utf8() && !side.document.is_binary() && !is_link(side.mode);
     let body = if is_untouched || now.document.hash() == to.document.hash() {
         to.document.body().to_vec()
     } else if from.document.hash() == to.document.hash() {
         now.document.body().to_vec()
-    } else if [now, from, to].into_iter().all(is_text) {
+    } else if [now, from, to].into_iter().all(Side::is_text) {
         merge(from.document.text(), now.document.text(), to.document.text()).ok_or(OVERLAP)?.into_bytes()
     } else {
         return Err("it has been edited since".to_owned());
