@@ -12,6 +12,7 @@ mod recording;
 mod reversal;
 mod review;
 mod sides;
+mod step;
 
 use std::collections::HashSet;
 

@@ -54,6 +54,33 @@ fn the_whole_task_can_be_undone_after_a_part() {
     project.run(&["undo", "1"]).exits_with(0);
     assert_eq!((project.read("notes"), project.read("gone")), (NOTES.into(), "x\n".into()));
     assert_eq!(changes(&project)["reverted"], json!([1, 2, 3, 4, 5]));
+    assert_has(project.run(&["undo"]).exits_with(1).stderr, "nothing to undo");
+}
+
+#[test]
+fn repeated_lines_mislead_neither_a_rejection_nor_the_undo_after_it() {
+    let mut seed = 1u32;
+    let mut lines = |count| -> Vec<&str> {
+        let line = |_| {
+            seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            ["a\n", "b\n", "}\n", "\n"][(seed >> 30) as usize]
+        };
+        (0..count).map(line).collect()
+    };
+    let project = Sandbox::new(&[]);
+    for number in 0..40 {
+        let mut text = lines(60);
+        project.write(&number.to_string(), text.concat());
+        [50..54, 30..30, 10..11].into_iter().for_each(|range| _ = text.splice(range, lines(3)));
+        project.write(&format!("../after/{number}"), text.concat());
+    }
+    let before = project.files();
+    act(&project, &["--yes"], [bash("cp ../after/* .")]);
+    let ids: Vec<_> = (1..80).step_by(2).map(|id| id.to_string()).collect();
+    project.run(&["changes", "--reject", &ids.join(",")]).exits_with(0);
+    assert_eq!(changes(&project)["reverted"], Value::from_iter((1..80).step_by(2)));
+    project.run(&["undo", "1"]).exits_with(0);
+    assert_eq!(project.files(), before);
 }
 
 #[test]

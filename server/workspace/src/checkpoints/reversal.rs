@@ -11,6 +11,7 @@ use purlin_text::{EditSet, FileChange, RelPath, Root, edits_between, read_docume
 use super::capture::stamp;
 use super::contents::Contents;
 use super::manifest::{Manifest, fingerprint, is_link};
+use super::review::rejections_from;
 use super::sides::{self, Side, carry, is_same};
 use super::{by_file, is_real_change, no_such, refused, runs};
 use crate::Workspace;
@@ -37,6 +38,8 @@ pub struct Reversal {
     emptied: Vec<(RelPath, u32)>,
     /// The files of the task that need nothing more. A restore settles none.
     settled: Option<(Direction, Vec<String>)>,
+    /// The rejections from the task, which are undone with it: the latest first.
+    rejections: Vec<u32>,
 }
 
 impl Workspace {
@@ -53,6 +56,9 @@ impl Workspace {
             );
             reversal.report.conflicts.push(LeftAlone { path: ".".to_owned(), reason });
         }
+        let mut rejections = rejections_from(&store, row.id).map_err(refused)?;
+        rejections.retain(|(_, changes)| direction == Direction::Undo && !changes.is_empty());
+        reversal.rejections = rejections.iter().map(|(id, _)| *id).collect();
         let (contents, mut settled) = (Contents::new(&store, self.root()), Vec::new());
         for file in by_file(&changes) {
             let (path, mut runs) = (RelPath::new(&file[0].path), runs(file));
@@ -60,7 +66,15 @@ impl Workspace {
                 runs.reverse();
                 runs.iter_mut().for_each(|run| std::mem::swap(&mut run.before, &mut run.after));
             }
+            // What was rejected is put back first: among repeated lines, a merge might take it out twice.
+            let put_back = |now: Option<Side>, rejected: &ChangeRow| {
+                let side = |version| Side::load(&contents, version).ok();
+                let carried = || carry(now.clone(), &side(rejected.after)?, &side(rejected.before)?).ok();
+                carried().unwrap_or(now)
+            };
             let reverse = |now| {
+                let rejected = rejections.iter().flat_map(|(_, changes)| changes);
+                let now = rejected.filter(|it| it.path == path.as_str()).fold(now, put_back);
                 runs.iter().try_fold(now, |now, run| {
                     carry(now, &Side::load(&contents, run.before)?, &Side::load(&contents, run.after)?)
                 })
@@ -271,11 +285,9 @@ impl Reversal {
         }
         if let Some((direction, paths)) = &self.settled {
             let mark = || -> Result<(), StoreError> {
-                Checkpoints::open(workspace.data())?.set_undone(
-                    self.report.checkpoint,
-                    paths,
-                    *direction == Direction::Undo,
-                )
+                let store = Checkpoints::open(workspace.data())?;
+                let mut ids = self.rejections.iter().chain([&self.report.checkpoint]);
+                ids.try_for_each(|id| store.set_undone(*id, paths, *direction == Direction::Undo))
             };
             mark().map_err(|error| {
                 refused(format!("the files were changed, but that is not on record: {error}"))

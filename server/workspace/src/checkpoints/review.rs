@@ -3,16 +3,15 @@
 //! Hunks come from the record alone, so their ids do not depend on what has happened to the files since. Whether
 //! one has been taken back is not stored, and is told from the file as it is now.
 
-use std::sync::Arc;
-
 use purlin_protocol::checkpoints::{ChangedFile, ChangesReport, LeftAlone, RejectParams};
 use purlin_protocol::failure::{Failure, FailureKind};
-use purlin_store::{ChangeRow, CheckpointRow, Checkpoints};
-use purlin_text::{Document, FileChange, Hunk, RelPath, Whole, hunks_of};
+use purlin_store::{ChangeRow, CheckpointRow, Checkpoints, StoreError};
+use purlin_text::RelPath;
 
 use super::contents::Contents;
 use super::reversal::{LINK, Reversal};
-use super::sides::{self, Side, carry, is_same};
+use super::sides;
+use super::step::Step;
 use super::{by_file, is_by_product, is_real_change, no_such, refused, runs};
 use crate::{Workspace, reports};
 
@@ -24,6 +23,17 @@ pub fn rejection_title(RejectParams { checkpoint, hunks }: &RejectParams) -> Str
     format!("{REJECTION}{checkpoint}: {} {}", if ids.len() == 1 { "hunk" } else { "hunks" }, ids.join(", "))
 }
 
+/// The rejections from a task, the latest first, each with its changes that have not been undone.
+pub(super) fn rejections_from(
+    store: &Checkpoints,
+    task: u32,
+) -> Result<Vec<(u32, Vec<ChangeRow>)>, StoreError> {
+    let title = format!("{REJECTION}{task}:");
+    let rows = store.list()?.into_iter().filter(|row| row.title.starts_with(&title));
+    rows.map(|row| Ok((row.id, store.changes(row.id)?.into_iter().filter(|it| !it.is_undone).collect())))
+        .collect()
+}
+
 /// One file's part in a task.
 struct Part {
     path: RelPath,
@@ -31,13 +41,6 @@ struct Part {
     is_undone: bool,
     /// Oldest first. There are several if somebody else edited the file in between. The error is why it has none.
     steps: Result<Vec<Step>, String>,
-}
-
-/// An unbroken run of a task's changes to one file.
-struct Step {
-    before: Option<Side>,
-    after: Option<Side>,
-    hunks: Vec<Hunk>,
 }
 
 impl Workspace {
@@ -54,13 +57,10 @@ impl Workspace {
                 Ok(steps) => {
                     let now =
                         sides::current(self, &path).map(|(disk, buffer)| disk.as_ref().and(buffer).or(disk));
-                    let hunks =
-                        || steps.iter().flat_map(|step| step.hunks.iter().map(move |hunk| (step, hunk)));
-                    let reverted = hunks().filter(|(step, hunk)| {
-                        now.as_ref().ok().and_then(|now| step.is_reverted(hunk, now)).unwrap_or(is_undone)
-                    });
-                    report.reverted.extend(reverted.map(|(_, hunk)| hunk.id));
-                    let hunks = hunks().map(|(_, hunk)| reports::hunk(hunk)).collect();
+                    if let Ok(now) = now {
+                        report.reverted.extend(steps.iter().flat_map(|step| step.reverted(&now, is_undone)));
+                    }
+                    let hunks = steps.iter().flat_map(|step| &step.hunks).map(reports::hunk).collect();
                     report.files.push(ChangedFile { path: path.to_string(), hunks });
                 }
                 Err(reason) => report.not_shown.push(LeftAlone { path: path.to_string(), reason }),
@@ -82,12 +82,12 @@ impl Workspace {
                 "checkpoint {checkpoint} has no hunk {id}, so nothing was changed; `changes {checkpoint}` lists them"
             )));
         }
-        let (mut reversal, is_rejected) = (Reversal::of(&row)?, |hunk: &Hunk| rejected.contains(&hunk.id));
+        let mut reversal = Reversal::of(&row)?;
         for part in &parts {
-            let steps = part.steps.iter().flatten().rev().filter(|step| step.hunks.iter().any(is_rejected));
-            let moves: Vec<_> = steps.map(|step| (&step.after, step.without(is_rejected))).collect();
-            if !moves.is_empty() {
-                let take_back = |now| moves.iter().try_fold(now, |now, (from, to)| carry(now, from, to));
+            let is_touched = |step: &&Step| step.hunks.iter().any(|hunk| rejected.contains(&hunk.id));
+            let steps: Vec<_> = part.steps.iter().flatten().rev().filter(is_touched).collect();
+            if !steps.is_empty() {
+                let take_back = |now| steps.iter().try_fold(now, |now, step| step.reject(rejected, now));
                 reversal.add(self, &part.path, part.new_folders, take_back);
             }
         }
@@ -132,62 +132,4 @@ fn choose(store: &Checkpoints, id: Option<u32>) -> Result<(CheckpointRow, Vec<Ch
     }
     Err(id
         .map_or_else(|| refused("there is nothing to review: no task has changed this project yet"), no_such))
-}
-
-impl Step {
-    fn load(contents: &Contents, path: &RelPath, run: &ChangeRow) -> Result<Self, String> {
-        run.uncopied.clone().map_or(Ok(()), Err)?;
-        let (before, after) = (Side::load(contents, run.before)?, Side::load(contents, run.after)?);
-        let document = |side: &Option<Side>| side.as_ref().map(|it| Arc::new(it.document.clone()));
-        let has_same_text = is_same(&before, &after);
-        let whole = match &after {
-            None => Some(Whole::Deleted),
-            Some(_) if !has_same_text && before.iter().chain(&after).all(Side::is_text) => None,
-            Some(_) => Some(Whole::Replaced { mode: None }),
-        };
-        let mut hunks = hunks_of(&FileChange {
-            path: path.clone(),
-            moved_to: None,
-            before: document(&before),
-            after: document(&after).unwrap_or_else(|| Arc::new(Document::new(""))),
-            whole,
-            edits: Vec::new(),
-        });
-        for hunk in hunks.iter_mut().filter(|hunk| has_same_text || hunk.diff.is_empty()) {
-            hunk.diff = format!("The mode or the encoding of {path} differs\n");
-        }
-        Ok(Self { before, after, hunks })
-    }
-
-    /// The file as this step would have left it without some of its hunks.
-    fn without(&self, is_rejected: impl Fn(&Hunk) -> bool) -> Option<Side> {
-        let (false, Some(before), Some(after)) =
-            (self.hunks.iter().all(&is_rejected), &self.before, &self.after)
-        else {
-            return self.before.clone();
-        };
-        let [old, mut lines] =
-            [before, after].map(|it| Vec::from_iter(it.document.text().split_inclusive('\n')));
-        for hunk in self.hunks.iter().rev().filter(|hunk| is_rejected(hunk)) {
-            lines.splice(hunk.new_lines.clone(), old[hunk.old_lines.clone()].iter().copied());
-        }
-        let bytes = [after.document.byte_order_mark(), lines.concat().as_bytes()].concat();
-        Some(Side { document: Document::from_bytes(bytes), mode: after.mode })
-    }
-
-    /// Whether rejecting the hunk would leave the file as it is. `None` if later edits leave no telling.
-    fn is_reverted(&self, hunk: &Hunk, now: &Option<Side>) -> Option<bool> {
-        if is_same(&self.before, &self.after) {
-            return Some(now.as_ref()?.mode == self.before.as_ref()?.mode && is_same(now, &self.before));
-        } else if is_same(now, &self.before) || is_same(now, &self.after) {
-            return Some(is_same(now, &self.before));
-        }
-        // A merge for each hunk is slow in a file with hundreds, and most lack their old lines.
-        if let (Some(before), Some(now)) = (&self.before, now) {
-            let old = before.document.text().split_inclusive('\n').take(hunk.old_lines.end);
-            now.document.text().contains(&String::from_iter(old.skip(hunk.old_lines.start))).then_some(())?;
-        }
-        let rejected = carry(now.clone(), &self.after, &self.without(|it| it.id == hunk.id)).ok()?;
-        Some(is_same(&rejected, now))
-    }
 }
