@@ -35,7 +35,7 @@ pub(crate) fn related(report: &RelatedReport) -> String {
     };
     let symbols =
         symbols.iter().map(|it| format!("{path}:{}:{}: {} {}", it.line, it.column, it.kind, it.name));
-    let uses = uses.iter().map(|it| link(it, "is used at"));
+    let uses = uses.iter().map(|it| link(it, "used by it at"));
     let used_by = used_by.iter().map(|it| link(it, "uses it at"));
     listing(summary, symbols.chain(uses).chain(used_by).chain(gaps))
 }

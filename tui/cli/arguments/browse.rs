@@ -21,7 +21,7 @@ pub enum Browse {
         path: String,
     },
     /// Look at the git repository; nothing in it is changed
-    #[command(subcommand)]
+    #[command(subcommand, arg_required_else_help = false)]
     Git(Git),
 }
 
