@@ -3,23 +3,23 @@
 use std::io;
 use std::path::Path;
 
+use purlin_app::connection::{Connection, Message, decode};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::lsp_types::notification::{self, Notification};
 use purlin_protocol::lsp_types::request::{self, Request};
 use purlin_protocol::lsp_types::{
-    CancelParams, ClientCapabilities, ClientInfo, InitializeParams, InitializedParams, NumberOrString,
-    ShowMessageParams, Url, WindowClientCapabilities,
+    ClientCapabilities, ClientInfo, InitializeParams, InitializedParams, ShowMessageParams, Url,
+    WindowClientCapabilities,
 };
 use purlin_protocol::methods::{Ask, AskApproval, RunEvent};
 use purlin_protocol::models::AskParams;
 use purlin_protocol::params::InitializationOptions;
 use purlin_protocol::run::{ApprovalParams, ApprovalResponse, Decision, EventParams};
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 
 use crate::approval;
-use crate::connection::{Connection, Message};
 use crate::console::Console;
 use crate::keyboard;
 use crate::progress::Progress;
@@ -48,13 +48,18 @@ pub struct Client<'a> {
     /// Whether a line that is typed while we wait is for us, and not for the shell afterwards.
     pub hears_typing: bool,
     progress: Progress,
+    server: JoinHandle<()>,
 }
 
 impl<'a> Client<'a> {
-    /// Starts a server for the project at `root`, an absolute path. With `prompts`, it may ask for a key or a choice.
-    pub async fn start(root: &Path, prompts: bool, console: &'a Console) -> Result<Self, Failure> {
+    /// Starts a server for the project at `root`, an absolute path.
+    pub async fn start(
+        root: &Path,
+        options: InitializationOptions,
+        console: &'a Console,
+    ) -> Result<Self, Failure> {
         let window = WindowClientCapabilities { work_done_progress: Some(true), ..Default::default() };
-        let options = InitializationOptions { on_demand: true, prompts, ..Default::default() };
+        let options = InitializationOptions { on_demand: true, ..options };
         let params = InitializeParams {
             initialization_options: Some(serde_json::to_value(options).map_err(internal)?),
             root_uri: Url::from_directory_path(root).ok(),
@@ -62,29 +67,39 @@ impl<'a> Client<'a> {
             capabilities: ClientCapabilities { window: Some(window), ..Default::default() },
             ..Default::default()
         };
+        let (connection, server) = crate::server::start();
         let mut client = Self {
             console,
-            connection: Connection::to_new_server(),
+            connection,
+            server,
             interrupts: Interrupts::listen().map_err(internal)?,
             hears_typing: false,
             progress: Progress::default(),
         };
         client.call::<request::Initialize>(params).await?;
-        client.connection.notify(notification::Initialized::METHOD, InitializedParams {}).await?;
+        client.connection.outbox.notify(notification::Initialized::METHOD, InitializedParams {});
         Ok(client)
     }
 
-    /// Lets work that was cut short wind down, unless the user interrupts that too.
-    pub async fn stop(mut self) {
+    pub async fn stop(self) {
+        self.hand_over(async |connection| drop(connection)).await;
+    }
+
+    /// Once `user` has hung up, lets work that was cut short wind down, unless that is interrupted too.
+    pub async fn hand_over<T>(mut self, user: impl AsyncFnOnce(Connection) -> T) -> T {
+        let outcome = user(self.connection).await;
+        while self.interrupts.receiver.try_recv().is_ok() {}
         tokio::select! {
-            () = self.connection.hang_up() => {}
-            _ = self.interrupts.recv() => {}
+            // A server that panicked has said so on standard error, and has stopped too.
+            _ = self.server => {}
+            () = self.interrupts.recv() => {}
         }
+        outcome
     }
 
     /// Sends a request and waits for its answer. An interrupt cancels it.
     pub async fn call<R: Request>(&mut self, params: R::Params) -> Result<R::Result, Failure> {
-        let id = self.connection.request(R::METHOD, params).await?;
+        let id = self.connection.outbox.request(R::METHOD, params);
         loop {
             match self.next().await? {
                 Incoming::Response(response) if response.id == Some(id.into()) => {
@@ -95,13 +110,10 @@ impl<'a> Client<'a> {
                         decision = approval::ask(&params.approval, None, self.console) => decision,
                         _ = self.interrupts.recv() => Decision::Unanswered,
                     };
-                    self.connection.respond(id, ApprovalResponse::from(decision)).await?;
+                    self.connection.outbox.respond(id, ApprovalResponse::from(decision));
                 }
-                Incoming::Interrupt => {
-                    let cancel = CancelParams { id: NumberOrString::Number(id) };
-                    self.connection.notify(notification::Cancel::METHOD, cancel).await?;
-                }
-                Incoming::Question { id, .. } => self.connection.decline(id).await?,
+                Incoming::Interrupt => self.connection.outbox.cancel(id),
+                Incoming::Question { id, .. } => self.connection.outbox.decline(id),
                 Incoming::Event(_) | Incoming::Response(_) | Incoming::Typed(_) => {}
             }
         }
@@ -111,7 +123,7 @@ impl<'a> Client<'a> {
     pub async fn next(&mut self) -> Result<Incoming, Failure> {
         loop {
             let incoming = tokio::select! {
-                message = self.connection.receive() => self.handle(message?).await?,
+                message = self.connection.inbox.receive() => self.handle(message?)?,
                 () = self.interrupts.recv() => Some(Incoming::Interrupt),
                 Some(line) = keyboard::line(), if self.hears_typing => Some(Incoming::Typed(line)),
             };
@@ -122,7 +134,7 @@ impl<'a> Client<'a> {
         }
     }
 
-    async fn handle(&mut self, message: Message) -> Result<Option<Incoming>, Failure> {
+    fn handle(&mut self, message: Message) -> Result<Option<Incoming>, Failure> {
         let Some(method) = &message.method else { return Ok(Some(Incoming::Response(message.into()))) };
         match (method.as_str(), message.id) {
             (RunEvent::METHOD, _) => return Ok(Some(Incoming::Event(decode(message.params)?))),
@@ -137,8 +149,8 @@ impl<'a> Client<'a> {
                 self.progress.clear();
                 self.console.warn(&decode::<ShowMessageParams>(message.params)?.message);
             }
-            (request::WorkDoneProgressCreate::METHOD, Some(id)) => self.connection.respond(id, ()).await?,
-            (_, Some(id)) => self.connection.decline(id).await?,
+            (request::WorkDoneProgressCreate::METHOD, Some(id)) => self.connection.outbox.respond(id, ()),
+            (_, Some(id)) => self.connection.outbox.decline(id),
             (_, None) => {}
         }
         Ok(None)
@@ -175,10 +187,6 @@ impl Interrupts {
     pub async fn recv(&mut self) {
         self.must_end |= self.receiver.recv().await.unwrap_or(true);
     }
-}
-
-fn decode<T: DeserializeOwned>(value: Value) -> Result<T, Failure> {
-    serde_json::from_value(value).map_err(internal)
 }
 
 fn internal(error: impl ToString) -> Failure {

@@ -1,17 +1,18 @@
-//! The two output streams, and keeping other people's text from acting on a terminal.
+//! The two output streams.
 
 use std::cell::OnceCell;
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
+pub use purlin_app::text::{plain, plain_line};
+use purlin_app::tokens;
 use serde::Serialize;
 
-pub const STRONG: Style = Style::new().bold();
-pub const FAINT: Style = Style::new().dimmed();
-pub const GOOD: Style = AnsiColor::Green.on_default();
-pub const BAD: Style = AnsiColor::Red.on_default();
-pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
-pub const PLACE: Style = AnsiColor::Cyan.on_default();
+pub const STRONG: Style = tokens::STRONG.in_sixteen_colours();
+pub const FAINT: Style = tokens::FAINT.in_sixteen_colours();
+pub const BAD: Style = tokens::BAD.in_sixteen_colours();
+pub const DOUBTFUL: Style = tokens::DOUBTFUL.in_sixteen_colours();
+pub const PLACE: Style = tokens::PLACE.in_sixteen_colours();
 
 /// Styles are always written, and dropped here for a pipe or under `NO_COLOR`.
 pub struct Console {
@@ -59,47 +60,12 @@ impl Console {
 
     /// For a safeguard that is off.
     pub fn alarm(&self, message: &str) {
-        let style = BAD.bold().invert();
+        let style = tokens::ALARM.in_sixteen_colours();
         self.narrate(&format!("{style} WARNING {style:#} {STRONG}{}{STRONG:#}\n", plain(message)));
     }
 
     /// Why some of standard output was not delivered.
     pub fn lost_output(&self) -> Option<&io::Error> {
         self.lost_output.get()
-    }
-}
-
-/// Text from a file, a model or a command, made safe to print. Lines and tabs are kept.
-pub fn plain(text: &str) -> String {
-    escape(&text.replace("\r\n", "\n"), &['\n', '\t'])
-}
-
-/// Like [`plain`], for text that must stay on one line.
-pub fn plain_line(text: &str) -> String {
-    escape(text, &['\t'])
-}
-
-/// Escapes rather than drops, so that an approval never hides a part of what it allows.
-fn escape(text: &str, kept: &[char]) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders_text || (character.is_control() && !kept.contains(&character)) {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn control_characters_become_visible_text() {
-        assert_eq!(plain("é\t\u{1b}[2J\r\nrm\rls\u{202e}"), "é\t\\u{1b}[2J\nrm\\rls\\u{202e}");
-        assert_eq!(plain_line("a\nb"), "a\\nb");
     }
 }

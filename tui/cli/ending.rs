@@ -46,7 +46,7 @@ pub fn conclude(ended: Result<Exit, Failure>, console: &Console) -> Exit {
             console.print_json(&Envelope::new((), Some(&failure)));
         } else {
             print_error(&failure.message, console);
-            console.narrate(&render::candidates(&failure));
+            console.narrate(&render::page(&render::candidates(&failure)));
         }
         if failure.kind == FailureKind::Usage { Exit::Usage } else { Exit::Failed }
     });

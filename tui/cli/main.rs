@@ -8,9 +8,9 @@ mod arguments;
 mod browse;
 mod changes;
 mod client;
-mod connection;
 mod console;
 mod ending;
+mod full_screen;
 mod helix;
 mod keyboard;
 mod lines;
@@ -19,6 +19,7 @@ mod prompt;
 mod questions;
 mod records;
 mod render;
+mod server;
 mod setup;
 mod task;
 mod transcript;
@@ -27,7 +28,9 @@ use std::process::ExitCode;
 
 use purlin_host::Environment;
 use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::params::InitializationOptions;
 use tokio::io::{BufReader, DuplexStream};
+use tokio::runtime::Builder;
 
 use crate::arguments::{Arguments, Command, Parsed, Request, Setup};
 use crate::client::{Client, Interrupts};
@@ -55,11 +58,14 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments, console: &Console) -> Result<Exit, Failure> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
+    let is_full_screen = full_screen::is_wanted(&arguments, console);
+    // With a thread of its own, the server never holds up a frame.
+    let runtime = if is_full_screen { Builder::new_multi_thread() } else { Builder::new_current_thread() }
+        .worker_threads(1)
         .enable_all()
         .build()
         .map_err(|error| Failure::new(FailureKind::Internal, format!("cannot start: {error}")))?;
-    let ended = runtime.block_on(dispatch(arguments, console));
+    let ended = runtime.block_on(dispatch(arguments, is_full_screen, console));
     // Freeing a large graph, or waiting for more of an editor's input, would only delay the exit.
     std::mem::forget(runtime);
     ended
@@ -79,7 +85,7 @@ fn editors_input() -> Result<DuplexStream, Failure> {
     Ok(input)
 }
 
-async fn dispatch(arguments: Arguments, console: &Console) -> Result<Exit, Failure> {
+async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console) -> Result<Exit, Failure> {
     let Arguments { command, directory, task_options, .. } = arguments;
     let unusable = |error| {
         let message = format!("cannot use {} as the project: {error}", directory.display());
@@ -102,9 +108,14 @@ async fn dispatch(arguments: Arguments, console: &Console) -> Result<Exit, Failu
         }
         Some(Command::Request(_)) | None => {}
     }
+    let root = directory.canonicalize().map_err(unusable)?;
+    if is_full_screen {
+        return full_screen::run(&root, task_options, console).await;
+    }
     let prompts = keyboard::is_attended()
         || matches!(command, Some(Command::Request(Request::Setup(Setup::Login { .. }))));
-    let mut client = Client::start(&directory.canonicalize().map_err(unusable)?, prompts, console).await?;
+    let mut client =
+        Client::start(&root, InitializationOptions { prompts, ..Default::default() }, console).await?;
     let ended = match command {
         Some(Command::Request(Request::Run { task })) => {
             task::run_once(task, task_options, &mut client).await

@@ -1,5 +1,7 @@
 //! The graph commands. Each is one request, printed for a person or as JSON.
 
+use purlin_app::report;
+use purlin_app::text::Row;
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::findings::{Completeness, VerifyReport};
 use purlin_protocol::methods;
@@ -22,15 +24,15 @@ pub async fn ask(question: Question, client: &mut Client<'_>) -> Result<Exit, Fa
         Question::Index => show(&client.call::<methods::Index>(NoParams {}).await?, render::index, console),
         Question::Graph => show(&client.call::<methods::Graph>(NoParams {}).await?, render::graph, console),
         Question::Symbols { query } => {
-            show(&client.call::<methods::Symbols>(SymbolsParams { query }).await?, render::symbols, console)
+            show(&client.call::<methods::Symbols>(SymbolsParams { query }).await?, report::symbols, console)
         }
         Question::Callers { symbol } => {
             let params = SubjectParams { subject: Subject::Symbol { symbol } };
-            show(&client.call::<methods::Callers>(params).await?, render::callers, console)
+            show(&client.call::<methods::Callers>(params).await?, report::callers, console)
         }
         Question::Impact { subject, depth } => {
             let params = ImpactParams { subject: Subject::Symbol { symbol: subject }, depth };
-            show(&client.call::<methods::Impact>(params).await?, render::impact, console)
+            show(&client.call::<methods::Impact>(params).await?, report::impact, console)
         }
         Question::Rename { symbol, new_name, apply, include_ambiguous, pick, second_opinion } => {
             let params = RenameParams {
@@ -60,16 +62,16 @@ pub async fn ask(question: Question, client: &mut Client<'_>) -> Result<Exit, Fa
             let params = SubjectParams { subject: Subject::Symbol { symbol } };
             show(
                 &client.call::<methods::MissingImpls>(params).await?,
-                render::missing_implementations,
+                report::missing_implementations,
                 console,
             )
         }
         Question::DeadCode => {
-            show(&client.call::<methods::DeadCode>(NoParams {}).await?, render::dead_code, console)
+            show(&client.call::<methods::DeadCode>(NoParams {}).await?, report::dead_code, console)
         }
         Question::TestGaps { changed, base } => {
             let params = BaseParams { base: base.or_else(|| changed.then(|| "HEAD".to_owned())) };
-            show(&client.call::<methods::TestGaps>(params).await?, render::test_gaps, console)
+            show(&client.call::<methods::TestGaps>(params).await?, report::test_gaps, console)
         }
         Question::Verify { base } => {
             show_verification(&client.call::<methods::Verify>(BaseParams { base }).await?, console)
@@ -85,11 +87,11 @@ pub async fn ask(question: Question, client: &mut Client<'_>) -> Result<Exit, Fa
     })
 }
 
-fn show<Report: Serialize>(report: &Report, render: fn(&Report) -> String, console: &Console) -> Exit {
+fn show<Report: Serialize>(report: &Report, page: fn(&Report) -> Vec<Row>, console: &Console) -> Exit {
     if console.is_json() {
         console.print_json(&Envelope::new(report, None));
     } else {
-        console.print(&render(report));
+        console.print(&render::page(&page(report)));
     }
     Exit::Done
 }
@@ -105,7 +107,7 @@ fn show_verification(report: &VerifyReport, console: &Console) -> Exit {
     if console.is_json() {
         console.print_json(&Envelope::new(report, failure.as_ref()));
     } else {
-        console.print(&render::verification(report));
+        console.print(&render::page(&report::verification(report)));
     }
     match report.verdict {
         Completeness::Complete => Exit::Done,
@@ -122,9 +124,9 @@ fn show_plan(report: &PlanReport, console: &Console) -> Exit {
     if console.is_json() {
         console.print_json(&Envelope::new(report, refusal.as_ref()));
     } else if refusal.is_some() {
-        console.narrate(&render::plan(report));
+        console.narrate(&render::page(&report::plan(report)));
     } else {
-        console.print(&(render::plan(report) + &render::plan_next_step(report)));
+        console.print(&render::page(&[report::plan(report), vec![render::plan_next_step(report)]].concat()));
     }
     match refusal {
         Some(_) => Exit::Failed,

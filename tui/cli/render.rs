@@ -1,26 +1,21 @@
-//! Reports and events as styled text for people. Everything here returns a string and prints nothing.
+//! Rows as text for a stream, and the pages that only the command line has. Nothing here prints.
 
-mod diff;
-mod findings;
 mod reports;
-mod sections;
 mod steps;
 
-pub use diff::diff;
-pub use findings::{context, dead_code, impact, init, missing_implementations, test_gaps, verification};
-pub use reports::{callers, candidates, graph, graph_result, index, plan, plan_next_step, symbols};
-pub use steps::{step, task_summary};
+use purlin_app::text::{self, Piece, Row, Shown};
+pub use reports::{candidates, context, graph, index, init, plan_next_step};
+pub use steps::step;
 
-use anstyle::Style;
-
-use crate::console::plain_line;
-
-/// One line's worth of text, made safe and then styled.
-fn paint(style: Style, text: impl AsRef<str>) -> String {
-    format!("{style}{}{style:#}", plain_line(text.as_ref()))
+pub fn page(rows: &[Row]) -> String {
+    let paint = |piece: &Piece| {
+        let style = piece.ink.in_sixteen_colours();
+        format!("{style}{}{style:#}", piece.text())
+    };
+    let printed = rows.iter().filter(|row| row.shown != Shown::OnScreen);
+    printed.map(|row| row.pieces().map(paint).collect::<String>() + "\n").collect()
 }
 
-/// "1 file", "2 files".
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+pub fn diff(unified: &str) -> String {
+    page(&text::diff::patch(unified))
 }

@@ -2,6 +2,7 @@
 
 use std::process::Stdio;
 
+use purlin_app::Outside;
 use purlin_host::Environment;
 use purlin_protocol::failure::Failure;
 use purlin_protocol::methods;
@@ -42,7 +43,7 @@ pub async fn answer(AskParams { title, question, .. }: &AskParams, console: &Con
         Question::Key { url } => {
             if let Some(url) = url {
                 console.narrate(&format!("Keys are made at {PLACE}{}{PLACE:#}\n", plain_line(url)));
-                open_page(url);
+                Machine.open_page(url);
             }
             let key =
                 keyboard::hidden_line(|| console.narrate(&format!("{title} {FAINT}(hidden){FAINT:#}: ")))
@@ -68,7 +69,9 @@ pub async fn answer(AskParams { title, question, .. }: &AskParams, console: &Con
         Question::Confirm => agrees(&title, console).await.then(|| YES.to_owned()),
         Question::Command { command } => {
             let is_allowed = agrees(&format!("  $ {}\n{title}", plain_line(command)), console).await;
-            (is_allowed && succeeds(command, console).await).then(|| YES.to_owned())
+            let succeeds =
+                async || Machine.run_command(command).await.inspect_err(|it| console.warn(it)).is_ok();
+            (is_allowed && succeeds().await).then(|| YES.to_owned())
         }
     }
 }
@@ -89,25 +92,30 @@ async fn agrees(question: &str, console: &Console) -> bool {
         .is_some_and(|it| ["y", YES].contains(&it.to_lowercase().as_str()))
 }
 
-/// On this terminal, since an installer may ask for a password.
-async fn succeeds(line: &str, console: &Console) -> bool {
-    // Without `pipefail`, a download that fails is an empty script that succeeds.
-    let (shell, options) =
-        if cfg!(windows) { ("cmd", &["/C"][..]) } else { ("bash", &["-o", "pipefail", "-c"][..]) };
-    let mut command = Command::new(shell);
-    command.args(options).arg(line).env_clear().envs(Environment::from_process().for_children());
-    let outcome = command.stdout(std::io::stderr()).kill_on_drop(true).status().await;
-    let failure =
-        outcome.map_or_else(|error| Some(error.to_string()), |it| (!it.success()).then(|| it.to_string()));
-    failure.inspect(|failure| console.warn(&format!("that command failed ({failure})"))).is_none()
-}
+/// The user's own.
+pub struct Machine;
 
-/// The address is on the screen, so a machine without a browser loses nothing.
-fn open_page(url: &str) {
-    let environment = Environment::from_process();
-    let _ = open::commands(url).into_iter().find_map(|opener| {
-        let mut opener = Command::from(opener);
-        opener.env_clear().envs(environment.for_children());
-        opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
-    });
+impl Outside for Machine {
+    /// On this terminal, since an installer may ask for a password.
+    async fn run_command(&self, line: &str) -> Result<(), String> {
+        // Without `pipefail`, a download that fails is an empty script that succeeds.
+        let (shell, options) =
+            if cfg!(windows) { ("cmd", &["/C"][..]) } else { ("bash", &["-o", "pipefail", "-c"][..]) };
+        let mut command = Command::new(shell);
+        command.args(options).arg(line).env_clear().envs(Environment::from_process().for_children());
+        let outcome = command.stdout(std::io::stderr()).kill_on_drop(true).status().await;
+        let failure = outcome
+            .map_or_else(|error| Some(error.to_string()), |it| (!it.success()).then(|| it.to_string()));
+        failure.map_or(Ok(()), |failure| Err(format!("that command failed ({failure})")))
+    }
+
+    /// The address is on the screen, so a machine without a browser loses nothing.
+    fn open_page(&self, url: &str) {
+        let environment = Environment::from_process();
+        let _ = open::commands(url).into_iter().find_map(|opener| {
+            let mut opener = Command::from(opener);
+            opener.env_clear().envs(environment.for_children());
+            opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+        });
+    }
 }

@@ -86,10 +86,10 @@ impl Conversation {
                     };
                     if decision.is_none() {
                         // Before the answer, so that the model is not called once more to hear of a refusal.
-                        cancel(client, run_id).await?;
+                        cancel(client, run_id);
                     }
                     let response = ApprovalResponse::from(decision.unwrap_or(Decision::Unanswered));
-                    client.connection.respond(id, response).await?;
+                    client.connection.outbox.respond(id, response);
                     decision.is_none()
                 }
                 Incoming::Question { id, params } => {
@@ -100,9 +100,9 @@ impl Conversation {
                     };
                     let is_interrupted = answer.is_none();
                     if is_interrupted {
-                        cancel(client, run_id).await?;
+                        cancel(client, run_id);
                     }
-                    client.connection.respond(id, AskResponse { answer: answer.flatten() }).await?;
+                    client.connection.outbox.respond(id, AskResponse { answer: answer.flatten() });
                     is_interrupted
                 }
                 Incoming::Typed(text) if text.trim().is_empty() => false,
@@ -114,13 +114,16 @@ impl Conversation {
                 Incoming::Typed(text) => {
                     console.warn("queued for the model's next turn");
                     let params = QueueParams { run_id: run_id.to_owned(), text: text.clone() };
-                    offered.push((client.connection.request(methods::Queue::METHOD, params).await?, text));
+                    offered.push((client.connection.outbox.request(methods::Queue::METHOD, params), text));
                     false
                 }
                 Incoming::Interrupt if is_cancelling => {
                     return Err(Failure::new(FailureKind::Cancelled, "cancelled"));
                 }
-                Incoming::Interrupt => cancel(client, run_id).await.map(|()| true)?,
+                Incoming::Interrupt => {
+                    cancel(client, run_id);
+                    true
+                }
                 Incoming::Response(response) => {
                     let id = response.id.clone();
                     if response.into_result().is_ok() {
@@ -137,7 +140,7 @@ impl Conversation {
     }
 }
 
-async fn cancel(client: &mut Client<'_>, run_id: &str) -> Result<(), Failure> {
+fn cancel(client: &mut Client<'_>, run_id: &str) {
     let params = CancelParams { run_id: run_id.to_owned() };
-    client.connection.request(methods::Cancel::METHOD, params).await.map(|_| ())
+    client.connection.outbox.request(methods::Cancel::METHOD, params);
 }

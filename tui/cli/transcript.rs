@@ -2,6 +2,8 @@
 
 use std::io::{self, IsTerminal};
 
+use purlin_app::report;
+use purlin_app::text::words::task_summary;
 use purlin_protocol::run::{Event, Outcome, TaskResult};
 
 use crate::console::{Console, FAINT, plain};
@@ -66,7 +68,7 @@ impl<'a> Transcript<'a> {
             }
             Event::Result { result } => {
                 self.end_line();
-                self.answer(&render::graph_result(&result));
+                self.answer(&render::page(&report::graph_result(&result)));
                 if let Some(plan) = result.plan() {
                     self.last_diff = Some(plan.diff.clone());
                 }
@@ -77,7 +79,7 @@ impl<'a> Transcript<'a> {
             }
             step => {
                 self.end_line();
-                self.console.narrate(&render::step(&step));
+                self.console.narrate(&render::page(&render::step(&step)));
             }
         }
     }
@@ -85,7 +87,7 @@ impl<'a> Transcript<'a> {
     pub fn finish(&mut self, result: &TaskResult, may_print_json: bool) {
         self.end_line();
         if result.outcome != Outcome::Misconfigured && result.command.is_none() {
-            self.console.narrate(&render::task_summary(result));
+            self.console.narrate(&render::page(&[task_summary(result)]));
         }
         if self.console.is_json() && may_print_json {
             self.console.print_json(result);

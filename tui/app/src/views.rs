@@ -1,0 +1,20 @@
+//! The views. Each is one module and one line below, which gives it its number key, its tab, its part of the
+//! help and its entries in the palette.
+
+mod chat;
+mod files;
+mod git;
+
+use purlin_protocol::run::RunParams;
+
+use crate::pane::{Context, View};
+use crate::run::Start;
+
+/// The chat is first.
+pub(crate) fn all(options: RunParams, start: Start, cx: &mut Context) -> Vec<Box<dyn View>> {
+    vec![
+        Box::new(chat::Chat::new(options, start, cx)),
+        Box::new(files::Files::default()),
+        Box::new(git::Git::default()),
+    ]
+}
