@@ -7,6 +7,7 @@
 mod acp;
 mod awkward;
 mod diagnostics;
+mod full_screen;
 mod gin;
 mod headline;
 mod helix;
@@ -20,5 +21,6 @@ mod scripted_model;
 #[path = "../purlin/terminal.rs"]
 #[allow(dead_code, reason = "the other suite uses the rest")]
 mod terminal;
+mod tmux;
 mod tool_calling;
 mod vscode;

@@ -1,7 +1,8 @@
 //! Measurements on the working folder: bare parsing and typing for `scale`, turns and a checkpoint
-//! for `harness`.
+//! for `harness`, and a program on a terminal for `screen`.
 
 mod checkpoint;
+mod screen;
 mod server;
 mod turns;
 mod typing;
@@ -11,6 +12,9 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use tree_sitter::{Language, Parser};
+
+const USAGE: &str = "usage: purlin-bench parse | type PURLIN | turns PURLIN KIND | checkpoint | converse MESSAGES \
+    | screen WHAT READY-TEXT COMMAND...";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -26,7 +30,9 @@ fn main() -> Result<()> {
         ["type", purlin] => typing::measure(purlin),
         ["checkpoint"] => checkpoint::measure(),
         ["turns", purlin, kind] => turns::measure(purlin, kind),
-        _ => Err("usage: purlin-bench parse | type PURLIN | turns PURLIN KIND | checkpoint".into()),
+        ["converse", messages] => screen::store_conversation(messages.parse()?),
+        ["screen", what, ready, command @ ..] => screen::measure(what, ready, command),
+        _ => Err(USAGE.into()),
     }
 }
 

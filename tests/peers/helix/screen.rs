@@ -1,21 +1,26 @@
 //! A real Helix in a tmux server of its own, set up by `purlin helix --write`.
 
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::ops::Deref;
+use std::time::Duration;
 
 use crate::awkward::Awkward;
-use crate::program::{PURLIN, run, succeed};
+use crate::program::{PURLIN, succeed};
+use crate::tmux::{Tmux, poll};
 
-/// Turns a hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(90);
 /// How long a key is given to show its effect, before it is pressed again.
 const GLANCE: Duration = Duration::from_secs(3);
 
 /// The background of a menu's selected entry, in the default theme.
 const SELECTED: &str = "48;2;255;255;255m";
 
-pub struct Helix<'a> {
-    project: &'a Awkward,
+pub struct Helix<'a>(Tmux<'a>);
+
+impl<'a> Deref for Helix<'a> {
+    type Target = Tmux<'a>;
+
+    fn deref(&self) -> &Tmux<'a> {
+        &self.0
+    }
 }
 
 impl<'a> Helix<'a> {
@@ -23,9 +28,7 @@ impl<'a> Helix<'a> {
     pub fn open(project: &'a Awkward, file: &str) -> Self {
         succeed(project.command(PURLIN).args(["helix", "--write"]));
         succeed(project.command("go").args(["telemetry", "off"]));
-        let helix = Self { project };
-        helix.tmux(&["new-session", "-d", "-x", "130", "-y", "30", "hx", file]);
-        helix.tmux(&["set-option", "escape-time", "0"]);
+        let helix = Self(Tmux::start(project, &["hx", file]));
         helix.see("NOR");
         helix.wait_for_purlin();
         helix
@@ -36,29 +39,6 @@ impl<'a> Helix<'a> {
             self.command("lsp-workspace-command purlin.cancel \"none\"");
             self.shows_soon("no task has the id")
         });
-    }
-
-    fn tmux_command(&self, arguments: &[&str]) -> std::process::Command {
-        let inherited = std::env::var("PATH").unwrap();
-        let path = format!("{}:{inherited}", Path::new(PURLIN).parent().unwrap().display());
-        let mut tmux = self.project.command("tmux");
-        tmux.env("PATH", path)
-            .envs([("LANG", "C.UTF-8"), ("COLORTERM", "truecolor")])
-            .env("TMPDIR", self.project.home());
-        tmux.arg("-S").arg(self.project.home().join("tmux")).args(arguments);
-        tmux
-    }
-
-    pub fn tmux(&self, arguments: &[&str]) -> String {
-        succeed(&mut self.tmux_command(arguments))
-    }
-
-    pub fn screen(&self) -> String {
-        self.tmux(&["capture-pane", "-p"])
-    }
-
-    pub fn press(&self, text: &str) {
-        self.tmux(&["send-keys", "-l", "--", text]);
     }
 
     /// Enters `text` from a key that starts insert mode. Escape is sent alone, or it would be read as Alt.
@@ -103,35 +83,4 @@ impl<'a> Helix<'a> {
     fn shows_soon(&self, text: &str) -> bool {
         poll(GLANCE, || self.screen().contains(text))
     }
-
-    #[track_caller]
-    pub fn see(&self, text: &str) {
-        self.until(text, || self.screen().contains(text));
-    }
-
-    #[track_caller]
-    pub fn until(&self, what: &str, condition: impl FnMut() -> bool) {
-        assert!(
-            poll(PATIENCE, condition),
-            "never saw {what}:\n{}",
-            run(&mut self.tmux_command(&["capture-pane", "-p"])).stdout
-        );
-    }
-}
-
-impl Drop for Helix<'_> {
-    fn drop(&mut self) {
-        run(&mut self.tmux_command(&["kill-server"]));
-    }
-}
-
-fn poll(limit: Duration, mut condition: impl FnMut() -> bool) -> bool {
-    let started = Instant::now();
-    while started.elapsed() < limit {
-        if condition() {
-            return true;
-        }
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    false
 }

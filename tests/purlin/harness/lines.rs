@@ -45,7 +45,7 @@ fn a_mistyped_command_is_never_a_task_and_fails_a_script() {
 fn the_prompt_completes_commands_and_models_and_remembers_lines() {
     let (project, model) = (Sandbox::new(&[]), ScriptedModel::start([done()]));
     let mut command = project.command();
-    command.env("OLLAMA_HOST", model.host());
+    command.env("OLLAMA_HOST", model.host()).arg("--no-tui");
     let mut terminal = Terminal::start(&command);
     terminal.wait_for(PROMPT).press("/mod\t ollama:s\t\r").wait_for("The model is now ollama:scripted.");
     terminal.wait_for(PROMPT).press("hello there\r").wait_for("All done.").wait_for(PROMPT).press("\x04");
@@ -58,8 +58,10 @@ fn the_prompt_completes_commands_and_models_and_remembers_lines() {
 fn ctrl_c_ends_the_task_and_its_processes_but_not_the_conversation() {
     let project = Sandbox::new(&[]);
     let model = ScriptedModel::start([bash("tail -f /dev/null > ../pipe & wait"), done()]);
-    let (pipe, mut terminal) =
-        (pipe(&project), Terminal::start(with_model(&project, &model, Format::OpenAi).arg("--yes")));
+    let (pipe, mut terminal) = (
+        pipe(&project),
+        Terminal::start(with_model(&project, &model, Format::OpenAi).args(["--yes", "--no-tui"])),
+    );
     terminal.wait_for(PROMPT).press("start it\r");
     // Opening returns once the grandchild holds the other end, and reading once it has died.
     let held = std::fs::File::open(pipe).unwrap();
@@ -78,8 +80,10 @@ fn ctrl_c_ends_the_task_and_its_processes_but_not_the_conversation() {
 fn a_line_typed_during_a_task_is_queued() {
     let project = Sandbox::new(&[]);
     let model = ScriptedModel::start([bash("cat ../pipe"), done(), done()]);
-    let (pipe, mut terminal) =
-        (pipe(&project), Terminal::start(with_model(&project, &model, Format::OpenAi).arg("--yes")));
+    let (pipe, mut terminal) = (
+        pipe(&project),
+        Terminal::start(with_model(&project, &model, Format::OpenAi).args(["--yes", "--no-tui"])),
+    );
     terminal.wait_for(PROMPT).press("start it\r").wait_for("bash cat").press("and this\n").wait_for("queued");
     std::fs::write(pipe, "").unwrap();
     terminal.wait_for(PROMPT);

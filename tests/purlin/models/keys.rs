@@ -82,8 +82,9 @@ fn a_missing_key_is_asked_for_unseen_and_then_kept_from_models_and_records() {
     assert!(Command::new("mkfifo").arg(&opened).status().unwrap().success());
     let path = sandbox.install("xdg-open", &format!("echo \"$1$OPENAI_API_KEY\" > '{}'", opened.display()));
     let mut command = keyless(&sandbox, &model);
-    let mut terminal =
-        Terminal::start(command.env("PATH", path).env("OPENAI_API_KEY", "x").args(["--model", "sonnet"]));
+    let mut terminal = Terminal::start(
+        command.env("PATH", path).env("OPENAI_API_KEY", "x").args(["--no-tui", "--model", "sonnet"]),
+    );
     let page = || {
         assert_eq!(std::fs::read_to_string(&opened).unwrap(), "https://platform.claude.com/settings/keys\n")
     };

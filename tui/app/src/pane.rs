@@ -99,13 +99,21 @@ pub(crate) const fn bind(key: Key, keys: &'static str, does: &'static str) -> Bi
 pub(crate) struct Section {
     pub title: String,
     pub rows: Vec<Row>,
-    /// Its last rows matter most.
-    pub is_log: bool,
+    pub cut: Cut,
+}
+
+/// What the rail keeps of a section that is too long.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cut {
+    Start,
+    End,
+    /// Nothing but its length, even if there is room.
+    Count,
 }
 
 impl Section {
     pub(crate) fn new(title: impl Into<String>, rows: Vec<Row>) -> Self {
-        Self { title: title.into(), rows, is_log: false }
+        Self { title: title.into(), rows, cut: Cut::Start }
     }
 }
 

@@ -3,19 +3,24 @@
 use ratatui::layout::Rect;
 
 use crate::canvas::Canvas;
-use crate::pane::Section;
+use crate::pane::{Cut, Section};
+use crate::text::words::count;
 use crate::text::{Row, row};
 use crate::tokens::{FAINT, STRONG};
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, sections: &[Section]) {
     // Each has a title, and all but the first a gap.
     let room = (usize::from(area.height) + 1).saturating_sub(2 * sections.len());
-    let height = |limit: usize| sections.iter().map(|it| it.rows.len().min(limit)).sum::<usize>();
+    let wanted = |section: &Section| if section.cut == Cut::Count { 1 } else { section.rows.len() };
+    let height = |limit: usize| sections.iter().map(|section| wanted(section).min(limit)).sum::<usize>();
     let limit = (1..=room).rev().find(|limit| height(*limit) <= room).unwrap_or(1);
-    let cut = |Section { rows, is_log, .. }: &Section| match rows.len().saturating_sub(limit) {
-        0 => rows.clone(),
-        hidden if *is_log => rows[hidden..].to_vec(),
-        hidden => [&rows[..limit - 1], &[row(FAINT, format!("{} more · ctrl+t", hidden + 1))]].concat(),
+    let cut = |Section { rows, cut, .. }: &Section| match (cut, rows.len().saturating_sub(limit)) {
+        (Cut::Count, _) => vec![row(FAINT, format!("{} · ctrl+t", count(rows.len(), "place")))],
+        (_, 0) => rows.clone(),
+        (Cut::End, hidden) => rows[hidden..].to_vec(),
+        (Cut::Start, hidden) => {
+            [&rows[..limit - 1], &[row(FAINT, format!("{} more · ctrl+t", hidden + 1))]].concat()
+        }
     };
     canvas.rows(area, titled(sections, cut));
 }

@@ -3,6 +3,7 @@
 mod tree;
 
 use purlin_protocol::files::{FilesReport, Link, PathParams, RelatedReport};
+use purlin_protocol::graph::Gap;
 use purlin_protocol::methods;
 use purlin_protocol::params::NoParams;
 use ratatui::layout::Rect;
@@ -10,12 +11,12 @@ use ratatui::layout::Rect;
 use crate::canvas::Canvas;
 use crate::input::Key;
 use crate::overlays::{Choice, Picker};
-use crate::pane::{Action, Attention, Binding, Context, Outcome, Pane, Section, View, bind, hint};
+use crate::pane::{Action, Attention, Binding, Context, Cut, Outcome, Pane, Section, View, bind, hint};
 use crate::preview::Preview;
 use crate::report::sections::gap_rows;
 use crate::server::Remote;
 use crate::text::{Place, Row, row};
-use crate::tokens::{FAINT, PLACE, PLAIN};
+use crate::tokens::{FAINT, PLACE, PLAIN, WIDE};
 use crate::widgets::placeholder;
 
 use tree::Tree;
@@ -100,6 +101,9 @@ impl Pane for Files {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+        if self.is_in_preview && area.width < WIDE {
+            return self.preview.draw(canvas, area, true);
+        }
         let [left, right] = canvas.divide(area, (area.width * 3 / 10).clamp(12, 40));
         if self.tree.is_empty() {
             let line = placeholder(canvas, self.listing.answer(), "No files");
@@ -132,7 +136,6 @@ impl View for Files {
     }
 
     fn rail(&self, canvas: &mut Canvas) -> Vec<Section> {
-        let unlisted = self.listing.get().map(|it| gap_rows(&it.gaps)).filter(|rows| !rows.is_empty());
         let mut sections = match self.related.get().filter(|related| related.in_graph) {
             Some(related) => place_in_the_graph(related),
             None if self.preview.path().is_empty() => {
@@ -143,7 +146,7 @@ impl View for Files {
                 vec![placeholder(canvas, self.related.answer(), "Not in the graph")],
             )],
         };
-        sections.extend(unlisted.map(|rows| Section::new("Not listed", rows)));
+        sections.extend(self.listing.get().and_then(|listing| gaps("Not listed", &listing.gaps)));
         sections
     }
 
@@ -181,7 +184,11 @@ fn place_in_the_graph(related: &RelatedReport) -> Vec<Section> {
         section("Used by", related.used_by.iter().map(link).collect()),
         section("Uses", related.uses.iter().map(link).collect()),
     ];
-    let gaps = &related.coverage.gaps;
-    sections.extend((!gaps.is_empty()).then(|| Section::new("Not covered", gap_rows(gaps))));
+    sections.extend(gaps("Not covered", &related.coverage.gaps));
     sections
+}
+
+fn gaps(title: &str, gaps: &[Gap]) -> Option<Section> {
+    let rows = gap_rows(gaps).into_iter().take(gaps.len()).collect();
+    (!gaps.is_empty()).then(|| Section { cut: Cut::Count, ..Section::new(title, rows) })
 }

@@ -28,6 +28,7 @@ const BINDINGS: &[Binding] = &[
     hint("↑ ↓", "Move in the list, or scroll the diff"),
     hint("tab enter", "Switch between the list and the diff"),
     hint("pgup pgdn", "Scroll the diff"),
+    hint("[ ]", "Go to the diff's next file"),
     bind(Key::Char('C'), "C", "Show the changes"),
     bind(Key::Char('L'), "L", "Show the log"),
     bind(Key::Char('B'), "B", "Show the branches"),
@@ -108,6 +109,7 @@ impl Pane for Git {
                 self.is_in_detail = !self.is_in_detail && self.target().is_some()
             }
             Key::Esc if self.is_in_detail => self.is_in_detail = false,
+            Key::Char(bracket @ ('[' | ']')) => self.detail.pager.go_to_another_file(bracket == ']'),
             Key::Char('o') => match self.detail.pager.place_at_top() {
                 Some(place) => cx.act(Action::Open(place.clone())),
                 None => cx.flash("There is no file here"),
@@ -164,7 +166,10 @@ impl Pane for Git {
         });
         let more = if self.has_more() { "+" } else { "" };
         let position = format!("{} of {}{more}", self.list.index + 1, items.len());
-        canvas.rule(rule, row(if self.is_in_detail { ACCENT.bold() } else { FAINT }, position));
+        canvas.rule(
+            rule,
+            row(if self.is_in_detail { ACCENT.bold() } else { FAINT }, position).aside(&self.history.0),
+        );
         self.detail.draw(canvas, detail);
     }
 
@@ -179,7 +184,12 @@ impl Pane for Git {
                     hint("R", "restore"),
                 ]);
             }
-            _ => hints.extend([hint("pgdn", "scroll"), hint("o", "open"), hint("ctrl+t", "history")]),
+            _ => hints.extend([
+                hint("pgdn", "scroll"),
+                hint("]", "next file"),
+                hint("o", "open"),
+                hint("ctrl+t", "history"),
+            ]),
         }
         hints
     }

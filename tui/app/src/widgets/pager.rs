@@ -65,6 +65,21 @@ impl Pager {
         self.rows.get(self.scroll.top()..)?.iter().find_map(|row| row.place.as_ref())
     }
 
+    /// Scrolls to the start of the next file's rows, or of the file above.
+    pub(crate) fn go_to_another_file(&mut self, is_forward: bool) {
+        let path = |index: usize| self.rows[index].place.as_ref().map(|place| &place.path);
+        let is_start = |index: &usize| {
+            path(*index).is_some() && index.checked_sub(1).is_none_or(|above| path(above) != path(*index))
+        };
+        let top = self.scroll.top().min(self.rows.len());
+        let start = if is_forward {
+            (top + 1..self.rows.len()).find(is_start)
+        } else {
+            (0..top).rfind(is_start).or(Some(0))
+        };
+        start.into_iter().for_each(|start| self.scroll.jump(start));
+    }
+
     /// Says whether `key` is a motion. An arrow goes to the next stop if that is near, and else scrolls towards
     /// it, so that nothing between two stops is passed unseen.
     pub(crate) fn key(&mut self, key: Key) -> bool {

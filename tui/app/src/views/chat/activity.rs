@@ -6,7 +6,7 @@ use std::time::Duration;
 use purlin_protocol::run::{Event, Step, StepStatus};
 
 use crate::canvas::Canvas;
-use crate::pane::Section;
+use crate::pane::{Cut, Section};
 use crate::text::{Row, row};
 use crate::tokens::{FAINT, PLAIN, STRONG, Status};
 
@@ -111,7 +111,7 @@ impl Activity {
         vec![
             Section::new("Steps", steps),
             Section::new("Tools", or_else(tools.collect(), "none at work")),
-            Section { is_log: true, ..Section::new("Events", or_else(events.collect(), "none yet")) },
+            Section { cut: Cut::End, ..Section::new("Events", or_else(events.collect(), "none yet")) },
         ]
     }
 }

@@ -199,23 +199,23 @@ impl Transcript {
         }
     }
 
-    /// A plan that has been applied takes the place of its preview.
     fn add_result(&mut self, result: &GraphResult) {
-        let is_its_preview = |entry: &Entry| match (entry, result.plan()) {
-            (Entry::Result(shown), Some(plan)) => {
-                shown.plan().is_some_and(|it| plan.applied && !it.applied && it.title() == plan.title())
-            }
-            _ => false,
-        };
-        let entry = Entry::Result(Box::new(result.clone()));
-        match self.last(is_its_preview).and_then(|index| self.entry_mut(index)) {
-            Some(preview) => *preview = entry,
-            None => self.push(entry),
+        if !self.replace_preview(result) {
+            self.push(Entry::Result(Box::new(result.clone())));
         }
+    }
+
+    /// A plan that has been applied takes the place of its preview. Says whether there was one.
+    fn replace_preview(&mut self, result: &GraphResult) -> bool {
+        let Some(plan) = result.plan().filter(|plan| plan.applied) else { return false };
+        let is_its_preview = |entry: &Entry| matches!(entry, Entry::Result(shown) if shown.plan().is_some_and(|it| it.title() == plan.title()));
+        let preview = self.last(is_its_preview).and_then(|index| self.entry_mut(index));
+        preview.map(|preview| *preview = Entry::Result(Box::new(result.clone()))).is_some()
     }
 
     pub(super) fn finish(&mut self, result: &TaskResult) {
         self.is_models = false;
+        result.results.iter().for_each(|result| _ = self.replace_preview(result));
         while let Some(call) = self.call_mut(|_| true) {
             call.status = Status::Stopped;
         }
