@@ -27,7 +27,7 @@ use sheet::Sheet;
 enum Purpose {
     /// Of the request with this id.
     Approval(Value),
-    Plan(RenameParams, Remote<PlanReport>),
+    Plan(Box<RenameParams>, Remote<PlanReport>),
     AwaitingChanges(Remote<ChangesReport>),
     Changes(u32, Remote<UndoReport>),
 }
@@ -64,7 +64,7 @@ impl Review {
         sheet.add_doubts(plan);
         sheet.add_diff(&plan.diff);
         let is_open = plan.conflicts.is_empty() && !plan.applied;
-        is_open.then(|| Self::new(plan.title(), Purpose::Plan(params, Remote::default()), sheet))
+        is_open.then(|| Self::new(plan.title(), Purpose::Plan(params.into(), Remote::default()), sheet))
     }
 
     /// Without a `checkpoint`, of the latest task that changed something.
@@ -104,7 +104,7 @@ impl Review {
             }
             Purpose::Plan(params, applied) => {
                 let pick = [params.pick.clone(), pick].concat();
-                *applied = cx.server.ask::<methods::Rename>(RenameParams { pick, ..params.clone() });
+                *applied = cx.server.ask::<methods::Rename>(RenameParams { pick, ..*params.clone() });
             }
             Purpose::Changes(..) if rejected.is_empty() => return Outcome::Closed,
             Purpose::Changes(checkpoint, applied) => {
@@ -121,10 +121,8 @@ impl Review {
         let (hunks, sites) = (self.sheet.hunks(), self.sheet.sites());
         let parts = [
             (hunks > 0)
-                .then(|| format!("{} of {} kept", hunks - self.sheet.rejected().len(), count(hunks, "hunk"))),
-            (sites > 0).then(|| {
-                format!("{} of {} ticked", self.sheet.picked().len(), count(sites, "doubtful site"))
-            }),
+                .then(|| format!("{} of {}", hunks - self.sheet.rejected().len(), count(hunks, "hunk"))),
+            (sites > 0).then(|| format!("{} of {sites} doubtful", self.sheet.picked().len())),
         ];
         row(FAINT, parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
     }
@@ -194,12 +192,21 @@ impl Pane for Review {
 
     fn hints(&self) -> Vec<Binding> {
         let enter = match self.purpose {
-            Purpose::Changes(..) => hint("enter", "take back the unticked"),
+            Purpose::Changes(..) => hint("enter", "undo the unticked"),
             _ => hint("enter", "apply"),
         };
-        let ticking = [hint("space", "tick"), hint("y n", "tick and go on"), hint("f", "whole file")];
-        let ticking = &ticking[..if self.sheet.hunks() + self.sheet.sites() > 0 { 3 } else { 0 }];
-        let moving = [enter, hint("esc", "back"), hint("←→", "step"), hint("o", "show the code")];
-        ticking.iter().take(1).chain(&moving).chain(ticking.iter().skip(1)).copied().collect()
+        let (back, code) = (hint("esc", "back"), hint("o", "code"));
+        match self.sheet.hunks() + self.sheet.sites() {
+            0 => vec![enter, back, hint("←→", "step"), code],
+            _ => vec![
+                hint("y n", "take, leave"),
+                enter,
+                back,
+                hint("←→", "step"),
+                code,
+                hint("space", "tick"),
+                hint("f", "whole file"),
+            ],
+        }
     }
 }

@@ -153,7 +153,7 @@ fn a_plan_is_browsed_without_being_applied_and_applied_with_its_ticks() {
 fn a_finished_tasks_unticked_hunks_are_taken_back() {
     let mut rig = Rig::new();
     rig.start("go").hear(fixtures::finished(json!({"checkpoint": 7}))).press(&[Key::Ctrl('g')]);
-    rig.answer("purlin/changes", fixtures::changes()).write("yn").shows("1 of 2 hunks kept").write("\r");
+    rig.answer("purlin/changes", fixtures::changes()).write("yn").shows("1 of 2 hunks").write("\r");
     assert_eq!(rig.params("purlin/reject"), Some(json!({"checkpoint": 7, "hunks": [2]})));
 }
 

@@ -108,7 +108,7 @@ impl Reader<'_> {
             // The address is always shown, so that a label cannot lie about it.
             Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
                 self.write_content(sheet, ink.underline());
-                if !sheet.line.pieces.last().is_some_and(|label| label.text == *dest_url) {
+                if sheet.line.pieces.last().is_none_or(|label| label.text != *dest_url) {
                     sheet.write(FAINT, &format!(" ({dest_url})"));
                 }
                 return;
