@@ -12,7 +12,7 @@ use purlin_protocol::run::RunParams;
 pub use browse::{Browse, Git};
 
 const EXAMPLES: &str = "\
-With no task or command, Purlin takes tasks at a prompt, where /help lists what else it takes.
+With no task or command, Purlin opens its terminal client, where ? shows the keys.
 A SYMBOL is name, Type.member or path:line:column.
 
 Examples:
@@ -67,7 +67,7 @@ pub struct TaskOptions {
     /// Print each event as a line of JSON; the last has the task's result
     #[arg(long, global = true)]
     pub events: bool,
-    /// Take tasks at a plain prompt, a line at a time
+    /// Take tasks at a plain prompt, in place of the full screen
     #[arg(long = "no-tui", global = true)]
     pub no_tui: bool,
     /// The model: auto, a short name such as sonnet, or PROVIDER:MODEL; `purlin models` lists them
