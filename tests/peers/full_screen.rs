@@ -7,9 +7,9 @@ use nix::unistd::Pid;
 use serde_json::json;
 
 use crate::awkward::{Awkward, NOTES, SHAPE, two_hunks_and_an_edit};
-use crate::program::succeed;
+use crate::program::{PURLIN, succeed};
 use crate::scripted_model::Turn;
-use crate::tmux::Tmux;
+use crate::tmux::{GLANCE, Tmux, poll};
 
 const DRAFT: &str = "Ask, or say";
 /// The alternate screen, the mouse and the cursor.
@@ -103,11 +103,12 @@ fn hunks_are_left_out_at_an_approval_and_taken_back_after_the_task() {
     let project = Awkward::new(two_hunks_and_an_edit());
     let client = Client::open(&project, "purlin");
     client.step("see to the notes\r", "y allow").see("+ EIGHT");
-    client
-        .step("r", "2 of 2 hunks")
-        .step("yn", "1 of 2 hunks")
-        .step("\r", "+ four")
-        .step("y", "1 file changed");
+    client.step("r", "2 of 2 hunks").step("yn", "1 of 2 hunks").step("\r", "+ four");
+    // An answer that comes at once is taken for the last one, pressed twice.
+    client.until("the second answer", || {
+        client.press("y\r");
+        poll(GLANCE, || client.screen().contains("1 file changed"))
+    });
     assert_eq!(project.read("notes.md"), NOTES.replace("one", "ONE").replace('4', "four"));
     client.see("400 in · 40 out");
 
@@ -175,7 +176,7 @@ fn the_views_show_the_project_and_its_repository() {
         .step("B", "* trunk")
         .step("S", "+ put aside")
         .step("W", "my [shapes] é  ");
-    client.step("P", "+ fresh").step("u", "Undid");
+    client.step("P", "+ fresh").step("u", "Undo this task?").step("y", "Undid");
     assert!(!project.root().join("new.txt").exists());
 
     client.tmux(&["resize-window", "-x", "80", "-y", "24"]);
@@ -201,6 +202,23 @@ fn the_terminal_is_given_back_at_a_suspend_and_at_each_signal() {
         client.see(&format!("Not sent:\n{signal}\nerror: ended by a signal\nshell:"));
         client.step("purlin\r", DRAFT);
     }
+}
+
+#[test]
+fn a_signal_during_a_command_loses_neither_its_undo_nor_the_draft() {
+    let project = Awkward::new([Turn::call(
+        "bash",
+        json!({"command": "touch made; echo $((6 * 7)) so far; tail -f /dev/null"}),
+    )]);
+    let client = Client::open(&project, "purlin --yes");
+    client
+        .step("go on\r", "│ 42 so far")
+        .step("half a thought", "❯ half a thought")
+        .signal(Signal::SIGTERM)
+        .see("by a signal\nshell:");
+    succeed(project.command(PURLIN).arg("undo"));
+    assert!(!project.root().join("made").exists());
+    client.step("purlin --continue\r", "■ bash").step("\x10", "❯ half a thought");
 }
 
 #[test]

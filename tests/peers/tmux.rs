@@ -8,6 +8,8 @@ use crate::program::{PURLIN, run, succeed};
 
 /// Turns a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(90);
+/// How long a key is given to show its effect, before it is pressed again.
+pub const GLANCE: Duration = Duration::from_secs(3);
 
 pub struct Tmux<'a> {
     project: &'a Awkward,

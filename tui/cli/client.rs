@@ -81,19 +81,21 @@ impl<'a> Client<'a> {
         Ok(client)
     }
 
-    pub async fn stop(self) {
-        self.hand_over(async |connection| drop(connection)).await;
-    }
-
-    /// Once `user` has hung up, lets work that was cut short wind down, unless that is interrupted too.
-    pub async fn hand_over<T>(mut self, user: impl AsyncFnOnce(Connection) -> T) -> T {
-        let outcome = user(self.connection).await;
-        while self.interrupts.receiver.try_recv().is_ok() {}
+    /// Lets work that was cut short wind down, unless the user interrupts that too.
+    pub async fn stop(mut self) {
+        drop(self.connection);
         tokio::select! {
             // A server that panicked has said so on standard error, and has stopped too.
             _ = self.server => {}
             () = self.interrupts.recv() => {}
         }
+    }
+
+    /// Once `user` has hung up, waits for the server, which soon ends. The signal that ended `user` must not cut
+    /// that short, or what a cancelled command changed could not be undone.
+    pub async fn hand_over<T>(self, user: impl AsyncFnOnce(Connection) -> T) -> T {
+        let outcome = user(self.connection).await;
+        let _ = self.server.await;
         outcome
     }
 

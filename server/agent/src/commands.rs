@@ -49,12 +49,8 @@ impl Agent {
         let line = params.task.trim().to_owned();
         let (word, arguments) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
         let (name, arguments) = (word.strip_prefix('/').unwrap_or_default().to_lowercase(), arguments.trim());
-        // Somebody will paste a key after `/login`.
-        if (1..=MAX_TYPED_BYTES).contains(&line.len()) && builtin(&name) != Some(Builtin::Login) {
-            // The task itself says so if the store cannot be written.
-            let _ = self.history().0.add_to_list(TYPED, &self.redactor.redact(&line));
-        }
-        match builtin(&name) {
+        self.add_to_history(&line);
+        match self.command_called(&name) {
             Some(Builtin::Plan) if !["", "on", "off"].contains(&arguments) => {
                 session.set_plan(true);
                 params.task = arguments.to_owned();
@@ -78,6 +74,21 @@ impl Agent {
         self.carry_out(&params, session, caller)
             .await
             .unwrap_or_else(|stop| bare_result(Err(stop), session.id()))
+    }
+
+    pub fn add_to_history(&self, line: &str) {
+        // Somebody will paste a key after `/login`.
+        let is_login = line.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("/login"));
+        if (1..=MAX_TYPED_BYTES).contains(&line.len()) && !is_login {
+            // A task says so if the store cannot be written.
+            let _ = self.history().0.add_to_list(TYPED, &self.redactor.redact(line));
+        }
+    }
+
+    /// A project cannot take a built-in name, since `/undo` must be what it seems. `/mouse` guards nothing.
+    fn command_called(&self, name: &str) -> Option<Builtin> {
+        let is_the_projects = || project::files(&self.workspace).iter().any(|(own, _)| own == name);
+        builtin(name).filter(|command| *command != Builtin::Mouse || !is_the_projects())
     }
 
     /// `None` for a sentence that only starts with a slash, as "/health returns 500" does.

@@ -51,9 +51,14 @@ impl Agent {
     pub fn show_session(&self, key: &str) -> Result<SessionReport, Failure> {
         let (session, history) = (self.find_session(key)?, self.stored()?);
         let entries = Transcript::load(history, &session.id).map_err(refused)?.entries;
-        let (mut messages, mut text) = (Vec::new(), describe(&session));
+        let (mut messages, mut text) = (Vec::<StoredMessage>::new(), describe(&session));
         for entry in entries {
+            let ending = if let Entry::Result(result) = &entry { result.ending.clone() } else { None };
             let (role, shown, full) = match entry {
+                Entry::Ended { outcome, .. } => {
+                    messages.last_mut().into_iter().for_each(|last| last.outcome = Some(outcome.clone()));
+                    continue;
+                }
                 Entry::Task { text } | Entry::Queued { text } => (Speaker::User, format!("\n> {text}"), text),
                 Entry::Assistant { text, .. } if !text.is_empty() => (Speaker::Assistant, text.clone(), text),
                 Entry::Harness { text } => (Speaker::Harness, format!("Purlin: {text}"), text),
@@ -70,7 +75,7 @@ impl Agent {
             };
             text = text + "\n" + shown.trim_end();
             let title = shown.strip_prefix("• ").filter(|_| role == Speaker::Tool).map(str::to_owned);
-            messages.push(StoredMessage { role, text: full, title });
+            messages.push(StoredMessage { role, text: full, title, ending, outcome: None });
         }
         let entry =
             |AuditRow { at, action, subject, outcome }| AuditEntry { time: at, action, subject, outcome };

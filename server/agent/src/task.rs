@@ -79,7 +79,7 @@ impl Agent {
             _ => Supervision::Ask,
         };
         let is_plan = params.plan || modes.is_plan;
-        let mode = Mode { supervision, is_plan, redacts: !modes.shows_secrets, diagnoses: model.is_some() };
+        let mode = Mode { supervision, is_plan, redacts: !modes.shows_secrets, has_model: model.is_some() };
 
         let (title, context_window) = (self.title(&params.task), settings.context_window);
         let log = Log::begin(caller.host, history, &self.redactor, session.id(), &title);

@@ -234,7 +234,7 @@ impl Agent {
         ] {
             text.extend((!lines.is_empty()).then(|| format!("\n{}", section(heading, &lines))));
         }
-        UndoReport { text, ..report }
+        UndoReport { text: text + &report.text, ..report }
     }
 }
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::approval::ReviewedHunk;
+use crate::git::FileState;
 
 /// Parameters of `purlin/undo`, `purlin/redo` and `purlin/changes`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -90,9 +91,11 @@ pub struct ChangesReport {
     pub not_shown: Vec<LeftAlone>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ChangedFile {
     pub path: String,
+    /// Added, deleted or modified.
+    pub state: FileState,
     /// Their ids count from 1 through the task, and are the same each time.
     pub hunks: Vec<ReviewedHunk>,
 }

@@ -25,7 +25,7 @@ pub struct SlashCommand {
     pub path: Option<String>,
 }
 
-/// Parameters of `purlin/complete`.
+/// Parameters of `purlin/complete` and `purlin/addToHistory`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CompleteParams {

@@ -54,6 +54,12 @@ pub struct StoredMessage {
     /// Of a tool's message: the tool, and what it was called about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    /// Of a tool's message: how the call failed, or how its command ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ending: Option<String>,
+    /// Of the last message of a task that came to an end: `done`, or `failed: ` and why.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

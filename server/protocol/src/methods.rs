@@ -172,6 +172,8 @@ methods! {
     Client sends Models = "purlin/models" (NoParams) -> ModelsReport;
     /// Lists the slash commands.
     Client sends Commands = "purlin/commands" (NoParams) -> CommandsReport;
+    /// Keeps a text that was not sent in the prompt's history.
+    Client sends AddToHistory = "purlin/addToHistory" (CompleteParams) -> ();
     /// Completes a slash command, its argument, or an `@` that names a file or a symbol.
     Client sends Complete = "purlin/complete" (CompleteParams) -> Completions;
     /// Passes on what the editor's other servers say of a document.

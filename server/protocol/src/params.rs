@@ -17,7 +17,7 @@ pub struct InitializationOptions {
     pub prompts: bool,
     /// The client lets its user choose among the hunks of an edit.
     pub review: bool,
-    /// The client wants `usage` events, and each tool's `output`.
+    /// The client wants `usage` and `commandOutput` events, and each tool's `output`.
     pub details: bool,
     /// A folder stands for the git repository that holds it, for an editor that names one for each language.
     pub whole_repository: bool,

@@ -165,6 +165,10 @@ pub enum Event {
     FilesChanged {
         paths: Vec<String>,
     },
+    /// The last lines that a running command has printed. Only with the option `details`.
+    CommandOutput {
+        output: String,
+    },
     /// A command has ended. `exit_code` is absent if it was stopped; `output` may be only the tail.
     CommandFinished {
         command: String,
@@ -189,7 +193,7 @@ impl Event {
     /// As it is stored, and as a client without the option `details` gets it.
     pub fn without_details(self) -> Option<Self> {
         match self {
-            Self::Usage { .. } => None,
+            Self::Usage { .. } | Self::CommandOutput { .. } => None,
             Self::ToolFinished { call_id, tool, error, allowed_by, .. } => {
                 Some(Self::ToolFinished { call_id, tool, error, allowed_by, output: None })
             }

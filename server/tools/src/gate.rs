@@ -54,7 +54,7 @@ pub struct Mode {
     /// False to let secrets through to the model. What is stored never has them.
     pub redacts: bool,
     /// Whether there is a model to read diagnostics, and so a reason to wait for a language server.
-    pub diagnoses: bool,
+    pub has_model: bool,
 }
 
 /// All that one task's gate works with.

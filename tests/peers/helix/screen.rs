@@ -1,14 +1,10 @@
 //! A real Helix in a tmux server of its own, set up by `purlin helix --write`.
 
 use std::ops::Deref;
-use std::time::Duration;
 
 use crate::awkward::Awkward;
 use crate::program::{PURLIN, succeed};
-use crate::tmux::{Tmux, poll};
-
-/// How long a key is given to show its effect, before it is pressed again.
-const GLANCE: Duration = Duration::from_secs(3);
+use crate::tmux::{GLANCE, Tmux, poll};
 
 /// The background of a menu's selected entry, in the default theme.
 const SELECTED: &str = "48;2;255;255;255m";

@@ -1,14 +1,16 @@
 //! The whole client as a value: inputs and messages go in, and frames come out.
 
 mod chrome;
+mod digits;
 mod rail;
 
 use std::time::Duration;
 
+use purlin_protocol::commands::CompleteParams;
 use purlin_protocol::lsp_types::ShowMessageParams;
 use purlin_protocol::lsp_types::notification::{Notification, ShowMessage};
 use purlin_protocol::lsp_types::request::{Request, WorkDoneProgressCreate};
-use purlin_protocol::methods::{Ask, AskApproval, RunEvent};
+use purlin_protocol::methods::{AddToHistory, Ask, AskApproval, RunEvent};
 use ratatui::Frame;
 use serde::Serialize;
 use serde_json::Value;
@@ -19,10 +21,11 @@ use crate::input::{Input, Key};
 use crate::overlays::{self, Page};
 use crate::pane::{Action, Attention, Binding, Context, Demand, Outcome, Pane, View, bind, hint};
 use crate::run::Launch;
-use crate::server::Server;
+use crate::server::{Remote, Server};
 use crate::text::Row;
 use crate::theme::Theme;
 use crate::views;
+use digits::Digit;
 
 const CHAT: usize = 0;
 
@@ -46,8 +49,8 @@ pub(crate) struct App {
     overlays: Vec<Box<dyn Pane>>,
     cx: Context,
     demands: Vec<Demand>,
-    /// The digit that was last pressed in an empty chat. It may yet turn out to start a message.
-    digit: Option<char>,
+    /// The last key, if it may yet turn out to start a message.
+    digit: Option<Digit>,
     /// The rail as of the last frame.
     rail: Vec<crate::pane::Section>,
 }
@@ -58,8 +61,8 @@ impl App {
         Launch { project, options, start, theme }: Launch,
         now: Duration,
     ) -> Self {
-        let (standing, flash, actions) = Default::default();
-        let mut cx = Context { server: Server::new(outbox), now, standing, flash, actions };
+        let (standing, flash, actions, last_letter) = Default::default();
+        let mut cx = Context { server: Server::new(outbox), now, standing, flash, actions, last_letter };
         let views = views::all(options, start, &mut cx);
         let (overlays, demands, rail) = Default::default();
         let mut app = Self { project, theme, views, shown: CHAT, overlays, cx, demands, digit: None, rail };
@@ -77,7 +80,8 @@ impl App {
             Input::Paste(text) => match self.overlays.last_mut() {
                 Some(overlay) => overlay.paste(&text, &mut self.cx),
                 None => {
-                    self.cx.act(Action::Insert(self.digit.take().into_iter().chain(text.chars()).collect()))
+                    let digit = self.digit.take().filter(|it| it.is_chats).map(|it| it.digit);
+                    self.cx.act(Action::Insert(digit.into_iter().chain(text.chars()).collect()));
                 }
             },
             Input::Focused => self.cx.act(Action::Changed),
@@ -96,28 +100,40 @@ impl App {
                 self.cx.act(Action::Changed);
             }
             // The task is cancelled before its question is declined, or the model would be told of that.
-            Key::Ctrl('c') if self.overlays.is_empty() || self.cx.standing.since.is_some() => {
-                self.perform(Action::Interrupt);
-                self.close_overlays();
-            }
-            Key::Ctrl('c') => self.close_overlays(),
-            _ if let Some(overlay) = self.overlays.last_mut() => {
-                if overlay.key(key, &mut self.cx) == Outcome::Closed {
-                    self.overlays.pop();
+            Key::Ctrl('c') => {
+                let overlays = std::mem::take(&mut self.overlays);
+                if overlays.is_empty() || self.cx.standing.since.is_some() {
+                    self.perform(Action::Interrupt);
                 }
+                self.close(overlays);
+            }
+            _ if let Some(overlay) = self.overlays.last_mut() => {
+                match (overlay.key(key, &mut self.cx), key) {
+                    (Outcome::Closed, _) => _ = self.overlays.pop(),
+                    (Outcome::Unused, Key::Char(_)) => self.cx.last_letter = self.cx.now,
+                    _ => {}
+                }
+            }
+            _ if let Some(text) = digit.and_then(|digit| digit.followed_by(key, self.cx.now)) => {
+                self.cx.act(Action::Insert(text));
+                self.cx.actions.extend((key == Key::Enter).then_some(Action::Press(None, key)));
             }
             _ => self.key_in_a_view(key, digit),
         }
     }
 
-    fn key_in_a_view(&mut self, key: Key, digit: Option<char>) {
-        let is_typing = self.views[self.shown].is_typing();
+    fn key_in_a_view(&mut self, key: Key, digit: Option<Digit>) {
+        let (is_typing, now) = (self.views[self.shown].is_typing(), self.cx.now);
         let numbered =
             |digit: char| (digit.to_digit(10)? as usize).checked_sub(1).filter(|it| *it < self.views.len());
         match key {
             Key::Alt(digit) if let Some(view) = numbered(digit) => self.show(view),
             Key::Char(digit) if let Some(view) = numbered(digit).filter(|_| !is_typing) => {
-                self.digit = Some(digit).filter(|_| self.shown == CHAT);
+                self.digit =
+                    (self.shown == CHAT).then_some(Digit { digit, pressed: now, is_chats: view == CHAT });
+                if (self.shown, view) == (CHAT, CHAT) {
+                    self.cx.flash("This is the chat. Type on to start a message with 1");
+                }
                 self.show(view);
             }
             Key::Char('?') if !is_typing => self.key(Key::Help),
@@ -127,28 +143,20 @@ impl App {
                 self.cx.push(palette);
             }
             Key::Ctrl('t') => self.cx.push(Page::new(rail::whole(&self.rail))),
-            // "2 things" and "1. Do this" are messages, since no view has a use for their second key.
-            Key::Char(next)
-                if let Some(digit) = digit.filter(|_| self.shown == CHAT && !"/@".contains(next)) =>
-            {
-                self.cx.act(Action::Insert(format!("{digit}{next}")));
+            _ if self.views[self.shown].key(key, &mut self.cx) != Outcome::Unused => {}
+            _ if let Some(text) = digit.and_then(|digit| digit.followed_by_unused(key, now)) => {
+                self.cx.act(Action::Insert(text))
             }
-            _ => match (self.views[self.shown].key(key, &mut self.cx), key, digit) {
-                (Outcome::Unused, Key::Char(next), Some(digit)) => {
-                    self.cx.act(Action::Insert(format!("{digit}{next}")))
-                }
-                (Outcome::Unused, Key::Esc | Key::Char('q'), _) => self.show(CHAT),
-                (Outcome::Unused, Key::Ctrl('d'), _) if self.shown != CHAT => {
-                    self.cx.act(Action::Press(Some(CHAT), key))
-                }
-                _ => {}
-            },
+            Key::Esc | Key::Char('q') => self.show(CHAT),
+            Key::Char(_) => self.cx.last_letter = now,
+            Key::Ctrl('d') if self.shown != CHAT => self.cx.act(Action::Press(Some(CHAT), key)),
+            _ => {}
         }
     }
 
-    fn close_overlays(&mut self) {
-        for mut overlay in std::mem::take(&mut self.overlays).into_iter().rev() {
-            // One that is applying something stays, to say how that went.
+    /// One that has a reason to stay does.
+    fn close(&mut self, overlays: Vec<Box<dyn Pane>>) {
+        for mut overlay in overlays.into_iter().rev() {
             if overlay.key(Key::Esc, &mut self.cx) != Outcome::Closed {
                 self.overlays.insert(0, overlay);
             }
@@ -164,8 +172,9 @@ impl App {
     pub(crate) fn receive(&mut self, message: Message, now: Duration) {
         self.cx.now = now;
         let Message { id, method: Some(method), params, .. } = message else {
-            self.cx.server.deliver(message);
-            return self.settle();
+            self.deliver(message);
+            self.settle();
+            return;
         };
         let action = match (method.as_str(), id.clone()) {
             (RunEvent::METHOD, _) => decode(params).map(Action::Event),
@@ -182,6 +191,10 @@ impl App {
         }));
     }
 
+    pub(crate) fn deliver(&self, response: Message) {
+        self.cx.server.deliver(response);
+    }
+
     pub(crate) fn respond(&self, id: Value, result: impl Serialize) {
         self.cx.server.respond(id, result);
     }
@@ -191,12 +204,14 @@ impl App {
         self.settle();
     }
 
-    /// Lets every pane take up its answers, and carries out what they then want.
-    fn settle(&mut self) {
+    /// Lets every pane take up its answers, and carries out what they then want. Says whether they wanted anything.
+    fn settle(&mut self) -> bool {
+        let mut has_acted = false;
         loop {
             self.views.iter_mut().for_each(|view| _ = view.update(&mut self.cx));
             self.overlays.retain_mut(|overlay| overlay.update(&mut self.cx) != Outcome::Closed);
             let Some(action) = self.cx.actions.pop_front() else { break };
+            has_acted = true;
             match action {
                 Action::Push(overlay) => self.overlays.push(overlay),
                 Action::Show(view) => self.show(view),
@@ -217,6 +232,7 @@ impl App {
             }
         }
         self.cx.server.cancel_abandoned();
+        has_acted
     }
 
     pub(crate) fn take_demands(&mut self) -> Vec<Demand> {
@@ -230,9 +246,15 @@ impl App {
         self.draw_on(&mut canvas, area);
         let Canvas { cursor, stale_after, .. } = canvas;
         cursor.into_iter().for_each(|cursor| frame.set_cursor_position(cursor));
-        // What is in sight may decide what to ask for.
-        self.settle();
-        stale_after
+        // What is in sight may decide what to ask for, and what waits for the clock may be due.
+        self.cx.now = now;
+        if self.settle() { Some(Duration::ZERO) } else { stale_after }
+    }
+
+    /// Asks the server to keep what was never sent. The answers say when it has.
+    pub(crate) fn keep_unsent(&self) -> Vec<Remote<()>> {
+        let unsent = self.views.iter().flat_map(|view| view.unsent());
+        unsent.map(|line| self.cx.server.ask::<AddToHistory>(CompleteParams { line })).collect()
     }
 
     pub(crate) fn farewell(&self) -> Vec<Row> {

@@ -1,10 +1,14 @@
 //! What the terminal sends, as keys, pastes and news of itself.
 
+use std::time::Duration;
+
 use anstyle::RgbColor;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseEventKind};
 
 use crate::theme::Background;
 
+/// A key that follows another this soon belongs to the same word.
+pub(crate) const NEXT_LETTER: Duration = Duration::from_millis(300);
 const WHEEL_LINES: isize = 3;
 /// `11;rgba:RRRR/GGGG/BBBB/AAAA`.
 const LONGEST_REPORT: usize = 27;

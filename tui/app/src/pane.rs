@@ -12,7 +12,7 @@ use ratatui::layout::Rect;
 use serde_json::Value;
 
 use crate::canvas::Canvas;
-use crate::input::Key;
+use crate::input::{Key, NEXT_LETTER};
 use crate::server::Server;
 use crate::text::{Place, Row};
 use crate::tokens::Status;
@@ -50,6 +50,11 @@ pub(crate) trait View: Pane {
     /// Whether a digit or a `?` would be part of a text.
     fn is_typing(&self) -> bool {
         false
+    }
+
+    /// What the user has typed and not sent.
+    fn unsent(&self) -> Vec<String> {
+        Vec::new()
     }
 
     /// What to leave on the terminal.
@@ -197,10 +202,17 @@ pub(crate) struct Context {
     pub standing: Standing,
     /// Stands in for the hints until the next key.
     pub flash: Option<String>,
+    /// When a letter last went to the draft, or to nothing.
+    pub last_letter: Duration,
     pub actions: std::collections::VecDeque<Action>,
 }
 
 impl Context {
+    /// Whether the key that has just been pressed may be part of a sentence, and so must not agree to anything.
+    pub(crate) fn is_mid_sentence(&self) -> bool {
+        self.now.saturating_sub(self.last_letter) < 2 * NEXT_LETTER
+    }
+
     pub(crate) fn act(&mut self, action: Action) {
         self.actions.push_back(action);
     }

@@ -18,6 +18,9 @@ use crate::widgets::{Scroll, placeholder};
 
 /// What is further down is shown plain until its turn comes.
 const BYTES_IN_A_FRAME: usize = 6000;
+/// After a longer jump, highlighting starts afresh a short way above. It may then start inside a comment.
+const LONGEST_RUN_UP: usize = 5000;
+const SHORT_RUN_UP: usize = 500;
 /// Past this a line is minified code or data, and is cut.
 const LONGEST_LINE: usize = 2000;
 /// Above the line that was asked for.
@@ -28,7 +31,9 @@ pub(crate) struct Preview {
     path: String,
     file: Remote<FileReport>,
     lines: Vec<String>,
+    /// The lines from `first_painted` on.
     painted: Vec<Row>,
+    first_painted: usize,
     highlighter: Highlighter,
     /// Counted from 0.
     marked: Option<usize>,
@@ -64,9 +69,14 @@ impl Preview {
         };
         let lines: Vec<_> = text.lines().map(cut).collect();
         if lines != self.lines {
-            let highlighter = Highlighter::new(self.path.rsplit('/').next().unwrap_or_default());
-            (self.lines, self.painted, self.highlighter) = (lines, Vec::new(), highlighter);
+            self.lines = lines;
+            self.paint_from(0);
         }
+    }
+
+    fn paint_from(&mut self, line: usize) {
+        self.highlighter = Highlighter::new(self.path.rsplit('/').next().unwrap_or_default());
+        (self.painted, self.first_painted) = (Vec::new(), line);
     }
 
     pub(crate) fn key(&mut self, key: Key) -> bool {
@@ -90,10 +100,18 @@ impl Preview {
         }
 
         let height = usize::from(body.height);
-        self.paint_up_to(self.scroll.top().saturating_add(2 * height));
+        let top = self.scroll.top().min(self.lines.len().saturating_sub(height));
+        if top < self.first_painted || top > self.first_painted + self.painted.len() + LONGEST_RUN_UP {
+            self.paint_from(if top > LONGEST_RUN_UP { top - SHORT_RUN_UP } else { 0 });
+        }
+        self.paint_up_to(top + 2 * height);
         let digits = self.lines.len().to_string().len().max(3);
         let mut lines = |index: usize| {
-            let line = self.painted.get(index).cloned().unwrap_or_else(|| row(PLAIN, &self.lines[index]));
+            let line = index
+                .checked_sub(self.first_painted)
+                .and_then(|index| self.painted.get(index))
+                .cloned()
+                .unwrap_or_else(|| row(PLAIN, &self.lines[index]));
             let line = match self.marked == Some(index) {
                 true => line.marked(ACCENT.bold(), format!("{:>digits$}❯ ", index + 1)).on(Band::Selected),
                 false => line.marked(FAINT, format!("{:>digits$}  ", index + 1)),
@@ -101,7 +119,9 @@ impl Preview {
             line.wrapped(body.width.into()).into()
         };
         let window = self.scroll.window(self.lines.len(), height, &mut lines);
-        if self.scroll.bottom() >= self.painted.len() {
+        if self.scroll.top() < self.first_painted
+            || self.scroll.bottom() >= self.first_painted + self.painted.len()
+        {
             canvas.draw_again_after(Duration::ZERO);
         }
         canvas.rows(body, window.into_iter().map(|it| it.1));
@@ -109,7 +129,7 @@ impl Preview {
 
     fn paint_up_to(&mut self, end: usize) {
         let mut bytes = 0;
-        for line in self.lines.iter().take(end).skip(self.painted.len()) {
+        for line in self.lines.iter().take(end).skip(self.first_painted + self.painted.len()) {
             self.painted.push(self.highlighter.line(line));
             bytes += line.len() + 1;
             if bytes > BYTES_IN_A_FRAME {

@@ -8,7 +8,7 @@ use futures::{FutureExt, StreamExt};
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::models::{AskResponse, YES};
 use purlin_protocol::run::RunParams;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::app::App;
 use crate::connection::{Connection, Inbox};
@@ -21,6 +21,8 @@ use crate::theme::Theme;
 
 /// What comes in a burst shares a frame. What comes after a pause is drawn at once.
 const FRAME_INTERVAL: Duration = Duration::from_millis(16);
+
+const KEEPING_LIMIT: Duration = Duration::from_secs(1);
 
 pub struct Launch {
     /// What the header calls the project.
@@ -65,7 +67,10 @@ pub async fn run(connection: Connection, launch: Launch, outside: &impl Outside)
             screen.ask_for_background()?;
         }
         let mut session = Session { app: &mut app, inbox: connection.inbox, screen, signals, events: None };
-        session.until_the_end(outside).await
+        let ending = session.until_the_end(outside).await;
+        terminal::give_back();
+        let _ = timeout(KEEPING_LIMIT, session.keep_unsent()).await;
+        ending
     };
     let unusable =
         |error: io::Error| Failure::new(FailureKind::Internal, format!("cannot use the terminal: {error}"));
@@ -139,6 +144,19 @@ impl Session<'_> {
                         );
                         outcome.unwrap_or_else(|failure| self.app.perform(Action::Warn(failure)));
                     }
+                }
+            }
+        }
+    }
+
+    /// The terminal may have gone, and with it the farewell.
+    async fn keep_unsent(&mut self) {
+        for mut kept in self.app.keep_unsent() {
+            while kept.take().is_none()
+                && let Ok(message) = self.inbox.receive().await
+            {
+                if message.method.is_none() {
+                    self.app.deliver(message);
                 }
             }
         }

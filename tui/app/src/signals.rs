@@ -18,10 +18,12 @@ pub(crate) type Signals = SelectAll<BoxStream<'static, Signal>>;
 /// Ctrl+C is a key in raw mode, so an interrupt can only come from outside, and is a wish to end.
 #[cfg(unix)]
 pub(crate) fn listen() -> io::Result<Signals> {
-    use nix::sys::signal::Signal::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+    use nix::sys::signal::Signal::{
+        SIGALRM, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2,
+    };
     use tokio::signal::unix::{SignalKind, signal};
 
-    let endings = [SIGHUP, SIGINT, SIGQUIT, SIGTERM].map(|it| (it, Signal::End));
+    let endings = [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2].map(|it| (it, Signal::End));
     let stream = |(number, meaning)| {
         let mut signal = signal(SignalKind::from_raw(number as i32))?;
         Ok(futures::stream::poll_fn(move |cx| signal.poll_recv(cx)).map(move |()| meaning).boxed())

@@ -60,6 +60,18 @@ impl Rig {
         )
     }
 
+    /// As between one deliberate key and the next.
+    fn pause(&mut self) -> &mut Self {
+        self.now += Duration::from_secs(2);
+        self.draw(SMALL);
+        self
+    }
+
+    fn slowly(&mut self, keys: &str) -> &mut Self {
+        keys.chars().for_each(|key| _ = self.write(&key.to_string()).pause());
+        self
+    }
+
     fn receive(&mut self, message: Value) -> &mut Self {
         self.app.receive(serde_json::from_value(message).unwrap(), self.now);
         self

@@ -89,9 +89,9 @@ fn of_tone(tone: Tone) -> Option<[Shade; 2]> {
         Tone::Faint => [(0x8f96a3, 246), (0x656c78, 242)],
         Tone::Rule => [(0x474d59, 239), (0xc4c8cf, 251)],
         Tone::Accent => [(0xe8a55c, 215), (0xa8560a, 130)],
-        Tone::Green => [(0x93ce88, 114), (0x1c7030, 22)],
+        Tone::Green => [(0x93ce88, 151), (0x1c7030, 22)],
         Tone::Red => [(0xf58f8a, 210), (0xb62324, 124)],
-        Tone::Yellow => [(0xe3c878, 186), (0x856200, 94)],
+        Tone::Yellow => [(0xe3c878, 222), (0x856200, 94)],
         Tone::Cyan => [(0x76c7ce, 116), (0x0b6e7a, 24)],
         Tone::Blue => [(0x86b1f2, 111), (0x215cb8, 26)],
         Tone::Magenta => [(0xc8a0ee, 183), (0x7d3cb5, 91)],
@@ -103,10 +103,10 @@ fn of_band(band: Band) -> Option<[Shade; 2]> {
         Band::None => return None,
         Band::Panel => [(0x262a32, 235), (0xf1f2f4, 255)],
         Band::Selected => [(0x343a46, 237), (0xe2e5ea, 254)],
-        Band::Added => [(0x1d3024, 235), (0xe4f6e6, 194)],
-        Band::AddedWord => [(0x28522f, 22), (0xb9e8c0, 157)],
-        Band::Removed => [(0x382224, 235), (0xfceaea, 224)],
-        Band::RemovedWord => [(0x652c2e, 52), (0xf7c6c4, 217)],
+        Band::Added => [(0x1d3024, 22), (0xe4f6e6, 194)],
+        Band::AddedWord => [(0x28522f, 28), (0xb9e8c0, 157)],
+        Band::Removed => [(0x382224, 52), (0xfceaea, 224)],
+        Band::RemovedWord => [(0x652c2e, 88), (0xf7c6c4, 217)],
     })
 }
 

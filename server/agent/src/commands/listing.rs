@@ -3,7 +3,7 @@
 use purlin_protocol::commands::{CommandsReport, SlashCommand};
 
 use super::table::BUILTINS;
-use super::{TYPED, builtin, project};
+use super::{TYPED, project};
 use crate::Agent;
 
 const HISTORY_LINES: usize = 500;
@@ -15,7 +15,6 @@ impl Agent {
         CommandsReport { commands: self.all_commands(), history }
     }
 
-    /// A project cannot take a built-in name: `/undo` must be what it seems.
     pub(super) fn all_commands(&self) -> Vec<SlashCommand> {
         let built_in = BUILTINS.map(|(_, name, arguments, description)| SlashCommand {
             name: name.to_owned(),
@@ -23,9 +22,12 @@ impl Agent {
             description: description.to_owned(),
             path: None,
         });
-        let own = project::files(&self.workspace).into_iter().filter(|(name, _)| builtin(name).is_none());
+        let own = project::files(&self.workspace)
+            .into_iter()
+            .filter(|(name, _)| self.command_called(name).is_none());
         built_in
             .into_iter()
+            .filter(|command| self.command_called(&command.name).is_some())
             .chain(own.map(|(name, path)| project::describe(&self.workspace, name, &path)))
             .collect()
     }

@@ -180,7 +180,8 @@ impl Turn {
             Event::Download { .. }
             | Event::FilesChanged { .. }
             | Event::Heard { .. }
-            | Event::Usage { .. } => return None,
+            | Event::Usage { .. }
+            | Event::CommandOutput { .. } => return None,
         })
     }
 }

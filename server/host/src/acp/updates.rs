@@ -92,7 +92,7 @@ pub(super) fn commands(report: CommandsReport) -> SessionUpdate {
 }
 
 pub(super) fn replay(stored: SessionReport) -> impl Iterator<Item = SessionUpdate> {
-    let update = |(number, StoredMessage { role, text, title }): (usize, StoredMessage)| match role {
+    let update = |(number, StoredMessage { role, text, title, .. }): (usize, StoredMessage)| match role {
         Speaker::User => SessionUpdate::UserMessageChunk(ContentChunk::new(text.into())),
         Speaker::Assistant => said(text + "\n\n"),
         Speaker::Harness => aside("Purlin", &text),

@@ -37,6 +37,7 @@ pub(super) enum RecordCall {
     Models,
     Commands,
     Complete(CompleteParams),
+    AddToHistory(CompleteParams),
 }
 
 impl RecordCall {
@@ -54,6 +55,7 @@ impl RecordCall {
             methods::Trust::METHOD => Self::Trust(read(method, params)?),
             methods::Models::METHOD => Self::Models,
             methods::Commands::METHOD => Self::Commands,
+            methods::AddToHistory::METHOD => Self::AddToHistory(read(method, params)?),
             methods::Complete::METHOD => Self::Complete(read(method, params)?),
             _ => return Err(usage(format!("there is no method `{method}`"))),
         })
@@ -73,6 +75,7 @@ pub(super) enum Record {
     Models(ModelsReport),
     Commands(CommandsReport),
     Completions(Completions),
+    Nothing,
 }
 
 impl Record {
@@ -89,6 +92,7 @@ impl Record {
             Self::Commands(report) => {
                 report.commands.iter().map(|it| format!("/{}: {}\n", it.name, it.description)).collect()
             }
+            Self::Nothing => "That is in the history now.".to_owned(),
             Self::Completions(completions) => completions.lines.join("\n"),
         }
     }
@@ -135,6 +139,13 @@ impl Session {
                 self.look_up(move |agent| agent.trust(!revoke)).await.map(Record::Trust)
             }
             RecordCall::Models => self.project.agent().models().await.map(Record::Models),
+            RecordCall::AddToHistory(CompleteParams { line }) => {
+                self.look_up(move |agent| {
+                    agent.add_to_history(&line);
+                    Ok(Record::Nothing)
+                })
+                .await
+            }
             RecordCall::Commands => self.look_up(|agent| Ok(agent.commands())).await.map(Record::Commands),
             RecordCall::Complete(CompleteParams { line }) => {
                 self.complete(&line).await.map(Record::Completions)

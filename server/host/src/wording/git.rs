@@ -57,7 +57,11 @@ pub(crate) fn branches(branches: &[Branch]) -> String {
 pub(crate) fn stashes(stashes: &[Commit]) -> String {
     let line = |(index, it): (usize, &Commit)| format!("stash@{{{index}}}  {}  ({})", it.title, ago(it.time));
     listing(
-        format!("The stash holds {}", counted(stashes.len(), "change")),
+        if stashes.is_empty() {
+            "Nothing is stashed".to_owned()
+        } else {
+            format!("The stash holds {}", counted(stashes.len(), "change"))
+        },
         stashes.iter().enumerate().map(line),
     )
 }

@@ -63,7 +63,15 @@ impl Gate<'_> {
         });
         let (environment, folder) = (self.setup.environment, self.root.path());
         let timeout = shell::timeout(environment)?;
-        let job = Job { command, folder, environment, variables, timeout, sandbox: sandbox.as_ref() };
+        let job = Job {
+            command,
+            folder,
+            environment,
+            variables,
+            timeout,
+            sandbox: sandbox.as_ref(),
+            watcher: &|output| self.setup.host.emit(Event::CommandOutput { output: output.to_owned() }),
+        };
         // Whatever changes while a command only reads is the user's doing.
         let only_reads = sandbox.is_some() || shell::refuse_unless_it_only_reads(script).is_ok();
         let running = job.run(&self.redactor, self.setup.cancel);

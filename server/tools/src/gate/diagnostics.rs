@@ -14,7 +14,7 @@ const MESSAGE_BYTES: usize = 400;
 
 impl Gate<'_> {
     pub(super) async fn diagnose(&self, paths: &[RelPath]) -> Result<Option<Vec<Diagnostic>>, ToolError> {
-        if !self.setup.mode.diagnoses || paths.iter().any(RelPath::is_outside) {
+        if !self.setup.mode.has_model || paths.iter().any(RelPath::is_outside) {
             return Ok(None);
         }
         let found = self

@@ -26,7 +26,12 @@ impl Gate<'_> {
         let Change { kind, title, edits, answer, plan } =
             if has_picks { self.with_picked(passage, change).await? } else { change };
         let (edits, answer) = if is_partial {
-            review::accepted(&proposal, &passage.rejected, has_picks.then_some(&edits))?
+            review::accepted(
+                &proposal,
+                &passage.rejected,
+                has_picks.then_some(&edits),
+                self.setup.mode.has_model,
+            )?
         } else {
             (edits, answer)
         };

@@ -14,6 +14,7 @@ pub(super) fn accepted(
     proposal: &Proposal,
     rejected: &BTreeSet<u32>,
     wider: Option<&EditSet>,
+    has_model: bool,
 ) -> Result<(EditSet, String), ToolError> {
     let is_rejected = |hunk: &Hunk| rejected.contains(&hunk.id);
     let (mut total, mut matched, mut diff) = (0, 0, String::new());
@@ -26,14 +27,17 @@ pub(super) fn accepted(
         let fault = "the answer rejects a hunk that this edit does not have, so nothing was changed";
         return Err(ToolError::Failed(fault.to_owned()));
     }
-    let account = format!(
-        "The user rejected {matched} of {}, and the rest was applied. These are NOT in the files; do not make \
-         them again unless you are asked to.\n{diff}",
-        counted(total, "hunk")
-    );
+    let hunks = counted(total, "hunk");
+    let account = match has_model {
+        true => format!(
+            "The user rejected {matched} of {hunks}, and the rest was applied. These are NOT in the files; do not make \
+             them again unless you are asked to.\n{diff}"
+        ),
+        false => format!("You rejected {matched} of {hunks}, and the rest was applied. "),
+    };
     Ok(match wider {
         Some(wider) => {
-            let account = account + "The doubtful sites that the user picked were edited too.";
+            let account = account + "The doubtful sites that were picked were edited too.";
             (proposal.left_out_of(wider, is_rejected)?, account)
         }
         None => (proposal.without(is_rejected)?, account),

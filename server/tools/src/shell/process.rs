@@ -1,6 +1,7 @@
 //! Runs one shell command so that it can neither hang the run nor outlive it.
 
 use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::Stdio;
@@ -24,6 +25,9 @@ const CAPTURED_BYTES: usize = 2 * KEPT_BYTES;
 
 /// How long to go on reading once the group is gone: a daemon that left it may hold the pipe for ever.
 const DRAIN_TIME: Duration = Duration::from_millis(500);
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+const WATCHED_BYTES: usize = 2000;
 
 const NOBODY_IS_TYPING: [(&str, &str); 6] = [
     ("PAGER", "cat"),
@@ -64,6 +68,8 @@ pub(crate) struct Job<'a> {
     pub variables: &'a [(&'a str, String)],
     pub timeout: Duration,
     pub sandbox: Option<&'a ReadOnly>,
+    /// Is shown the latest whole lines of the output, while it runs.
+    pub watcher: &'a (dyn Fn(&str) + Sync),
 }
 
 impl Job<'_> {
@@ -80,10 +86,25 @@ impl Job<'_> {
             status = child.wait() => status?.code().map_or(Ending::Signalled, Ending::Exited),
             () = tokio::time::sleep(self.timeout) => Ending::TimedOut(self.timeout),
             () = cancel.cancelled() => Ending::Cancelled,
+            never = self.show_progress(&tail, redactor) => match never {},
         };
         drop(group);
         let _ = tokio::time::timeout(DRAIN_TIME, drained).await;
         Ok((ending, lock(&tail).text(redactor)))
+    }
+
+    /// A line that is not finished may hold half a secret, which could not be recognised.
+    async fn show_progress(&self, output: &Mutex<Tail>, redactor: &Redactor) -> Infallible {
+        let mut shown = String::new();
+        loop {
+            tokio::time::sleep(WATCH_INTERVAL).await;
+            let text = lock(output).text(redactor);
+            let latest = tail(&text[..text.rfind('\n').map_or(0, |end| end + 1)], WATCHED_BYTES);
+            if latest != shown {
+                (self.watcher)(latest);
+                shown = latest.to_owned();
+            }
+        }
     }
 
     /// The builder goes at the end of this, and with it our copies of the pipe's write end.

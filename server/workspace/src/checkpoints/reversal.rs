@@ -57,6 +57,11 @@ impl Workspace {
             reversal.report.conflicts.push(LeftAlone { path: ".".to_owned(), reason });
         }
         let mut rejections = rejections_from(&store, row.id).map_err(refused)?;
+        let undone = rejections.iter().rev().filter(|(_, changes)| changes.is_empty());
+        for (id, _) in undone.filter(|_| direction == Direction::Redo) {
+            reversal.report.text +=
+                &format!("\nThe hunks that you had rejected are back too; redo {id} rejects them again.");
+        }
         rejections.retain(|(_, changes)| direction == Direction::Undo && !changes.is_empty());
         reversal.rejections = rejections.iter().map(|(id, _)| *id).collect();
         let (contents, mut settled) = (Contents::new(&store, self.root()), Vec::new());

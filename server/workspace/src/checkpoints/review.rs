@@ -5,6 +5,7 @@
 
 use purlin_protocol::checkpoints::{ChangedFile, ChangesReport, LeftAlone, RejectParams};
 use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::git::FileState;
 use purlin_store::{ChangeRow, CheckpointRow, Checkpoints, StoreError};
 use purlin_text::RelPath;
 
@@ -61,7 +62,12 @@ impl Workspace {
                         report.reverted.extend(steps.iter().flat_map(|step| step.reverted(&now, is_undone)));
                     }
                     let hunks = steps.iter().flat_map(|step| &step.hunks).map(reports::hunk).collect();
-                    report.files.push(ChangedFile { path: path.to_string(), hunks });
+                    let state = steps.iter().map(Step::state).rfind(|state| *state != FileState::Modified);
+                    report.files.push(ChangedFile {
+                        path: path.to_string(),
+                        state: state.unwrap_or(FileState::Modified),
+                        hunks,
+                    });
                 }
                 Err(reason) => report.not_shown.push(LeftAlone { path: path.to_string(), reason }),
             }

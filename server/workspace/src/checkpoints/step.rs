@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use purlin_protocol::git::FileState;
 use purlin_store::ChangeRow;
-use purlin_text::{Document, FileChange, Hunk, RelPath, Whole, hunks_of};
+use purlin_text::{Document, FileChange, Hunk, RelPath, Whole, edits_between, hunks_of};
 
 use super::contents::Contents;
 use super::sides::{Side, carry, is_same};
@@ -53,10 +54,53 @@ impl Step {
 
     /// The hunks that `now` lacks. Where later edits leave no telling, it goes by whether the task `is_undone`.
     pub fn reverted(&self, now: &Option<Side>, is_undone: bool) -> Vec<u32> {
-        self.exactly_lacking(now).unwrap_or_else(|| {
-            let reverted = self.hunks.iter().filter(|hunk| self.is_reverted(hunk, now).unwrap_or(is_undone));
-            reverted.map(|hunk| hunk.id).collect()
+        let all_if = |are_gone: bool| self.hunks.iter().filter(|_| are_gone).map(|hunk| hunk.id).collect();
+        self.exactly_lacking(now).unwrap_or_else(|| match (&self.before, &self.after, now) {
+            (Some(before), _, Some(same))
+                if is_same(&self.before, &self.after) && is_same(now, &self.before) =>
+            {
+                all_if(same.mode == before.mode)
+            }
+            _ if is_same(now, &self.before) || is_same(now, &self.after) => {
+                all_if(is_same(now, &self.before))
+            }
+            (Some(before), Some(after), Some(now)) if [before, after, now].into_iter().all(Side::is_text) => {
+                self.lacking_among_edits([before, after, now], is_undone)
+            }
+            _ => all_if(is_undone),
         })
+    }
+
+    /// One diff from the step's text to the present one decides for every hunk.
+    fn lacking_among_edits(&self, [before, after, now]: [&Side; 3], is_undone: bool) -> Vec<u32> {
+        let (text, old) = (after.document.text(), lines(before));
+        let edits = edits_between(text, now.document.text());
+        let ends = text.match_indices('\n').map(|(end, _)| end + 1);
+        let starts: Vec<_> = [0].into_iter().chain(ends).chain([text.len()]).collect();
+        let is_lacking = |hunk: &&Hunk| {
+            let (start, end) = (starts[hunk.new_lines.start], starts[hunk.new_lines.end]);
+            let later = &edits[edits.partition_point(|edit| edit.range.end < start)..];
+            let touching = &later[..later.partition_point(|edit| edit.range.start <= end)];
+            let Some((first, last)) = touching.first().zip(touching.last()) else { return false };
+            let (from, to) = (start.min(first.range.start), end.max(last.range.end));
+            let (mut found, mut copied) = (String::new(), from);
+            for edit in touching {
+                found.extend([&text[copied..edit.range.start], &edit.replacement]);
+                copied = edit.range.end;
+            }
+            let reverted =
+                [&text[from..start], &old[hunk.old_lines.clone()].concat(), &text[end..to]].concat();
+            is_undone || found + &text[copied..to] == reverted
+        };
+        self.hunks.iter().filter(is_lacking).map(|hunk| hunk.id).collect()
+    }
+
+    pub fn state(&self) -> FileState {
+        match (&self.before, &self.after) {
+            (None, _) => FileState::Added,
+            (_, None) => FileState::Deleted,
+            _ => FileState::Modified,
+        }
     }
 
     /// The hunks that `now` lacks, if it differs in nothing else. Among repeated lines a merge may see another
@@ -95,22 +139,6 @@ impl Step {
         }
         let bytes = [after.document.byte_order_mark(), new.concat().as_bytes()].concat();
         Some(Side { document: Document::from_bytes(bytes), mode: after.mode })
-    }
-
-    /// Whether rejecting the hunk would leave the file as it is. `None` if later edits leave no telling.
-    fn is_reverted(&self, hunk: &Hunk, now: &Option<Side>) -> Option<bool> {
-        if is_same(&self.before, &self.after) {
-            return Some(now.as_ref()?.mode == self.before.as_ref()?.mode && is_same(now, &self.before));
-        } else if is_same(now, &self.before) || is_same(now, &self.after) {
-            return Some(is_same(now, &self.before));
-        }
-        // A merge for each hunk is slow in a file with hundreds, and most lack their old lines.
-        if let (Some(before), Some(now)) = (&self.before, now) {
-            let old = before.document.text().split_inclusive('\n').take(hunk.old_lines.end);
-            now.document.text().contains(&String::from_iter(old.skip(hunk.old_lines.start))).then_some(())?;
-        }
-        let rejected = carry(now.clone(), &self.after, &self.without(|it| it.id == hunk.id)).ok()?;
-        Some(is_same(&rejected, now))
     }
 }
 

@@ -75,7 +75,7 @@ impl Pane for Form {
     }
 }
 
-/// Only `y` agrees, so that a second Enter cannot.
+/// Only `y` agrees, and not in the middle of a sentence. A second Enter cannot.
 pub(crate) struct Confirm {
     title: String,
     notes: Vec<Row>,
@@ -95,6 +95,7 @@ impl Confirm {
 impl Pane for Confirm {
     fn key(&mut self, key: Key, cx: &mut Context) -> Outcome {
         match key {
+            Key::Char(_) if cx.is_mid_sentence() => return Outcome::Unused,
             Key::Char('y' | 'Y') => (self.reply)(Some(()), cx),
             Key::Char('n' | 'N') | Key::Esc => (self.reply)(None, cx),
             _ => return Outcome::Unused,

@@ -37,6 +37,8 @@ pub(crate) struct Review {
     purpose: Purpose,
     sheet: Sheet,
     pager: Pager,
+    /// The last key was an Esc that would have dropped the ticks.
+    is_warned: bool,
 }
 
 impl Review {
@@ -44,7 +46,15 @@ impl Review {
     pub(crate) fn of_approval(id: Value, params: &ApprovalParams, plan: Option<&PlanReport>) -> Self {
         let mut sheet = Sheet::default();
         plan.into_iter().for_each(|plan| sheet.add_doubts(plan));
-        params.files.iter().for_each(|file| sheet.add_hunks(&file.path, &file.hunks, &[]));
+        for file in &params.files {
+            let fate = match (&file.moved_to, &file.before, &file.after) {
+                (Some(path), ..) => format!("moved to {path}"),
+                (_, None, _) => "new file".to_owned(),
+                (_, _, None) => "file deleted".to_owned(),
+                _ => String::new(),
+            };
+            sheet.add_hunks((&file.path, &fate), &file.hunks, &[]);
+        }
         Self::new(params.approval.title.clone(), Purpose::Approval(id), sheet)
     }
 
@@ -74,7 +84,7 @@ impl Review {
     }
 
     fn new(title: String, purpose: Purpose, sheet: Sheet) -> Self {
-        let mut review = Self { title, purpose, sheet, pager: Pager::default() };
+        let mut review = Self { title, purpose, sheet, pager: Pager::default(), is_warned: false };
         review.lay_out();
         review
     }
@@ -130,10 +140,17 @@ impl Review {
 
 impl Pane for Review {
     fn key(&mut self, key: Key, cx: &mut Context) -> Outcome {
-        let stop = self.pager.stop();
+        let (stop, is_warned) = (self.pager.stop(), std::mem::take(&mut self.is_warned));
         match key.as_motion() {
             _ if self.is_applying() => {}
+            Key::Esc | Key::Char('q')
+                if !is_warned && (self.sheet.picked(), self.sheet.rejected()) != Default::default() =>
+            {
+                self.is_warned = true;
+                cx.flash("Your ticks have not been applied. Enter applies them; esc again drops them");
+            }
             Key::Esc | Key::Char('q') => return Outcome::Closed,
+            Key::Enter | Key::Char(' ' | 'y' | 'n' | 'f') if cx.is_mid_sentence() => return Outcome::Unused,
             Key::Enter => return self.apply(cx),
             Key::Char('o') if let Some(place) = self.pager.place() => cx.push(Peek::at(place, cx)),
             Key::Right | Key::Tab => self.pager.step(1),
@@ -192,6 +209,7 @@ impl Pane for Review {
 
     fn hints(&self) -> Vec<Binding> {
         let enter = match self.purpose {
+            Purpose::Changes(..) if self.sheet.hunks() == 0 => hint("enter", "done"),
             Purpose::Changes(..) => hint("enter", "undo the unticked"),
             _ => hint("enter", "apply"),
         };

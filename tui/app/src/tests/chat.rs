@@ -63,10 +63,11 @@ fn a_paste_is_never_keys_and_one_past_the_limit_is_refused() {
 
 #[test]
 fn a_digit_switches_views_unless_it_starts_a_message() {
-    for message in ["2 things", "1. This", "3rd try", "256 colours"] {
+    for message in ["2 things", "1. This", "3rd try", "256 colours", "123 unused", "32 bit", "2"] {
         assert_eq!(task(Rig::new().write(message).write("\r")), Some(message.into()));
     }
-    Rig::new().write("2").shows("/ find").write("3").shows("[Changes]").write("1").shows("Ask, or say");
+    Rig::new().slowly("12x").shows("/ find").slowly("3").shows("[Changes]").slowly("1").shows("Ask, or say");
+    assert_eq!(task(Rig::new().slowly("1\r")), Some("1".into()));
 }
 
 #[test]
@@ -91,23 +92,64 @@ fn a_queued_message_is_heard_or_sent_next_or_given_back() {
     rig.hear(fixtures::finished(json!({}))).shows("› unread");
 
     rig.answer("purlin/run", json!({"runId": "run", "sessionId": "session"}))
-        .write("never read\r")
+        .write("never read\r/clear\rdraft")
         .press(&[Key::Ctrl('c')]);
     assert_eq!(rig.params("purlin/cancel"), Some(json!({"runId": "run"})));
-    rig.hear(fixtures::finished(json!({"flags": ["cancelled"]}))).shows("❯ never read");
+    rig.hear(fixtures::finished(json!({"flags": ["cancelled"]})))
+        .shows("❯ never read\n   draft")
+        .shows("/clear was not run");
     assert_eq!((task(&mut rig), rig.app.take_demands()), (None, vec![]));
 }
 
 #[test]
-fn a_question_that_breaks_into_typing_is_not_answered_by_it() {
+fn nothing_that_is_typed_answers_a_question() {
+    for (before, after) in
+        [("also tid", "y and run 2"), ("", "you should not"), ("", "actually"), ("", "revert"), ("", "why")]
+    {
+        let mut rig = Rig::new();
+        rig.start("go")
+            .write(before)
+            .pause()
+            .ask(APPROVAL, fixtures::approval())
+            .write(after)
+            .pause()
+            .slowly("y");
+        assert_eq!(rig.shows(&format!("❯ {before}{after}y")).response(APPROVAL), None);
+        assert_eq!(rig.press(&[Key::Tab]).slowly("y").response(APPROVAL), Some(json!({"decision": "allow"})));
+    }
+}
+
+#[test]
+fn one_answer_pressed_twice_is_not_two() {
     let mut rig = Rig::new();
-    rig.start("go").write("also tid").ask(APPROVAL, fixtures::approval()).write("y and run 2\r");
-    rig.now += Duration::from_secs(1);
-    assert_eq!(rig.write("\r").response(APPROVAL), None);
+    rig.start("go").ask(APPROVAL, fixtures::approval()).write("yy").pause();
+    assert!(rig.response(APPROVAL).is_some());
     assert_eq!(
-        rig.write("y").shows("also tidy and run 2").response(APPROVAL),
-        Some(json!({"decision": "allow"}))
+        rig.ask(APPROVAL, fixtures::approval()).write("y").pause().write("\r").response(APPROVAL),
+        None
     );
+}
+
+#[test]
+fn a_long_command_keeps_its_warning_and_says_how_much_is_out_of_sight() {
+    let command = "echo line\n".repeat(60);
+    let approval = json!({"kind": "command", "tool": "bash", "title": command, "command": command, "reason": "it writes a hook"});
+    Rig::new()
+        .start("go")
+        .ask(APPROVAL, approval)
+        .shows("it writes a hook")
+        .shows("↑ 46 lines more of this above");
+}
+
+#[test]
+fn escape_warns_before_it_drops_a_reviews_ticks() {
+    let mut rig = Rig::new();
+    rig.start("go")
+        .ask(APPROVAL, fixtures::approval())
+        .slowly("rn")
+        .press(&[Key::Esc])
+        .shows("esc again drops them");
+    rig.press(&[Key::Esc]).shows("y allow");
 }
 
 #[test]
@@ -125,7 +167,7 @@ fn each_answer_to_an_approval_is_sent_as_it_was_given() {
         rig.start("go")
             .hear([json!({"kind": "result", "result": fixtures::plan()})])
             .ask(APPROVAL, fixtures::approval());
-        assert_eq!(rig.write(keys).response(APPROVAL), Some(expected), "{keys}");
+        assert_eq!(rig.slowly(keys).response(APPROVAL), Some(expected), "{keys}");
     }
 }
 

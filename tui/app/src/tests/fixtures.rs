@@ -70,12 +70,12 @@ fn hunks() -> Value {
 pub fn approval() -> Value {
     json!({
         "kind": "edit", "tool": "apply_rename_plan", "title": "Rename sale.Get to Price", "always": "edits in this project",
-        "planId": "plan-1", "paths": ["store.go"], "diff": diff(), "files": [{"path": "store.go", "uri": "", "hunks": hunks()}],
+        "planId": "plan-1", "paths": ["store.go"], "diff": diff(), "files": [{"path": "store.go", "uri": "", "before": "", "after": "", "hunks": hunks()}],
     })
 }
 
 pub fn changes() -> Value {
-    let files = json!([{"path": "store.go", "hunks": hunks()}]);
+    let files = json!([{"path": "store.go", "state": "modified", "hunks": hunks()}]);
     json!({"checkpoint": 7, "title": "Round the price", "files": files, "reverted": [], "notShown": []})
 }
 

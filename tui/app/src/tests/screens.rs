@@ -18,7 +18,7 @@ const SCENES: [(&str, Scene); 8] = [
     ("approval", approval),
     ("review", |rig| {
         approval(rig);
-        rig.write("rynyn");
+        rig.slowly("r").write("ynyn");
     }),
     ("models", |rig| _ = rig.write("/mod\r").answer("purlin/models", fixtures::models())),
     ("palette", |rig| {
@@ -51,6 +51,7 @@ fn approval(rig: &mut Rig) {
 fn files(rig: &mut Rig) {
     let files = ["README.md", "cmd/till/main.go", "store.go", "資料/a.txt"];
     rig.write("2")
+        .pause()
         .answer("purlin/files", json!({"files": files, "gaps": []}))
         .press(&[Key::Right, Key::End])
         .answer("purlin/file", json!({"path": "store.go", "bytes": 170, "content": fixtures::SOURCE}))

@@ -79,6 +79,13 @@ pub(crate) fn numbered<'a>(unified: &'a str, mut path: &'a str) -> Vec<Row> {
     rows
 }
 
+/// "+3 −1".
+pub(crate) fn tally(unified: &str) -> Row {
+    let lines = parse(unified);
+    let count = |kind| lines.iter().filter(|line| line.kind == kind).count();
+    row(GOOD, format!("+{}", count(Kind::Added))).then(BAD, format!(" −{}", count(Kind::Removed)))
+}
+
 fn name(header: &str) -> &str {
     let name = header[4..].trim_end_matches('\t');
     name.strip_prefix("a/").or_else(|| name.strip_prefix("b/")).unwrap_or(name)

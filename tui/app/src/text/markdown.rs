@@ -1,9 +1,11 @@
 //! Markdown as rows. It may be cut off anywhere, as a reply is while it streams.
 
-use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag};
+use std::ops::Range;
+
+use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, OffsetIter, Options, Parser, Tag};
 
 use super::code::Listing;
-use super::{Row, row};
+use super::{Row, row, rows};
 use crate::tokens::{ACCENT, Band, FAINT, Ink, PLACE, PLAIN, RULE, STRONG};
 
 /// Below this, what is nested is shown flat. It bounds the stack, and no gutter would leave room anyway.
@@ -30,12 +32,20 @@ pub(crate) fn settled_length(text: &str) -> usize {
 
 /// `listings` keeps the highlighting of its code from one call to the next.
 pub(crate) fn render(text: &str, columns: usize, listings: &mut Vec<Listing>) -> Vec<Row> {
-    let mut reader = Reader { events: parser(text), columns, listings, listings_used: 0, depth: 0 };
+    let mut reader = Reader {
+        text,
+        events: parser(text).into_offset_iter(),
+        columns,
+        listings,
+        listings_used: 0,
+        depth: 0,
+    };
     reader.content(PLAIN).finish()
 }
 
 struct Reader<'a> {
-    events: Parser<'a>,
+    text: &'a str,
+    events: OffsetIter<'a>,
     columns: usize,
     listings: &'a mut Vec<Listing>,
     listings_used: usize,
@@ -83,11 +93,20 @@ impl Reader<'_> {
     fn write_content(&mut self, sheet: &mut Sheet, ink: Ink) {
         self.depth += 1;
         let mut flattened = 0;
-        while let Some(event) = self.events.next() {
+        while let Some((event, range)) = self.events.next() {
             match event {
                 Event::Start(_) if self.depth > DEEPEST => flattened += 1,
                 Event::End(_) if flattened > 0 => flattened -= 1,
                 Event::End(_) => break,
+                Event::Start(tag) if self.would_lose_text(&tag, range.clone()) => {
+                    let source = self.text[range.clone()].trim_end();
+                    self.events.find(|(event, own)| *event == Event::End(tag.to_end()) && *own == range);
+                    if matches!(tag, Tag::Table(_)) {
+                        sheet.add_block(rows(ink, source))
+                    } else {
+                        sheet.write(ink, source)
+                    }
+                }
                 Event::Start(tag) => self.element(tag, sheet, ink),
                 Event::Code(code) => sheet.write(PLACE.with(ink.effects), &code),
                 Event::SoftBreak | Event::HardBreak => sheet.write(ink, "\n"),
@@ -98,6 +117,22 @@ impl Reader<'_> {
             }
         }
         self.depth -= 1;
+    }
+
+    /// `__init__` and `a*b*c` are code, whatever Markdown says. A table drops the cells after a stray bar.
+    fn would_lose_text(&self, tag: &Tag<'_>, range: Range<usize>) -> bool {
+        let source = &self.text[range.clone()];
+        let cells = |line: &str| line.replace("\\|", "").trim().trim_matches('|').split('|').count();
+        match tag {
+            Tag::Strong if source.starts_with("__") && !source.contains(' ') => true,
+            Tag::Emphasis | Tag::Strong => {
+                self.text[..range.start].ends_with(|it: char| it.is_ascii_alphanumeric())
+            }
+            Tag::Table(columns) => {
+                source.lines().any(|line| cells(line.trim_start_matches('>')) > columns.len())
+            }
+            _ => false,
+        }
     }
 
     fn element(&mut self, tag: Tag<'_>, sheet: &mut Sheet, ink: Ink) {
@@ -129,7 +164,7 @@ impl Reader<'_> {
 
     fn code(&mut self, kind: CodeBlockKind<'_>) -> Vec<Row> {
         let mut text = String::new();
-        while let Some(Event::Text(part)) = self.events.next() {
+        while let Some((Event::Text(part), _)) = self.events.next() {
             text += &part;
         }
         let info = if let CodeBlockKind::Fenced(info) = &kind { info.as_ref() } else { "" };
@@ -142,7 +177,7 @@ impl Reader<'_> {
 
     fn list(&mut self, first: Option<u64>, ink: Ink) -> Vec<Row> {
         let mut items = Vec::new();
-        while let Some(Event::Start(_)) = self.events.next() {
+        while let Some((Event::Start(_), _)) = self.events.next() {
             items.push(self.content(ink).finish());
         }
         let digits = (first.unwrap_or(0) + items.len().saturating_sub(1) as u64).to_string().len();
@@ -158,9 +193,9 @@ impl Reader<'_> {
 
     fn table(&mut self, alignments: &[Alignment]) -> Vec<Row> {
         let mut records: Vec<Vec<Row>> = Vec::new();
-        while let Some(Event::Start(_)) = self.events.next() {
+        while let Some((Event::Start(_), _)) = self.events.next() {
             let (ink, mut cells) = (if records.is_empty() { STRONG } else { PLAIN }, Vec::new());
-            while let Some(Event::Start(_)) = self.events.next() {
+            while let Some((Event::Start(_), _)) = self.events.next() {
                 cells.push(self.content(ink).line);
             }
             records.push(cells);
@@ -228,6 +263,15 @@ mod tests {
             assert_eq!(settled, whole[..settled.len()]);
         }
         assert!(settled_length(SAMPLE) > SAMPLE.len() / 2);
+    }
+
+    #[test]
+    fn what_looks_like_markup_in_code_is_kept() {
+        let table = "| a | b |\n|---|---|\n| `x|y` | z |";
+        assert_eq!(
+            texts(&format!("__init__.py a*b*c *d*\n\n{table}")).join("\n"),
+            format!("__init__.py a*b*c d\n\n{table}")
+        );
     }
 
     #[test]

@@ -10,6 +10,8 @@ mod entry;
 mod questions;
 mod transcript;
 
+use std::time::Duration;
+
 use purlin_protocol::run::RunParams;
 use ratatui::layout::Rect;
 
@@ -19,9 +21,10 @@ use crate::overlays::{Page, Review};
 use crate::pane::{Action, Attention, Binding, Context, Demand, Outcome, Pane, Section, View, bind, hint};
 use crate::report;
 use crate::run::Start;
+use crate::text::words::count;
 use crate::text::{Row, row, rows};
 use crate::tokens::{DOUBTFUL, FAINT, PLAIN, Status};
-use approval::{Answered, Asking};
+use approval::{Answered, Asking, Heard};
 use composer::{Composed, Composer};
 use conversation::Conversation;
 use entry::Entry;
@@ -45,6 +48,7 @@ pub(crate) struct Chat {
     conversation: Conversation,
     composer: Composer,
     asking: Option<Asking>,
+    last_answer: Duration,
     /// The last key was a Ctrl+C with nothing to stop.
     is_about_to_leave: bool,
 }
@@ -52,12 +56,19 @@ pub(crate) struct Chat {
 impl Chat {
     pub(crate) fn new(options: RunParams, start: Start, cx: &mut Context) -> Self {
         let conversation = Conversation::new(options, start, cx);
-        Self { conversation, composer: Composer::new(cx), asking: None, is_about_to_leave: false }
+        Self {
+            conversation,
+            composer: Composer::new(cx),
+            asking: None,
+            last_answer: Duration::ZERO,
+            is_about_to_leave: false,
+        }
     }
 
     fn send(&mut self, text: String, cx: &mut Context) {
         let words: Vec<_> = text.split_whitespace().take(3).map(str::to_lowercase).collect();
         let hears = match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            _ if self.composer.is_the_projects("mouse") => return self.conversation.send(text, cx),
             ["/mouse"] | ["/mouse", "on"] => true,
             ["/mouse", "off"] => false,
             ["/mouse", ..] => return cx.flash("Write it as /mouse or /mouse off"),
@@ -86,6 +97,7 @@ impl Chat {
 
     fn end_asking(&mut self, answer: Answered, cx: &mut Context) {
         if let Some(asking) = self.asking.take() {
+            self.last_answer = cx.now;
             asking.conclude(answer, &mut self.conversation.transcript, cx);
         }
     }
@@ -105,7 +117,7 @@ impl Chat {
         let review = self.conversation.transcript.back_from_the_pick().find_map(|entry| match entry {
             Entry::Result(result) => Review::of_plan(result.plan()?),
             Entry::Ending(ending) => Some(Review::of_changes(Some(ending.checkpoint?), cx)),
-            Entry::Applied(_) => Some(Review::of_changes(None, cx)),
+            Entry::Outcome(..) => Some(Review::of_changes(None, cx)),
             _ => None,
         });
         cx.push(review.unwrap_or_else(|| Review::of_changes(None, cx)));
@@ -134,12 +146,12 @@ impl Pane for Chat {
     fn key(&mut self, key: Key, cx: &mut Context) -> Outcome {
         self.is_about_to_leave = false;
         if let Some(asking) = &mut self.asking {
-            if asking.is_still_typing(key, cx.now) {
-                self.composer.key(if key == Key::Enter { Key::NewLine } else { key }, cx);
-            } else if !asking.key(key, &self.conversation.transcript, cx) {
-                return self.conversation.transcript.key(key).into();
-            }
-            return Outcome::Used;
+            let Heard::Typing(first) =
+                asking.key(key, !self.composer.is_empty(), &self.conversation.transcript, cx)
+            else {
+                return Outcome::Used;
+            };
+            first.into_iter().for_each(|letter| self.composer.insert(&letter.to_string(), cx));
         }
         if self.conversation.transcript.picked.is_some_and(|picked| self.key_while_picking(key, picked, cx)) {
             return Outcome::Used;
@@ -150,13 +162,17 @@ impl Pane for Chat {
             }
             Key::Ctrl('d') if self.composer.is_empty() => cx.demand(Demand::Leave),
             Key::Ctrl('o') => self.conversation.transcript.toggle_all(),
-            Key::Ctrl('g') => self.review(cx),
+            Key::Ctrl('g') if self.asking.is_none() => self.review(cx),
             Key::Ctrl('s') => cx.push(questions::sessions(cx)),
             _ => match self.composer.key(key, cx) {
                 Composed::Sent(text) => self.send(text, cx),
                 Composed::Used => {}
-                Composed::Unused if matches!(key, Key::Tab | Key::BackTab) => {
-                    self.conversation.transcript.pick_earlier()
+                Composed::Unused if matches!(key, Key::Tab | Key::BackTab) => match &mut self.asking {
+                    Some(asking) => asking.take_focus(),
+                    None => self.conversation.transcript.pick_earlier(),
+                },
+                Composed::Unused if key == Key::Esc && self.conversation.is_running() => {
+                    cx.flash("ctrl+c cancels the task")
                 }
                 Composed::Unused => return self.conversation.transcript.key(key).into(),
             },
@@ -167,9 +183,11 @@ impl Pane for Chat {
     fn update(&mut self, cx: &mut Context) -> Outcome {
         self.composer.update();
         self.conversation.update(cx);
+        self.composer.take_back(self.conversation.take_unsent(), cx);
         if cx.standing.since.is_none() {
             self.end_asking(None, cx);
         }
+        self.asking.iter_mut().for_each(|asking| asking.update(&self.conversation.transcript, cx));
         if self.asking.is_some() || (cx.standing.has_question && cx.standing.since.is_some()) {
             (cx.standing.status, cx.standing.doing) = (Status::Waiting, "waiting for your answer".to_owned());
         }
@@ -177,30 +195,34 @@ impl Pane for Chat {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
-        let question = self.asking.as_ref().map(|asking| asking.rows(area.width.into()));
-        let wanted = question.as_ref().map_or_else(|| self.composer.height(area.width), Vec::len);
-        let (above, foot) = split_bottom(area, 1 + wanted.min(usize::from(area.height) * 2 / 5).max(1));
+        let has_draft = !self.composer.is_empty();
+        let question = self.asking.as_ref().map(|asking| asking.rows(canvas, area.width.into(), has_draft));
+        let draft_height =
+            if question.is_some() && !has_draft { 0 } else { self.composer.height(area.width) };
+        let (above, draft) = split_bottom(area, draft_height.min(usize::from(area.height) * 2 / 5));
+        let (above, foot) = split_bottom(above, 1 + question.as_ref().map_or(0, Vec::len));
         let (rule, foot) = split_top(foot, 1);
-        let queued: Vec<_> = self.conversation.queued().collect();
+        let queued: Vec<_> = self.conversation.queued().map(composer::without_a_key).collect();
         let (messages, queue) = split_bottom(above, queued.len().min(QUEUED_LINES));
         let waiting =
-            |text: &&str| row(FAINT, "queued  ").then(PLAIN, text.replace('\n', " ")).marked(FAINT, "↳ ");
+            |text: &String| row(FAINT, "queued  ").then(PLAIN, text.replace('\n', " ")).marked(FAINT, "↳ ");
         canvas.rows(queue, queued[queued.len() - usize::from(queue.height)..].iter().map(waiting));
 
         let transcript = &mut self.conversation.transcript;
         transcript.draw(canvas, messages);
-        canvas
-            .rule(rule, if transcript.is_at_end() { Row::default() } else { row(DOUBTFUL, "↓ more below") });
-        match question {
-            // Its last line has the keys.
-            Some(mut rows) => {
-                let keys = rows.pop();
-                rows.truncate(usize::from(foot.height).saturating_sub(1));
-                canvas.rows(foot, rows.into_iter().chain(keys));
-            }
-            None => self.composer.draw(canvas, foot, above),
-        }
-        canvas.cursor = canvas.cursor.filter(|_| transcript.picked.is_none());
+        let unseen = [
+            self.asking
+                .as_ref()
+                .and_then(|asking| transcript.lines_above(asking.entry))
+                .map(|lines| format!("↑ {} more of this above", count(lines, "line"))),
+            (!transcript.is_at_end()).then(|| "↓ more below".to_owned()),
+        ];
+        canvas.rule(rule, row(DOUBTFUL.bold(), unseen.into_iter().flatten().collect::<Vec<_>>().join(" · ")));
+        canvas.rows(foot, question.into_iter().flatten());
+        self.composer.draw(canvas, draft, above);
+        let is_elsewhere =
+            transcript.picked.is_some() || self.asking.as_ref().is_some_and(|it| it.listens(has_draft));
+        canvas.cursor = canvas.cursor.filter(|_| !is_elsewhere);
     }
 
     fn hints(&self) -> Vec<Binding> {
@@ -256,7 +278,7 @@ impl View for Chat {
             Action::Approval(id, params) => {
                 self.end_asking(None, cx);
                 let transcript = &mut self.conversation.transcript;
-                self.asking = Some(Asking::new(id, params, self.composer.last_typed(), transcript, cx));
+                self.asking = Some(Asking::new(id, params, self.last_answer, transcript, cx));
             }
             Action::Answer(id, response) if cx.standing.approval.as_ref() == Some(id) => {
                 self.end_asking(Some(response.clone()), cx)
@@ -279,12 +301,17 @@ impl View for Chat {
     }
 
     fn is_typing(&self) -> bool {
-        self.asking.as_ref().map_or(!self.composer.is_empty(), Asking::has_interrupted)
+        !self.composer.is_empty() || self.asking.as_ref().is_some_and(Asking::is_pending)
+    }
+
+    fn unsent(&self) -> Vec<String> {
+        let texts =
+            self.conversation.queued().chain([self.composer.text()]).filter(|text| !text.trim().is_empty());
+        texts.map(composer::without_a_key).collect()
     }
 
     fn farewell(&self) -> Vec<Row> {
-        let unsent =
-            self.conversation.queued().chain([self.composer.text()]).flat_map(|text| rows(PLAIN, text));
+        let unsent = self.unsent().into_iter().flat_map(|text| rows(PLAIN, &text));
         let mut lines = report::sections::titled(DOUBTFUL, "Not sent:", unsent.collect());
         lines.extend(
             self.conversation

@@ -10,7 +10,7 @@ use ratatui::layout::Rect;
 
 use crate::canvas::{Canvas, split_top};
 use crate::input::Key;
-use crate::overlays::Review;
+use crate::overlays::{Confirm, Review};
 use crate::pane::{Action, Attention, Binding, Context, Outcome, Pane, Section, View, bind, hint};
 use crate::server::Remote;
 use crate::text::words::age;
@@ -82,7 +82,18 @@ impl Git {
         };
         match key {
             'v' => cx.push(Review::of_changes(Some(id), cx)),
-            'u' => cx.act(Action::Send(format!("/{} {id}", if is_undone { "redo" } else { "undo" }))),
+            'u' => {
+                let verb = if is_undone { "Redo" } else { "Undo" };
+                let command = format!("/{} {id}", verb.to_lowercase());
+                let send = move |agreed: Option<()>, cx: &mut Context| {
+                    cx.actions.extend(agreed.map(|()| Action::Send(command.clone())))
+                };
+                cx.push(Confirm::new(
+                    &format!("{verb} this task?"),
+                    vec![self.items()[self.list.index].label.clone()],
+                    send,
+                ));
+            }
             _ => cx.act(Action::Send(format!("/restore {id}"))),
         }
     }
@@ -162,7 +173,7 @@ impl Pane for Git {
         let (list, rest) = split_top(area, items.len().min((usize::from(area.height) / 3).max(1)));
         let (rule, detail) = split_top(rest, 1);
         self.list.draw(canvas, list, (items.len(), !self.is_in_detail), |index, columns| {
-            items[index].label.clone().against(items[index].note.clone(), columns)
+            items[index].label.clone().against(items[index].note.clipped((columns / 4).max(22)), columns)
         });
         let more = if self.has_more() { "+" } else { "" };
         let position = format!("{} of {}{more}", self.list.index + 1, items.len());

@@ -65,6 +65,10 @@ impl Scroll {
         self.top.0
     }
 
+    pub(crate) fn lines_above(&self, block: usize) -> Option<usize> {
+        Some(self.top.1).filter(|lines| self.top.0 == block && *lines > 0)
+    }
+
     pub(crate) fn bottom(&self) -> usize {
         self.bottom
     }

@@ -2,6 +2,7 @@
 
 use purlin_protocol::approval::ReviewedHunk;
 use purlin_protocol::checkpoints::ChangesReport;
+use purlin_protocol::git::FileState;
 use purlin_protocol::plan::PlanReport;
 
 use crate::report::sections::{doubtful_site, join, mentions};
@@ -37,7 +38,14 @@ pub(super) struct Sheet {
 impl Sheet {
     pub(super) fn of_changes(changes: &ChangesReport) -> Self {
         let mut sheet = Self { items: Vec::new(), warnings: not_shown(&changes.not_shown) };
-        changes.files.iter().for_each(|file| sheet.add_hunks(&file.path, &file.hunks, &changes.reverted));
+        for file in &changes.files {
+            let fate = match file.state {
+                FileState::Added => "new file",
+                FileState::Deleted => "file deleted",
+                _ => "",
+            };
+            sheet.add_hunks((&file.path, fate), &file.hunks, &changes.reverted);
+        }
         sheet
     }
 
@@ -57,9 +65,11 @@ impl Sheet {
         self.warnings.retain(|row| row.shown != Shown::InPrint);
     }
 
-    pub(super) fn add_hunks(&mut self, path: &str, hunks: &[ReviewedHunk], reverted: &[u32]) {
+    /// `fate` is what happens to the file as a whole, if anything does.
+    pub(super) fn add_hunks(&mut self, (path, fate): (&str, &str), hunks: &[ReviewedHunk], reverted: &[u32]) {
         for hunk in hunks {
             let head = row(PLACE.bold(), format!("{path}:{}", hunk.new_line))
+                .then(DOUBTFUL, format!("  {fate}").trim_end())
                 .indented(GUTTER)
                 .at(path, hunk.line as u32);
             let (kind, head) = match reverted.contains(&hunk.id) {

@@ -73,8 +73,13 @@ impl Activity {
         let Ok(serde_json::Value::Object(mut fields)) = serde_json::to_value(event) else { return };
         let kind =
             fields.shift_remove("kind").and_then(|kind| Some(kind.as_str()?.to_owned())).unwrap_or_default();
-        let is_streamed =
-            matches!(event, Event::Text { .. } | Event::Reasoning { .. } | Event::Download { .. });
+        let is_streamed = matches!(
+            event,
+            Event::Text { .. }
+                | Event::Reasoning { .. }
+                | Event::Download { .. }
+                | Event::CommandOutput { .. }
+        );
         let repeats =
             self.log.pop_back_if(|last| is_streamed && last.kind == kind).map_or(1, |last| last.repeats + 1);
         // The rail is narrow, and an id says least.

@@ -1,4 +1,4 @@
-//! A tool call in the transcript: one line, with its output folded away unless it has failed.
+//! A tool call in the transcript: one line, with its output folded away unless it is at work or has failed.
 
 use purlin_protocol::run::{Step, StepStatus};
 
@@ -7,7 +7,7 @@ use crate::text::words::count;
 use crate::text::{Row, row, rows};
 use crate::tokens::{BAD, FAINT, GUTTER, PLAIN, RULE, STRONG, Status};
 
-const FAILURE_LINES: usize = 6;
+const TAIL_LINES: usize = 6;
 
 pub(super) struct Call {
     pub id: String,
@@ -34,6 +34,17 @@ impl Call {
             exit_code,
             changed,
         }
+    }
+
+    /// `ending` is how it failed, or how its command ended.
+    pub(super) fn stored(title: &str, output: String, ending: Option<String>) -> Self {
+        let (tool, subject) = title.split_once(' ').unwrap_or((title, ""));
+        let status = match ending.as_deref() {
+            None | Some("exit code 0") => Status::Done,
+            Some("cancelled") => Status::Stopped,
+            Some(_) => Status::Failed,
+        };
+        Self { output, ..Self::new("", tool, subject, status) }
     }
 
     pub(super) fn end_command(&mut self, exit_code: Option<i32>, output: &str) {
@@ -69,7 +80,7 @@ impl Call {
                 .filter(|it| *it != Some(0))
                 .map(|it| it.map_or("stopped".to_owned(), |code| format!("exit {code}"))),
             (!self.changed.is_empty()).then(|| format!("changed {}", count(self.changed.len(), "file"))),
-            (length > 0)
+            (length > 0 && self.status != Status::Working)
                 .then(|| format!("{} {}", if look.is_unfolded { "▾" } else { "▸" }, count(length, "line"))),
         ];
         let note = Row::default().aside(notes.into_iter().flatten().collect::<Vec<_>>().join(" · "));
@@ -77,7 +88,8 @@ impl Call {
         let (head, shown, error) = match look.is_unfolded {
             true => (head, length, rows(BAD, error)),
             false => {
-                let shown = if self.status == Status::Failed { FAILURE_LINES } else { 0 };
+                let shown =
+                    if matches!(self.status, Status::Failed | Status::Working) { TAIL_LINES } else { 0 };
                 (
                     head.clipped(look.columns.saturating_sub(GUTTER + note.width())),
                     shown,

@@ -34,7 +34,6 @@ pub(super) struct Composer {
     has_stored_history: bool,
     /// How far back in it the draft is from, and the draft that was there before.
     recalled: Option<(usize, String)>,
-    last_typed: Duration,
 }
 
 /// Somebody will paste a key after `/login`.
@@ -49,9 +48,9 @@ pub(super) fn without_a_key(line: &str) -> String {
 
 impl Composer {
     pub(super) fn new(cx: &Context) -> Self {
-        let (field, completion, history, recalled, last_typed) = Default::default();
+        let (field, completion, history, recalled) = Default::default();
         let commands = cx.server.ask::<methods::Commands>(NoParams {});
-        Self { field, completion, commands, history, has_stored_history: false, recalled, last_typed }
+        Self { field, completion, commands, history, has_stored_history: false, recalled }
     }
 
     pub(super) fn text(&self) -> &str {
@@ -62,9 +61,26 @@ impl Composer {
         self.text().is_empty()
     }
 
-    /// `None` without a draft.
-    pub(super) fn last_typed(&self) -> Option<Duration> {
-        (!self.is_empty()).then_some(self.last_typed)
+    pub(super) fn is_the_projects(&self, command: &str) -> bool {
+        self.commands
+            .get()
+            .iter()
+            .flat_map(|it| &it.commands)
+            .any(|it| it.name == command && it.path.is_some())
+    }
+
+    /// Puts queued messages before the draft. A command is no part of a message, and is in the history.
+    pub(super) fn take_back(&mut self, unsent: Vec<String>, cx: &mut Context) {
+        let (commands, mut texts): (Vec<_>, Vec<_>) =
+            unsent.into_iter().partition(|text| text.starts_with('/'));
+        if let Some(command) = commands.first() {
+            cx.flash(format!("{} was not run; ctrl+p brings it back", without_a_key(command)));
+        }
+        if !texts.is_empty() {
+            texts.extend((!self.is_empty()).then(|| self.text().to_owned()));
+            self.field.set(texts.join("\n"));
+            self.completion.close();
+        }
     }
 
     pub(super) fn update(&mut self) {
@@ -107,7 +123,7 @@ impl Composer {
     }
 
     fn edited(&mut self, cx: &mut Context) {
-        self.last_typed = cx.now;
+        cx.last_letter = cx.now;
         // A project's commands are files, which may have changed.
         if self.text() == "/" {
             self.commands.renew(cx.server.ask::<methods::Commands>(NoParams {}));
@@ -124,7 +140,10 @@ impl Composer {
             }
             (Step::Unused, Key::Enter) if self.text().trim().is_empty() => return Composed::Used,
             (Step::Unused, Key::Enter) => {
-                return Composed::Sent(self.replace(String::new()).trim().to_owned());
+                {
+                    cx.last_letter = Duration::ZERO;
+                    return Composed::Sent(self.replace(String::new()).trim().to_owned());
+                };
             }
             (Step::Unused, Key::NewLine) => self.field.insert("\n"),
             (Step::Unused, Key::Ctrl(letter @ ('p' | 'n'))) => {
@@ -141,6 +160,11 @@ impl Composer {
     }
 
     fn recall(&mut self, further: isize) {
+        // A recalled text that has been edited is a draft of its own.
+        let is_edited =
+            |(back, _): &mut (usize, String)| self.history[self.history.len() - *back] != self.field.text();
+        let set_aside = self.recalled.take_if(is_edited).map(|(_, draft)| draft);
+        self.history.extend(set_aside.filter(|draft| !draft.is_empty()));
         let (back, draft) = self.recalled.take().unwrap_or_else(|| (0, self.text().to_owned()));
         let back = back.saturating_add_signed(further).min(self.history.len());
         self.field.set(self.history.get(self.history.len() - back).unwrap_or(&draft));

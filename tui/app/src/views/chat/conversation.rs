@@ -43,6 +43,8 @@ pub(super) struct Conversation {
     is_stored: bool,
     task: Option<Task>,
     queue: VecDeque<Queued>,
+    /// What was queued for a task that was then cancelled.
+    unsent: Vec<String>,
     /// How the last task ended.
     ending: Status,
     status: Remote<StatusReport>,
@@ -66,6 +68,7 @@ impl Conversation {
                 .into_iter()
                 .collect(),
             options: RunParams { plan: false, ..options },
+            unsent: Vec::new(),
             ending: Status::Idle,
             status: Remote::default(),
             latest: Remote::default(),
@@ -91,6 +94,10 @@ impl Conversation {
 
     pub(super) fn queued(&self) -> impl Iterator<Item = &str> {
         self.queue.iter().map(|queued| queued.text.as_str())
+    }
+
+    pub(super) fn take_unsent(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.unsent)
     }
 
     pub(super) fn send(&mut self, text: String, cx: &mut Context) {
@@ -150,7 +157,7 @@ impl Conversation {
             (Some(task), _) if task.is_cancelling => (Status::Working, "cancelling".to_owned()),
             (Some(_), _) => (Status::Working, self.activity.doing().to_owned()),
             (None, Status::Failed) => (Status::Failed, "failed".to_owned()),
-            (None, Status::Stopped) => (Status::Stopped, "cancelled".to_owned()),
+            (None, Status::Stopped) => (Status::Stopped, "stopped".to_owned()),
             (None, Status::Doubtful) => (Status::Doubtful, "to review".to_owned()),
             (None, _) => (Status::Idle, "ready".to_owned()),
         };
@@ -243,8 +250,7 @@ impl Conversation {
             self.is_stored |= self.activity.has_started();
         }
         if task.is_cancelling || result.flags.contains(&Flag::Cancelled) {
-            let unsent: Vec<_> = self.queue.drain(..).map(|queued| queued.text + "\n").collect();
-            cx.actions.extend((!unsent.is_empty()).then(|| Action::Insert(unsent.concat())));
+            self.unsent.extend(self.queue.drain(..).map(|queued| queued.text));
         }
         let has_switched = self.id.as_ref().is_some_and(|id| *id != result.session_id);
         match result.command.as_deref() {

@@ -40,13 +40,14 @@ pub(super) enum Entry {
         model: String,
         done: u64,
         total: u64,
+        status: Status,
     },
     Notice {
         message: String,
         is_loud: bool,
     },
-    /// How the user's own change went.
-    Applied((Status, String)),
+    /// How the user's own change went, or a task of a stored conversation.
+    Outcome(Status, String),
     Ending(Box<TaskResult>),
 }
 
@@ -59,6 +60,7 @@ pub(super) struct Look<'a> {
 pub(super) fn status_of(result: &TaskResult) -> Status {
     match result.outcome {
         _ if result.flags.contains(&Flag::Cancelled) => Status::Stopped,
+        Outcome::Failed if result.flags == [Flag::NotApproved] => Status::Stopped,
         Outcome::Done if result.flags.is_empty() => Status::Done,
         Outcome::Done | Outcome::NeedsReview => Status::Doubtful,
         Outcome::Failed | Outcome::Misconfigured => Status::Failed,
@@ -71,7 +73,7 @@ impl Entry {
     }
 
     pub(super) fn applied(applied: &Result<Applied, Failure>) -> Self {
-        Self::Applied(match applied {
+        let (status, text) = match applied {
             Err(failure) => (Status::Failed, failure.message.clone()),
             Ok(Applied::Rejection(report)) => {
                 (report.failure().map_or(Status::Done, |_| Status::Failed), report.text.clone())
@@ -92,7 +94,8 @@ impl Entry {
                     }
                 }
             }
-        })
+        };
+        Self::Outcome(status, text)
     }
 
     /// Whether Enter does something with it.
@@ -109,6 +112,7 @@ impl Entry {
 
     pub(super) fn is_animated(&self) -> bool {
         matches!(self, Self::Call(call) if call.status == Status::Working)
+            || matches!(self, Self::Download { status: Status::Working, .. })
     }
 
     /// Whether it follows `above` with no gap.
@@ -149,15 +153,12 @@ impl Entry {
                 (None, approval_rows(approval, verdict, limit(DIFF_LINES)))
             }
             Self::Result(result) => (None, result_rows(result, &look)),
-            Self::Download { model, done, total } => (
-                Some(if done >= total { Status::Done } else { Status::Idle }),
-                download(model, *done, *total),
-            ),
+            Self::Download { model, done, total, status } => (Some(*status), download(model, *done, *total)),
             Self::Notice { message, is_loud: true } => {
                 (Some(Status::Doubtful), vec![row(ALARM, " WARNING ").then(STRONG, format!(" {message}"))])
             }
             Self::Notice { message, .. } => (Some(Status::Doubtful), rows(DOUBTFUL, message)),
-            Self::Applied((status, text)) => {
+            Self::Outcome(status, text) => {
                 (Some(*status), rows(if *status == Status::Failed { BAD } else { PLAIN }, text))
             }
             Self::Ending(result) => (Some(status_of(result)), ending(result)),

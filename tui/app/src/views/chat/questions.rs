@@ -112,7 +112,7 @@ pub(super) fn sessions(cx: &Context) -> Picker<String> {
 }
 
 pub(super) fn leaving() -> Confirm {
-    let notes = vec![row(PLAIN, "The task is being cancelled. Leave Purlin without waiting for that?")];
+    let notes = vec![row(PLAIN, "The task is being cancelled. Leave Purlin meanwhile?")];
     Confirm::new("Leave", notes, |agreed, cx| {
         cx.actions.extend(agreed.map(|()| Action::Demand(Demand::Leave)))
     })

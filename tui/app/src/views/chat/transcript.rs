@@ -5,7 +5,7 @@ use std::rc::Rc;
 use purlin_protocol::conversations::{Speaker, StoredMessage};
 use purlin_protocol::failure::Failure;
 use purlin_protocol::plan::PlanReport;
-use purlin_protocol::run::{Event, GraphResult, Outcome, TaskResult};
+use purlin_protocol::run::{Event, GraphResult, Outcome, TaskError, TaskResult};
 use ratatui::layout::Rect;
 
 use super::call::Call;
@@ -58,20 +58,20 @@ impl Transcript {
 
     pub(super) fn of(messages: Vec<StoredMessage>) -> Self {
         let mut transcript = Self { slots: Vec::new(), ..Self::new() };
-        for StoredMessage { role, text, title } in messages {
-            let title = title.unwrap_or_default();
-            let (tool, subject) = title.split_once(' ').unwrap_or((&title, ""));
+        for StoredMessage { role, text, title, ending, outcome } in messages {
             transcript.push(match role {
                 Speaker::User => Entry::Task(text),
                 Speaker::Assistant => Entry::Reply(text),
-                Speaker::Tool => {
-                    Entry::Call(Box::new(Call { output: text, ..Call::new("", tool, subject, Status::Idle) }))
-                }
-                Speaker::Harness => Entry::Call(Box::new(Call {
-                    output: text,
-                    ..Call::new("", "Purlin", "to the model", Status::Idle)
-                })),
+                Speaker::Tool => Entry::Call(Call::stored(&title.unwrap_or_default(), text, ending).into()),
+                Speaker::Harness => Entry::Call(Call::stored("Purlin to the model", text, None).into()),
             });
+            match outcome.as_deref().and_then(|outcome| outcome.strip_prefix("failed: ")) {
+                Some(reason) if reason.contains("cancelled") => {
+                    transcript.push(Entry::Outcome(Status::Stopped, reason.to_owned()))
+                }
+                Some(reason) => transcript.push(Entry::Outcome(Status::Failed, reason.to_owned())),
+                None => {}
+            }
         }
         transcript
     }
@@ -135,7 +135,12 @@ impl Transcript {
                 self.slots.pop_if(
                     |slot| matches!(&slot.entry, Entry::Download { model: shown, .. } if shown == model),
                 );
-                self.push(Entry::Download { model: model.clone(), done: *done, total: *total });
+                self.push(Entry::Download {
+                    model: model.clone(),
+                    done: *done,
+                    total: *total,
+                    status: if done >= total { Status::Done } else { Status::Working },
+                });
             }
             Event::ToolStarted { call_id, tool, subject } => {
                 self.push(Entry::Call(Box::new(Call::new(call_id, tool, subject, Status::Working))));
@@ -155,6 +160,11 @@ impl Transcript {
                         self.push(Entry::Call(call.into()));
                     }
                 }
+            }
+            Event::CommandOutput { output } => {
+                self.call_mut(|call| call.tool == "bash")
+                    .into_iter()
+                    .for_each(|call| call.output.clone_from(output));
             }
             Event::FilesChanged { paths } => {
                 self.call_mut(|_| true)
@@ -219,9 +229,18 @@ impl Transcript {
         while let Some(call) = self.call_mut(|_| true) {
             call.status = Status::Stopped;
         }
+        let download = self.last(|entry| matches!(entry, Entry::Download { status: Status::Working, .. }));
+        if let Some(Entry::Download { status, .. }) = download.and_then(|index| self.entry_mut(index)) {
+            *status = if result.ok { Status::Done } else { Status::Stopped };
+        }
         let is_task = result.command.is_none() && result.outcome != Outcome::Misconfigured;
         if is_task || result.error.is_some() {
+            let is_said = |error: &TaskError| {
+                self.slots.iter().rev().take(3).any(|slot| matches!(&slot.entry, Entry::Call(call) if call.error.as_ref() == Some(&error.message)))
+            };
+            let error = result.error.clone().filter(|error| !is_said(error));
             self.push(Entry::Ending(Box::new(TaskResult {
+                error,
                 results: Vec::new(),
                 reply: String::new(),
                 ..result.clone()
@@ -271,6 +290,11 @@ impl Transcript {
     /// Says whether `key` is a motion.
     pub(super) fn key(&mut self, key: Key) -> bool {
         self.scroll.key(if matches!(key, Key::Home | Key::End) { key.as_motion() } else { key })
+    }
+
+    /// How many lines of an entry are above the top of the screen, if any are.
+    pub(super) fn lines_above(&self, index: usize) -> Option<usize> {
+        self.scroll.lines_above(index)
     }
 
     pub(super) fn is_at_end(&self) -> bool {

@@ -115,7 +115,7 @@ fn change(GitChange { path, state, moved_from, staged, unstaged }: &GitChange) -
 pub(super) fn commit(commit: &Commit, name: &str, now: Duration) -> Item {
     Item {
         label: row(PLAIN, &commit.title).marked(DOUBTFUL, format!("{name} ")),
-        note: row(FAINT, format!("{} · {}", commit.author, age(commit.time, now))),
+        note: row(FAINT, format!("{} · {}", age(commit.time, now), commit.author)),
         target: Target::Commit(commit.id.clone()),
     }
 }
