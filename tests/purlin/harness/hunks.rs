@@ -32,6 +32,7 @@ fn hunks_are_rejected_around_later_edits_and_undo_brings_them_back() {
     let diff = "@@ -8,3 +8,3 @@\n 8\n 9\n-ten\n+TEN\n";
     let last = json!({"id": 5, "line": 10, "oldLines": 1, "newLine": 10, "newLines": 1, "diff": diff});
     assert_eq!((&listed["files"][3]["hunks"][1], &listed["reverted"]), (&last, &json!([])));
+    assert_eq!([1, 2, 3].map(|file| &listed["files"][file]["state"]), ["deleted", "added", "modified"]);
     assert_has(project.run(&["changes"]).stdout, "[3] new/file\n@@ -0,0 +1 @@\n+\\u{1b}[2J\n");
 
     project.write("notes", project.read("notes").replace('5', "mine"));
@@ -55,6 +56,7 @@ fn the_whole_task_can_be_undone_after_a_part() {
     assert_eq!((project.read("notes"), project.read("gone")), (NOTES.into(), "x\n".into()));
     assert_eq!(changes(&project)["reverted"], json!([1, 2, 3, 4, 5]));
     assert_has(project.run(&["undo"]).exits_with(1).stderr, "nothing to undo");
+    assert_has(project.run(&["redo", "1"]).exits_with(0).stdout, "redo 2 rejects them again");
 }
 
 #[test]

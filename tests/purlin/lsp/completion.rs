@@ -32,6 +32,10 @@ fn commands_and_their_arguments_are_described() {
         event(&mut editor, "finished")["reply"].as_str().unwrap(),
         "only in the full-screen terminal client",
     );
+
+    sandbox.write(".purlin/commands/mouse.md", "find dead code");
+    assert_eq!(suggestions(&mut editor, "/mou"), ["/mouse find dead code"]);
+    assert_has(sandbox.run(&["run", "/mouse"]).exits_with(0).stdout, "dead symbol");
 }
 
 #[test]
