@@ -31,7 +31,10 @@ struct Asked {
 
 impl Asked {
     fn about(task: &str, script: impl IntoIterator<Item = Turn>) -> Self {
-        let sandbox = Sandbox::new(&[("store.py", STORE), ("user.py", USER)]);
+        Self::within(Sandbox::new(&[("store.py", STORE), ("user.py", USER)]), task, script)
+    }
+
+    fn within(sandbox: Sandbox, task: &str, script: impl IntoIterator<Item = Turn>) -> Self {
         let (mut editor, model) = start_with_model(&sandbox, json!({"review": true}), script);
         editor.call("purlin/run", json!({"task": task}));
         Self { question: editor.expect("purlin/approval"), editor, model, sandbox }
@@ -111,6 +114,15 @@ fn a_pick_that_is_no_site_or_whose_file_has_changed_or_that_is_for_no_rename_cha
         refusal(Asked::about("see to it", [edit("user.py", "use", "try"), done()]), BOTH[1]),
         "no rename",
     );
+}
+
+#[test]
+fn a_pick_does_not_reach_into_a_guarded_folder() {
+    let sandbox = Sandbox::new(&[("store.py", STORE), (".purlin/hook.py", USER)]);
+    let mut asked = Asked::within(sandbox, "rename Store.save to keep", []);
+    let result = asked.allow(&[".purlin/hook.py:2:11"], &[]);
+    assert_has(result["error"]["message"].as_str().unwrap(), "belongs to Purlin or to git");
+    assert_eq!(["store.py", ".purlin/hook.py"].map(|path| asked.sandbox.read(path)), [STORE, USER]);
 }
 
 #[test]

@@ -6,8 +6,10 @@ use crate::tool::Change;
 use crate::{Sight, ToolError};
 
 impl Gate<'_> {
-    /// Picking a site is consent to its edit, so nothing is asked. What a rule denies stays denied.
+    /// Picking a site is consent to its edit, so nothing is asked. What a rule denies stays denied, and
+    /// a guarded file is edited only if the question said that it is one.
     pub(super) async fn with_picked(&self, passage: &Passage, change: Change) -> Result<Change, ToolError> {
+        let was_warned = matches!(self.rule_on(&change)?, Ruling::Insist(_));
         let Some(plan) = change.plan.filter(|plan| plan.id_for_picking().is_some()) else {
             let fault = "the answer picks sites, and this edit is no rename, so nothing was changed";
             return Err(ToolError::Failed(fault.to_owned()));
@@ -15,8 +17,12 @@ impl Gate<'_> {
         self.unless_cancelled(self.setup.host.catch_up(&Sight::Plan)).await?;
         let (workspace, sites) = (self.setup.workspace.clone(), passage.picked.clone());
         let wider = self.unless_cancelled(blocking(move || plan.with_picked(sites, &workspace))).await???;
-        if let Ruling::Deny(reason) = self.rule_on(&wider)? {
-            return Err(ToolError::Denied(reason));
+        match self.rule_on(&wider)? {
+            Ruling::Deny(reason) => return Err(ToolError::Denied(reason)),
+            Ruling::Insist(reason) if !was_warned => {
+                return Err(ToolError::Denied(format!("{reason}, so its sites cannot be picked here")));
+            }
+            _ => {}
         }
         self.audit(passage.tool, &passage.picked.join(", "), "picked by the user");
         Ok(wider)
