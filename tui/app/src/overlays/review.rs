@@ -27,7 +27,7 @@ use sheet::Sheet;
 enum Purpose {
     /// Of the request with this id.
     Approval(Value),
-    Plan(Box<RenameParams>, Remote<PlanReport>),
+    Plan(Box<RenameParams>, Box<Remote<PlanReport>>),
     AwaitingChanges(Remote<ChangesReport>),
     Changes(u32, Remote<UndoReport>),
 }
@@ -74,7 +74,7 @@ impl Review {
         sheet.add_doubts(plan);
         sheet.add_diff(&plan.diff);
         let is_open = plan.conflicts.is_empty() && !plan.applied;
-        is_open.then(|| Self::new(plan.title(), Purpose::Plan(params.into(), Remote::default()), sheet))
+        is_open.then(|| Self::new(plan.title(), Purpose::Plan(params.into(), Box::default()), sheet))
     }
 
     /// Without a `checkpoint`, of the latest task that changed something.
@@ -114,7 +114,7 @@ impl Review {
             }
             Purpose::Plan(params, applied) => {
                 let pick = [params.pick.clone(), pick].concat();
-                *applied = cx.server.ask::<methods::Rename>(RenameParams { pick, ..*params.clone() });
+                **applied = cx.server.ask::<methods::Rename>(RenameParams { pick, ..*params.clone() });
             }
             Purpose::Changes(..) if rejected.is_empty() => return Outcome::Closed,
             Purpose::Changes(checkpoint, applied) => {
