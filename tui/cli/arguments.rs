@@ -1,6 +1,7 @@
 //! The command line's grammar.
 
 mod browse;
+mod knowledge;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, value_parser};
 use purlin_protocol::run::RunParams;
 
 pub use browse::{Browse, Git};
+pub use knowledge::{Knowledge, Memory, Skills};
 
 const EXAMPLES: &str = "\
 With no task or command, Purlin opens its terminal client, where ? shows the keys.
@@ -20,6 +22,7 @@ Examples:
   purlin rename Store.Save Persist --apply
   purlin signature Store.Save --add 'force bool=false'
   purlin verify --base main
+  purlin search \"where are retries limited\"
   purlin --plan \"Add paging to the orders endpoint\"
   purlin undo
   purlin models
@@ -85,12 +88,15 @@ pub struct TaskOptions {
     /// Show the model a PNG, JPEG, GIF or WebP file; may be repeated
     #[arg(long = "image", global = true, value_name = "PATH", value_parser = image_path)]
     pub images: Vec<String>,
+    /// Have the model follow a skill, or one version of it; may be repeated
+    #[arg(long = "skill", global = true, value_name = "NAME[@VERSION]", value_parser = not_blank)]
+    pub skills: Vec<String>,
 }
 
 impl TaskOptions {
     /// With no task yet.
     pub fn run_params(&self) -> RunParams {
-        let Self { yes, overdrive, plan, model, no_direct, max_turns, max_cost, images, .. } = self.clone();
+        let Self { yes, overdrive, plan, model, no_direct, max_turns, max_cost, images, skills, .. } = self.clone();
         RunParams {
             model,
             yes,
@@ -100,6 +106,7 @@ impl TaskOptions {
             max_turns,
             max_cost,
             images,
+            skills,
             ..RunParams::default()
         }
     }
@@ -138,6 +145,8 @@ pub enum Request {
     Question(Question),
     #[command(flatten)]
     Browse(Browse),
+    #[command(flatten)]
+    Knowledge(Knowledge),
     #[command(flatten)]
     Record(Record),
     #[command(flatten)]

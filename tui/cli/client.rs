@@ -14,7 +14,7 @@ use purlin_protocol::lsp_types::{
 use purlin_protocol::methods::{Ask, AskApproval, RunEvent};
 use purlin_protocol::models::AskParams;
 use purlin_protocol::params::InitializationOptions;
-use purlin_protocol::run::{ApprovalParams, ApprovalResponse, Decision, EventParams};
+use purlin_protocol::run::{ApprovalParams, ApprovalResponse, Decision, Event, EventParams};
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -116,6 +116,7 @@ impl<'a> Client<'a> {
                 }
                 Incoming::Interrupt => self.connection.outbox.cancel(id),
                 Incoming::Question { id, .. } => self.connection.outbox.decline(id),
+                Incoming::Event(params) if let Event::Notice { message, .. } = &params.event => self.console.warn(message),
                 Incoming::Event(_) | Incoming::Response(_) | Incoming::Typed(_) => {}
             }
         }

@@ -13,6 +13,7 @@ mod ending;
 mod full_screen;
 mod helix;
 mod keyboard;
+mod knowledge;
 mod lines;
 mod progress;
 mod prompt;
@@ -122,6 +123,7 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
         }
         Some(Command::Request(Request::Question(question))) => questions::ask(question, &mut client).await,
         Some(Command::Request(Request::Browse(browse))) => browse::ask(browse, &mut client).await,
+        Some(Command::Request(Request::Knowledge(knowledge))) => knowledge::ask(knowledge, &task_options, &mut client).await,
         Some(Command::Request(Request::Record(record))) => {
             records::ask(record, &task_options, &mut client).await
         }

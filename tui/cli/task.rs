@@ -52,6 +52,7 @@ impl Conversation {
         // They are in the conversation now, or would stop every later task as they stopped this one.
         if result.command.is_none() {
             self.options.images.clear();
+            self.options.skills.clear();
         }
         Ok(result)
     }

@@ -21,21 +21,26 @@ const SOURCES: [(&str, &[&str]); 4] = [
     (".cursor/rules", &["*.mdc", "*.md"]),
 ];
 
-/// The system message, with at most `room` bytes of the project's files, and what the user should know of it.
-pub(crate) fn instructions(
-    workspace: &Workspace,
-    redactor: &Redactor,
-    is_plan: bool,
-    mut room: usize,
-) -> (String, Vec<String>) {
-    let (mut message, mut notices, mut seen) = (INSTRUCTIONS.to_owned(), Vec::new(), HashSet::new());
+#[derive(Clone)]
+pub(crate) struct Instructions {
+    pub message: String,
+    /// Each of the project's files in it, with the bytes that were given and those that it has.
+    pub files: Vec<(RelPath, usize, usize)>,
+    /// Why others are not.
+    pub faults: Vec<String>,
+}
+
+/// The system message, with at most `room` bytes of the project's files.
+pub(crate) fn instructions(workspace: &Workspace, redactor: &Redactor, is_plan: bool, mut room: usize) -> Instructions {
+    let (mut message, mut seen) = (INSTRUCTIONS.to_owned(), HashSet::new());
+    let (mut files, mut faults) = (Vec::new(), Vec::new());
     for path in instruction_files(workspace) {
         let document = match workspace.read(workspace.root(), &path) {
             Ok(document) if document.is_binary() => Err(format!("{path} is binary or UTF-16")),
             read => read.map_err(|error| error.to_string()),
         };
         let Ok(document) =
-            document.inspect_err(|error| notices.push(format!("instructions were left out: {error}")))
+            document.inspect_err(|error| faults.push(format!("instructions were left out: {error}")))
         else {
             continue;
         };
@@ -47,12 +52,10 @@ pub(crate) fn instructions(
         let kept = head(&text, room);
         room -= kept.len();
         let rest = if kept.len() < text.len() { "\n[cut by Purlin; read the file for the rest]" } else { "" };
-        notices.extend(
-            (!rest.is_empty()).then(|| format!("{path} is too long for this model to be given all of it")),
-        );
         message += &format!("\nThe project's instructions in {path}:\n\n{kept}{rest}\n");
+        files.push((path, kept.len(), text.len()));
     }
-    (message + if is_plan { PLAN_MODE } else { "" }, notices)
+    Instructions { message: message + if is_plan { PLAN_MODE } else { "" }, files, faults }
 }
 
 fn instruction_files(workspace: &Workspace) -> Vec<RelPath> {

@@ -7,7 +7,9 @@ mod table;
 
 use purlin_config::likely;
 use purlin_protocol::checkpoints::{RestoreParams, UndoReport};
+use purlin_protocol::context::WhyParams;
 use purlin_protocol::failure::Failure;
+use purlin_protocol::memory::MemoryParams;
 use purlin_protocol::run::{Event, RunParams, Step, TaskResult};
 use purlin_tools::Grant;
 use purlin_workspace::Direction;
@@ -55,6 +57,10 @@ impl Agent {
                 session.set_plan(true);
                 params.task = arguments.to_owned();
             }
+            Some(Builtin::Skill) if let Some((skill, task)) = arguments.split_once(char::is_whitespace) => {
+                params.skills.push(skill.to_owned());
+                params.task = task.trim().to_owned();
+            }
             Some(command) => {
                 let mut call =
                     Invocation { params: &params, session: session.clone(), caller, reply: String::new() };
@@ -85,10 +91,9 @@ impl Agent {
         }
     }
 
-    /// A project cannot take a built-in name, since `/undo` must be what it seems. `/mouse` guards nothing.
     fn command_called(&self, name: &str) -> Option<Builtin> {
         let is_the_projects = || project::files(&self.workspace).iter().any(|(own, _)| own == name);
-        builtin(name).filter(|command| *command != Builtin::Mouse || !is_the_projects())
+        builtin(name).filter(|command| !command.yields() || !is_the_projects())
     }
 
     /// `None` for a sentence that only starts with a slash, as "/health returns 500" does.
@@ -108,6 +113,7 @@ impl Agent {
     async fn invoke(&self, command: Builtin, arguments: &str, call: &mut Invocation<'_>) -> Result<(), Stop> {
         let (session, caller, host) = (call.session.clone(), call.caller, call.caller.host);
         let number = || arguments.parse::<u32>().map_err(|_| misuse(command));
+        let given = (!arguments.is_empty()).then(|| arguments.to_owned());
         call.reply = match (command, arguments) {
             (Builtin::Help, _) => self.help(),
             (Builtin::Exit, _) => String::new(),
@@ -143,6 +149,10 @@ impl Agent {
                 steps => steps.iter().map(Step::to_string).collect::<Vec<_>>().join("\n"),
             },
             (Builtin::Savings, "") => self.describe_savings(session.id())?,
+            (Builtin::Why, _) => self.why(WhyParams { session_id: Some(session.id().to_owned()), path: given })?.text,
+            (Builtin::Memory, _) => self.memory(MemoryParams { query: given, ..MemoryParams::default() })?.text,
+            (Builtin::Skill, "") => self.describe_skills()?,
+            (Builtin::Skill, _) => self.skill(arguments)?.text,
             (Builtin::Model, _) => {
                 caller.unless_cancelled(self.choose_model(arguments, call.params, &session, caller)).await?
             }

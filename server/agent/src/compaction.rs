@@ -17,6 +17,10 @@ pub(crate) fn tokens(bytes: usize) -> u64 {
     (bytes as f64 / BYTES_PER_TOKEN).ceil() as u64
 }
 
+pub(crate) fn bytes(tokens: u64) -> usize {
+    (tokens as f64 * BYTES_PER_TOKEN) as usize
+}
+
 pub(crate) fn tokens_of(messages: &[Message]) -> u64 {
     let bytes = |message: &Message| match message {
         Message::System(text) | Message::ToolResult { content: text, .. } => text.len(),
@@ -36,7 +40,7 @@ pub(crate) fn tokens_of_tools(tools: &[ToolDefinition]) -> u64 {
 pub(crate) fn fold(transcript: &Transcript, kept_from: usize, steps: &[Step], room: u64) -> Option<Entry> {
     let is_new = |entry: &Entry| matches!(entry, Entry::Task { .. });
     transcript.entries.get(transcript.window().1..kept_from)?.iter().any(is_new).then(|| {
-        let max_bytes = MAX_LEDGER_BYTES.min((room as f64 * BYTES_PER_TOKEN) as usize / 4);
+        let max_bytes = MAX_LEDGER_BYTES.min(bytes(room) / 4);
         Entry::Compacted {
             ledger: ledger::of_tasks(&transcript.entries[..kept_from], steps, max_bytes),
             kept_from,
@@ -55,6 +59,7 @@ pub(crate) fn trim(transcript: &Transcript, excess: u64) -> Option<Entry> {
             _ if freed >= excess => break,
             Entry::Result(result) => result.text.len(),
             Entry::Attachment { text, .. } => text.len(),
+            Entry::Planned { pieces, .. } => pieces.iter().map(|piece| piece.text.len()).sum(),
             Entry::Image { .. } => IMAGE_BYTES,
             Entry::Assistant { calls, .. } => calls.iter().map(|call| call.arguments.to_string().len()).sum(),
             _ => 0,

@@ -1,5 +1,6 @@
 //! Listing, showing and compacting stored conversations.
 
+use purlin_text::one_line;
 use purlin_protocol::conversations::{
     AuditEntry, SessionReport, SessionSummary, SessionsReport, Speaker, StoredMessage,
 };
@@ -9,7 +10,6 @@ use purlin_store::{AuditRow, ConversationRow, Spending};
 use purlin_tools::{Host, counted};
 
 use crate::compaction::{fold, tokens_of};
-use crate::ledger::one_line;
 use crate::log::Log;
 use crate::task::BUSY;
 use crate::transcript::{Entry, Transcript};

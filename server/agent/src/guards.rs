@@ -58,6 +58,7 @@ impl<'a> Guards<'a> {
         match result {
             Ok(output) => {
                 self.unmet.remove(&Obligation::Tool(tool.to_owned()));
+                self.expects_change &= !(output.has_kept && wording::is_about_notes_or_skills(self.task));
                 self.fresh_check.take_if(|_| {
                     output.changed.iter().any(|path| !matches!(path.extension(), Some("md" | "rst")))
                 });

@@ -1,7 +1,7 @@
 //! The facts of earlier tasks, from the record and without a model, so that nothing in them is made up.
 
 use purlin_protocol::run::Step;
-use purlin_text::head;
+use purlin_text::one_line;
 
 use crate::transcript::{CallResult, Entry};
 
@@ -83,9 +83,4 @@ pub(crate) fn list(label: &str, items: impl DoubleEndedIterator<Item = String>) 
     }
     items.reverse();
     if items.is_empty() { String::new() } else { format!("{label}: {}\n", items.join("; ")) }
-}
-
-pub(crate) fn one_line(text: &str, max_bytes: usize) -> String {
-    let kept = head(text, max_bytes);
-    kept.split_whitespace().collect::<Vec<_>>().join(" ") + if kept.len() < text.len() { "…" } else { "" }
 }

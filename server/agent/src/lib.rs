@@ -4,6 +4,7 @@
 //! task ended is judged from what passed that gate, never from what a model says.
 
 mod briefing;
+mod capabilities;
 mod commands;
 mod compaction;
 mod conversations;
@@ -16,7 +17,10 @@ mod inbox;
 mod ledger;
 mod log;
 mod models;
+mod notes;
+mod planner;
 mod run;
+mod search;
 mod session;
 mod status;
 mod stop;
@@ -32,16 +36,18 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use purlin_config::Environment;
+use purlin_extensions::Capabilities;
 use purlin_models::Keys;
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::run::{Event, RunParams, TaskResult};
 use purlin_store::History;
-use purlin_tools::Redactor;
+use purlin_tools::{Memory, Redactor};
 use purlin_workspace::Workspace;
 
 pub use inbox::Inbox;
 pub use models::Prompter;
 pub use purlin_tools::{Diagnostic, Host, Sight, counted};
+pub use search::search;
 pub use session::Session;
 pub use tokio_util::sync::CancellationToken;
 
@@ -54,6 +60,9 @@ pub struct Agent {
     redactor: Redactor,
     keys: Keys,
     sessions: Sessions,
+    capabilities: Arc<Capabilities>,
+    /// What the tools that the user calls directly remember.
+    users_calls: tokio::sync::Mutex<Memory>,
     /// One in memory, with the reason, when the user's cannot be opened.
     history: OnceLock<(History, Option<String>)>,
 }
@@ -72,6 +81,8 @@ impl Agent {
     pub fn new(workspace: Arc<Workspace>, environment: Environment) -> Self {
         let (redactor, keys) = (Redactor::new(&environment), Keys::new(&environment));
         Self {
+            capabilities: Capabilities::new(workspace.clone()).into(),
+            users_calls: Default::default(),
             workspace,
             environment,
             redactor,

@@ -1,13 +1,14 @@
 //! Setting a task up, and choosing its route.
 
+use purlin_text::one_line;
 use purlin_protocol::run::{Event, RunParams, TaskResult};
 use purlin_tools::{Bash, Gate, Host, Mode, Setup, Supervision};
 
 use crate::evidence::Evidence;
-use crate::ledger::one_line;
 use crate::log::Log;
 use crate::models::{Chosen, Needs, kind_of};
 use crate::run::Run;
+use crate::search::TASKS_PATIENCE;
 use crate::stop::{Stop, bare_result};
 use crate::transcript::{Entry, Transcript};
 use crate::turns::{self, Briefing};
@@ -62,8 +63,9 @@ impl Agent {
         let modes = lock(&session.modes).clone();
         let given_images = images::given(self.workspace.root(), &params.images)?;
         let kind = kind_of(&params.task);
-        let route = match direct::parse(&params.task).filter(|_| !params.no_direct && given_images.is_empty())
-        {
+        let skills = self.open_skills(params.skills.clone()).await?;
+        let needs_model = params.no_direct || !given_images.is_empty() || !skills.is_empty();
+        let route = match direct::parse(&params.task).filter(|_| !needs_model) {
             Some(request) => Route::Direct(request),
             None => {
                 let models = self.providers(settings.models.clone())?;
@@ -73,15 +75,12 @@ impl Agent {
         };
         let model =
             if let Route::Model(chosen) = &route { Some(chosen.model.spec.to_string()) } else { None };
-        let supervision = match params {
-            RunParams { overdrive: true, .. } => Supervision::Overdrive,
-            RunParams { yes: true, .. } => Supervision::Yes,
-            _ => Supervision::Ask,
-        };
+        let supervision = Supervision::of(params.yes, params.overdrive);
         let is_plan = params.plan || modes.is_plan;
         let mode = Mode { supervision, is_plan, redacts: !modes.shows_secrets, has_model: model.is_some() };
 
         let (title, context_window) = (self.title(&params.task), settings.context_window);
+        let search = self.aids(&settings, TASKS_PATIENCE).await;
         let log = Log::begin(caller.host, history, &self.redactor, session.id(), &title);
         let setup = Setup {
             workspace: self.workspace.clone(),
@@ -94,6 +93,8 @@ impl Agent {
             settings,
             mode,
             redactor: self.redactor.clone(),
+            catalog: self.capabilities.clone(),
+            search: search.clone(),
         };
         let mut run = Run {
             gate: Gate::new(setup, memory.clone()),
@@ -122,8 +123,9 @@ impl Agent {
             Route::Model(chosen) => {
                 let Chosen { model, written, reason } = *chosen;
                 run.result.model_reason = reason;
-                let ending =
-                    turns::converse(&mut run, &model, Briefing { params, is_plan, context_window }).await;
+                let capabilities = &self.capabilities;
+                let briefing = Briefing { params, is_plan, context_window, capabilities, search, skills };
+                let ending = turns::converse(&mut run, &model, briefing).await;
                 written
                     .iter()
                     .filter(|_| run.transcript.has_answer())

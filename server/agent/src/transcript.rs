@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use purlin_models::{Image, Message, Native, ToolCall};
+use purlin_protocol::context::Part;
 use purlin_store::History;
 use purlin_tools::{READ_POINTER, Redactor};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 const DROPPED: &str = "[dropped to make room; ask again if you need it]";
+const PLANNED: &str = "[Gathered by Purlin, not written by the user. Not all of it need matter.]";
 const INTERRUPTED: &str =
     "Error: Purlin was stopped, so this call may have run in whole, in part or not at all";
 /// An argument that is longer goes when the results around it do.
@@ -36,6 +38,11 @@ pub(crate) enum Entry {
     },
     /// The server would not take this task's images, so later tasks go without them.
     ImagesRefused,
+    /// What the planner chose for a task, and the tools that were primed for it.
+    Planned {
+        pieces: Vec<Piece>,
+        tools: Vec<String>,
+    },
     /// From a guard.
     Harness {
         text: String,
@@ -63,6 +70,12 @@ pub(crate) enum Entry {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Piece {
+    pub part: Part,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StoredCall {
     pub id: String,
     pub tool: String,
@@ -84,6 +97,9 @@ pub(crate) struct CallResult {
     /// The file that `text` is a pointer to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub points_to: Option<String>,
+    /// The tools that it made callable.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub activated: Vec<String>,
 }
 
 impl Entry {
@@ -99,6 +115,7 @@ impl Entry {
             | Self::Queued { text }
             | Self::Harness { text }
             | Self::Attachment { text, .. } => vec![text],
+            Self::Planned { pieces, .. } => pieces.iter_mut().map(|piece| &mut piece.text).collect(),
             Self::Compacted { ledger, .. } => vec![ledger],
             Self::Assistant { text, calls, native } => {
                 native.iter_mut().flat_map(|it| &mut it.parts).for_each(|part| redactor.redact_json(part));
@@ -185,6 +202,22 @@ impl Transcript {
         files.find(|(known, _)| *known == path).map(|(_, text)| text)
     }
 
+    /// What the planner has chosen before, and the model still has.
+    pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.entries[self.window().2..].iter().flat_map(|entry| match entry {
+            Entry::Planned { pieces, .. } => &pieces[..],
+            _ => &[],
+        })
+    }
+
+    /// The tools that were primed or activated since the last compaction, in that order.
+    pub fn activated(&self) -> impl Iterator<Item = &String> {
+        self.entries[self.window().1..].iter().flat_map(|entry| match entry {
+            Entry::Planned { tools, .. } | Entry::Result(CallResult { activated: tools, .. }) => &tools[..],
+            _ => &[],
+        })
+    }
+
     /// Where the latest task starts.
     pub fn task_start(&self) -> usize {
         self.entries.iter().rposition(|entry| matches!(entry, Entry::Task { .. })).unwrap_or(0)
@@ -220,6 +253,15 @@ impl Transcript {
                 Entry::Attachment { path, text, .. } => {
                     if let Some(Message::User { text: task, .. }) = messages.last_mut() {
                         *task += &format!("\n\n<file path={path:?}>\n{}</file>", output(text));
+                    }
+                }
+                Entry::Planned { pieces, .. } => {
+                    if let Some(Message::User { text: task, .. }) = messages.last_mut()
+                        && index >= whole_from
+                        && !pieces.is_empty()
+                    {
+                        let pieces: String = pieces.iter().map(|it| format!("\n{}\n", it.text.trim_end())).collect();
+                        *task += &format!("\n\n<context>\n{PLANNED}\n{pieces}</context>");
                     }
                 }
                 Entry::Image { path, image } => {

@@ -12,7 +12,7 @@ const TRUSTED: &str = "trusted";
 
 impl Agent {
     /// As they are now. The second part is a notice, if some of the project's wait for trust.
-    fn read_settings(&self) -> Result<(Settings, Option<String>), Failure> {
+    pub(crate) fn read_settings(&self) -> Result<(Settings, Option<String>), Failure> {
         let config = self.workspace.configure().map_err(usage)?;
         let claims = config.claims();
         let trusted =

@@ -2,31 +2,40 @@
 //!
 //! Every call gets a result, even one that never ran, so the history is always valid to send again.
 
+mod active;
 mod ask;
 mod attachments;
 mod calls;
+mod planning;
 mod symbols;
 mod window;
 
+use std::sync::Arc;
+
+use purlin_extensions::{Capabilities, KERNEL};
 use purlin_models::{FinishReason, Model, Reply};
 use purlin_protocol::run::{Event, Flag, RunParams, Step};
-use purlin_tools::{Host, Registry};
+use purlin_tools::{Activation, Host};
+use purlin_workspace::SearchAids;
 
 use crate::guards::Guards;
 use crate::run::Run;
 use crate::stop::Stop;
 use crate::transcript::Entry;
 use crate::wall::Wall;
-use crate::{briefing, ledger};
+use crate::ledger;
 
 const DEFAULT_MAX_TURNS: u32 = 40;
 const DEFAULT_CONTEXT_WINDOW: u32 = 128_000;
-const MAX_INSTRUCTION_BYTES: usize = 64_000;
 
 pub(crate) struct Briefing<'a> {
     pub params: &'a RunParams,
     pub is_plan: bool,
     pub context_window: Option<u32>,
+    pub capabilities: &'a Arc<Capabilities>,
+    pub search: SearchAids,
+    /// Those that the user asked for.
+    pub skills: Vec<Activation>,
 }
 
 struct Turns<'a, 'run> {
@@ -35,7 +44,9 @@ struct Turns<'a, 'run> {
     params: &'a RunParams,
     /// The model has turned out to have no vision.
     is_blind: bool,
-    registry: Registry,
+    capabilities: &'a Arc<Capabilities>,
+    /// The tools that can be called, in the order in which they are offered.
+    active: Vec<String>,
     instructions: String,
     /// The most tokens that a request may have.
     room: u64,
@@ -44,15 +55,9 @@ struct Turns<'a, 'run> {
 }
 
 pub(crate) async fn converse(run: &mut Run<'_>, model: &Model, briefing: Briefing<'_>) -> Result<(), Stop> {
-    let Briefing { params, is_plan, context_window } = briefing;
+    let Briefing { params, is_plan, context_window, capabilities, search, skills } = briefing;
     let window = [model.context_window, context_window].into_iter().flatten().min();
     let window = u64::from(window.unwrap_or(DEFAULT_CONTEXT_WINDOW));
-    // A token is over three bytes, so this is under a quarter of the window.
-    let instruction_bytes = MAX_INSTRUCTION_BYTES.min(window as usize * 3 / 4);
-    let (instructions, notices) =
-        briefing::instructions(run.workspace, run.gate.redactor(), is_plan, instruction_bytes);
-    notices.iter().for_each(|notice| run.notice(notice));
-    run.count_redactions(&instructions);
     run.workspace.watch();
 
     let mut turns = Turns {
@@ -60,13 +65,15 @@ pub(crate) async fn converse(run: &mut Run<'_>, model: &Model, briefing: Briefin
         model,
         params,
         is_blind: false,
-        registry: Registry::native(),
-        instructions,
+        capabilities,
+        active: KERNEL.map(str::to_owned).into(),
+        instructions: String::new(),
         room: window - (window / 8).min(8000),
         wall: Wall::for_task(&params.task),
         guards: Guards::new(&params.task, is_plan),
     };
     turns.attach().await;
+    turns.plan(window, is_plan, search, skills).await?;
     turns.take(params.max_turns.unwrap_or(DEFAULT_MAX_TURNS)).await
 }
 

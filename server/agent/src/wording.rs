@@ -96,6 +96,13 @@ pub(crate) fn orders_a_change(task: &str) -> bool {
     orders.iter().any(is_order) && !NO_CHANGE.iter().any(|words| task.contains(words))
 }
 
+/// "Add a note" orders a change that no file shows.
+pub(crate) fn is_about_notes_or_skills(task: &str) -> bool {
+    let task = task.to_lowercase();
+    let is_subject = |word: &str| ["memory", "memories", "note", "notes", "skill", "skills"].contains(&word);
+    task.split(|it: char| !it.is_alphanumeric()).any(is_subject)
+}
+
 pub(crate) fn asks_for_tests(task: &str) -> bool {
     const PHRASES: [&str; 6] =
         ["run the test", "run tests", "tests pass", "test pass", "check with ", "verify with "];

@@ -30,6 +30,20 @@ pub(crate) struct File {
     pub checkpoints: Checkpoints,
     pub context_window: Option<NonZeroU32>,
     pub models: ModelSettings,
+    pub search: Search,
+    pub skills: Skills,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with `embeddings`")]
+pub(crate) struct Search {
+    pub embeddings: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with `min_trials`")]
+pub(crate) struct Skills {
+    pub min_trials: Option<NonZeroU32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -12,6 +12,7 @@ use crate::{Checkpoints, ConfigError, Home, Hooks, LanguageServer, Level, Permis
 
 pub const PROJECT_CONFIG: &str = ".purlin/config.json";
 const DEFAULT_CHECKPOINT_MEGABYTES: u32 = 512;
+const DEFAULT_TRIALS: u32 = 3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
@@ -104,6 +105,8 @@ impl Config {
             },
             context_window: project.context_window.or(user.context_window).map(u32::from),
             models: user.models.clone().under(&believed.models),
+            embeddings: believed.search.embeddings.clone().or_else(|| user.search.embeddings.clone()),
+            min_trials: believed.skills.min_trials.or(user.skills.min_trials).map_or(DEFAULT_TRIALS, u32::from),
         }
     }
 }

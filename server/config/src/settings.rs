@@ -13,6 +13,10 @@ pub struct Settings {
     /// In tokens, for a model whose server does not say.
     pub context_window: Option<u32>,
     pub models: ModelSettings,
+    /// The spec of the model that search goes by besides words.
+    pub embeddings: Option<String>,
+    /// How many distinct trials a skill's new text needs.
+    pub min_trials: u32,
 }
 
 /// Ordered from the most lenient to the strictest.

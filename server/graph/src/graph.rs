@@ -84,6 +84,10 @@ impl Graph {
         Self { watcher: Some(watcher), ..self.clone() }
     }
 
+    pub fn watcher(&self) -> Option<&dyn Watcher> {
+        self.watcher.as_deref()
+    }
+
     pub fn snapshot(&self) -> &Snapshot {
         self.sources.snapshot()
     }

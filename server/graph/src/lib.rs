@@ -35,7 +35,7 @@ pub use graph::{Graph, Watcher};
 pub use handle::{Declaration, Expression, Handle, Occurrence, Scope};
 pub use language::{Conventions, FileRole, Language, Project, Reach, Rules};
 pub use lowering::{Depth, Lowering, MAX_NESTING, TokenClass};
-pub use query::{Base, BaseChange, ParameterChange, Roster};
+pub use query::{Base, BaseChange, Extent, ParameterChange, Roster};
 pub use roles::{Ancestors, Exposure, Roles};
 pub use selector::Selector;
 pub use source_file::{Declarations, Declared, MAX_SOURCE_BYTES, SourceFile};

@@ -21,4 +21,5 @@ mod verify;
 
 pub use roster::Roster;
 pub use signature::ParameterChange;
+pub use symbols::Extent;
 pub use verify::{Base, BaseChange};

@@ -18,6 +18,7 @@ mod failure;
 mod folders;
 pub mod framing;
 mod hierarchy;
+mod knowledge;
 mod landing;
 mod methods;
 mod plans;

@@ -7,6 +7,7 @@
 pub mod catalog;
 mod conversation;
 mod directory;
+mod embeddings;
 mod error;
 mod http;
 mod image;

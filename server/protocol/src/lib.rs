@@ -6,18 +6,22 @@
 
 pub mod actions;
 pub mod approval;
+pub mod capabilities;
 pub mod checkpoints;
 pub mod commands;
+pub mod context;
 pub mod conversations;
 pub mod failure;
 pub mod files;
 pub mod findings;
 pub mod git;
 pub mod graph;
+pub mod memory;
 pub mod methods;
 pub mod models;
 pub mod params;
 pub mod plan;
 pub mod run;
+pub mod search;
 
 pub use lsp_types;

@@ -9,6 +9,10 @@ use lsp_types::request::Request;
 use schemars::{JsonSchema, Schema, schema_for};
 use serde::{Deserialize, Serialize};
 
+use crate::capabilities::{CapabilitiesParams, CapabilitiesReport, SkillParams, SkillReport, ToolParams, ToolReport};
+use crate::context::{WhyParams, WhyReport};
+use crate::memory::{ChangeMemoryParams, MemoryParams, MemoryReport, RememberParams};
+use crate::search::{SearchParams, SearchReport};
 use crate::checkpoints::{
     ChangesReport, CheckpointsReport, RejectParams, RestoreParams, UndoParams, UndoReport,
 };
@@ -160,6 +164,22 @@ methods! {
     Client sends GitStash = "purlin/gitStash" (NoParams) -> GitStashReport;
     /// Lists the worktrees.
     Client sends GitWorktrees = "purlin/gitWorktrees" (NoParams) -> GitWorktreesReport;
+    /// Finds the chunks of the project's text that best match some words.
+    Client sends Search = "purlin/search" (SearchParams) -> SearchReport;
+    /// Says what a conversation's latest task was given, and why.
+    Client sends Why = "purlin/why" (WhyParams) -> WhyReport;
+    /// Lists or searches the notes.
+    Client sends Memory = "purlin/memory" (MemoryParams) -> MemoryReport;
+    /// Saves a note.
+    Client sends Remember = "purlin/remember" (RememberParams) -> MemoryReport;
+    /// Refreshes, deletes or restores a note, or tidies them all.
+    Client sends ChangeMemory = "purlin/changeMemory" (ChangeMemoryParams) -> MemoryReport;
+    /// Lists or searches the tools and skills.
+    Client sends Capabilities = "purlin/capabilities" (CapabilitiesParams) -> CapabilitiesReport;
+    /// Gives one skill, with its versions and their trials.
+    Client sends Skill = "purlin/skill" (SkillParams) -> SkillReport;
+    /// Calls one tool, under the same rules as a model.
+    Client sends Tool = "purlin/tool" (ToolParams) -> ToolReport;
     /// Says which model and modes a conversation has, and what it has used.
     Client sends Status = "purlin/status" (StatusParams) -> StatusReport;
     /// Lists the conversations.

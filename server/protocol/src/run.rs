@@ -48,6 +48,9 @@ pub struct RunParams {
     /// What the user is looking at, for the model to read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub focus: Vec<Focus>,
+    /// Skills to activate from the start, each as `NAME` or `NAME@VERSION`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<String>,
 }
 
 /// A file, or some of its lines.

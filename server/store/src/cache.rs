@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::lock;
+use crate::{disposable, lock};
 
 /// Losing the last writes to a power cut is harmless, since every row carries a checksum.
 const SCHEMA: &str = "
@@ -27,8 +27,6 @@ const SCHEMA: &str = "
 const VERSIONS_PER_PATH: u32 = 4;
 const BATCH_BYTES: usize = 4 << 20;
 const PATIENCE: Duration = Duration::from_millis(500);
-const HOUR: Duration = Duration::from_secs(3600);
-const MONTH: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// Where a row is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,11 +69,7 @@ pub struct Cache {
 impl Cache {
     /// The cache of one project for one version of the program. Opens nothing yet.
     pub fn new(folder: &Path, project: u64, version: u64) -> Self {
-        let file = folder.join(format!("{project:016x}-{version:016x}.sqlite"));
-        let is_new = !file.exists();
-        if is_new {
-            remove_outdated(folder, &format!("{project:016x}-"));
-        }
+        let (file, is_new) = disposable::place(folder, project, version);
         Self { file, is_new, connection: Mutex::default(), unwritten: Mutex::default() }
     }
 
@@ -153,11 +147,7 @@ impl Cache {
         let outcome = slot.take().map_or_else(|| open(&self.file), Ok).and_then(|it| work(slot.insert(it)));
         if let Err(error) = &outcome {
             *slot = None;
-            let is_passing = matches!(
-                error.sqlite_error_code(),
-                Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked | ErrorCode::ReadOnly)
-            );
-            if !is_passing {
+            if !disposable::is_passing(error) {
                 // If this fails too, the next use tries again.
                 let _ = fs::remove_file(&self.file);
             }
@@ -202,17 +192,6 @@ fn write(connection: &mut Connection, rows: &[Row]) -> rusqlite::Result<()> {
 
 fn checksum(key: u64, bytes: &[u8]) -> i64 {
     xxh3_64_with_seed(bytes, key).cast_signed()
-}
-
-/// Another version's cache of this project is spared while it may be in use, as beside an editor.
-fn remove_outdated(folder: &Path, project: &str) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let idle = entry.metadata().ok().and_then(|it| it.modified().ok()?.elapsed().ok());
-        if name.contains(".sqlite") && idle > Some(if name.starts_with(project) { HOUR } else { MONTH }) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
 }
 
 #[cfg(test)]

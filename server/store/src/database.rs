@@ -22,6 +22,17 @@ pub struct StoreError {
     cause: Cause,
 }
 
+impl StoreError {
+    pub(crate) fn new(file: PathBuf, cause: Cause) -> Self {
+        Self { file, cause }
+    }
+
+    /// Whether waiting would not help.
+    pub fn is_lasting(&self) -> bool {
+        !matches!(&self.cause, Cause::Sql(error) if crate::disposable::is_passing(error))
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Cause {
     #[error(transparent)]
@@ -61,6 +72,15 @@ impl Database {
         self.with(|connection| Ok(connection.prepare_cached(statement)?.execute(values).map(drop)?))
     }
 
+    pub fn select<T>(
+        &self,
+        statement: &str,
+        values: impl rusqlite::Params,
+        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>, StoreError> {
+        self.with(|it| Ok(it.prepare_cached(statement)?.query_map(values, read)?.collect::<Result<_, _>>()?))
+    }
+
     /// Like [`Self::with`], whole or not at all.
     pub fn transact<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Cause>) -> Result<T, StoreError> {
         self.with(|connection| {
@@ -92,8 +112,15 @@ impl Database {
 }
 
 fn connect(file: &Path, migrations: &[&str]) -> Result<Connection, Cause> {
+    let mut connection = open_shared(file)?;
+    migrate(&mut connection, migrations)?;
+    Ok(connection)
+}
+
+/// In the mode in which readers never wait for a writer.
+pub(crate) fn open_shared(file: &Path) -> Result<Connection, Cause> {
     make_folder_for(file)?;
-    let mut connection = Connection::open(file)?;
+    let connection = Connection::open(file)?;
     connection.busy_timeout(PATIENCE)?;
     connection.pragma_update(None, "foreign_keys", true)?;
     // A commit then survives a kill without a sync, and a power cut loses only the last few.
@@ -107,7 +134,6 @@ fn connect(file: &Path, migrations: &[&str]) -> Result<Connection, Cause> {
         }
         thread::sleep(RETRY_INTERVAL);
     }
-    migrate(&mut connection, migrations)?;
     Ok(connection)
 }
 

@@ -1,20 +1,25 @@
 //! One project's conversations, with their runs, messages and events, and its audit log.
 
+mod capabilities;
 mod spending;
 
 use std::fs::{File, TryLockError};
+use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rusqlite::{Connection, OptionalExtension, params};
 
+pub use capabilities::{JudgedRun, TrialRow, Uses};
 pub use spending::Spending;
 
 use crate::database::{Cause, Database, make_folder_for};
 use crate::{ProjectData, StoreError};
 
-const MIGRATIONS: &[&str] = &[include_str!("history/1.sql"), include_str!("history/2.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("history/1.sql"), include_str!("history/2.sql"), include_str!("history/3.sql")];
 
-pub struct History(Database);
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct History(Arc<Database>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ConversationRow {
@@ -35,12 +40,12 @@ pub struct AuditRow {
 
 impl History {
     pub fn open(data: &ProjectData) -> Result<Self, StoreError> {
-        Database::open(data.join("history.sqlite"), MIGRATIONS).map(Self)
+        Database::open(data.join("history.sqlite"), MIGRATIONS).map(Arc::new).map(Self)
     }
 
     /// One that is gone when the process ends.
     pub fn in_memory() -> Self {
-        Self(Database::in_memory(MIGRATIONS))
+        Self(Database::in_memory(MIGRATIONS).into())
     }
 
     /// Keeps a conversation from other processes while the value lives. `None` if one of them has it.
@@ -101,6 +106,18 @@ impl History {
     pub fn steps(&self, conversation: &str) -> Result<Option<String>, StoreError> {
         self.text(
             "SELECT steps FROM runs WHERE conversation = ? AND steps NOTNULL ORDER BY id DESC",
+            conversation,
+        )
+    }
+
+    pub fn set_context(&self, run: i64, task: &str, record: &str) -> Result<(), StoreError> {
+        self.0.execute("UPDATE runs SET task = ?, context = ? WHERE id = ?", params![task, record, run])
+    }
+
+    /// The record of the conversation's latest run that has one.
+    pub fn context(&self, conversation: &str) -> Result<Option<String>, StoreError> {
+        self.text(
+            "SELECT context FROM runs WHERE conversation = ? AND context NOTNULL ORDER BY id DESC",
             conversation,
         )
     }

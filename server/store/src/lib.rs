@@ -1,12 +1,18 @@
 //! What Purlin keeps in SQLite. It stores bytes and text, and knows nothing of what they mean.
 //!
-//! The [`Cache`] is disposable. Everything in a [`ProjectData`] is the user's: it is migrated, never replaced.
+//! The [`Cache`], the [`TextIndex`] and its [`Vectors`] are disposable. Everything in a [`ProjectData`] or a
+//! [`Notebook`] is the user's: it is migrated, never replaced.
 
 mod cache;
 mod checkpoints;
 mod database;
+mod disposable;
 mod editors;
 mod history;
+mod notebook;
+mod text_index;
+mod vectors;
+mod word_index;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -15,7 +21,11 @@ pub use cache::{Cache, Notes, Shelf};
 pub use checkpoints::{ChangeRow, CheckpointRow, Checkpoints, ContentId, Version};
 pub use database::StoreError;
 pub use editors::Editors;
-pub use history::{AuditRow, ConversationRow, History, Spending};
+pub use history::{AuditRow, ConversationRow, History, JudgedRun, Spending, TrialRow, Uses};
+pub use notebook::{NoteRow, Notebook};
+pub use text_index::{ChunkRow, FileRow, Passage, Stored, TextIndex};
+pub use vectors::Vectors;
+pub use word_index::WordIndex;
 
 /// The folder that holds one project's conversations and checkpoints. It need not exist yet.
 #[derive(Clone, Debug)]

@@ -20,6 +20,12 @@ fn is_in_token(character: char) -> bool {
     character.is_ascii_alphanumeric() || "_-+/.:@".contains(character)
 }
 
+/// The start of `text`, with each run of white space as one space.
+pub fn one_line(text: &str, max_bytes: usize) -> String {
+    let kept = head(text, max_bytes);
+    kept.split_whitespace().collect::<Vec<_>>().join(" ") + if kept.len() < text.len() { "…" } else { "" }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -59,6 +59,14 @@ impl FileVersion {
         }
     }
 
+    /// The same file, whose text the snapshot will not keep once it has been read.
+    pub fn detached(&self) -> Self {
+        match &self.0 {
+            Source::Memory(_) => self.clone(),
+            Source::Disk(root, file) => Self(Source::Disk(root.clone(), file.twin())),
+        }
+    }
+
     pub fn is_on_disk(&self) -> bool {
         matches!(self.0, Source::Disk(..))
     }

@@ -11,11 +11,11 @@ use purlin_text::{Document, Edit, EditSet, ReadError, RelPath, head};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub(crate) use masked::Masked;
+pub(crate) use masked::{Masked, refuse_markers};
 
 use crate::memory::Read;
 use crate::tool::{Change, ChangeKind, Context, Effect, counted};
-use crate::{Access, Family, Sight, Tool, ToolError};
+use crate::{Access, Family, Redactor, Sight, Tool, ToolError};
 
 /// Stands for a file's text when the model has all of it already.
 pub const READ_POINTER: &str = "[unchanged since you last read it]";
@@ -109,7 +109,7 @@ pub(crate) struct EditFile {
 impl Tool for EditFile {
     const NAME: &'static str = "edit_file";
     const DESCRIPTION: &'static str =
-        "Replace one piece of text in a file. To rename a symbol, use rename_plan instead.";
+        "Replace one piece of text in a file. To rename a symbol, activate rename_plan instead.";
     const FAMILY: Family = Family::Files;
     const ACCESS: Access = Access::Change;
 
@@ -134,7 +134,7 @@ impl Tool for EditFile {
             &self.new_text,
         )?)?;
         if context.redactor.is_on() {
-            masked::refuse_markers(document.text(), &edit.replacement)?;
+            refuse_markers(document.text(), &edit.replacement)?;
         }
         let answer = format!("Edited {path} at line {}.", document.position(edit.range.start).line);
         change(ChangeKind::Edit, format!("Edit {path}"), answer, path, &document, edit)
@@ -169,7 +169,7 @@ impl Tool for WriteFile {
         let path = context.confine(&self.path)?;
         let existing = read_text(context, &path);
         if context.redactor.is_on() {
-            masked::refuse_markers(existing.as_ref().map_or("", |it| it.text()), &self.content)?;
+            refuse_markers(existing.as_ref().map_or("", |it| it.text()), &self.content)?;
         }
         let document = match existing {
             Err(ToolError::Read(ReadError::NotFound(_))) => {
@@ -227,6 +227,12 @@ fn read_text(context: &Context, path: &RelPath) -> Result<Arc<Document>, ToolErr
         return Err(ToolError::Failed(format!("{path} is binary or UTF-16; these tools work on UTF-8 text")));
     }
     Ok(document)
+}
+
+/// These lines as `read_file` would give them.
+pub fn numbered_lines(document: &Arc<Document>, (first, last): (u32, u32), redactor: &Redactor) -> String {
+    let shown = Masked::new(document.clone(), redactor).shown;
+    (first..=last).map(|line| numbered_line(&shown, line)).collect()
 }
 
 fn numbered_line(document: &Document, number: u32) -> String {

@@ -10,6 +10,7 @@ mod diagnostics;
 mod edits;
 mod fetch;
 mod hooks;
+mod keeping;
 mod picks;
 mod record;
 mod review;
@@ -24,12 +25,12 @@ use purlin_protocol::graph::Verdict;
 use purlin_protocol::run::{Consent, Event, GraphResult, Step};
 use purlin_store::History;
 use purlin_text::{RelPath, Root, head};
-use purlin_workspace::{Recording, Workspace};
+use purlin_workspace::{Recording, SearchAids, Workspace};
 use tokio_util::sync::CancellationToken;
 
-use crate::tool::{Context, Effect, Traces};
+use crate::tool::{Context, Effect, Resources, Traces};
 use crate::web::{Resolver, system_resolver};
-use crate::{Call, Ending, Host, Memory, Redactor, ToolError, graph, lock};
+use crate::{Activation, Call, Catalog, Ending, Host, Memory, Redactor, ToolError, graph, lock};
 
 /// The most that one result may put into a model's context. Tools page themselves well below it.
 const MAX_RESULT_BYTES: usize = 40_000;
@@ -44,6 +45,16 @@ pub enum Supervision {
     Yes,
     /// Like `Yes`, and paths may lead outside the project.
     Overdrive,
+}
+
+impl Supervision {
+    pub fn of(yes: bool, overdrive: bool) -> Self {
+        match (yes, overdrive) {
+            (_, true) => Self::Overdrive,
+            (true, _) => Self::Yes,
+            _ => Self::Ask,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,6 +81,8 @@ pub struct Setup<'a> {
     pub settings: Settings,
     pub mode: Mode,
     pub redactor: Redactor,
+    pub catalog: Arc<dyn Catalog>,
+    pub search: SearchAids,
 }
 
 /// The result of a call that went through.
@@ -82,6 +95,9 @@ pub struct Output {
     /// The file that `text` holds all of.
     pub whole_read: Option<RelPath>,
     pub changed: Vec<RelPath>,
+    /// Whether it changed something outside the project's files, such as a note.
+    pub has_kept: bool,
+    pub activated: Vec<Activation>,
 }
 
 /// The gate of one task, and its record of what has passed. Several calls may pass at once.
@@ -91,6 +107,7 @@ pub struct Gate<'a> {
     root: Root,
     /// For what goes to the model.
     redactor: Redactor,
+    resources: Arc<Resources>,
     resolver: Resolver,
     state: Mutex<State>,
     /// Begun at the first edit or command, so that a question costs no checkpoint.
@@ -129,6 +146,13 @@ impl<'a> Gate<'a> {
         Self {
             root: if mode.supervision == Supervision::Overdrive { root.unconfined() } else { root.clone() },
             redactor: if mode.redacts { setup.redactor.clone() } else { setup.redactor.switched_off() },
+            resources: Arc::new(Resources {
+                history: setup.history.clone(),
+                catalog: setup.catalog.clone(),
+                search: setup.search.clone(),
+                settings: setup.settings.clone(),
+                redactor: setup.redactor.clone(),
+            }),
             resolver: system_resolver(),
             state: Mutex::new(State { memory: Arc::new(memory), ..State::default() }),
             recording: Arc::default(),
@@ -232,20 +256,21 @@ impl<'a> Gate<'a> {
     async fn carry_out(&self, passage: &mut Passage, call: Call) -> Result<Output, ToolError> {
         self.unless_cancelled(self.setup.host.catch_up(&call.sight)).await?;
         let (effect, traces) = self.prepare(call).await?;
-        let whole_read = traces.whole_read.clone();
+        let (whole_read, activated) = (traces.whole_read.clone(), traces.activated.clone());
         let opinions = self.take_in(passage.number, traces).await;
         match effect? {
-            Effect::Answer(text) => Ok(Output { text: text + &opinions, whole_read, ..Output::default() }),
+            Effect::Answer(text) => Ok(Output { text: text + &opinions, whole_read, activated, ..Output::default() }),
             Effect::Edit(change) => self.edit(passage, change).await,
             Effect::Command(command) => self.run(passage, command).await,
             Effect::Fetch(url, offset) => self.fetch(passage, url, offset).await,
+            Effect::Keep(keeping) => self.keep(passage, keeping).await,
         }
     }
 
     async fn prepare(&self, call: Call) -> Result<(Result<Effect, ToolError>, Traces), ToolError> {
         let (workspace, root, redactor) =
             (self.setup.workspace.clone(), self.root.clone(), self.redactor.clone());
-        let memory = lock(&self.state).memory.clone();
+        let (memory, resources) = (lock(&self.state).memory.clone(), self.resources.clone());
         self.unless_cancelled(blocking(move || {
             let (snapshot, traces) = Default::default();
             let mut context = Context {
@@ -253,6 +278,7 @@ impl<'a> Gate<'a> {
                 root: &root,
                 memory: &memory,
                 redactor: &redactor,
+                resources: &resources,
                 snapshot,
                 traces,
             };
@@ -263,7 +289,8 @@ impl<'a> Gate<'a> {
 
     /// Returns what the model is to hear of any second opinion.
     async fn take_in(&self, number: usize, traces: Traces) -> String {
-        let Traces { relayed, reads, plans, steps, .. } = traces;
+        let Traces { relayed, reads, plans, steps, notices, .. } = traces;
+        notices.into_iter().for_each(|notice| self.say_once(notice));
         self.with_memory(|memory| {
             reads.into_iter().for_each(|read| memory.note_lines(read));
             plans.into_iter().for_each(|plan| memory.keep_plan(plan));

@@ -4,12 +4,14 @@
 //! connection or asks the user: the gate does all four, so a new tool cannot forget a safeguard. This crate
 //! knows no model and no editor.
 
+mod capabilities;
 mod error;
 mod files;
 mod gate;
 mod graph;
 mod host;
 mod memory;
+mod notes;
 mod policy;
 mod registry;
 mod search;
@@ -21,8 +23,9 @@ mod web;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use capabilities::{Activation, Catalog};
 pub use error::ToolError;
-pub use files::{READ_POINTER, ReadFile};
+pub use files::{READ_POINTER, ReadFile, numbered_lines};
 pub use gate::{Gate, Mode, Output, Setup, Supervision};
 pub use graph::{
     ApplyRenamePlan, Callers, ChangeImpact, DeadCode, InitProject, MissingImplementations, RenamePlan,
@@ -30,11 +33,12 @@ pub use graph::{
 };
 pub use host::{Diagnostic, Host, Sight};
 pub use memory::Memory;
+pub use notes::recalled;
 pub use policy::Grant;
 pub use registry::{Definition, Registry};
 pub use secrets::{Redactor, count_redactions};
 pub use shell::{Bash, Ending, Script};
-pub use tool::{Access, Call, Family, Tool, counted};
+pub use tool::{Access, Call, Context, Effect, Family, Keeping, Tool, counted};
 
 /// What these locks guard is changed in one step, so it is still sound after a panic.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -41,15 +41,28 @@ impl Policy<'_> {
     pub fn change(&self, kind: ChangeKind, paths: &[RelPath]) -> Ruling {
         let (key, level) = match kind {
             ChangeKind::Edit => ("edit", self.permissions.edit),
-            ChangeKind::Write => ("write", self.permissions.write),
+            ChangeKind::Write | ChangeKind::Skill => ("write", self.permissions.write),
         };
         let wanted: Vec<_> = paths.iter().map(|path| Grant::File(path.to_string())).collect();
-        match (level, paths.iter().find_map(|path| self.why_guarded(path))) {
+        let is_a_skill = |path: &RelPath| {
+            let parts: Vec<_> = path.as_str().split('/').collect();
+            kind == ChangeKind::Skill
+                && matches!(parts[..], [".purlin", "skills", _, file] if file.eq_ignore_ascii_case("SKILL.md"))
+        };
+        match (level, paths.iter().filter(|path| !is_a_skill(path)).find_map(|path| self.why_guarded(path))) {
             (Level::Deny, _) => Ruling::Deny(format!("`permissions.{key}` is \"deny\"")),
             (_, Some(reason)) => Ruling::Insist(reason),
             (Level::Allow, None) => Ruling::Allow,
             _ if wanted.iter().all(|grant| self.grants.contains(grant)) => Ruling::Allow,
             _ => Ruling::Ask { always: if wanted.len() == 1 { wanted } else { Vec::new() } },
+        }
+    }
+
+    /// For what every project of the user's will read.
+    pub fn keep(&self) -> Ruling {
+        match self.permissions.write {
+            Level::Ask => Ruling::Ask { always: Vec::new() },
+            _ => self.change(ChangeKind::Write, &[]),
         }
     }
 

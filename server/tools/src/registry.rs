@@ -1,5 +1,6 @@
 //! The tools that a model can call, by name and with their schemas.
 
+use purlin_protocol::capabilities::Risk;
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -10,7 +11,9 @@ use crate::graph::{
     ChangeImpact, CodeContext, DeadCode, InitProject, MissingImplementations, SearchSymbols, SignaturePlan,
     TestGaps, VerifyChange,
 };
-use crate::search::{Grep, ListFiles};
+use crate::capabilities::{CapabilityActivate, CapabilitySearch};
+use crate::notes::{MemoryDelete, MemoryList, MemorySave, MemorySearch, MemoryTidy};
+use crate::search::{Grep, ListFiles, Search};
 use crate::steps::UpdateSteps;
 use crate::web::WebFetch;
 use crate::{Access, ApplyRenamePlan, Bash, Call, Family, RenamePlan, Tool, ToolError};
@@ -26,7 +29,7 @@ pub struct Definition {
 }
 
 impl Definition {
-    fn of<Arguments: Tool>() -> Self {
+    pub fn of<Arguments: Tool>() -> Self {
         let settings = SchemaSettings::draft07()
             .with(|settings| {
                 settings.inline_subschemas = true;
@@ -40,6 +43,20 @@ impl Definition {
             access: Arguments::ACCESS,
             parameters: settings.into_generator().into_root_schema_for::<Arguments>().to_value(),
             parse: |json| serde_json::from_str::<Arguments>(json).map(Call::from),
+        }
+    }
+
+    /// Whether it leaves everything as it was once the conversation is over.
+    pub fn is_read_only(&self) -> bool {
+        matches!(self.access, Access::Read | Access::Note)
+    }
+
+    /// A fetch changes nothing here, but its address may carry anything away.
+    pub fn risk(&self) -> Risk {
+        match (self.family, self.access) {
+            (Family::Shell, _) => Risk::High,
+            (Family::Web, _) | (_, Access::Change) => Risk::Medium,
+            _ => Risk::Low,
         }
     }
 }
@@ -72,6 +89,7 @@ impl Registry {
             Definition::of::<ListFiles>(),
             Definition::of::<Grep>(),
             Definition::of::<Bash>(),
+            Definition::of::<Search>(),
             Definition::of::<WebFetch>(),
             Definition::of::<UpdateSteps>(),
             Definition::of::<SearchSymbols>(),
@@ -85,8 +103,21 @@ impl Registry {
             Definition::of::<TestGaps>(),
             Definition::of::<VerifyChange>(),
             Definition::of::<InitProject>(),
+            Definition::of::<CapabilitySearch>(),
+            Definition::of::<CapabilityActivate>(),
+            Definition::of::<MemorySave>(),
+            Definition::of::<MemorySearch>(),
+            Definition::of::<MemoryList>(),
+            Definition::of::<MemoryDelete>(),
+            Definition::of::<MemoryTidy>(),
         ];
         Self { definitions }
+    }
+
+    /// With the tools of a crate above this one.
+    pub fn and(mut self, more: impl IntoIterator<Item = Definition>) -> Self {
+        self.definitions.extend(more);
+        self
     }
 
     pub fn definitions(&self) -> &[Definition] {

@@ -1,19 +1,25 @@
-//! Finding files by name and by content. Both see unsaved edits and leave out ignored files.
+//! Finding files by name, by a pattern and by their words. Each way sees unsaved edits and leaves out ignored files.
+
+use std::time::Duration;
 
 use globset::Glob;
 use purlin_text::{Document, RelPath, Root};
-use purlin_workspace::snapshot_of_disk;
+use purlin_workspace::{Query, SearchRequest, snapshot_of_disk};
 use regex::RegexBuilder;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::files::{Masked, shortened};
+use crate::files::{Masked, numbered_lines, shortened};
 use crate::tool::{Context, Effect, counted};
 use crate::{Access, Family, Sight, Tool, ToolError};
 
 const FILES_LISTED: usize = 400;
 const MATCHES_LISTED: usize = 100;
 const MATCH_BYTES: usize = 240;
+const CHUNKS_LISTED: u32 = 8;
+/// Of each, around the line that matches best.
+const LINES_QUOTED: u32 = 5;
+const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -116,6 +122,61 @@ impl Tool for Grep {
                 .push(format!("[{} not searched, the first because {first}]", counted(unread.len(), "file")));
         }
         Ok(Effect::Answer(lines.join("\n")))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Search {
+    /// Plain words or names.
+    query: String,
+    /// Only in this file or folder.
+    path: Option<String>,
+}
+
+impl Tool for Search {
+    const NAME: &'static str = "search";
+    const DESCRIPTION: &'static str =
+        "Find the code and docs that best match a description, when you know no exact name or text.";
+    const FAMILY: Family = Family::Search;
+    const ACCESS: Access = Access::Read;
+
+    fn subject(&self) -> String {
+        self.query.clone()
+    }
+
+    fn sight(&self) -> Sight {
+        Sight::Graph
+    }
+
+    fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
+        let request = SearchRequest {
+            text: &self.query,
+            query: Query::new(&self.query),
+            under: context.workspace.root().confine(self.path.unwrap_or_default())?,
+            limit: CHUNKS_LISTED,
+            patience: Some(PATIENCE),
+        };
+        let found = context.workspace.questions().search(&request, &context.resources.search)?;
+        let mut answer = String::new();
+        for hit in &found.hits {
+            let (first, last) = hit.lines;
+            let start = hit.focus(&request.query).saturating_sub(1).max(first);
+            let quoted = numbered_lines(&hit.document, (start, last.min(start + LINES_QUOTED - 1)), context.redactor);
+            answer += format!("{}:{first}-{last} {}", hit.path, hit.name).trim_end();
+            answer.extend(quoted.lines().map(|line| format!("\n{}", shortened(line, MATCH_BYTES))));
+            answer += "\n\n";
+        }
+        if found.hits.is_empty() {
+            answer += &format!("No matches in {}.\n", counted(found.coverage.files, "file"));
+        }
+        if let [first, ..] = &found.coverage.gaps[..] {
+            let files = counted(found.coverage.gaps.len(), "file");
+            answer += &format!("[{files} not searched, such as {}: {}]\n", first.path, first.message);
+        }
+        answer.extend(found.warnings.iter().map(|warning| format!("[{warning}]\n")));
+        context.traces.notices = found.warnings;
+        Ok(Effect::Answer(answer.trim_end().to_owned()))
     }
 }
 

@@ -1,17 +1,21 @@
 //! What a tool is: its arguments, and a function from them to an [`Effect`].
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
+use purlin_config::Settings;
+use purlin_store::History;
 use purlin_protocol::run::{GraphResult, Step};
-use purlin_text::{Document, EditSet, RelPath, Root, Snapshot};
-use purlin_workspace::Workspace;
+use purlin_text::{Document, EditSet, RelPath, Root, Snapshot, edits_between, unified_diff};
+use purlin_workspace::{SearchAids, Workspace};
 use reqwest::Url;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::graph::PendingPlan;
 use crate::memory::Read;
-use crate::{Memory, Redactor, Sight, ToolError};
+use crate::files::refuse_markers;
+use crate::{Activation, Catalog, Memory, Redactor, Sight, ToolError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -21,6 +25,9 @@ pub enum Family {
     Graph,
     Web,
     Steps,
+    Memory,
+    Capabilities,
+    Skills,
 }
 
 /// The most that a tool's calls may do.
@@ -30,6 +37,8 @@ pub enum Access {
     Read,
     /// It changes only what later calls see, such as which plan is the latest.
     Note,
+    /// It changes what Purlin keeps, and none of the user's files.
+    Keep,
     Change,
 }
 
@@ -58,8 +67,19 @@ pub struct Context<'a> {
     pub(crate) root: &'a Root,
     pub(crate) memory: &'a Memory,
     pub(crate) redactor: &'a Redactor,
+    pub(crate) resources: &'a Resources,
     pub(crate) snapshot: OnceCell<Snapshot>,
     pub(crate) traces: Traces,
+}
+
+/// What only some tools need.
+pub(crate) struct Resources {
+    pub history: History,
+    pub catalog: Arc<dyn Catalog>,
+    pub search: SearchAids,
+    pub settings: Settings,
+    /// On, whatever the model is allowed to see.
+    pub redactor: Redactor,
 }
 
 /// What a call leaves behind if it is seen through. One that a cancellation abandons leaves nothing.
@@ -72,9 +92,29 @@ pub(crate) struct Traces {
     pub steps: Option<Vec<Step>>,
     /// The file that the answer holds all of.
     pub whole_read: Option<RelPath>,
+    pub activated: Vec<Activation>,
+    /// For the user.
+    pub notices: Vec<String>,
 }
 
 impl Context<'_> {
+    pub fn workspace(&self) -> &Workspace {
+        self.workspace
+    }
+
+    pub fn history(&self) -> &History {
+        &self.resources.history
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.resources.settings
+    }
+
+    /// `text` as it may be stored.
+    pub fn without_secrets(&self, text: &str) -> String {
+        self.resources.redactor.redact(text)
+    }
+
     /// The project's name for a path that a model wrote, with every symlink followed.
     pub(crate) fn confine(&self, path: &str) -> Result<RelPath, ToolError> {
         Ok(self.root.confine(path)?)
@@ -110,6 +150,41 @@ pub enum Effect {
     Command(String),
     /// The page's text, from this byte on.
     Fetch(Url, usize),
+    Keep(Keeping),
+}
+
+impl Effect {
+    /// Gives a project's SKILL.md this text. It holds `before`, or is new.
+    pub fn write_skill(title: String, answer: String, path: RelPath, before: Option<&Document>, text: &str) -> Result<Self, ToolError> {
+        refuse_markers(before.map_or("", Document::text), text)?;
+        let mut edits = EditSet::new();
+        match before {
+            Some(before) => edits.edit(path, before, edits_between(before.text(), text))?,
+            None => edits.create(path, text),
+        }
+        Ok(Self::Edit(Change { kind: ChangeKind::Skill, title, edits, answer, plan: None }))
+    }
+}
+
+type Keep = Box<dyn FnOnce(&Workspace, &History) -> Result<String, ToolError> + Send>;
+
+/// A change outside the project's files, which no checkpoint covers. It must keep whatever it replaces.
+pub struct Keeping {
+    pub(crate) question: Option<(String, String)>,
+    pub(crate) work: Keep,
+}
+
+impl Keeping {
+    /// `work` gives the call's result.
+    pub fn new(work: impl FnOnce(&Workspace, &History) -> Result<String, ToolError> + Send + 'static) -> Self {
+        Self { question: None, work: Box::new(work) }
+    }
+
+    /// For what reaches other projects too. It is asked about as a write is.
+    pub fn if_allowed(self, title: String, name: &str, before: &str, after: &str) -> Self {
+        let name = RelPath::new(name);
+        Self { question: Some((title, unified_diff(Some(&name), Some(&name), before, after))), ..self }
+    }
 }
 
 /// Which permission and which hooks apply to a change.
@@ -118,6 +193,8 @@ pub(crate) enum ChangeKind {
     Edit,
     /// A new file, or all of an old one.
     Write,
+    /// A write of a SKILL.md, which sets no rule and runs nothing.
+    Skill,
 }
 
 pub struct Change {

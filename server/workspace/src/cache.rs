@@ -17,11 +17,8 @@ pub(crate) struct GraphCache {
 
 impl GraphCache {
     pub(crate) fn new(folder: &Path, root: &Root) -> Self {
-        let hasher = BuildHasherDefault::<DefaultHasher>::new();
-        // Any rebuild of the program may lower files in another way, so no number is left to be forgotten.
-        let program = std::env::current_exe().and_then(std::fs::metadata).ok();
-        let version = (env!("CARGO_PKG_VERSION"), program.map(|it| (it.len(), it.modified().ok())));
-        let cache = Cache::new(&folder.join("graph"), hasher.hash_one(root.path()), hasher.hash_one(version));
+        let (project, version) = keys(root);
+        let cache = Cache::new(&folder.join("graph"), project, version);
         Self { cache, glances: OnceLock::new(), summaries: OnceLock::new() }
     }
 
@@ -32,6 +29,15 @@ impl GraphCache {
     pub(crate) fn forget_files_gone_from(&self, snapshot: &Snapshot) {
         self.cache.forget(|path| !snapshot.contains(&RelPath::new(path)));
     }
+}
+
+/// What tells this project, and this build of the program, from others in the cache folder.
+pub(crate) fn keys(root: &Root) -> (u64, u64) {
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
+    // Any rebuild of the program may lower files in another way, so no number is left to be forgotten.
+    let program = std::env::current_exe().and_then(std::fs::metadata).ok();
+    let version = (env!("CARGO_PKG_VERSION"), program.map(|it| (it.len(), it.modified().ok())));
+    (hasher.hash_one(root.path()), hasher.hash_one(version))
 }
 
 fn shelf(note: Note) -> Shelf {

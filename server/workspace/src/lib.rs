@@ -10,11 +10,13 @@ mod checkpoints;
 mod files;
 mod git;
 mod journal;
+mod notes;
 mod plans;
 mod questions;
 mod reports;
 mod revision;
 mod scan;
+mod search;
 mod watch;
 mod workspace;
 
@@ -23,6 +25,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use apply::ApplyError;
 pub use checkpoints::{Direction, Recording, Reversal, rejection_title};
 pub use git::Git;
+pub use notes::{Draft, Notes, why_stale};
 pub use plans::Plan;
 pub use purlin_graph::ParameterChange;
 pub use questions::{
@@ -31,6 +34,7 @@ pub use questions::{
 };
 pub use reports::{failure as query_failure, hunk as reviewed_hunk};
 pub use scan::snapshot_of_disk;
+pub use search::{Embedder, Findings, Hit, Query, Role, SearchAids, SearchRequest, may_hold_credentials, terms_of};
 pub use workspace::Workspace;
 
 /// A panic ends one request. What these locks guard is replaced whole, so it is still sound afterwards.

@@ -41,6 +41,7 @@ pub struct Questions<'a> {
     pub(crate) snapshot: Snapshot,
     pub(crate) graph: Graph,
     pub(crate) scan_gaps: Vec<Gap>,
+    pub(crate) _asking: Arc<()>,
 }
 
 impl Questions<'_> {

@@ -20,6 +20,7 @@ use crate::lock;
 use crate::plans::{Plan, Plans};
 use crate::questions::Questions;
 use crate::scan::{Layout, scan};
+use crate::search::Indexes;
 use crate::watch::Watch;
 
 /// The methods that open, change and close buffers return at once. The others may block on the disk.
@@ -33,6 +34,9 @@ pub struct Workspace {
     /// The patterns that the root enforces.
     denied_paths: Mutex<Vec<Vec<String>>>,
     cache: OnceLock<Arc<GraphCache>>,
+    indexes: OnceLock<Indexes>,
+    /// Each [`Questions`] holds a clone, so that indexing text can give way to them.
+    pub(crate) asking: Arc<()>,
     /// Apart from `view`, so that a keystroke never waits for a scan.
     buffers: Mutex<Buffers>,
     view: Mutex<View>,
@@ -68,6 +72,8 @@ impl Workspace {
             data,
             denied_paths: Mutex::default(),
             cache: OnceLock::new(),
+            indexes: OnceLock::new(),
+            asking: Arc::default(),
             buffers: Mutex::default(),
             view: Mutex::default(),
             plans: Mutex::default(),
@@ -81,6 +87,10 @@ impl Workspace {
 
     pub fn home(&self) -> &Home {
         &self.home
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.environment
     }
 
     pub fn data(&self) -> &ProjectData {
@@ -278,11 +288,15 @@ impl Workspace {
             message: "`paths_deny` covers it".to_owned(),
         });
         let scan_gaps = view.scan_gaps.iter().cloned().chain(unseen).collect();
-        Questions { workspace: self, snapshot, graph, scan_gaps }
+        Questions { workspace: self, snapshot, graph, scan_gaps, _asking: self.asking.clone() }
     }
 
     pub(crate) fn cache(&self) -> &Arc<GraphCache> {
         self.cache.get_or_init(|| Arc::new(GraphCache::new(self.home.cache_folder(), &self.root)))
+    }
+
+    pub(crate) fn indexes(&self) -> &Indexes {
+        self.indexes.get_or_init(|| Indexes::new(self.home.cache_folder(), &self.root))
     }
 
     /// A plan that [`Questions::plan`] made, unless many have been made since.

@@ -30,7 +30,7 @@ use digits::Digit;
 const CHAT: usize = 0;
 
 pub(crate) const BINDINGS: &[Binding] = &[
-    hint("1 2 3", "Switch views; with Alt, also while typing"),
+    hint("1 2 3 4", "Switch views; with Alt, also while typing"),
     hint("ctrl+k", "Open the command palette"),
     bind(Key::Help, "? f1", "Show the keys"),
     bind(Key::Ctrl('t'), "ctrl+t", "Open the rail as a page"),

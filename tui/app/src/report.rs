@@ -2,6 +2,7 @@
 //! comes last, next to the prompt.
 
 mod findings;
+pub mod knowledge;
 pub mod sections;
 
 use purlin_protocol::checkpoints::LeftAlone;

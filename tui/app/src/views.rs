@@ -1,6 +1,7 @@
 //! The views. Each is one module and one line below, which gives it its number key, its tab, its part of the
 //! help and its entries in the palette.
 
+mod capabilities;
 mod chat;
 mod files;
 mod git;
@@ -16,5 +17,6 @@ pub(crate) fn all(options: RunParams, start: Start, cx: &mut Context) -> Vec<Box
         Box::new(chat::Chat::new(options, start, cx)),
         Box::new(files::Files::default()),
         Box::new(git::Git::default()),
+        Box::new(capabilities::Capabilities::default()),
     ]
 }

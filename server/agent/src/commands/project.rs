@@ -4,11 +4,10 @@ use std::fs;
 
 use purlin_protocol::commands::SlashCommand;
 use purlin_protocol::failure::Failure;
-use purlin_text::RelPath;
+use purlin_text::{RelPath, one_line};
 use purlin_workspace::Workspace;
 
 use crate::briefing::front_matter;
-use crate::ledger::one_line;
 use crate::usage;
 
 const FOLDER: &str = ".purlin/commands";

@@ -10,6 +10,7 @@ pub(super) enum Builtin {
     Help,
     Login,
     Logout,
+    Memory,
     Model,
     Mouse,
     Permissions,
@@ -20,14 +21,23 @@ pub(super) enum Builtin {
     Savings,
     Secrets,
     Sessions,
+    Skill,
     Steps,
     Trust,
     Undo,
+    Why,
+}
+
+impl Builtin {
+    /// Whether a project's command of this name takes its place. One that guards something must be what it seems.
+    pub(super) fn yields(self) -> bool {
+        matches!(self, Self::Memory | Self::Mouse | Self::Skill | Self::Why)
+    }
 }
 
 /// Each with its name, what may follow that, and what it does.
 #[rustfmt::skip]
-pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 21] = [
+pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 24] = [
     (Builtin::Help, "help", "", "List the commands"),
     (Builtin::Plan, "plan", "[off | TASK]", "Let the agent look and change nothing"),
     (Builtin::Undo, "undo", "[N]", "Revert what the last task changed, and keep your own edits"),
@@ -40,6 +50,9 @@ pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 21] = [
     (Builtin::Compact, "compact", "", "Replace the conversation so far with its facts"),
     (Builtin::Steps, "steps", "", "Show the model's list of steps"),
     (Builtin::Savings, "savings", "", "Show the tokens that were not sent"),
+    (Builtin::Why, "why", "[PATH]", "Show what the last task was given, and why"),
+    (Builtin::Memory, "memory", "[WORDS]", "List or search the notes"),
+    (Builtin::Skill, "skill", "[NAME TASK]", "List the skills, or do a task with one"),
     (Builtin::Model, "model", "[N | SPEC]", "List the models, or switch to one"),
     (Builtin::Cost, "cost", "", "Show what this conversation has cost"),
     (Builtin::Login, "login", "[PROVIDER]", "Keep a provider's key in the keychain"),

@@ -11,14 +11,7 @@ use crate::{compaction, images};
 
 impl Turns<'_, '_> {
     pub(super) async fn ask(&mut self) -> Result<Reply, Stop> {
-        let offered = self.registry.definitions().iter().filter(|tool| self.wall.admits(tool.family));
-        let tools: Vec<ToolDefinition> = offered
-            .map(|tool| ToolDefinition {
-                name: tool.name.to_owned(),
-                description: tool.description.to_owned(),
-                parameters: tool.parameters.clone(),
-            })
-            .collect();
+        let tools = self.offered();
         let overhead = compaction::tokens_of_tools(&tools);
         let mut messages = self.fitted(overhead);
         if self.run.result.usage.model_calls == 0 && images::are_in(&messages) && self.model.is_blind().await

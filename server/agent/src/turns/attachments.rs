@@ -1,12 +1,12 @@
 //! What goes to the model with a task: the lines that the user is looking at, and the files and symbols that
 //! it names.
 
+use purlin_text::one_line;
 use purlin_protocol::run::Focus;
 use purlin_tools::ReadFile;
 use purlin_workspace::Meaning;
 
 use super::Turns;
-use crate::ledger::one_line;
 use crate::transcript::Entry;
 use crate::{briefing, compaction, images};
 

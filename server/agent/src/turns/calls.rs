@@ -1,6 +1,7 @@
 //! Answering the calls of one reply.
 
 use futures::future::join_all;
+use purlin_extensions::{TOOL, is_in_a_skill};
 use purlin_models::{FinishReason, Reply, ToolCall};
 use purlin_tools::{Access, Call, Family, Output, ToolError};
 
@@ -16,7 +17,7 @@ impl Turns<'_, '_> {
         let mut calls = &reply.tool_calls[..];
         while !calls.is_empty() {
             let only_reads =
-                |call: &&ToolCall| self.registry.find(&call.name).is_some_and(|it| it.access == Access::Read);
+                |call: &&ToolCall| self.definition(&call.name).is_some_and(|it| it.access == Access::Read);
             // Behind the wall, each answer decides whether the next call may run.
             let most = if self.wall == Wall::Down { MAX_SIDE_BY_SIDE } else { 1 };
             let (group, rest) = calls.split_at(calls.iter().take(most).take_while(only_reads).count().max(1));
@@ -43,7 +44,7 @@ impl Turns<'_, '_> {
     }
 
     fn family(&self, call: &ToolCall) -> Option<Family> {
-        self.registry.find(&call.name).map(|tool| tool.family)
+        self.definition(&call.name).map(|tool| tool.family)
     }
 
     fn admit(&self, call: &ToolCall, finish: &FinishReason) -> Result<Call, ToolError> {
@@ -61,7 +62,8 @@ impl Turns<'_, '_> {
             return Err(Wall::refusal(&call.name));
         }
         self.guards.repeats.admit(call)?;
-        self.registry.validate(&call.name, &call.arguments)
+        self.refuse_unless_active(&call.name)?;
+        self.capabilities.registry().validate(&call.name, &call.arguments)
     }
 
     async fn take_in(
@@ -71,10 +73,15 @@ impl Turns<'_, '_> {
         mut result: Result<Output, ToolError>,
     ) {
         if subject.is_some() {
+            self.run.log.write(|history, run| history.add_use(run, TOOL, &call.name, None));
             if self.family(call) == Some(Family::Graph) {
                 self.wall.note_graph_call(result.as_ref().err());
             }
             self.guards.note(&mut self.run.flags, &call.name, &result);
+        }
+        let activated = self.activate(result.as_mut().map(|it| std::mem::take(&mut it.activated)).unwrap_or_default());
+        if result.as_ref().is_ok_and(|output| output.changed.iter().any(is_in_a_skill)) {
+            self.look_for_skills().await;
         }
         let has_changed = result.as_ref().is_ok_and(|output| !output.changed.is_empty());
         let warning =
@@ -106,6 +113,7 @@ impl Turns<'_, '_> {
             ending,
             whole_read,
             points_to,
+            activated,
         }));
     }
 }

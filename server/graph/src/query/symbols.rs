@@ -1,12 +1,21 @@
 //! Listing what the project declares.
 
+use std::ops::RangeInclusive;
+
 use purlin_text::RelPath;
 use rayon::prelude::*;
 
 use super::coverage::coverage;
-use crate::{Declaration, Graph, IndexSummary, QueryError, Symbol, Symbols};
+use crate::{Declaration, Graph, IndexSummary, Kind, QueryError, SourceFile, Symbol, Symbols};
 
 const LONGEST_FIRST: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct Extent {
+    pub name: String,
+    pub kind: Kind,
+    pub lines: RangeInclusive<u32>,
+}
 
 impl Graph {
     /// The symbols whose qualified name contains `query`, in any letter case: exact names first.
@@ -33,6 +42,19 @@ impl Graph {
     /// What one file declares, in source order.
     pub fn outline(&self, path: &RelPath) -> Result<Vec<Symbol>, QueryError> {
         self.query(|_| Ok(self.source_file(path)?.listed().map(Declaration::symbol).collect()))
+    }
+
+    /// The same with all the lines of each. It keeps no facts in memory.
+    pub fn extents(&self, path: &RelPath) -> Result<Vec<Extent>, QueryError> {
+        self.query(|_| {
+            let file = self.sources().project_file(path).map(SourceFile::unlowered);
+            let extent = |it: Declaration<'_>| {
+                let line = |offset: u32| it.file.document().position(offset as usize).line;
+                let last = line(it.extent.end.saturating_sub(1).max(it.extent.start));
+                Extent { name: it.qualified_name(), kind: it.kind, lines: line(it.extent.start)..=last }
+            };
+            Ok(file.iter().flat_map(SourceFile::listed).map(extent).collect())
+        })
     }
 
     /// Lowers every file into the store, so that later queries parse nothing of the project.

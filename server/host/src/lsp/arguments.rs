@@ -20,6 +20,18 @@ use crate::fault::usage;
 const SUBJECT: &str = r#""Type.member", or "FILE" LINE COLUMN"#;
 const CHANGE: &str = r#""add" "DECLARATION=ARGUMENT", "remove" "NAME" or "order" "A,B","#;
 
+/// The methods whose values are their fields in order, each with how many must be given.
+const IN_A_ROW: [(&str, &[&str], usize); 8] = [
+    (methods::Search::METHOD, &["query", "path"], 1),
+    (methods::Why::METHOD, &["path"], 0),
+    (methods::Memory::METHOD, &["query"], 0),
+    (methods::Remember::METHOD, &["title", "text"], 2),
+    (methods::ChangeMemory::METHOD, &["action", "note"], 1),
+    (methods::Capabilities::METHOD, &["query"], 0),
+    (methods::Skill::METHOD, &["name"], 1),
+    (methods::Tool::METHOD, &["name", "arguments"], 1),
+];
+
 pub(super) fn read(method: &str, command: &str, arguments: &[Value]) -> Result<Call, Failure> {
     if let [params @ Value::Object(_)] = arguments {
         return Call::read(method, params);
@@ -97,6 +109,13 @@ pub(super) fn read(method: &str, command: &str, arguments: &[Value]) -> Result<C
             }
             _ => (None, r#"nothing, "REVISION", or "REVISION" "PATH""#.into()),
         },
+        _ if let Some((_, fields, least)) = IN_A_ROW.iter().find(|row| row.0 == method) => {
+            if (*least..=fields.len()).contains(&arguments.len()) {
+                let named = fields.iter().map(|field| (*field).to_owned()).zip(arguments.iter().cloned());
+                return Call::read(method, &Value::Object(named.collect()));
+            }
+            (None, fields.join(" and ").to_uppercase())
+        }
         methods::Queue::METHOD if arguments.len() == 2 => {
             return Call::read(method, &json!({"runId": arguments[0], "text": arguments[1]}));
         }

@@ -181,6 +181,7 @@ fn outline_of(answer: &Answer) -> Option<Outline> {
             Outline::new(format!("wrote {}.", report.path), std::iter::empty(), &report.coverage)
         }
         Answer::View(view) => Outline::of_text(&view.text()),
+        Answer::Knowledge(knowledge) => Outline::of_text(&knowledge.text()),
         Answer::Record(record) => Outline::of_text(&record.text()),
         Answer::Run(_) | Answer::Nothing => return None,
     })

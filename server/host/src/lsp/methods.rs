@@ -19,6 +19,7 @@ use tower_lsp::lsp_types::{ProgressToken, WorkDoneProgressParams};
 
 use super::browsing::{BrowseCall, View};
 use super::documents::from_lsp;
+use super::knowledge::{Knowledge, KnowledgeCall};
 use super::landing::ClosedFiles;
 use super::plans::PlanRequest;
 use super::records::{Record, RecordCall};
@@ -62,6 +63,7 @@ pub(super) enum Call {
     Cancel(CancelParams),
     Queue(QueueParams),
     Browse(BrowseCall),
+    Knowledge(KnowledgeCall),
     Record(RecordCall),
 }
 
@@ -87,6 +89,7 @@ impl Call {
             methods::Cancel::METHOD => Self::Cancel(read(method, params)?),
             methods::Queue::METHOD => Self::Queue(read(method, params)?),
             _ if let Some(call) = BrowseCall::read(method, params)? => Self::Browse(call),
+            _ if let Some(call) = KnowledgeCall::read(method, params)? => Self::Knowledge(call),
             _ => Self::Record(RecordCall::read(method, params)?),
         })
     }
@@ -106,6 +109,7 @@ pub(super) enum Answer {
     Init(InitReport),
     Run(RunResponse),
     View(View),
+    Knowledge(Box<Knowledge>),
     Record(Record),
     Nothing,
 }
@@ -144,6 +148,7 @@ impl Session {
             Call::Run(params) => return self.start_run(params, audience).await.map(Answer::Run),
             Call::Queue(params) => return self.runs.queue(params).map(|()| Answer::Nothing),
             Call::Browse(call) => return self.browse(call, token).await.map(Answer::View),
+            Call::Knowledge(call) => return self.answer_knowledge(call, token, audience).await.map(Box::new).map(Answer::Knowledge),
             Call::Record(call) => return self.answer_record(call, audience).await.map(Answer::Record),
             Call::Cancel(params) => return self.runs.cancel(&params.run_id).map(|()| Answer::Nothing),
             Call::Init(InitParams { force }) => {

@@ -40,6 +40,11 @@ impl DiskFile {
         Arc::new(Self { listed, content: OnceLock::new() })
     }
 
+    /// Itself if it has been read, since that text is the snapshot's from then on.
+    pub(super) fn twin(self: &Arc<Self>) -> Arc<Self> {
+        if self.content.get().is_some() { self.clone() } else { Self::unread(self.listed.clone()) }
+    }
+
     pub(super) fn read(&self, root: &Root) -> Result<Arc<Document>, ReadError> {
         self.content.get_or_init(|| Content::read(&self.listed, root)).document.clone()
     }

@@ -83,7 +83,7 @@ fn lead<'a>(text: &'a str, marker: &Secret) -> &'a str {
 }
 
 /// A marker that was written into a file would take the place of a secret, or pass for one.
-pub(super) fn refuse_markers(old: &str, new: &str) -> Result<(), ToolError> {
+pub(crate) fn refuse_markers(old: &str, new: &str) -> Result<(), ToolError> {
     if new.matches(MARKER_OPENING).count() > old.matches(MARKER_OPENING).count() {
         Err(stand_in())
     } else {

@@ -57,6 +57,18 @@ impl Host for Project {
     async fn add_second_opinions(&self, _: &LanguageServer, _: &mut PlanReport) {}
 }
 
+struct NoCatalog;
+
+impl Catalog for NoCatalog {
+    fn describe(&self, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn activate(&self, name: &str) -> Result<Vec<Activation>, ToolError> {
+        Err(ToolError::Failed(name.to_owned()))
+    }
+}
+
 impl Project {
     fn new(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -116,6 +128,8 @@ impl Project {
             settings: self.settings.clone(),
             mode: Mode { redacts: true, ..Mode::default() },
             redactor: Redactor::new(&self.environment),
+            catalog: Arc::new(NoCatalog),
+            search: SearchAids { redact: Arc::new(str::to_owned), embedder: None },
         };
         Gate { resolver: self.resolver.clone(), ..Gate::new(setup, self.memory.lock().unwrap().clone()) }
     }

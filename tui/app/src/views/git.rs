@@ -16,7 +16,7 @@ use crate::server::Remote;
 use crate::text::words::age;
 use crate::text::{Row, row};
 use crate::tokens::{ACCENT, DOUBTFUL, FAINT, GUTTER, PLACE, PLAIN};
-use crate::widgets::{List, placeholder};
+use crate::widgets::{List, placeholder, tabs};
 use detail::{Detail, Target};
 use topic::{Item, Listing, TOPICS, Topic};
 
@@ -97,14 +97,6 @@ impl Git {
             _ => cx.act(Action::Send(format!("/restore {id}"))),
         }
     }
-
-    fn tabs(&self) -> Row {
-        let tab = |line: Row, (topic, _, title): &(Topic, char, &str)| match *topic == self.topic {
-            true => line.then(ACCENT.bold(), format!("[{title}]")).then(PLAIN, " "),
-            false => line.then(FAINT, format!(" {title}  ")),
-        };
-        TOPICS.iter().fold(Row::default(), tab)
-    }
 }
 
 impl Pane for Git {
@@ -163,8 +155,8 @@ impl Pane for Git {
     }
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
-        let (tabs, area) = split_top(area, 1);
-        canvas.row(tabs, &self.tabs());
+        let (top, area) = split_top(area, 1);
+        canvas.row(top, &tabs(TOPICS.iter().map(|topic| topic.2), self.topic as usize));
         let items = self.listing.get().map_or(&[][..], |listing| &listing.items);
         if items.is_empty() {
             let line = placeholder(canvas, self.listing.answer(), self.topic.if_empty()).indented(GUTTER);

@@ -1,0 +1,71 @@
+//! The catalog as the user sees it, and the tools that they call themselves.
+
+use purlin_protocol::capabilities::{CapabilitiesReport, SkillReport, ToolParams, ToolReport};
+use purlin_protocol::failure::Failure;
+use purlin_tools::{Activation, Bash, Ending, Gate, Host, Mode, Setup, Supervision, ToolError};
+
+use crate::search::TASKS_PATIENCE;
+use crate::{Agent, CancellationToken, refused, usage};
+
+impl Agent {
+    /// It may block.
+    pub fn capabilities(&self, query: Option<&str>) -> Result<CapabilitiesReport, Failure> {
+        self.workspace.configure().map_err(usage)?;
+        Ok(self.capabilities.report(query, &self.history().0))
+    }
+
+    /// It may block.
+    pub fn skill(&self, name: &str) -> Result<SkillReport, Failure> {
+        let needed = self.quiet_settings()?.min_trials;
+        self.capabilities.skill(name, &self.history().0, needed).map_err(refused)
+    }
+
+    pub(crate) async fn open_skills(&self, names: Vec<String>) -> Result<Vec<Activation>, Failure> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (capabilities, history) = (self.capabilities.clone(), self.history().0.clone());
+        self.blocking(move |_| names.iter().map(|name| capabilities.open_skill(name, &history).map_err(usage)).collect()).await
+    }
+
+    /// Any tool, active or not. It passes the gate and can be undone, but is part of no conversation.
+    pub async fn call_tool(&self, params: ToolParams, host: &dyn Host, cancel: &CancellationToken) -> Result<ToolReport, Failure> {
+        let ToolParams { name, arguments, yes, overdrive, plan } = params;
+        let arguments = if arguments.is_null() { serde_json::json!({}) } else { arguments };
+        if !arguments.is_object() {
+            return Err(usage("a tool's arguments are a JSON object"));
+        }
+        let call = self.capabilities.registry().validate(&name, &arguments.to_string()).map_err(usage)?;
+        Bash::check_settings(&self.environment).map_err(usage)?;
+        let settings = self.settings(host)?;
+        let setup = Setup {
+            workspace: self.workspace.clone(),
+            environment: &self.environment,
+            host,
+            cancel,
+            history: self.stored()?,
+            conversation: "",
+            title: self.title(format!("{name} {}", call.subject()).trim_end()),
+            mode: Mode { supervision: Supervision::of(yes, overdrive), is_plan: plan, redacts: true, has_model: false },
+            redactor: self.redactor.clone(),
+            catalog: self.capabilities.clone(),
+            search: self.aids(&settings, TASKS_PATIENCE).await,
+            settings,
+        };
+        let mut memory = self.users_calls.lock().await;
+        let gate = Gate::new(setup, memory.clone());
+        let (outcome, changed_files) = (gate.pass(&name, call).await, gate.changed_files());
+        gate.close().await;
+        *memory = gate.with_memory(std::mem::take);
+        let output = outcome.map_err(|error| if matches!(error, ToolError::InvalidArguments { .. }) { usage(error) } else { refused(error) })?;
+        let failure = output.command.filter(|(_, ending)| *ending != Ending::Exited(0));
+        let failure = failure.map(|(_, ending)| format!("the command failed ({ending})"));
+        Ok(ToolReport { result: output.text, results: gate.results(), changed_files, failure })
+    }
+
+    pub(crate) fn describe_skills(&self) -> Result<String, Failure> {
+        let CapabilitiesReport { skills, warnings, .. } = self.capabilities(None)?;
+        let lines = skills.iter().map(|skill| format!("{}: {}", skill.name, skill.description));
+        Ok(lines.chain(warnings).collect::<Vec<_>>().join("\n"))
+    }
+}

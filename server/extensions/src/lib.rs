@@ -1,0 +1,12 @@
+//! What an agent can take up beyond its kernel: one catalog of tools and skills.
+//!
+//! A model pays only for what is active, so the catalog can be of any size. Nothing here acts for itself: its
+//! tools pass the gate like any other. One entry that is broken is a warning, and never stops a run.
+
+mod catalog;
+mod priming;
+mod skills;
+
+pub use catalog::{Capabilities, SKILL, TOOL};
+pub use priming::{KERNEL, Primed};
+pub use skills::is_in_a_skill;

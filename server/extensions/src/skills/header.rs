@@ -1,0 +1,102 @@
+//! The YAML between the `---` lines that open a SKILL.md.
+
+use std::collections::HashMap;
+
+use yaml_rust2::parser::{Event, Parser};
+
+const MAX_NAME_BYTES: usize = 64;
+const MAX_DESCRIPTION_BYTES: usize = 2000;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Header {
+    pub name: String,
+    pub description: String,
+}
+
+/// The header with its two fences, and the body.
+pub(super) fn split(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start();
+    let mut lines = text.split_inclusive('\n');
+    let mut length = lines.next().filter(|first| first.trim_end() == "---")?.len();
+    lines.find(|line| {
+        length += line.len();
+        line.trim_end() == "---"
+    })?;
+    Some(text.split_at(length))
+}
+
+/// A skill whose own name is missing, or is more of a title, takes that of its `folder`.
+pub(super) fn read(text: &str, folder: &str) -> Result<Header, String> {
+    let (header, body) = split(text).ok_or("it does not open with a header between two `---` lines")?;
+    let fields = fields(header).map_err(|error| {
+        let line = error.marker().line() + text[..text.len() - text.trim_start().len()].matches('\n').count();
+        format!("its header is not YAML at line {line}: {}. Quote a value that has a colon", error.info())
+    })?;
+    let field = |key: &str| fields.get(key).map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
+    let name = field("name").into_iter().chain([folder.to_owned()]).map(|it| it.to_lowercase()).find(|it| is_name(it));
+    let name = name.ok_or(NAMING)?;
+    match field("description").filter(|it| !it.is_empty()) {
+        None => Err("its header has no `description`".to_owned()),
+        Some(it) if it.len() > MAX_DESCRIPTION_BYTES => Err(format!("its description has over {MAX_DESCRIPTION_BYTES} bytes")),
+        Some(_) if body.trim().is_empty() => Err("it has no instructions after its header".to_owned()),
+        Some(description) => Ok(Header { name, description }),
+    }
+}
+
+pub(super) const NAMING: &str = "a skill's name has at most 64 small letters, digits, hyphens and underscores";
+
+pub(super) fn is_name(name: &str) -> bool {
+    (1..=MAX_NAME_BYTES).contains(&name.len())
+        && name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|it| (it.is_alphanumeric() && !it.is_uppercase()) || "-_".contains(it))
+}
+
+/// The texts at the top, under their keys in lower case. It goes by events, so that no alias is ever expanded.
+fn fields(header: &str) -> Result<HashMap<String, String>, yaml_rust2::ScanError> {
+    let (mut parser, mut depth, mut items) = (Parser::new_from_str(header), 0, Vec::new());
+    loop {
+        match parser.next_token()?.0 {
+            Event::DocumentEnd | Event::StreamEnd => break,
+            Event::MappingStart(..) | Event::SequenceStart(..) => depth += 1,
+            Event::MappingEnd | Event::SequenceEnd => {
+                depth -= 1;
+                items.extend((depth == 1).then(String::new));
+            }
+            Event::Scalar(text, ..) if depth == 1 => items.push(text),
+            Event::Alias(_) if depth == 1 => items.push(String::new()),
+            _ => {}
+        }
+    }
+    Ok(items.as_chunks().0.iter().map(|[key, value]| (key.to_lowercase(), value.clone())).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_may_be_written_as_people_write_it() {
+        for text in [
+            "---\nname: ship\ndescription: Ship it now\n---\nGo.",
+            "\r\n--- \r\nName: Ship\r\ntools: [a, {name: b}]\r\nDescription: >-\r\n  Ship it\r\n  now\r\n---\r\nGo.",
+            "---\nname: Ship It!\nmetadata:\n  description: no\ndescription: \"Ship it now\" # yes\n---\nGo.",
+        ] {
+            assert_eq!(read(text, "ship"), Ok(Header { name: "ship".into(), description: "Ship it now".into() }));
+        }
+    }
+
+    #[test]
+    fn a_fault_is_named() {
+        for (text, fault) in [
+            ("Go.", "does not open"),
+            ("---\ndescription: a\nGo.", "does not open"),
+            ("\n---\nname: a\ndescription: Use when: x\n---\nGo.", "not YAML at line 4"),
+            ("---\nname: a\ndescription:\n---\nGo.", "no `description`"),
+            ("---\ndescription: [a]\n---\nGo.", "no `description`"),
+            ("---\ndescription: a\n---\n", "no instructions"),
+        ] {
+            assert!(read(text, "a").unwrap_err().contains(fault), "{text:?}: {:?}", read(text, "a"));
+        }
+        assert_eq!(read("---\ndescription: a\n---\nGo.", "a b"), Err(NAMING.to_owned()));
+    }
+}
