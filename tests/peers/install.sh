@@ -122,3 +122,44 @@ install_tiny_model() {
   "$model_python" "$converter" "$folder" "$folder/tiny.gguf"
   echo "$recipe" >"$folder/.recipe"
 }
+
+# start_ollama MODELS-FOLDER: serves on a free loopback port, and sets OLLAMA_HOST and ollama_process.
+start_ollama() {
+  local port
+  port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+  export OLLAMA_HOST=127.0.0.1:$port
+  HOME=$1 OLLAMA_MODELS=$1 OLLAMA_NO_CLOUD=1 ollama serve >"$1/log" 2>&1 &
+  ollama_process=$!
+  curl --silent --fail --retry 60 --retry-delay 1 --retry-connrefused --output /dev/null "http://$OLLAMA_HOST" ||
+    fail "Ollama did not start; see $1/log"
+}
+
+# MiniLM as Ollama's model `minilm` in $PURLIN_PEERS/minilm/models, and as minilm.gguf beside that.
+install_minilm() {
+  local model=sentence-transformers/all-MiniLM-L6-v2 folder=$PURLIN_PEERS/minilm file digest digests=()
+  local files=(config.json modules.json 1_Pooling/config.json model.safetensors special_tokens_map.json tokenizer.json
+    tokenizer_config.json)
+  from_conda ollama 'ollama=0.24.0=cpu*'
+  is_current "$folder" "$model" && return
+  from_debian curl jq python3
+  install_model_tools
+  echo "Downloading $model" >&2
+  HF_HUB_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_UPDATE_CHECK=1 hf download "$model" --quiet --local-dir "$folder" \
+    "${files[@]}" >&2
+  mkdir -p "$folder/models"
+  # `ollama create` takes the two config.json for one, so the files go through the API.
+  (
+    start_ollama "$folder/models"
+    trap 'kill "$ollama_process"' EXIT
+    for file in "${files[@]}"; do
+      digest=sha256:$(sha256sum <"$folder/$file" | cut -d' ' -f1)
+      curl --silent --fail --request POST --upload-file "$folder/$file" "http://$OLLAMA_HOST/api/blobs/$digest"
+      digests+=(--arg "$file" "$digest")
+    done
+    jq --null-input "${digests[@]}" '{model: "minilm", stream: false, files: $ARGS.named}' |
+      curl --silent --fail-with-body --data @- "http://$OLLAMA_HOST/api/create" >&2
+  )
+  digest=$(jq --raw-output '.layers[] | select(.mediaType | endswith(".model")) | .digest' "$folder"/models/manifests/*/*/minilm/*)
+  ln -sfn "models/blobs/${digest/:/-}" "$folder/minilm.gguf"
+  echo "$model" >"$folder/.recipe"
+}

@@ -7,6 +7,7 @@
 mod acp;
 mod awkward;
 mod diagnostics;
+mod embeddings;
 mod full_screen;
 mod gin;
 mod headline;

@@ -55,6 +55,26 @@ impl ModelServer {
         })
     }
 
+    /// With the model `minilm`.
+    pub fn ollama_with_embeddings() -> Self {
+        Self::start("ollama", "/api/version", |command, _, address| {
+            command.arg("serve").env("OLLAMA_HOST", address.to_string()).env("OLLAMA_NO_CLOUD", "1");
+            command.env("OLLAMA_MODELS", installed("minilm/models"));
+        })
+    }
+
+    pub fn llama_with_embeddings() -> Self {
+        Self::start("llama-server", "/health", |command, _, address| {
+            command.args(["--offline", "--host", "127.0.0.1", "--port", &address.port().to_string()]).args([
+                "--embeddings",
+                "--threads",
+                "1",
+                "--model",
+                &installed("minilm/minilm.gguf"),
+            ]);
+        })
+    }
+
     fn start(
         program: &str,
         health_path: &str,
@@ -111,7 +131,11 @@ impl Drop for ModelServer {
 }
 
 fn weights() -> String {
-    std::env::var("PURLIN_PEERS").expect("tests/peers/run sets PURLIN_PEERS") + "/tiny-model/tiny.gguf"
+    installed("tiny-model/tiny.gguf")
+}
+
+fn installed(path: &str) -> String {
+    std::env::var("PURLIN_PEERS").expect("tests/peers/run sets PURLIN_PEERS") + "/" + path
 }
 
 fn with_examples(template: &str) -> String {

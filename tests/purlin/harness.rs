@@ -1,6 +1,7 @@
 //! What holds whatever a model does. The model is scripted, and everything else is the real binary.
 #![cfg(unix)]
 
+mod capabilities;
 mod context;
 mod conversations;
 mod fetch;
@@ -9,11 +10,15 @@ mod guards;
 mod hooks;
 mod hunks;
 mod lines;
+mod memory;
 mod mentions;
 mod permissions;
 mod plan_mode;
+mod planner;
 mod runs;
+mod search;
 mod secrets;
+mod skills;
 mod undo;
 
 use std::io::Write;
@@ -99,6 +104,32 @@ pub fn edit(path: &str, old: &str, new: &str) -> Turn {
 
 pub fn write(path: &str, content: &str) -> Turn {
     Turn::call("write_file", json!({"path": path, "content": content}))
+}
+
+pub fn activate(names: &[&str]) -> Turn {
+    Turn::call("capability_activate", json!({"names": names}))
+}
+
+/// The whole of a task's first request.
+fn first_request(project: &Sandbox, arguments: &[&str]) -> String {
+    let (finished, requests) = run(project, arguments, [done(), done()]);
+    requests.first().unwrap_or_else(|| panic!("no request in {finished:#?}")).body.to_string()
+}
+
+/// A command's JSON, once it has ended with `code`.
+#[track_caller]
+fn answer(project: &Sandbox, arguments: &[&str], code: i32) -> Value {
+    project.run(&[&["--json"], arguments].concat()).exits_with(code).json()
+}
+
+/// One field of each item of a list.
+fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
+    list.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap_or_default()).collect()
+}
+
+#[track_caller]
+fn assert_lacks(text: impl AsRef<str>, part: &str) {
+    assert!(!text.as_ref().contains(part), "{part:?} is in:\n{}", text.as_ref());
 }
 
 pub fn done() -> Turn {

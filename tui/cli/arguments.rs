@@ -96,7 +96,8 @@ pub struct TaskOptions {
 impl TaskOptions {
     /// With no task yet.
     pub fn run_params(&self) -> RunParams {
-        let Self { yes, overdrive, plan, model, no_direct, max_turns, max_cost, images, skills, .. } = self.clone();
+        let Self { yes, overdrive, plan, model, no_direct, max_turns, max_cost, images, skills, .. } =
+            self.clone();
         RunParams {
             model,
             yes,
@@ -355,7 +356,7 @@ fn image_path(text: &str) -> Result<String, &'static str> {
 }
 
 pub enum Parsed {
-    Arguments(Arguments),
+    Arguments(Box<Arguments>),
     /// Help or the version was asked for.
     Help(String),
     Invalid(String),
@@ -377,7 +378,7 @@ pub fn parse(mut words: Vec<OsString>) -> Parsed {
         Arguments::try_parse_from(&words)
     });
     match parsed {
-        Ok(arguments) => Parsed::Arguments(arguments),
+        Ok(arguments) => Parsed::Arguments(arguments.into()),
         Err(error) if error.use_stderr() => {
             Parsed::Invalid(error.to_string().trim_start_matches("error: ").trim_end().to_owned())
         }

@@ -116,8 +116,12 @@ impl<'a> Client<'a> {
                 }
                 Incoming::Interrupt => self.connection.outbox.cancel(id),
                 Incoming::Question { id, .. } => self.connection.outbox.decline(id),
-                Incoming::Event(params) if let Event::Notice { message, .. } = &params.event => self.console.warn(message),
-                Incoming::Event(_) | Incoming::Response(_) | Incoming::Typed(_) => {}
+                Incoming::Event(params) => {
+                    if let Event::Notice { message, .. } = &params.event {
+                        self.console.warn(message);
+                    }
+                }
+                Incoming::Response(_) | Incoming::Typed(_) => {}
             }
         }
     }

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use purlin_app::report::{self, knowledge};
+use purlin_app::text::Row;
 use purlin_protocol::capabilities::{CapabilitiesParams, CapabilitiesReport, SkillParams, ToolParams};
 use purlin_protocol::context::WhyParams;
 use purlin_protocol::conversations::SessionParams;
@@ -9,8 +11,6 @@ use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::memory::{ChangeMemoryParams, MemoryAction, MemoryParams, RememberParams};
 use purlin_protocol::methods;
 use purlin_protocol::search::SearchParams;
-use purlin_app::report::{self, knowledge};
-use purlin_app::text::Row;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -21,11 +21,16 @@ use crate::ending::{Envelope, Exit};
 use crate::records::{chosen_session, show};
 use crate::render;
 
-pub async fn ask(command: Knowledge, options: &TaskOptions, client: &mut Client<'_>) -> Result<Exit, Failure> {
+pub async fn ask(
+    command: Knowledge,
+    options: &TaskOptions,
+    client: &mut Client<'_>,
+) -> Result<Exit, Failure> {
     let console = client.console;
     match command {
         Knowledge::Search { words, path, limit } => {
-            let report = client.call::<methods::Search>(SearchParams { query: words.join(" "), path, limit }).await?;
+            let report =
+                client.call::<methods::Search>(SearchParams { query: words.join(" "), path, limit }).await?;
             Ok(draw(&report, &knowledge::search(&report), &report.warnings, console))
         }
         Knowledge::Why { path } => {
@@ -33,8 +38,12 @@ pub async fn ask(command: Knowledge, options: &TaskOptions, client: &mut Client<
             let report = client.call::<methods::Why>(WhyParams { session_id, path }).await?;
             Ok(show(&report, &report.text, None, console))
         }
-        Knowledge::Memory { action } => memory(action.unwrap_or(Memory::List { deleted: false }), client).await,
-        Knowledge::Skills { action } => skills(action.unwrap_or(Skills::List { words: Vec::new() }), options, client).await,
+        Knowledge::Memory { action } => {
+            memory(action.unwrap_or(Memory::List { deleted: false }), client).await
+        }
+        Knowledge::Skills { action } => {
+            skills(action.unwrap_or(Skills::List { words: Vec::new() }), options, client).await
+        }
         Knowledge::Tools { words } => {
             let mut tools = catalog(&words, client).await?.tools;
             let named = tools.iter().position(|tool| words == [tool.name.as_str()]);
@@ -49,21 +58,36 @@ pub async fn ask(command: Knowledge, options: &TaskOptions, client: &mut Client<
 }
 
 async fn memory(action: Memory, client: &mut Client<'_>) -> Result<Exit, Failure> {
-    let (all, change) = (MemoryParams::default(), |action, note| ChangeMemoryParams { action, note: Some(note) });
+    let (all, change) =
+        (MemoryParams::default(), |action, note| ChangeMemoryParams { action, note: Some(note) });
     let report = match action {
         Memory::List { deleted } => client.call::<methods::Memory>(MemoryParams { deleted, ..all }).await,
-        Memory::Search { words } => client.call::<methods::Memory>(MemoryParams { query: Some(words.join(" ")), ..all }).await,
-        Memory::Show { note } => client.call::<methods::Memory>(MemoryParams { note: Some(note), ..all }).await,
-        Memory::Save { title, text, sources, global } => {
-            client.call::<methods::Remember>(RememberParams { title, text: or_input(text)?, sources, global }).await
+        Memory::Search { words } => {
+            client.call::<methods::Memory>(MemoryParams { query: Some(words.join(" ")), ..all }).await
         }
-        Memory::Refresh { note } => client.call::<methods::ChangeMemory>(change(MemoryAction::Refresh, note)).await,
+        Memory::Show { note } => {
+            client.call::<methods::Memory>(MemoryParams { note: Some(note), ..all }).await
+        }
+        Memory::Save { title, text, sources, global } => {
+            client
+                .call::<methods::Remember>(RememberParams { title, text: or_input(text)?, sources, global })
+                .await
+        }
+        Memory::Refresh { note } => {
+            client.call::<methods::ChangeMemory>(change(MemoryAction::Refresh, note)).await
+        }
         Memory::Delete { note, purge } => {
             let action = if purge { MemoryAction::Purge } else { MemoryAction::Delete };
             client.call::<methods::ChangeMemory>(change(action, note)).await
         }
-        Memory::Restore { note } => client.call::<methods::ChangeMemory>(change(MemoryAction::Restore, note)).await,
-        Memory::Tidy => client.call::<methods::ChangeMemory>(ChangeMemoryParams { action: MemoryAction::Tidy, note: None }).await,
+        Memory::Restore { note } => {
+            client.call::<methods::ChangeMemory>(change(MemoryAction::Restore, note)).await
+        }
+        Memory::Tidy => {
+            client
+                .call::<methods::ChangeMemory>(ChangeMemoryParams { action: MemoryAction::Tidy, note: None })
+                .await
+        }
     }?;
     Ok(show(&report, &report.text, None, client.console))
 }
@@ -95,7 +119,9 @@ async fn skills(action: Skills, options: &TaskOptions, client: &mut Client<'_>) 
             }
             ("skill_evaluate", arguments)
         }
-        Skills::Promote { name, version } => ("skill_promote_validated", json!({"skill": name, "candidate": version})),
+        Skills::Promote { name, version } => {
+            ("skill_promote_validated", json!({"skill": name, "candidate": version}))
+        }
     };
     call(tool, arguments, true, options, client).await
 }
@@ -104,12 +130,27 @@ async fn catalog(words: &[String], client: &mut Client<'_>) -> Result<Capabiliti
     client.call::<methods::Capabilities>(CapabilitiesParams { query: Some(words.join(" ")) }).await
 }
 
-async fn call(name: &str, arguments: Value, yes: bool, options: &TaskOptions, client: &mut Client<'_>) -> Result<Exit, Failure> {
-    let params = ToolParams { name: name.to_owned(), arguments, yes, overdrive: options.overdrive, plan: options.plan };
+async fn call(
+    name: &str,
+    arguments: Value,
+    yes: bool,
+    options: &TaskOptions,
+    client: &mut Client<'_>,
+) -> Result<Exit, Failure> {
+    let params = ToolParams {
+        name: name.to_owned(),
+        arguments,
+        yes,
+        overdrive: options.overdrive,
+        plan: options.plan,
+    };
     let (report, console) = (client.call::<methods::Tool>(params).await?, client.console);
     if !console.is_json() {
         // What the user would be shown beside a model's answer.
-        report.results.iter().for_each(|result| console.narrate(&render::page(&report::graph_result(result))));
+        report
+            .results
+            .iter()
+            .for_each(|result| console.narrate(&render::page(&report::graph_result(result))));
     }
     let failure = report.failure.as_ref().map(|reason| Failure::new(FailureKind::Refused, reason));
     Ok(show(&report, report.result.trim_end(), failure, console))

@@ -48,7 +48,7 @@ fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     let console = Console::new(arguments::asks_for_json(&words));
     let ended = match arguments::parse(words) {
-        Parsed::Arguments(arguments) => run(arguments, &console),
+        Parsed::Arguments(arguments) => run(*arguments, &console),
         Parsed::Help(text) => {
             console.print(&text);
             Ok(Exit::Done)
@@ -123,7 +123,9 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
         }
         Some(Command::Request(Request::Question(question))) => questions::ask(question, &mut client).await,
         Some(Command::Request(Request::Browse(browse))) => browse::ask(browse, &mut client).await,
-        Some(Command::Request(Request::Knowledge(knowledge))) => knowledge::ask(knowledge, &task_options, &mut client).await,
+        Some(Command::Request(Request::Knowledge(knowledge))) => {
+            knowledge::ask(knowledge, &task_options, &mut client).await
+        }
         Some(Command::Request(Request::Record(record))) => {
             records::ask(record, &task_options, &mut client).await
         }

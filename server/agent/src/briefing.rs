@@ -31,7 +31,12 @@ pub(crate) struct Instructions {
 }
 
 /// The system message, with at most `room` bytes of the project's files.
-pub(crate) fn instructions(workspace: &Workspace, redactor: &Redactor, is_plan: bool, mut room: usize) -> Instructions {
+pub(crate) fn instructions(
+    workspace: &Workspace,
+    redactor: &Redactor,
+    is_plan: bool,
+    mut room: usize,
+) -> Instructions {
     let (mut message, mut seen) = (INSTRUCTIONS.to_owned(), HashSet::new());
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     for path in instruction_files(workspace) {

@@ -25,11 +25,19 @@ impl Agent {
             return Ok(Vec::new());
         }
         let (capabilities, history) = (self.capabilities.clone(), self.history().0.clone());
-        self.blocking(move |_| names.iter().map(|name| capabilities.open_skill(name, &history).map_err(usage)).collect()).await
+        self.blocking(move |_| {
+            names.iter().map(|name| capabilities.open_skill(name, &history).map_err(usage)).collect()
+        })
+        .await
     }
 
     /// Any tool, active or not. It passes the gate and can be undone, but is part of no conversation.
-    pub async fn call_tool(&self, params: ToolParams, host: &dyn Host, cancel: &CancellationToken) -> Result<ToolReport, Failure> {
+    pub async fn call_tool(
+        &self,
+        params: ToolParams,
+        host: &dyn Host,
+        cancel: &CancellationToken,
+    ) -> Result<ToolReport, Failure> {
         let ToolParams { name, arguments, yes, overdrive, plan } = params;
         let arguments = if arguments.is_null() { serde_json::json!({}) } else { arguments };
         if !arguments.is_object() {
@@ -46,7 +54,12 @@ impl Agent {
             history: self.stored()?,
             conversation: "",
             title: self.title(format!("{name} {}", call.subject()).trim_end()),
-            mode: Mode { supervision: Supervision::of(yes, overdrive), is_plan: plan, redacts: true, has_model: false },
+            mode: Mode {
+                supervision: Supervision::of(yes, overdrive),
+                is_plan: plan,
+                redacts: true,
+                has_model: false,
+            },
             redactor: self.redactor.clone(),
             catalog: self.capabilities.clone(),
             search: self.aids(&settings, TASKS_PATIENCE).await,
@@ -57,7 +70,9 @@ impl Agent {
         let (outcome, changed_files) = (gate.pass(&name, call).await, gate.changed_files());
         gate.close().await;
         *memory = gate.with_memory(std::mem::take);
-        let output = outcome.map_err(|error| if matches!(error, ToolError::InvalidArguments { .. }) { usage(error) } else { refused(error) })?;
+        let output = outcome.map_err(|error| {
+            if matches!(error, ToolError::InvalidArguments { .. }) { usage(error) } else { refused(error) }
+        })?;
         let failure = output.command.filter(|(_, ending)| *ending != Ending::Exited(0));
         let failure = failure.map(|(_, ending)| format!("the command failed ({ending})"));
         Ok(ToolReport { result: output.text, results: gate.results(), changed_files, failure })

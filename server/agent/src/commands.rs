@@ -149,8 +149,12 @@ impl Agent {
                 steps => steps.iter().map(Step::to_string).collect::<Vec<_>>().join("\n"),
             },
             (Builtin::Savings, "") => self.describe_savings(session.id())?,
-            (Builtin::Why, _) => self.why(WhyParams { session_id: Some(session.id().to_owned()), path: given })?.text,
-            (Builtin::Memory, _) => self.memory(MemoryParams { query: given, ..MemoryParams::default() })?.text,
+            (Builtin::Why, _) => {
+                self.why(WhyParams { session_id: Some(session.id().to_owned()), path: given })?.text
+            }
+            (Builtin::Memory, _) => {
+                self.memory(MemoryParams { query: given, ..MemoryParams::default() })?.text
+            }
             (Builtin::Skill, "") => self.describe_skills()?,
             (Builtin::Skill, _) => self.skill(arguments)?.text,
             (Builtin::Model, _) => {

@@ -1,12 +1,12 @@
 //! Listing, showing and compacting stored conversations.
 
-use purlin_text::one_line;
 use purlin_protocol::conversations::{
     AuditEntry, SessionReport, SessionSummary, SessionsReport, Speaker, StoredMessage,
 };
 use purlin_protocol::failure::Failure;
 use purlin_protocol::run::{Savings, Step, Usage};
 use purlin_store::{AuditRow, ConversationRow, Spending};
+use purlin_text::one_line;
 use purlin_tools::{Host, counted};
 
 use crate::compaction::{fold, tokens_of};

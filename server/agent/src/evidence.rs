@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use purlin_text::one_line;
 use purlin_config::Environment;
+use purlin_text::one_line;
 use purlin_tools::{Bash, Script, Tool};
 use tokio::process::Command;
-
 
 const TIME_LIMIT: Duration = Duration::from_secs(3);
 const TASK_BYTES: usize = 2000;

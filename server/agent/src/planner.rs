@@ -51,7 +51,8 @@ pub(crate) fn is_greeting(task: &str) -> bool {
     let task = task.to_lowercase();
     let words: Vec<_> = task.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
     words.iter().all(|word| GREETINGS.contains(word) || SMALL_TALK.contains(word))
-        && (words.iter().any(|word| GREETINGS.contains(word)) || words.contains(&"you") && words.len() > 2 && words[0] != "can")
+        && (words.iter().any(|word| GREETINGS.contains(word))
+            || words.contains(&"you") && words.len() > 2 && words[0] != "can")
 }
 
 /// The words of a task that say what it is about.
@@ -76,12 +77,24 @@ impl Plan {
     /// For what is sent whatever the budget.
     pub fn give(&mut self, part: Part, name: &str, text: String, reason: &str) {
         let (name, reason) = (name.to_owned(), reason.to_owned());
-        self.candidates.push(Candidate { part, name, included: true, tokens: tokens(text.len()), reason, ..Candidate::default() });
+        self.candidates.push(Candidate {
+            part,
+            name,
+            included: true,
+            tokens: tokens(text.len()),
+            reason,
+            ..Candidate::default()
+        });
         self.pieces.push(Piece { part, text });
     }
 
     fn pass_over(&mut self, part: Part, name: &str, reason: &str) {
-        self.candidates.push(Candidate { part, name: name.to_owned(), reason: reason.to_owned(), ..Candidate::default() });
+        self.candidates.push(Candidate {
+            part,
+            name: name.to_owned(),
+            reason: reason.to_owned(),
+            ..Candidate::default()
+        });
     }
 
     fn used(&self, part: Part) -> u64 {
@@ -100,13 +113,18 @@ pub(crate) struct Had {
 
 impl Had {
     pub fn by(transcript: &Transcript, plan: &Plan) -> Self {
-        let familiar: HashSet<_> = transcript.entries[..transcript.task_start()].iter().flat_map(|entry| match entry {
-            Entry::Attachment { path, .. } => std::slice::from_ref(path),
-            Entry::Result(result) => result.whole_read.as_slice(),
-            Entry::Ended { changed_files, .. } => changed_files,
-            _ => &[],
-        }).cloned().collect();
-        let files = plan.candidates.iter().filter(|it| it.included).filter_map(|it| it.path.clone()).collect();
+        let familiar: HashSet<_> = transcript.entries[..transcript.task_start()]
+            .iter()
+            .flat_map(|entry| match entry {
+                Entry::Attachment { path, .. } => std::slice::from_ref(path),
+                Entry::Result(result) => result.whole_read.as_slice(),
+                Entry::Ended { changed_files, .. } => changed_files,
+                _ => &[],
+            })
+            .cloned()
+            .collect();
+        let files =
+            plan.candidates.iter().filter(|it| it.included).filter_map(|it| it.path.clone()).collect();
         Self { pieces: transcript.pieces().cloned().collect(), files, familiar }
     }
 }
@@ -134,7 +152,9 @@ impl Planner {
                     share.plan.pass_over(part, "everything", "the task has no word to search for")
                 }
                 (_, Part::Memory) => self.recall(&query, &mut share),
-                (Scope::Graph, _) => share.plan.pass_over(part, "everything", "the graph can answer the task"),
+                (Scope::Graph, _) => {
+                    share.plan.pass_over(part, "everything", "the graph can answer the task")
+                }
                 (_, Part::Snapshot) => changed = self.describe_workspace(&mut share),
                 (_, Part::Tree) => self.draw_tree(&mut share),
                 _ => self.retrieve(&query, &changed, &mut share),
@@ -164,11 +184,19 @@ impl Portion<'_> {
     fn offer(&mut self, candidate: Candidate, text: String, obstacle: Option<String>) {
         let (part, size) = (self.part, tokens(text.len()));
         let obstacle = obstacle.or_else(|| match self.left() {
-            _ if self.had.pieces.iter().any(|piece| piece.text == text) => Some("the conversation has it already".to_owned()),
+            _ if self.had.pieces.iter().any(|piece| piece.text == text) => {
+                Some("the conversation has it already".to_owned())
+            }
             left => (size > left).then(|| format!("it takes {size} tokens, and the budget had {left} left")),
         });
         let included = obstacle.is_none();
-        self.plan.candidates.push(Candidate { part, included, tokens: size, reason: obstacle.unwrap_or(candidate.reason), ..candidate });
+        self.plan.candidates.push(Candidate {
+            part,
+            included,
+            tokens: size,
+            reason: obstacle.unwrap_or(candidate.reason),
+            ..candidate
+        });
         self.plan.pieces.extend(included.then_some(Piece { part, text }));
     }
 }
@@ -179,7 +207,9 @@ mod tests {
 
     #[test]
     fn a_greeting_asks_for_nothing() {
-        for task in ["hi", "Hello there!", "good morning, Purlin", "thanks a lot", "who are you?", "What can you do?"] {
+        for task in
+            ["hi", "Hello there!", "good morning, Purlin", "thanks a lot", "who are you?", "What can you do?"]
+        {
             assert!(is_greeting(task), "{task}");
         }
         for task in ["hi, fix the build", "yes", "do it", "can you do it", "hello.go", "你好吗 parse"] {

@@ -43,7 +43,9 @@ impl Run<'_> {
             Entry::Task { text } | Entry::Queued { text } | Entry::Attachment { text, .. } => {
                 self.count_redactions(text)
             }
-            Entry::Planned { pieces, .. } => self.count_redactions(&pieces.iter().map(|it| &*it.text).collect::<String>()),
+            Entry::Planned { pieces, .. } => {
+                self.count_redactions(&pieces.iter().map(|it| &*it.text).collect::<String>())
+            }
             Entry::Result(result) => self.count_redactions(&result.text),
             _ => {}
         }

@@ -36,7 +36,9 @@ impl Embedder for Embeddings {
         let model = self.model.as_ref()?;
         match self.runtime.block_on(async { tokio::time::timeout(self.patience, model.embed(texts)).await }) {
             Ok(Ok(vectors)) => Ok(vectors),
-            Ok(Err(ModelError::Malformed { problem })) => Err(format!("its answer cannot be read: {problem}")),
+            Ok(Err(ModelError::Malformed { problem })) => {
+                Err(format!("its answer cannot be read: {problem}"))
+            }
             Ok(Err(error)) => Err(error.to_string()),
             Err(_) => Err(format!("it did not answer in {} s", self.patience.as_secs())),
         }
@@ -52,7 +54,8 @@ impl Agent {
             return SearchAids { redact, embedder: None };
         };
         let connecting = async {
-            let spec: ModelSpec = written.parse().map_err(|error| format!("in `search.embeddings`, {error}"))?;
+            let spec: ModelSpec =
+                written.parse().map_err(|error| format!("in `search.embeddings`, {error}"))?;
             if !spec.may_embed() {
                 return Err("embeddings come from Ollama, or from a server with OpenAI's API".to_owned());
             }
@@ -60,7 +63,10 @@ impl Agent {
             models.connect(&spec).await.map_err(|error| error.to_string())
         };
         let (name, model) = (self.redactor.redact(written), connecting.await);
-        SearchAids { redact, embedder: Some(Arc::new(Embeddings { name, model, patience, runtime: Handle::current() })) }
+        SearchAids {
+            redact,
+            embedder: Some(Arc::new(Embeddings { name, model, patience, runtime: Handle::current() })),
+        }
     }
 
     /// For a search of the user's own, which waits as long as the model's server may take.
@@ -72,11 +78,19 @@ impl Agent {
 }
 
 /// It blocks.
-pub fn search(questions: &Questions<'_>, params: &SearchParams, aids: &SearchAids) -> Result<SearchReport, Failure> {
+pub fn search(
+    questions: &Questions<'_>,
+    params: &SearchParams,
+    aids: &SearchAids,
+) -> Result<SearchReport, Failure> {
     let request = SearchRequest {
         text: &params.query,
         query: Query::new(&params.query),
-        under: questions.snapshot().root().confine(params.path.as_deref().unwrap_or_default()).map_err(refused)?,
+        under: questions
+            .snapshot()
+            .root()
+            .confine(params.path.as_deref().unwrap_or_default())
+            .map_err(refused)?,
         limit: params.limit.unwrap_or(DEFAULT_RESULTS),
         patience: None,
     };
@@ -97,7 +111,10 @@ pub fn search(questions: &Questions<'_>, params: &SearchParams, aids: &SearchAid
     let mut text = format!("{} in {}", counted(results.len(), "result"), counted(coverage.files, "file"));
     text.extend((withheld > 0).then(|| format!(", without {withheld} that may hold credentials")));
     for SearchResult { path, line, name, text: excerpt, .. } in &results {
-        text += &format!("\n{path}:{line}:1: {}{excerpt}", name.as_ref().map(|it| format!("{it}: ")).unwrap_or_default());
+        text += &format!(
+            "\n{path}:{line}:1: {}{excerpt}",
+            name.as_ref().map(|it| format!("{it}: ")).unwrap_or_default()
+        );
     }
     Ok(SearchReport { results, embeddings, withheld, coverage, warnings, text })
 }

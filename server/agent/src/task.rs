@@ -1,7 +1,7 @@
 //! Setting a task up, and choosing its route.
 
-use purlin_text::one_line;
 use purlin_protocol::run::{Event, RunParams, TaskResult};
+use purlin_text::one_line;
 use purlin_tools::{Bash, Gate, Host, Mode, Setup, Supervision};
 
 use crate::evidence::Evidence;

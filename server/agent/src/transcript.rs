@@ -260,7 +260,8 @@ impl Transcript {
                         && index >= whole_from
                         && !pieces.is_empty()
                     {
-                        let pieces: String = pieces.iter().map(|it| format!("\n{}\n", it.text.trim_end())).collect();
+                        let pieces: String =
+                            pieces.iter().map(|it| format!("\n{}\n", it.text.trim_end())).collect();
                         *task += &format!("\n\n<context>\n{PLANNED}\n{pieces}</context>");
                     }
                 }

@@ -19,11 +19,11 @@ use purlin_tools::{Activation, Host};
 use purlin_workspace::SearchAids;
 
 use crate::guards::Guards;
+use crate::ledger;
 use crate::run::Run;
 use crate::stop::Stop;
 use crate::transcript::Entry;
 use crate::wall::Wall;
-use crate::ledger;
 
 const DEFAULT_MAX_TURNS: u32 = 40;
 const DEFAULT_CONTEXT_WINDOW: u32 = 128_000;

@@ -106,7 +106,11 @@ impl Config {
             context_window: project.context_window.or(user.context_window).map(u32::from),
             models: user.models.clone().under(&believed.models),
             embeddings: believed.search.embeddings.clone().or_else(|| user.search.embeddings.clone()),
-            min_trials: believed.skills.min_trials.or(user.skills.min_trials).map_or(DEFAULT_TRIALS, u32::from),
+            min_trials: believed
+                .skills
+                .min_trials
+                .or(user.skills.min_trials)
+                .map_or(DEFAULT_TRIALS, u32::from),
         }
     }
 }

@@ -77,9 +77,17 @@ impl Capabilities {
         self.registry().definitions().iter().map(Entry::Tool).chain(skills)
     }
 
-    fn best<'a>(&'a self, edition: &'a Edition, query: &Query, limit: u32) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+    fn best<'a>(
+        &'a self,
+        edition: &'a Edition,
+        query: &Query,
+        limit: u32,
+    ) -> impl Iterator<Item = Entry<'a>> + use<'a> {
         let words = |entry| match entry {
-            Entry::Tool(tool) => (terms_of(tool.name), terms_of(&format!("{} {}", tool.description, cues(tool.name).join(" ")))),
+            Entry::Tool(tool) => (
+                terms_of(tool.name),
+                terms_of(&format!("{} {}", tool.description, cues(tool.name).join(" "))),
+            ),
             Entry::Skill(skill) => (terms_of(&skill.name), terms_of(&skill.description)),
         };
         let index = edition.index.get_or_init(|| WordIndex::of(self.entries(edition).map(words)));
@@ -93,8 +101,10 @@ impl Capabilities {
     /// A few tools and skills at most, however many there are. `query` is the words of `task` that count.
     pub fn prime(&self, task: &str, query: &Query) -> Vec<Primed> {
         let (wording, edition, mut primed) = (Wording::of(task), self.as_last_seen(), Vec::<Primed>::new());
-        let tools = self.registry().definitions().iter().map(|tool| tool.name).filter(|it| !KERNEL.contains(it));
-        let mut called_for: Vec<_> = tools.filter_map(|tool| Some((tool, wording.reason_for_tool(tool)?))).collect();
+        let tools =
+            self.registry().definitions().iter().map(|tool| tool.name).filter(|it| !KERNEL.contains(it));
+        let mut called_for: Vec<_> =
+            tools.filter_map(|tool| Some((tool, wording.reason_for_tool(tool)?))).collect();
         called_for.sort_by_key(|(tool, _)| !task.contains(tool));
         for (tool, reason) in called_for.into_iter().take(PRIMED_TOOLS) {
             for name in with_companions(tool) {
@@ -107,7 +117,11 @@ impl Capabilities {
             let skills = self.best(&edition, query, CONSIDERED).filter_map(|entry| {
                 let Entry::Skill(skill) = entry else { return None };
                 let description = Some(one_line(&skill.description, DESCRIPTION_BYTES));
-                Some(Primed { name: self.handle(skill), description, reason: wording.reason_for_skill(query, skill)? })
+                Some(Primed {
+                    name: self.handle(skill),
+                    description,
+                    reason: wording.reason_for_skill(query, skill)?,
+                })
             });
             primed.extend(skills.take(PRIMED_SKILLS));
         }
@@ -116,12 +130,17 @@ impl Capabilities {
 
     /// The name that activates a skill, which a tool may have too.
     fn handle(&self, skill: &Skill) -> String {
-        if self.registry().find(&skill.name).is_some() { format!("skill:{}", skill.name) } else { skill.name.clone() }
+        if self.registry().find(&skill.name).is_some() {
+            format!("skill:{}", skill.name)
+        } else {
+            skill.name.clone()
+        }
     }
 
     pub fn report(&self, query: Option<&str>, history: &History) -> CapabilitiesReport {
         let (edition, usage) = (self.latest(), usage(history));
-        let mut report = CapabilitiesReport { warnings: edition.library.warnings.clone(), ..Default::default() };
+        let mut report =
+            CapabilitiesReport { warnings: edition.library.warnings.clone(), ..Default::default() };
         let entries: Vec<_> = match query.filter(|query| !query.trim().is_empty()) {
             Some(query) => self.best(&edition, &Query::new(query), u32::MAX).collect(),
             None => self.entries(&edition).collect(),
@@ -147,14 +166,20 @@ impl Capabilities {
     pub fn skill(&self, name: &str, history: &History, min_trials: u32) -> Result<SkillReport, ToolError> {
         let (edition, (name, version)) = (self.latest(), skills::split_version(name));
         let skill = edition.library.find(name)?;
-        skills::report(&self.workspace, skill, version, (history, min_trials), usage(history)(SKILL, &skill.name))
+        skills::report(
+            &self.workspace,
+            skill,
+            version,
+            (history, min_trials),
+            usage(history)(SKILL, &skill.name),
+        )
     }
 
     /// `name` may end in `@VERSION`.
     pub fn open_skill(&self, name: &str, history: &History) -> Result<Activation, ToolError> {
         let (edition, (name, version)) = (self.latest(), skills::split_version(name));
         let skill = edition.library.find(name)?;
-        Ok(skill.activate(&self.workspace, &skills::text_of(&self.workspace, skill, version, history)?))
+        Ok(skill.activate(&self.workspace, &*skills::text_of(&self.workspace, skill, version, history)?))
     }
 }
 
@@ -166,7 +191,9 @@ impl Catalog for Capabilities {
                 let kernel = if KERNEL.contains(&tool.name) { ", always active" } else { "" };
                 format!("{} (tool, {effect}, {} risk{kernel}): {}", tool.name, tool.risk(), tool.description)
             }
-            Entry::Skill(skill) => format!("{} (skill): {}", self.handle(skill), one_line(&skill.description, DESCRIPTION_BYTES)),
+            Entry::Skill(skill) => {
+                format!("{} (skill): {}", self.handle(skill), one_line(&skill.description, DESCRIPTION_BYTES))
+            }
         };
         self.best(&self.as_last_seen(), &Query::new(query), DESCRIBED).map(line).collect()
     }
@@ -176,10 +203,13 @@ impl Catalog for Capabilities {
             return Ok(with_companions(name).map(|name| Activation::Tool(name.to_owned())).collect());
         }
         let (edition, wanted) = (self.latest(), name.strip_prefix("skill:").unwrap_or(name));
-        let (skill, file) = wanted.split_once('/').map_or((wanted, None), |(skill, file)| (skill, Some(file)));
+        let (skill, file) =
+            wanted.split_once('/').map_or((wanted, None), |(skill, file)| (skill, Some(file)));
         let skill = edition.library.find(skill).map_err(|error| {
             match likely(name, self.registry().definitions().iter().map(|tool| tool.name)) {
-                Some(tool) => ToolError::Failed(format!("there is no tool or skill `{name}`; did you mean {tool}?")),
+                Some(tool) => {
+                    ToolError::Failed(format!("there is no tool or skill `{name}`; did you mean {tool}?"))
+                }
                 None => error,
             }
         })?;
@@ -193,7 +223,8 @@ impl Catalog for Capabilities {
 /// A catalog is still of use when the history cannot be read.
 fn usage(history: &History) -> impl Fn(&str, &str) -> Uses + use<> {
     let rows = history.uses().unwrap_or_default().into_iter();
-    let all: HashMap<_, _> = rows.map(|it| ((it.kind, it.name), Uses { uses: it.count, last_used: Some(it.latest) })).collect();
+    let all: HashMap<_, _> =
+        rows.map(|it| ((it.kind, it.name), Uses { uses: it.count, last_used: Some(it.latest) })).collect();
     move |kind, name| all.get(&(kind.to_owned(), name.to_owned())).copied().unwrap_or_default()
 }
 

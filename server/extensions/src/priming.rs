@@ -91,9 +91,12 @@ impl Wording {
         if self.says(&skill.name) {
             return Some("the task has its name".to_owned());
         }
-        let (shared, named) = (query.found_in(&format!("{} {}", skill.name, skill.description)), query.covers(&skill.name));
-        let is_enough = (shared >= query.len().clamp(1, 2) && 3 * shared >= query.len().min(9)) || named == 1.0;
-        is_enough.then(|| format!("its name and description have {shared} of the task's {} words", query.len()))
+        let (shared, named) =
+            (query.found_in(&format!("{} {}", skill.name, skill.description)), query.covers(&skill.name));
+        let is_enough =
+            (shared >= query.len().clamp(1, 2) && 3 * shared >= query.len().min(9)) || named == 1.0;
+        is_enough
+            .then(|| format!("its name and description have {shared} of the task's {} words", query.len()))
     }
 }
 

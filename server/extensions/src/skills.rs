@@ -72,7 +72,9 @@ impl Skill {
     }
 
     pub fn read(&self, workspace: &Workspace) -> Result<Arc<Document>, ToolError> {
-        self.place.read(workspace).map_err(|reason| ToolError::Failed(format!("the skill {} cannot be read: {reason}", self.name)))
+        self.place
+            .read(workspace)
+            .map_err(|reason| ToolError::Failed(format!("the skill {} cannot be read: {reason}", self.name)))
     }
 
     /// The other files in its folder, from there.
@@ -80,10 +82,13 @@ impl Skill {
         let Some((root, _, folder)) = self.place.on_disk(workspace) else { return Vec::new() };
         let top = root.join(folder);
         let mut walk = WalkBuilder::new(&top);
-        let entries = walk.standard_filters(false).hidden(true).max_depth(Some(3)).sort_by_file_name(Ord::cmp).build();
+        let entries =
+            walk.standard_filters(false).hidden(true).max_depth(Some(3)).sort_by_file_name(Ord::cmp).build();
         let name = |place: &Path| Some(place.strip_prefix(&top).ok()?.to_str()?.replace('\\', "/"));
         let names = entries.flatten().filter(|it| it.path().is_file()).filter_map(|it| name(it.path()));
-        let is_offered = |name: &String| !name.eq_ignore_ascii_case(library::FILE) && self.locate(workspace, name).is_some();
+        let is_offered = |name: &String| {
+            !name.eq_ignore_ascii_case(library::FILE) && self.locate(workspace, name).is_some()
+        };
         names.filter(is_offered).take(FILES_LISTED).collect()
     }
 
@@ -98,17 +103,24 @@ impl Skill {
     pub fn reference(&self, workspace: &Workspace, file: &str) -> Result<String, ToolError> {
         let missing = || ToolError::Failed(format!("the skill {} has no file {file}", self.name));
         let (root, path) = self.locate(workspace, file).ok_or_else(missing)?;
-        let document = read_text(workspace, &root, &path).map_err(|it| ToolError::Failed(format!("{file}: {it}")))?;
-        Ok(format!("<reference name=\"{}/{file}\">\n{}\n</reference>", self.name, document.text().trim().replace("\r\n", "\n")))
+        let document =
+            read_text(workspace, &root, &path).map_err(|it| ToolError::Failed(format!("{file}: {it}")))?;
+        Ok(format!(
+            "<reference name=\"{}/{file}\">\n{}\n</reference>",
+            self.name,
+            document.text().trim().replace("\r\n", "\n")
+        ))
     }
 
     /// `document` is one of its texts.
     pub fn activate(&self, workspace: &Workspace, document: &Document) -> Activation {
         let body = header::split(document.text()).map_or(document.text(), |(_, body)| body);
-        let mut text = format!("<skill name=\"{}\">\n{}\n</skill>", self.name, body.trim().replace("\r\n", "\n"));
+        let mut text =
+            format!("<skill name=\"{}\">\n{}\n</skill>", self.name, body.trim().replace("\r\n", "\n"));
         let mut unread = Vec::new();
         for file in self.files(workspace) {
-            let is_for_reading = file.starts_with("references/") || (file.to_lowercase().ends_with(".md") && body.contains(&file));
+            let is_for_reading = file.starts_with("references/")
+                || (file.to_lowercase().ends_with(".md") && body.contains(&file));
             let quoted = is_for_reading.then(|| self.reference(workspace, &file).ok()).flatten();
             match quoted.filter(|it| text.len() + it.len() <= QUOTED_BYTES) {
                 Some(quoted) => text = text + "\n" + &quoted,
@@ -129,8 +141,12 @@ fn read_text(workspace: &Workspace, root: &Root, path: &RelPath) -> Result<Arc<D
 
 fn fit_to_read(document: Arc<Document>) -> Result<Arc<Document>, String> {
     match document.text().len() {
-        _ if document.is_binary() || !document.is_utf8() => Err("it is not UTF-8 text; save it as that".to_owned()),
-        bytes if bytes > MAX_BYTES => Err(format!("it has {bytes} bytes, and the limit is {MAX_BYTES}; move some of it to other files beside it")),
+        _ if document.is_binary() || !document.is_utf8() => {
+            Err("it is not UTF-8 text; save it as that".to_owned())
+        }
+        bytes if bytes > MAX_BYTES => Err(format!(
+            "it has {bytes} bytes, and the limit is {MAX_BYTES}; move some of it to other files beside it"
+        )),
         _ => Ok(document),
     }
 }

@@ -37,9 +37,12 @@ impl ModelSpec {
 impl Model {
     /// One vector for each text. Ollama cuts a text that is too long, and others refuse it: they get its start.
     pub async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, ModelError> {
-        let cut_to = |bytes| texts.iter().map(|text| &text[..text.floor_char_boundary(bytes)]).collect::<Vec<_>>();
+        let cut_to =
+            |bytes| texts.iter().map(|text| &text[..text.floor_char_boundary(bytes)]).collect::<Vec<_>>();
         match self.embed_whole(&cut_to(usize::MAX)).await {
-            Err(ModelError::Rejected { status: 400 | 413 | 500, .. }) if texts.iter().any(|it| it.len() > SAFE_BYTES) => {
+            Err(ModelError::Rejected { status: 400 | 413 | 500, .. })
+                if texts.iter().any(|it| it.len() > SAFE_BYTES) =>
+            {
                 self.embed_whole(&cut_to(SAFE_BYTES)).await
             }
             outcome => outcome,
@@ -55,7 +58,9 @@ impl Model {
                 data.into_iter().map(|item| item.embedding).collect()
             }
         };
-        if vectors.len() != input.len() || vectors.iter().any(|it| it.is_empty() || it.len() != vectors[0].len()) {
+        if vectors.len() != input.len()
+            || vectors.iter().any(|it| it.is_empty() || it.len() != vectors[0].len())
+        {
             return Err(ModelError::malformed("it does not have one vector of one length for each text"));
         }
         Ok(vectors)

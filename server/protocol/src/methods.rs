@@ -9,16 +9,16 @@ use lsp_types::request::Request;
 use schemars::{JsonSchema, Schema, schema_for};
 use serde::{Deserialize, Serialize};
 
-use crate::capabilities::{CapabilitiesParams, CapabilitiesReport, SkillParams, SkillReport, ToolParams, ToolReport};
-use crate::context::{WhyParams, WhyReport};
-use crate::memory::{ChangeMemoryParams, MemoryParams, MemoryReport, RememberParams};
-use crate::search::{SearchParams, SearchReport};
+use crate::capabilities::{
+    CapabilitiesParams, CapabilitiesReport, SkillParams, SkillReport, ToolParams, ToolReport,
+};
 use crate::checkpoints::{
     ChangesReport, CheckpointsReport, RejectParams, RestoreParams, UndoParams, UndoReport,
 };
 use crate::commands::{
     CommandsReport, CompleteParams, Completions, DiagnosticsParams, TrustParams, TrustReport,
 };
+use crate::context::{WhyParams, WhyReport};
 use crate::conversations::{SessionParams, SessionReport, SessionsReport, StatusParams, StatusReport};
 use crate::files::{FileReport, FilesReport, PathParams, RelatedReport};
 use crate::findings::{
@@ -29,6 +29,7 @@ use crate::git::{
     GitStatusReport, GitWorktreesReport,
 };
 use crate::graph::{CallersReport, GraphReport, IndexReport, SymbolsReport};
+use crate::memory::{ChangeMemoryParams, MemoryParams, MemoryReport, RememberParams};
 use crate::models::{AskParams, AskResponse, ModelsReport};
 use crate::params::{
     BaseParams, ContextParams, ImpactParams, InitParams, NoParams, RenameParams, SignatureParams,
@@ -38,6 +39,7 @@ use crate::plan::PlanReport;
 use crate::run::{
     ApprovalParams, ApprovalResponse, CancelParams, EventParams, QueueParams, RunParams, RunResponse,
 };
+use crate::search::{SearchParams, SearchReport};
 
 /// One row of [`METHODS`].
 #[derive(Clone, Copy, Debug)]

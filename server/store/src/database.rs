@@ -78,7 +78,9 @@ impl Database {
         values: impl rusqlite::Params,
         read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>, StoreError> {
-        self.with(|it| Ok(it.prepare_cached(statement)?.query_map(values, read)?.collect::<Result<_, _>>()?))
+        self.with(|it| {
+            Ok(it.prepare_cached(statement)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+        })
     }
 
     /// Like [`Self::with`], whole or not at all.

@@ -27,7 +27,10 @@ impl Disposable {
     }
 
     /// After an error that says [`StoreError::is_lasting`], the database is empty.
-    pub fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T, StoreError> {
+    pub fn with<T>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, StoreError> {
         let mut slot = lock(&self.connection);
         let opened = slot.take().map_or_else(|| self.open(), Ok);
         let outcome = opened.and_then(|connection| Ok(work(slot.insert(connection))?));
@@ -42,7 +45,8 @@ impl Disposable {
     }
 
     fn open(&self) -> Result<Connection, Cause> {
-        let prepare = |connection: Connection| Ok(connection.execute_batch(self.schema).map(|()| connection)?);
+        let prepare =
+            |connection: Connection| Ok(connection.execute_batch(self.schema).map(|()| connection)?);
         match open_shared(&self.file).and_then(prepare) {
             Err(Cause::Sql(error)) if is_passing(&error) => Err(error.into()),
             Err(_) => {

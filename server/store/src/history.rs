@@ -15,7 +15,8 @@ pub use spending::Spending;
 use crate::database::{Cause, Database, make_folder_for};
 use crate::{ProjectData, StoreError};
 
-const MIGRATIONS: &[&str] = &[include_str!("history/1.sql"), include_str!("history/2.sql"), include_str!("history/3.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("history/1.sql"), include_str!("history/2.sql"), include_str!("history/3.sql")];
 
 /// Cheap to clone.
 #[derive(Clone)]

@@ -66,7 +66,9 @@ impl Notebook {
 
     /// Each text with the time at which it was saved, the latest first.
     pub fn earlier(&self, id: i64) -> Result<Vec<(String, i64)>, StoreError> {
-        self.0.select("SELECT text, saved FROM earlier WHERE note = ? ORDER BY rowid DESC", [id], |row| row.try_into())
+        self.0.select("SELECT text, saved FROM earlier WHERE note = ? ORDER BY rowid DESC", [id], |row| {
+            row.try_into()
+        })
     }
 
     pub fn set_sources(&self, id: i64, sources: &str) -> Result<(), StoreError> {

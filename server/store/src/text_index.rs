@@ -97,7 +97,13 @@ impl TextIndex {
     }
 
     /// The best chunks with any of `terms` at or under a path. `unsaved` stands in for what is stored.
-    pub fn best(&self, unsaved: &[FileRow], under: &str, terms: &[String], limit: u32) -> Result<Vec<Passage>, StoreError> {
+    pub fn best(
+        &self,
+        unsaved: &[FileRow],
+        under: &str,
+        terms: &[String],
+        limit: u32,
+    ) -> Result<Vec<Passage>, StoreError> {
         let select = format!(
             "SELECT {PASSAGE}, -bm25(words, 1, 6, 1) AS score
              FROM words CROSS JOIN chunks ON chunks.id = words.rowid CROSS JOIN files ON files.id = file
@@ -115,9 +121,18 @@ impl TextIndex {
     }
 
     /// Unsaved text is written and rolled back: it is ranked with the rest, and no other process ever sees it.
-    fn select(&self, unsaved: &[FileRow], select: &str, values: impl rusqlite::Params) -> Result<Vec<Passage>, StoreError> {
+    fn select(
+        &self,
+        unsaved: &[FileRow],
+        select: &str,
+        values: impl rusqlite::Params,
+    ) -> Result<Vec<Passage>, StoreError> {
         self.0.with(|connection| {
-            let behavior = if unsaved.is_empty() { TransactionBehavior::Deferred } else { TransactionBehavior::Immediate };
+            let behavior = if unsaved.is_empty() {
+                TransactionBehavior::Deferred
+            } else {
+                TransactionBehavior::Immediate
+            };
             let transaction = connection.transaction_with_behavior(behavior)?;
             unsaved.iter().try_for_each(|file| add(&transaction, file))?;
             transaction.prepare_cached(select)?.query_map(values, Passage::read)?.collect()
@@ -126,7 +141,8 @@ impl TextIndex {
 }
 
 fn remove(connection: &Connection, path: &str) -> rusqlite::Result<()> {
-    let mut select = connection.prepare_cached("SELECT chunks.id FROM files JOIN chunks ON file = files.id WHERE path = ?")?;
+    let mut select = connection
+        .prepare_cached("SELECT chunks.id FROM files JOIN chunks ON file = files.id WHERE path = ?")?;
     for id in select.query_map([path], |row| row.get(0))?.collect::<Result<Vec<i64>, _>>()? {
         connection.prepare_cached("DELETE FROM words WHERE rowid = ?")?.execute([id])?;
         connection.prepare_cached("DELETE FROM chunks WHERE id = ?")?.execute([id])?;
@@ -137,14 +153,16 @@ fn remove(connection: &Connection, path: &str) -> rusqlite::Result<()> {
 fn add(connection: &Connection, FileRow { path, version, place, chunks }: &FileRow) -> rusqlite::Result<()> {
     let stamp = version.stamp.map(u64::cast_signed);
     let Some(chunks) = chunks else {
-        let mut update = connection.prepare_cached("UPDATE files SET stamp = ? WHERE path = ? AND hash = ?")?;
+        let mut update =
+            connection.prepare_cached("UPDATE files SET stamp = ? WHERE path = ? AND hash = ?")?;
         return update.execute(params![stamp, path, version.hash]).map(drop);
     };
     remove(connection, path)?;
     let mut insert = connection.prepare_cached("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)")?;
     let file = insert.insert(params![path, stamp, version.hash, version.skipped])?;
     let mut add_chunk = connection.prepare_cached("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?)")?;
-    let mut add_words = connection.prepare_cached("INSERT INTO words (rowid, place, title, body) VALUES (?, ?, ?, ?)")?;
+    let mut add_words =
+        connection.prepare_cached("INSERT INTO words (rowid, place, title, body) VALUES (?, ?, ?, ?)")?;
     for ChunkRow { lines, name, digest, title, body } in chunks {
         let id = add_chunk.insert(params![file, lines.0, lines.1, name, digest.cast_signed()])?;
         add_words.execute(params![id, place, title, body])?;

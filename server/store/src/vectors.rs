@@ -9,7 +9,8 @@ use crate::StoreError;
 use crate::disposable::Disposable;
 
 const FORMAT: u64 = 1;
-const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS vectors (model TEXT, digest INTEGER, bytes BLOB, UNIQUE (model, digest))";
+const SCHEMA: &str =
+    "CREATE TABLE IF NOT EXISTS vectors (model TEXT, digest INTEGER, bytes BLOB, UNIQUE (model, digest))";
 
 pub struct Vectors(Disposable);
 
@@ -20,7 +21,8 @@ impl Vectors {
 
     pub fn for_each(&self, model: &str, mut visit: impl FnMut(u64, &[u8])) -> Result<(), StoreError> {
         self.0.with(|connection| {
-            let mut select = connection.prepare_cached("SELECT digest, bytes FROM vectors NOT INDEXED WHERE model = ?")?;
+            let mut select =
+                connection.prepare_cached("SELECT digest, bytes FROM vectors NOT INDEXED WHERE model = ?")?;
             let mut rows = select.query([model])?;
             while let Some(row) = rows.next()? {
                 visit(row.get::<_, i64>(0)?.cast_unsigned(), row.get_ref(1)?.as_blob()?);
@@ -36,8 +38,12 @@ impl Vectors {
             for (digest, bytes) in vectors {
                 let digest = digest.cast_signed();
                 match bytes {
-                    Some(bytes) => transaction.execute("REPLACE INTO vectors VALUES (?, ?, ?)", params![model, digest, bytes]),
-                    None => transaction.execute("DELETE FROM vectors WHERE model = ? AND digest = ?", params![model, digest]),
+                    Some(bytes) => transaction
+                        .execute("REPLACE INTO vectors VALUES (?, ?, ?)", params![model, digest, bytes]),
+                    None => transaction.execute(
+                        "DELETE FROM vectors WHERE model = ? AND digest = ?",
+                        params![model, digest],
+                    ),
                 }?;
             }
             transaction.commit()

@@ -16,7 +16,8 @@ impl WordIndex {
             let mut connection = Connection::open_in_memory()?;
             let transaction = connection.transaction()?;
             transaction.execute_batch("CREATE VIRTUAL TABLE words USING fts5(title, body, content = '')")?;
-            let mut insert = transaction.prepare("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)")?;
+            let mut insert =
+                transaction.prepare("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)")?;
             for ((title, body), index) in entries.zip(0u32..) {
                 insert.execute(params![index, title, body])?;
             }
@@ -31,7 +32,9 @@ impl WordIndex {
         let select = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 4, 1), rowid LIMIT ?";
         let connection = lock(&self.0);
         let found = connection.prepare_cached(select).and_then(|mut select| {
-            select.query_map(params![any_of(terms), limit], |row| row.get::<_, u32>(0).map(|it| it as usize))?.collect()
+            select
+                .query_map(params![any_of(terms), limit], |row| row.get::<_, u32>(0).map(|it| it as usize))?
+                .collect()
         });
         found.expect("the query is well formed")
     }

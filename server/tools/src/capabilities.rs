@@ -20,7 +20,11 @@ pub trait Catalog: Send + Sync {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Activation {
     Tool(String),
-    Skill { name: String, version: String, text: String },
+    Skill {
+        name: String,
+        version: String,
+        text: String,
+    },
     /// A file of a skill's.
     Reference(String),
 }
@@ -76,7 +80,9 @@ impl Tool for CapabilityActivate {
         let (activated, mut lines) = (&mut context.traces.activated, Vec::new());
         for name in &self.names {
             match context.resources.catalog.activate(name.trim()) {
-                Ok(found) => found.into_iter().for_each(|it| activated.extend((!activated.contains(&it)).then_some(it))),
+                Ok(found) => found
+                    .into_iter()
+                    .for_each(|it| activated.extend((!activated.contains(&it)).then_some(it))),
                 Err(error) => lines.push(error.to_string()),
             }
         }

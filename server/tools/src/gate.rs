@@ -259,7 +259,9 @@ impl<'a> Gate<'a> {
         let (whole_read, activated) = (traces.whole_read.clone(), traces.activated.clone());
         let opinions = self.take_in(passage.number, traces).await;
         match effect? {
-            Effect::Answer(text) => Ok(Output { text: text + &opinions, whole_read, activated, ..Output::default() }),
+            Effect::Answer(text) => {
+                Ok(Output { text: text + &opinions, whole_read, activated, ..Output::default() })
+            }
             Effect::Edit(change) => self.edit(passage, change).await,
             Effect::Command(command) => self.run(passage, command).await,
             Effect::Fetch(url, offset) => self.fetch(passage, url, offset).await,

@@ -45,7 +45,9 @@ impl Tool for MemorySave {
             Ok(format!("Saved note {}.{replaced}", note.id))
         });
         Ok(Effect::Keep(match is_global {
-            true => keeping.if_allowed(format!("Remember {title:?} in every project"), &title, "", &(text + "\n")),
+            true => {
+                keeping.if_allowed(format!("Remember {title:?} in every project"), &title, "", &(text + "\n"))
+            }
             false => keeping,
         }))
     }
@@ -71,7 +73,10 @@ impl Tool for MemorySearch {
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
         let notes = context.workspace.notes().search(&Query::new(&self.query), NOTES_FOUND)?;
         let shown = |note: &Note| match note.stale {
-            true => format!("{}. Its text is withheld: check it with memory_list, then save it again.", heading(note)),
+            true => format!(
+                "{}. Its text is withheld: check it with memory_list, then save it again.",
+                heading(note)
+            ),
             false => recalled(note),
         };
         Ok(listing(notes.iter().map(shown).collect(), "No note matches."))
@@ -101,7 +106,9 @@ impl Tool for MemoryList {
         }
         let notes = context.workspace.notes().list(false)?;
         let mut lines: Vec<_> = notes.iter().take(NOTES_LISTED).map(heading).collect();
-        lines.extend((notes.len() > NOTES_LISTED).then(|| format!("[of {} notes; search for the rest]", notes.len())));
+        lines.extend(
+            (notes.len() > NOTES_LISTED).then(|| format!("[of {} notes; search for the rest]", notes.len())),
+        );
         Ok(listing(lines, "There are no notes."))
     }
 }
@@ -130,7 +137,9 @@ impl Tool for MemoryDelete {
             Ok(format!("Deleted note {id}. The user can restore it."))
         });
         Ok(Effect::Keep(match global {
-            true => keeping.if_allowed(format!("Forget {title:?} in every project"), &title, &(text + "\n"), ""),
+            true => {
+                keeping.if_allowed(format!("Forget {title:?} in every project"), &title, &(text + "\n"), "")
+            }
             false => keeping,
         }))
     }
@@ -138,12 +147,12 @@ impl Tool for MemoryDelete {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct MemoryTidy {
-}
+pub(crate) struct MemoryTidy {}
 
 impl Tool for MemoryTidy {
     const NAME: &'static str = "memory_tidy";
-    const DESCRIPTION: &'static str = "Delete the saved notes that repeat another, or whose files are all gone.";
+    const DESCRIPTION: &'static str =
+        "Delete the saved notes that repeat another, or whose files are all gone.";
     const FAMILY: Family = Family::Memory;
     const ACCESS: Access = Access::Keep;
 

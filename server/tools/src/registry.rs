@@ -6,12 +6,12 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use serde_json::Value;
 
+use crate::capabilities::{CapabilityActivate, CapabilitySearch};
 use crate::files::{EditFile, ReadFile, WriteFile};
 use crate::graph::{
     ChangeImpact, CodeContext, DeadCode, InitProject, MissingImplementations, SearchSymbols, SignaturePlan,
     TestGaps, VerifyChange,
 };
-use crate::capabilities::{CapabilityActivate, CapabilitySearch};
 use crate::notes::{MemoryDelete, MemoryList, MemorySave, MemorySearch, MemoryTidy};
 use crate::search::{Grep, ListFiles, Search};
 use crate::steps::UpdateSteps;

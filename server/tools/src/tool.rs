@@ -4,17 +4,17 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use purlin_config::Settings;
-use purlin_store::History;
 use purlin_protocol::run::{GraphResult, Step};
+use purlin_store::History;
 use purlin_text::{Document, EditSet, RelPath, Root, Snapshot, edits_between, unified_diff};
 use purlin_workspace::{SearchAids, Workspace};
 use reqwest::Url;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+use crate::files::refuse_markers;
 use crate::graph::PendingPlan;
 use crate::memory::Read;
-use crate::files::refuse_markers;
 use crate::{Activation, Catalog, Memory, Redactor, Sight, ToolError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,7 +155,13 @@ pub enum Effect {
 
 impl Effect {
     /// Gives a project's SKILL.md this text. It holds `before`, or is new.
-    pub fn write_skill(title: String, answer: String, path: RelPath, before: Option<&Document>, text: &str) -> Result<Self, ToolError> {
+    pub fn write_skill(
+        title: String,
+        answer: String,
+        path: RelPath,
+        before: Option<&Document>,
+        text: &str,
+    ) -> Result<Self, ToolError> {
         refuse_markers(before.map_or("", Document::text), text)?;
         let mut edits = EditSet::new();
         match before {
@@ -176,7 +182,9 @@ pub struct Keeping {
 
 impl Keeping {
     /// `work` gives the call's result.
-    pub fn new(work: impl FnOnce(&Workspace, &History) -> Result<String, ToolError> + Send + 'static) -> Self {
+    pub fn new(
+        work: impl FnOnce(&Workspace, &History) -> Result<String, ToolError> + Send + 'static,
+    ) -> Self {
         Self { question: None, work: Box::new(work) }
     }
 

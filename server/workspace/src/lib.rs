@@ -34,7 +34,9 @@ pub use questions::{
 };
 pub use reports::{failure as query_failure, hunk as reviewed_hunk};
 pub use scan::snapshot_of_disk;
-pub use search::{Embedder, Findings, Hit, Query, Role, SearchAids, SearchRequest, may_hold_credentials, terms_of};
+pub use search::{
+    Embedder, Findings, Hit, Query, Role, SearchAids, SearchRequest, may_hold_credentials, terms_of,
+};
 pub use workspace::Workspace;
 
 /// A panic ends one request. What these locks guard is replaced whole, so it is still sound afterwards.

@@ -35,11 +35,18 @@ impl Workspace {
 
 impl Notes<'_> {
     /// `sources` are read now. Secrets have been taken out of the rest.
-    pub fn draft(self, title: &str, text: &str, sources: &[String], is_global: bool) -> Result<Draft, Failure> {
+    pub fn draft(
+        self,
+        title: &str,
+        text: &str,
+        sources: &[String],
+        is_global: bool,
+    ) -> Result<Draft, Failure> {
         let (title, text) = (title.split_whitespace().collect::<Vec<_>>().join(" "), text.trim().to_owned());
         if title.is_empty() || text.is_empty() {
             return Err(usage("a note needs a title and a text"));
-        } else if title.len() > MAX_TITLE_BYTES || text.len() > MAX_TEXT_BYTES || sources.len() > MAX_SOURCES {
+        } else if title.len() > MAX_TITLE_BYTES || text.len() > MAX_TEXT_BYTES || sources.len() > MAX_SOURCES
+        {
             return Err(usage(format!(
                 "a note has at most {MAX_TITLE_BYTES} bytes of title, {MAX_TEXT_BYTES} of text and {MAX_SOURCES} sources"
             )));
@@ -51,7 +58,11 @@ impl Notes<'_> {
             let real = self.0.root().confine(source).map_err(refused)?;
             // Under the name that was given, so that a link which comes to lead elsewhere is noticed.
             let spelled = RelPath::new(source);
-            let path = if self.0.root().confine(spelled.as_str()).is_ok_and(|it| it == real) { spelled } else { real };
+            let path = if self.0.root().confine(spelled.as_str()).is_ok_and(|it| it == real) {
+                spelled
+            } else {
+                real
+            };
             hashes.insert(path.to_string(), self.hash(path.as_str()).map_err(refused)?);
         }
         Ok(Draft { row: NoteRow { title, text, sources: encode(&hashes), ..NoteRow::default() }, is_global })
@@ -82,7 +93,8 @@ impl Notes<'_> {
         if rows.is_empty() {
             return Ok(Vec::new());
         }
-        let body = |row: &NoteRow| decode(&row.sources).keys().chain([&row.text]).map(|it| terms_of(it)).collect();
+        let body =
+            |row: &NoteRow| decode(&row.sources).keys().chain([&row.text]).map(|it| terms_of(it)).collect();
         let index = WordIndex::of(rows.iter().map(|(row, _)| (terms_of(&row.title), body(row))));
         Ok(self.checked(index.best(&query.terms(), limit).into_iter().map(|place| rows[place].clone())))
     }
@@ -106,7 +118,11 @@ impl Notes<'_> {
         let (book, id) = (self.open(is_global)?, id_of(row.id, is_global));
         match action {
             MemoryAction::Purge => {
-                let note = Note { text: String::new(), deleted: true, ..self.check(row.clone(), is_global, &mut HashMap::new()) };
+                let note = Note {
+                    text: String::new(),
+                    deleted: true,
+                    ..self.check(row.clone(), is_global, &mut HashMap::new())
+                };
                 return book.purge(row.id).map(|()| vec![note]).map_err(refused);
             }
             MemoryAction::Refresh => book.set_sources(row.id, &encode(&self.rehashed(&row.sources))),
@@ -122,7 +138,9 @@ impl Notes<'_> {
         notes.sort_by_key(|note| (!note.global, note.stale, std::cmp::Reverse(note.time)));
         for note in notes {
             let is_orphan = note.stale && note.sources.iter().all(|it| it.state == SourceState::Deleted);
-            if is_orphan || !said.insert(note.text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")) {
+            if is_orphan
+                || !said.insert(note.text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" "))
+            {
                 deleted.extend(self.change(MemoryAction::Delete, Some(&note.id))?);
             }
         }
@@ -130,7 +148,11 @@ impl Notes<'_> {
     }
 
     fn file(self, is_global: bool) -> PathBuf {
-        if is_global { Notebook::of_user(self.0.home().data_folder()) } else { Notebook::of_project(self.0.data()) }
+        if is_global {
+            Notebook::of_user(self.0.home().data_folder())
+        } else {
+            Notebook::of_project(self.0.data())
+        }
     }
 
     fn open(self, is_global: bool) -> Result<Notebook, Failure> {
@@ -141,7 +163,9 @@ impl Notes<'_> {
     fn rows(self) -> Result<Vec<(NoteRow, bool)>, Failure> {
         let mut rows = Vec::new();
         for is_global in [false, true].into_iter().filter(|it| self.file(*it).exists()) {
-            rows.extend(self.open(is_global)?.notes().map_err(refused)?.into_iter().map(|row| (row, is_global)));
+            rows.extend(
+                self.open(is_global)?.notes().map_err(refused)?.into_iter().map(|row| (row, is_global)),
+            );
         }
         Ok(rows)
     }
@@ -167,7 +191,10 @@ impl Notes<'_> {
 
     /// Those that cannot be read any more are dropped.
     fn rehashed(self, sources: &str) -> Hashes {
-        decode(sources).into_keys().filter_map(|path| self.hash(&path).ok().map(|hash| (path, hash))).collect()
+        decode(sources)
+            .into_keys()
+            .filter_map(|path| self.hash(&path).ok().map(|hash| (path, hash)))
+            .collect()
     }
 
     fn checked(self, rows: impl Iterator<Item = (NoteRow, bool)>) -> Vec<Note> {
@@ -175,7 +202,12 @@ impl Notes<'_> {
         rows.map(|(row, is_global)| self.check(row, is_global, &mut known)).collect()
     }
 
-    fn check(self, row: NoteRow, is_global: bool, known: &mut HashMap<String, Result<String, ReadError>>) -> Note {
+    fn check(
+        self,
+        row: NoteRow,
+        is_global: bool,
+        known: &mut HashMap<String, Result<String, ReadError>>,
+    ) -> Note {
         let source = |(path, hash): (String, String)| {
             let state = match known.entry(path.clone()).or_insert_with(|| self.hash(&path)) {
                 Ok(now) if *now == hash => SourceState::Fresh,

@@ -119,15 +119,22 @@ impl Questions<'_> {
         let SearchRequest { text, under, limit, .. } = request;
         let fault = match text.trim().len() {
             0 => Some("the query is empty".to_owned()),
-            length if length > MAX_QUERY_BYTES => Some(format!("a query has at most {MAX_QUERY_BYTES} bytes")),
+            length if length > MAX_QUERY_BYTES => {
+                Some(format!("a query has at most {MAX_QUERY_BYTES} bytes"))
+            }
             _ if !(1..=MAX_RESULTS).contains(limit) => Some(format!("ask for 1 to {MAX_RESULTS} results")),
-            _ if !self.snapshot.contains(under) && !self.snapshot.root().join(under).exists() => Some(format!("{under} does not exist")),
+            _ if !self.snapshot.contains(under) && !self.snapshot.root().join(under).exists() => {
+                Some(format!("{under} does not exist"))
+            }
             _ => None,
         };
         fault.map_or(Ok(()), |fault| Err(Failure::new(FailureKind::Usage, fault)))?;
-        let search = Search { deadline: request.patience.map(|it| Instant::now() + it), ..Search::new(self, aids) };
+        let search =
+            Search { deadline: request.patience.map(|it| Instant::now() + it), ..Search::new(self, aids) };
         // A damaged index has been thrown away by the time that its error is seen.
-        let found = search.find(request).or_else(|error| if error.is_lasting() { search.find(request) } else { Err(error) });
+        let found = search
+            .find(request)
+            .or_else(|error| if error.is_lasting() { search.find(request) } else { Err(error) });
         found.map_err(|error| Failure::new(FailureKind::Refused, error))
     }
 }
@@ -139,7 +146,8 @@ impl Workspace {
         std::thread::spawn(move || {
             let questions = workspace.quick_questions();
             // The next search meets the same fault, and says so.
-            let _ = Search { is_idle_work: true, ..Search::new(&questions, &aids) }.catch_up(&Query::default(), 1);
+            let _ = Search { is_idle_work: true, ..Search::new(&questions, &aids) }
+                .catch_up(&Query::default(), 1);
         });
     }
 }
@@ -152,13 +160,15 @@ impl<'a> Search<'a> {
 
     fn find(&self, request: &SearchRequest<'_>) -> Result<Findings, StoreError> {
         let (index, under) = (&self.workspace().indexes().words, request.under.as_str());
-        let standing = self.catch_up(&request.query, std::thread::available_parallelism().map_or(1, usize::from))?;
+        let standing =
+            self.catch_up(&request.query, std::thread::available_parallelism().map_or(1, usize::from))?;
         let is_current = |it: &Passage| standing.current.contains(&RelPath::new(&it.path));
         let mut best = index.best(&standing.unsaved, under, &request.query.terms(), CANDIDATES)?;
         best.retain(is_current);
         let mut scored = self.with_texts(&best);
         ranking::by_words(&mut scored, request.text, &request.query);
-        let mut findings = Findings { hits: scored.into_iter().map(|(hit, _)| hit).collect(), ..self.account(&standing) };
+        let mut findings =
+            Findings { hits: scored.into_iter().map(|(hit, _)| hit).collect(), ..self.account(&standing) };
 
         if let Some(embedder) = &self.aids.embedder {
             let mut all = index.all(&standing.unsaved, under)?;
@@ -174,7 +184,9 @@ impl<'a> Search<'a> {
                         format!("{model} has yet to embed {left} chunks; `purlin search` waits for them all")
                     }));
                 }
-                Err(reason) => findings.warnings.push(format!("the search went by words alone, without the embeddings of {model}: {reason}")),
+                Err(reason) => findings.warnings.push(format!(
+                    "the search went by words alone, without the embeddings of {model}: {reason}"
+                )),
             }
         }
         findings.hits.truncate(request.limit as usize);
@@ -182,11 +194,15 @@ impl<'a> Search<'a> {
     }
 
     fn account(&self, Standing { current, left, withheld, gaps, .. }: &Standing) -> Findings {
-        let unfinished = format!("{left} files are not indexed for search yet; `purlin search` waits for them all");
+        let unfinished =
+            format!("{left} files are not indexed for search yet; `purlin search` waits for them all");
         Findings {
             withheld: *withheld,
             unindexed: *left,
-            coverage: Coverage { files: current.len(), gaps: [&self.workspace().scan_gaps()[..], gaps].concat() },
+            coverage: Coverage {
+                files: current.len(),
+                gaps: [&self.workspace().scan_gaps()[..], gaps].concat(),
+            },
             warnings: Vec::from_iter((*left > 0).then_some(unfinished)),
             ..Findings::default()
         }
@@ -206,7 +222,8 @@ impl<'a> Search<'a> {
 
     /// The graph keeps its own files in memory in any case. The others are let go of.
     fn version(&self, path: &RelPath) -> Result<FileVersion, ReadError> {
-        let version = self.questions.snapshot().version(path).ok_or_else(|| ReadError::NotFound(path.clone()))?;
+        let version =
+            self.questions.snapshot().version(path).ok_or_else(|| ReadError::NotFound(path.clone()))?;
         Ok(if self.questions.graph().covers(path) { version } else { version.detached() })
     }
 

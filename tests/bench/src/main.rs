@@ -1,7 +1,10 @@
 //! Measurements on the working folder: bare parsing and typing for `scale`, turns and a checkpoint
-//! for `harness`, and a program on a terminal for `screen`.
+//! for `harness`, a program on a terminal for `screen`, and those of `search` and `catalog`.
 
+mod catalog;
 mod checkpoint;
+mod comments;
+mod recall;
 mod screen;
 mod server;
 mod turns;
@@ -14,7 +17,7 @@ use rayon::prelude::*;
 use tree_sitter::{Language, Parser};
 
 const USAGE: &str = "usage: purlin-bench parse | type PURLIN | turns PURLIN KIND | checkpoint | converse MESSAGES \
-    | screen WHAT READY-TEXT COMMAND...";
+    | screen WHAT READY-TEXT COMMAND... | recall COPY | catalog SKILLS";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -32,6 +35,8 @@ fn main() -> Result<()> {
         ["turns", purlin, kind] => turns::measure(purlin, kind),
         ["converse", messages] => screen::store_conversation(messages.parse()?),
         ["screen", what, ready, command @ ..] => screen::measure(what, ready, command),
+        ["recall", copy] => recall::measure(copy.as_ref()),
+        ["catalog", skills] => catalog::measure(skills.parse()?),
         _ => Err(USAGE.into()),
     }
 }

@@ -141,6 +141,22 @@ fn what_the_second_schema_stored_still_opens() {
     check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints));
 }
 
+/// Its last task was planned, and has a skill whose candidate was tried.
+#[test]
+fn what_the_third_schema_stored_still_opens() {
+    let (history, checkpoints) =
+        (include_str!("stored/3/history.sql"), include_str!("stored/2/checkpoints.sql"));
+    let project = project_that_stored(history, checkpoints);
+    project.write(".agents/skills/ship/SKILL.md", "---\ndescription: Ship\n---\nOld.\n");
+    assert_has(project.run(&["why"]).stdout, "✓ included ship: you asked for it");
+    assert_has(project.run(&["skills", "show", "ship"]).stdout, "1 trial (self-reported), uplift +1.00");
+    let (_, requests) = run(&project, &["--continue", "once more"], [done()]);
+    assert_has(requests[0].body.to_string(), "follow this skill");
+    assert!(requests[0].offered_tools().ends_with(&["web_fetch", "dead_code"]));
+
+    check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints));
+}
+
 #[track_caller]
 fn check_that_it_goes_on_and_is_undone(project: &Sandbox) {
     let stored = project.run(&["--json", "sessions", "kept"]).exits_with(0).json();

@@ -1,4 +1,4 @@
-//! Everything that the server answers besides chat: its lists of models, and downloads.
+//! Everything that the server answers besides chat: its lists of models, downloads and embeddings.
 
 use serde_json::{Value, json};
 
@@ -49,6 +49,21 @@ pub(super) fn answer(request: &CapturedRequest, installed: &mut Vec<String>) -> 
         _ => return (404, "no such page".to_owned()),
     };
     (200, body.to_string())
+}
+
+/// All that this model knows is that a car is an automobile. OpenAI's items may come in any order.
+pub(super) fn embeddings(texts: &[String], is_ollama: bool) -> Value {
+    let vector =
+        |text: &String| if text.contains("car") || text.contains("automobile") { [1, 0] } else { [0, 1] };
+    let items = texts
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(index, text)| json!({"index": index, "embedding": vector(text)}));
+    match is_ollama {
+        true => json!({"embeddings": texts.iter().map(vector).collect::<Vec<_>>()}),
+        false => json!({"data": items.collect::<Vec<_>>()}),
+    }
 }
 
 fn anthropic_page(query: &str) -> Value {

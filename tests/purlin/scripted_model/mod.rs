@@ -46,6 +46,7 @@ struct Script {
     turns: VecDeque<Turn>,
     requests: Vec<CapturedRequest>,
     installed: Vec<String>,
+    embedded: Vec<String>,
 }
 
 /// Serves until the test process ends. A request past the end of the script gets an HTTP error.
@@ -58,8 +59,12 @@ impl ScriptedModel {
     pub fn start(turns: impl IntoIterator<Item = Turn>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a loopback port is free");
         let address = listener.local_addr().expect("a bound socket has an address");
-        let script =
-            Script { turns: turns.into_iter().collect(), requests: Vec::new(), installed: Vec::new() };
+        let script = Script {
+            turns: turns.into_iter().collect(),
+            requests: Vec::new(),
+            installed: Vec::new(),
+            embedded: Vec::new(),
+        };
         let script = Arc::new(Mutex::new(script));
         let served = Arc::clone(&script);
         thread::spawn(move || {
@@ -106,6 +111,11 @@ impl ScriptedModel {
         }
     }
 
+    /// The texts that it has been asked to embed since the last call.
+    pub fn take_embedded(&self) -> Vec<String> {
+        std::mem::take(&mut self.script.lock().expect("the server has not panicked").embedded)
+    }
+
     /// The chat requests so far, oldest first.
     pub fn requests(&self) -> Vec<CapturedRequest> {
         self.script.lock().expect("the server has not panicked").requests.clone()
@@ -122,6 +132,12 @@ fn answer(mut connection: TcpStream, script: &Mutex<Script>) -> io::Result<()> {
         "/v1/messages" => Format::Anthropic,
         path if path.starts_with("/v1beta/models/") && path.ends_with(":streamGenerateContent?alt=sse") => {
             Format::Gemini
+        }
+        "/api/embed" | "/v1/embeddings" => {
+            let texts: Vec<String> = serde_json::from_value(request.body["input"].clone())?;
+            let body = catalog::embeddings(&texts, request.path == "/api/embed");
+            script.embedded.extend(texts);
+            return respond(&mut connection, 200, "", &body.to_string());
         }
         _ => {
             let (status, body) = catalog::answer(&request, &mut script.installed);

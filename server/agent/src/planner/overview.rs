@@ -29,13 +29,25 @@ impl Planner {
     pub(super) fn describe_workspace(&self, share: &mut Portion) -> HashSet<String> {
         let changed = Git::discover(self.workspace.root()).map(|git| self.describe_git(&git, share));
         let snapshot = self.workspace.refresh();
-        let is_manifest = |path: &&RelPath| MANIFESTS.iter().any(|name| path.as_str().eq_ignore_ascii_case(name));
+        let is_manifest =
+            |path: &&RelPath| MANIFESTS.iter().any(|name| path.as_str().eq_ignore_ascii_case(name));
         for path in snapshot.paths().iter().filter(is_manifest) {
             let Ok(document) = self.workspace.read(self.workspace.root(), path) else { continue };
             let last = document.line_count().min(MANIFEST_LINES);
-            let text = format!("{path}:1-{last} of {}\n{}", document.line_count(), numbered_lines(&document, (1, last), &self.redactor));
-            let obstacle = self.had.files.contains(path.as_str()).then(|| "the task names it, so it came whole".to_owned());
-            let candidate = Candidate { path: Some(path.to_string()), ..called(path.as_str(), "the start of a manifest") };
+            let text = format!(
+                "{path}:1-{last} of {}\n{}",
+                document.line_count(),
+                numbered_lines(&document, (1, last), &self.redactor)
+            );
+            let obstacle = self
+                .had
+                .files
+                .contains(path.as_str())
+                .then(|| "the task names it, so it came whole".to_owned());
+            let candidate = Candidate {
+                path: Some(path.to_string()),
+                ..called(path.as_str(), "the start of a manifest")
+            };
             share.offer(candidate, text, obstacle);
         }
         changed.unwrap_or_default()
@@ -49,17 +61,33 @@ impl Planner {
                 return HashSet::new();
             }
         };
-        let mut listed: Vec<_> = changes.iter().take(CHANGES_LISTED).map(|it| format!("{} {}", it.state.letter(), it.path)).collect();
-        listed.extend((changes.len() > CHANGES_LISTED).then(|| format!("and {} more", changes.len() - CHANGES_LISTED)));
+        let mut listed: Vec<_> = changes
+            .iter()
+            .take(CHANGES_LISTED)
+            .map(|it| format!("{} {}", it.state.letter(), it.path))
+            .collect();
+        listed.extend(
+            (changes.len() > CHANGES_LISTED).then(|| format!("and {} more", changes.len() - CHANGES_LISTED)),
+        );
         let branch = git.branch().map_or("on no branch".to_owned(), |branch| format!("on {branch}"));
-        let text = format!("Git, {branch}. Uncommitted: {}", if listed.is_empty() { "nothing".to_owned() } else { listed.join(", ") });
+        let text = format!(
+            "Git, {branch}. Uncommitted: {}",
+            if listed.is_empty() { "nothing".to_owned() } else { listed.join(", ") }
+        );
         share.offer(called("git status", "the branch, and what is uncommitted"), text, None);
 
-        let log = git.log(&GitLogParams { limit: Some(COMMITS_LISTED), ..GitLogParams::default() }, &|| false);
+        let log =
+            git.log(&GitLogParams { limit: Some(COMMITS_LISTED), ..GitLogParams::default() }, &|| false);
         let commits = log.iter().flat_map(|log| &log.commits);
-        let titles: String = commits.map(|it| format!("\n- {}", one_line(&self.redactor.redact(&it.title), TITLE_BYTES))).collect();
+        let titles: String = commits
+            .map(|it| format!("\n- {}", one_line(&self.redactor.redact(&it.title), TITLE_BYTES)))
+            .collect();
         if !titles.is_empty() {
-            share.offer(called("git log", "the latest commits' messages"), format!("The latest commits:{titles}"), None);
+            share.offer(
+                called("git log", "the latest commits' messages"),
+                format!("The latest commits:{titles}"),
+                None,
+            );
         }
         changes.into_iter().map(|change| change.path).collect()
     }
@@ -67,16 +95,26 @@ impl Planner {
     /// In as much detail as fits.
     pub(super) fn draw_tree(&self, share: &mut Portion) {
         let snapshot = self.workspace.refresh();
-        let paths: Vec<_> = snapshot.paths().iter().filter(|it| !may_hold_credentials(it) && !is_in_a_skill(it)).collect();
+        let paths: Vec<_> =
+            snapshot.paths().iter().filter(|it| !may_hold_credentials(it) && !is_in_a_skill(it)).collect();
         if paths.is_empty() {
             return share.plan.pass_over(Part::Tree, "the tree", "the project has no files");
         }
         let room = bytes(share.left());
-        let whole = Some(every_file(&paths)).filter(|text| text.len() <= room).map(|text| (text, "every file's name"));
-        let by_depth = || (1..=DEEPEST).rev().map(|depth| folders(&paths, depth)).find(|text| text.len() <= room);
-        let (text, reason) = whole.unwrap_or_else(|| (by_depth().unwrap_or_else(|| folders(&paths, 1)), "the folders, as deep as fits"));
+        let whole = Some(every_file(&paths))
+            .filter(|text| text.len() <= room)
+            .map(|text| (text, "every file's name"));
+        let by_depth =
+            || (1..=DEEPEST).rev().map(|depth| folders(&paths, depth)).find(|text| text.len() <= room);
+        let (text, reason) = whole.unwrap_or_else(|| {
+            (by_depth().unwrap_or_else(|| folders(&paths, 1)), "the folders, as deep as fits")
+        });
         let is_known = self.had.pieces.iter().any(|piece| piece.part == Part::Tree);
-        share.offer(called("the tree", reason), text, is_known.then(|| "the conversation has one already".to_owned()));
+        share.offer(
+            called("the tree", reason),
+            text,
+            is_known.then(|| "the conversation has one already".to_owned()),
+        );
     }
 }
 
@@ -87,7 +125,9 @@ fn called(name: &str, reason: &str) -> Candidate {
 fn every_file(paths: &[&RelPath]) -> String {
     let mut by_folder = BTreeMap::<_, Vec<_>>::new();
     paths.iter().for_each(|path| by_folder.entry(path.directory()).or_default().push(path.file_name()));
-    let line = |(folder, names): (&str, Vec<&str>)| format!("\n{}/: {}", if folder.is_empty() { "." } else { folder }, names.join(", "));
+    let line = |(folder, names): (&str, Vec<&str>)| {
+        format!("\n{}/: {}", if folder.is_empty() { "." } else { folder }, names.join(", "))
+    };
     format!("The files:{}", by_folder.into_iter().map(line).collect::<String>())
 }
 

@@ -35,9 +35,27 @@ impl Planner {
         let contender = |(place, note): (usize, &Note)| {
             let found = query.found_in(&format!("{} {}", note.title, note.text));
             let saved = UNIX_EPOCH + Duration::from_millis(note.time.unsigned_abs());
-            let provenance = if !note.by_model { 1.0 } else if note.sources.is_empty() { 0.4 } else { 0.8 };
-            let score = score(overlap(found, query), place, if note.global { 0.8 } else { 1.0 }, recency(saved), provenance);
-            let obstacle = note.stale.then(|| format!("it is stale: {}. If it still holds, run `purlin memory refresh {}`", why_stale(note), note.id));
+            let provenance = if !note.by_model {
+                1.0
+            } else if note.sources.is_empty() {
+                0.4
+            } else {
+                0.8
+            };
+            let score = score(
+                overlap(found, query),
+                place,
+                if note.global { 0.8 } else { 1.0 },
+                recency(saved),
+                provenance,
+            );
+            let obstacle = note.stale.then(|| {
+                format!(
+                    "it is stale: {}. If it still holds, run `purlin memory refresh {}`",
+                    why_stale(note),
+                    note.id
+                )
+            });
             let reason = format!("it has {found} of the task's {} words", query.len());
             let name = format!("note {}, {}", note.id, note.title);
             (Candidate { name, score: Some(score), reason, ..Candidate::default() }, recalled(note), obstacle)
@@ -56,7 +74,9 @@ impl Planner {
         let found = self.workspace.questions().search(&request, &self.search);
         let found = match found {
             Ok(found) => found,
-            Err(failure) => return share.plan.warnings.push(format!("no source was retrieved: {}", failure.message)),
+            Err(failure) => {
+                return share.plan.warnings.push(format!("no source was retrieved: {}", failure.message));
+            }
         };
         if found.unindexed > 0 {
             self.workspace.index_text_meanwhile(self.search.clone());
@@ -72,24 +92,42 @@ impl Planner {
             let is_alike = found.embeddings.is_some() && place < 3;
             let (provenance, origin) = match () {
                 () if open.contains(path) => (1.0, ", and is open in your editor"),
-                () if self.had.familiar.contains(path.as_str()) => (0.8, ", and an earlier task used its file"),
+                () if self.had.familiar.contains(path.as_str()) => {
+                    (0.8, ", and an earlier task used its file")
+                }
                 () if changed.contains(path.as_str()) => (0.5, ", and has uncommitted changes"),
                 () => (0.3, ""),
             };
             let modified = self.workspace.root().join(path).metadata().and_then(|it| it.modified());
             let recency = if changed.contains(path.as_str()) { 1.0 } else { modified.map_or(1.0, recency) };
-            let score = score(overlap(words, query), place, suitability(Role::of(path), query), recency, provenance);
+            let score =
+                score(overlap(words, query), place, suitability(Role::of(path), query), recency, provenance);
             let has = format!("{words} of the task's {} words", query.len());
             let obstacle = match () {
-                () if self.had.files.contains(path.as_str()) => Some("its file comes with the task in any case".to_owned()),
+                () if self.had.files.contains(path.as_str()) => {
+                    Some("its file comes with the task in any case".to_owned())
+                }
                 () if is_in_a_skill(path) => Some("a skill is read only when it is activated".to_owned()),
-                () if is_named || is_alike || (words >= query.len().min(2) && score.overlap >= 1.0 / 3.0) => None,
+                () if is_named || is_alike || (words >= query.len().min(2) && score.overlap >= 1.0 / 3.0) => {
+                    None
+                }
                 () => Some(format!("it has only {has}")),
             };
             let place_name = format!("{path}:{first}-{last} {name}").trim_end().to_owned();
-            let text = format!("{path}:{first}-{last}\n{}", numbered_lines(document, hit.lines, &self.redactor));
+            let text =
+                format!("{path}:{first}-{last}\n{}", numbered_lines(document, hit.lines, &self.redactor));
             let reason = format!("it is result {} of the search, has {has}{origin}", place + 1);
-            (Candidate { name: place_name, path: Some(path.to_string()), score: Some(score), reason, ..Candidate::default() }, text, obstacle)
+            (
+                Candidate {
+                    name: place_name,
+                    path: Some(path.to_string()),
+                    score: Some(score),
+                    reason,
+                    ..Candidate::default()
+                },
+                text,
+                obstacle,
+            )
         };
         choose(found.hits.iter().enumerate().map(contender).collect(), share);
         share.plan.warnings.extend(found.warnings.iter().cloned());
@@ -99,7 +137,8 @@ impl Planner {
 fn choose(mut contenders: Vec<Contender>, share: &mut Portion) {
     let total = |it: &Contender| it.0.score.as_ref().map_or(0.0, |score| score.total);
     contenders.sort_by(|a, b| total(b).total_cmp(&total(a)));
-    let (best, before) = (contenders.iter().find(|it| it.2.is_none()).map_or(0.0, total), share.plan.pieces.len());
+    let (best, before) =
+        (contenders.iter().find(|it| it.2.is_none()).map_or(0.0, total), share.plan.pieces.len());
     for contender in contenders {
         let outranked = match share.plan.pieces.len() - before {
             MOST_TAKEN.. => Some(format!("{MOST_TAKEN} others rank higher")),
@@ -112,7 +151,8 @@ fn choose(mut contenders: Vec<Contender>, share: &mut Portion) {
 fn score(overlap: f64, place: usize, role: f64, recency: f64, provenance: f64) -> Score {
     let retrieval = 3.0 / (3.0 + place as f64);
     let total = 0.35 * overlap + 0.35 * retrieval + 0.1 * (role + recency + provenance);
-    let [total, overlap, retrieval, recency] = [total, overlap, retrieval, recency].map(|it| (it * 1000.0).ceil() / 1000.0);
+    let [total, overlap, retrieval, recency] =
+        [total, overlap, retrieval, recency].map(|it| (it * 1000.0).ceil() / 1000.0);
     Score { total, overlap, retrieval, role, recency, provenance }
 }
 

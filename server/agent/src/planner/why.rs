@@ -16,7 +16,8 @@ impl Agent {
             None => history.conversations().map_err(refused)?.into_iter().map(|row| row.id).collect(),
         };
         let record = conversations.iter().find_map(|id| history.context(id).transpose());
-        let record = record.ok_or_else(|| refused("there is nothing to explain: no task has gone to a model yet"))?;
+        let record =
+            record.ok_or_else(|| refused("there is nothing to explain: no task has gone to a model yet"))?;
         let mut report: WhyReport = serde_json::from_str(&record.map_err(refused)?).map_err(refused)?;
         report.shares.sort_by_key(|share| share.part);
         report.candidates.sort_by_key(|candidate| (candidate.part, !candidate.included));
@@ -44,20 +45,28 @@ impl Agent {
             Err(PathError::Denied(_)) => "`paths_deny` covers it",
             Err(error) => return Err(refused(error)),
             Ok(_) if may_hold_credentials(&path) => "it may hold credentials, so it is never indexed",
-            Ok(_) if self.workspace.refresh().contains(&path) => {
-                for_all.map_or("it is not among the best results of the search for the task's words", |it| &it.reason)
-            }
+            Ok(_) if self.workspace.refresh().contains(&path) => for_all
+                .map_or("it is not among the best results of the search for the task's words", |it| {
+                    &it.reason
+                }),
             Ok(_) if root.join(&path).is_file() => "it is ignored, so it is not indexed",
             Ok(_) => return Err(refused(format!("{path} is no file of this project"))),
         };
         let (name, reason) = (path.to_string(), reason.to_owned());
-        Ok(vec![Candidate { part: Part::Source, path: Some(name.clone()), name, reason, ..Candidate::default() }])
+        Ok(vec![Candidate {
+            part: Part::Source,
+            path: Some(name.clone()),
+            name,
+            reason,
+            ..Candidate::default()
+        }])
     }
 }
 
 fn describe(WhyReport { task, window, shares, candidates, .. }: &WhyReport) -> String {
     let total: u64 = shares.iter().map(|share| share.used).sum();
-    let mut text = format!("\"{}\" began with about {total} tokens, in a window of {window}.\n", one_line(task, 72));
+    let mut text =
+        format!("\"{}\" began with about {total} tokens, in a window of {window}.\n", one_line(task, 72));
     for Share { part, budget, used } in shares {
         text += &match budget {
             Some(budget) if *part == Part::Reserve => format!("\n{part}: {budget} for the reply"),

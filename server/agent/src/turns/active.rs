@@ -26,7 +26,9 @@ impl Turns<'_, '_> {
     pub(super) fn refuse_unless_active(&self, name: &str) -> Result<(), ToolError> {
         match self.definition(name) {
             Some(_) if self.active.iter().any(|it| it == name) => Ok(()),
-            Some(_) => Err(ToolError::Failed(format!("{name} is not active; call capability_activate with its name first"))),
+            Some(_) => Err(ToolError::Failed(format!(
+                "{name} is not active; call capability_activate with its name first"
+            ))),
             None => {
                 let names: Vec<_> = self.offered().into_iter().map(|tool| tool.name).collect();
                 Err(ToolError::UnknownTool { name: name.to_owned(), available: names.join(", ") })

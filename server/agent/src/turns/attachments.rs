@@ -1,8 +1,8 @@
 //! What goes to the model with a task: the lines that the user is looking at, and the files and symbols that
 //! it names.
 
-use purlin_text::one_line;
 use purlin_protocol::run::Focus;
+use purlin_text::one_line;
 use purlin_tools::ReadFile;
 use purlin_workspace::Meaning;
 

@@ -79,7 +79,8 @@ impl Turns<'_, '_> {
             }
             self.guards.note(&mut self.run.flags, &call.name, &result);
         }
-        let activated = self.activate(result.as_mut().map(|it| std::mem::take(&mut it.activated)).unwrap_or_default());
+        let activated =
+            self.activate(result.as_mut().map(|it| std::mem::take(&mut it.activated)).unwrap_or_default());
         if result.as_ref().is_ok_and(|output| output.changed.iter().any(is_in_a_skill)) {
             self.look_for_skills().await;
         }

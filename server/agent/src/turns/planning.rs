@@ -20,7 +20,13 @@ const GREETING_INSTRUCTION_BYTES: usize = 1000;
 const TASK_BYTES: usize = 2000;
 
 impl Turns<'_, '_> {
-    pub(super) async fn plan(&mut self, window: u64, is_plan: bool, search: SearchAids, skills: Vec<Activation>) -> Result<(), Stop> {
+    pub(super) async fn plan(
+        &mut self,
+        window: u64,
+        is_plan: bool,
+        search: SearchAids,
+        skills: Vec<Activation>,
+    ) -> Result<(), Stop> {
         let task = &self.params.task;
         let scope = match self.wall {
             _ if planner::is_greeting(task) => Scope::Greeting,
@@ -47,13 +53,20 @@ impl Turns<'_, '_> {
             self.run.log.catch_up(&Sight::Any).await;
             tokio::task::spawn_blocking(move || planner.fill(plan)).await.map_err(Stop::failed)
         };
-        let Plan { pieces, shares, candidates, warnings } = self.run.caller.unless_cancelled(planning).await?;
+        let Plan { pieces, shares, candidates, warnings } =
+            self.run.caller.unless_cancelled(planning).await?;
         warnings.iter().for_each(|warning| self.run.notice(warning));
         if !pieces.is_empty() || !tools.is_empty() {
             self.run.push(Entry::Planned { pieces, tools });
         }
         let task = one_line(&self.run.redactor.redact(task), TASK_BYTES);
-        let mut record = serde_json::json!(WhyReport { task: task.clone(), window, shares, candidates, text: String::new() });
+        let mut record = serde_json::json!(WhyReport {
+            task: task.clone(),
+            window,
+            shares,
+            candidates,
+            text: String::new()
+        });
         self.run.redactor.redact_json(&mut record);
         self.run.log.write(|history, run| history.set_context(run, &task, &record.to_string()));
         Ok(())
@@ -68,35 +81,60 @@ impl Turns<'_, '_> {
         let priming = tokio::task::spawn_blocking(move || capabilities.prime(&task, &planner::query(&task)));
         let mut primed = priming.await.unwrap_or_default();
         if self.wall != Wall::Down {
-            let graphs = self.capabilities.registry().definitions().iter().filter(|it| it.family == Family::Graph);
+            let graphs =
+                self.capabilities.registry().definitions().iter().filter(|it| it.family == Family::Graph);
             let reason = "the graph can answer the task";
             // A skill could not be activated behind the wall.
             primed.retain(|it| it.description.is_none());
-            primed.splice(..0, graphs.map(|it| Primed { name: it.name.to_owned(), description: None, reason: reason.to_owned() }));
+            primed.splice(
+                ..0,
+                graphs.map(|it| Primed {
+                    name: it.name.to_owned(),
+                    description: None,
+                    reason: reason.to_owned(),
+                }),
+            );
         }
         for skill in &skills {
             if let Activation::Skill { name, text, .. } = skill {
                 primed.retain(|it| it.name != *name);
-                plan.give(Part::Capabilities, name, format!("The user asks you to follow this skill:\n{text}"), "you asked for it");
+                plan.give(
+                    Part::Capabilities,
+                    name,
+                    format!("The user asks you to follow this skill:\n{text}"),
+                    "you asked for it",
+                );
             }
         }
         self.activate(skills);
         let mut tools = Vec::new();
         for Primed { name, description, reason } in primed {
             if let Some(description) = description {
-                let text = format!("The skill {name} may suit the task; activate it to read it. {description}");
+                let text =
+                    format!("The skill {name} may suit the task; activate it to read it. {description}");
                 if self.run.transcript.pieces().all(|piece| piece.text != text) {
                     plan.give(Part::Capabilities, &name, text, &reason);
                 }
             } else if let [_] = &self.activate([Activation::Tool(name.clone())])[..] {
                 let schema: Vec<_> = self.offered().into_iter().filter(|tool| tool.name == name).collect();
                 let (part, tokens) = (Part::Capabilities, tokens_of_tools(&schema));
-                plan.candidates.push(Candidate { part, name: name.clone(), included: true, tokens, reason, ..Candidate::default() });
+                plan.candidates.push(Candidate {
+                    part,
+                    name: name.clone(),
+                    included: true,
+                    tokens,
+                    reason,
+                    ..Candidate::default()
+                });
                 tools.push(name);
             }
         }
         let texts = plan.pieces.iter().map(|Piece { text, .. }| tokens(text.len())).sum::<u64>();
-        plan.shares.push(Share { part: Part::Capabilities, budget: None, used: tokens_of_tools(&self.offered()) + texts });
+        plan.shares.push(Share {
+            part: Part::Capabilities,
+            budget: None,
+            used: tokens_of_tools(&self.offered()) + texts,
+        });
         tools
     }
 
@@ -104,8 +142,13 @@ impl Turns<'_, '_> {
         // Later on, "thanks" may be the word to go ahead.
         let is_bare = scope == Scope::Greeting && self.run.transcript.task_start() == 0;
         // A token is over three bytes, so this is under a quarter of the window.
-        let room = MAX_INSTRUCTION_BYTES.min(window as usize * 3 / 4).min(if is_bare { GREETING_INSTRUCTION_BYTES } else { usize::MAX });
-        let Instructions { message, files, faults } = briefing::instructions(self.run.workspace, self.run.gate.redactor(), is_plan, room);
+        let room = MAX_INSTRUCTION_BYTES.min(window as usize * 3 / 4).min(if is_bare {
+            GREETING_INSTRUCTION_BYTES
+        } else {
+            usize::MAX
+        });
+        let Instructions { message, files, faults } =
+            briefing::instructions(self.run.workspace, self.run.gate.redactor(), is_plan, room);
         faults.iter().for_each(|fault| self.run.notice(fault));
         let own = message.len() - files.iter().map(|(_, given, _)| given).sum::<usize>();
         for (path, given, whole) in files {
@@ -119,7 +162,11 @@ impl Turns<'_, '_> {
             };
             plan.candidates.push(named(Part::Instructions, path.as_str(), given, reason));
         }
-        plan.shares.push(Share { part: Part::Instructions, budget: Some(tokens(own + room)), used: tokens(message.len()) });
+        plan.shares.push(Share {
+            part: Part::Instructions,
+            budget: Some(tokens(own + room)),
+            used: tokens(message.len()),
+        });
         self.run.count_redactions(&message);
         self.instructions = message;
     }
@@ -130,10 +177,16 @@ impl Turns<'_, '_> {
         let own = Transcript { entries: transcript.entries[transcript.task_start()..].to_vec() };
         for entry in &own.entries {
             if let Entry::Attachment { path, text, .. } = entry {
-                plan.candidates.push(named(Part::Conversation, path, text.len(), "the task names it, or you were looking at it"));
+                plan.candidates.push(named(
+                    Part::Conversation,
+                    path,
+                    text.len(),
+                    "the task names it, or you were looking at it",
+                ));
             }
         }
-        let (whole, spent) = (tokens_of(&transcript.messages("")), plan.shares.iter().map(|it| it.used).sum::<u64>());
+        let (whole, spent) =
+            (tokens_of(&transcript.messages("")), plan.shares.iter().map(|it| it.used).sum::<u64>());
         let used = if spent + whole <= self.room { whole } else { tokens_of(&own.messages("")) };
         plan.shares.push(Share { part: Part::Conversation, budget: None, used });
     }

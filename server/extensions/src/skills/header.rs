@@ -33,17 +33,24 @@ pub(super) fn read(text: &str, folder: &str) -> Result<Header, String> {
         format!("its header is not YAML at line {line}: {}. Quote a value that has a colon", error.info())
     })?;
     let field = |key: &str| fields.get(key).map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
-    let name = field("name").into_iter().chain([folder.to_owned()]).map(|it| it.to_lowercase()).find(|it| is_name(it));
+    let name = field("name")
+        .into_iter()
+        .chain([folder.to_owned()])
+        .map(|it| it.to_lowercase())
+        .find(|it| is_name(it));
     let name = name.ok_or(NAMING)?;
     match field("description").filter(|it| !it.is_empty()) {
         None => Err("its header has no `description`".to_owned()),
-        Some(it) if it.len() > MAX_DESCRIPTION_BYTES => Err(format!("its description has over {MAX_DESCRIPTION_BYTES} bytes")),
+        Some(it) if it.len() > MAX_DESCRIPTION_BYTES => {
+            Err(format!("its description has over {MAX_DESCRIPTION_BYTES} bytes"))
+        }
         Some(_) if body.trim().is_empty() => Err("it has no instructions after its header".to_owned()),
         Some(description) => Ok(Header { name, description }),
     }
 }
 
-pub(super) const NAMING: &str = "a skill's name has at most 64 small letters, digits, hyphens and underscores";
+pub(super) const NAMING: &str =
+    "a skill's name has at most 64 small letters, digits, hyphens and underscores";
 
 pub(super) fn is_name(name: &str) -> bool {
     (1..=MAX_NAME_BYTES).contains(&name.len())
@@ -81,7 +88,10 @@ mod tests {
             "\r\n--- \r\nName: Ship\r\ntools: [a, {name: b}]\r\nDescription: >-\r\n  Ship it\r\n  now\r\n---\r\nGo.",
             "---\nname: Ship It!\nmetadata:\n  description: no\ndescription: \"Ship it now\" # yes\n---\nGo.",
         ] {
-            assert_eq!(read(text, "ship"), Ok(Header { name: "ship".into(), description: "Ship it now".into() }));
+            assert_eq!(
+                read(text, "ship"),
+                Ok(Header { name: "ship".into(), description: "Ship it now".into() })
+            );
         }
     }
 

@@ -42,32 +42,52 @@ impl Library {
         let users = home.into_iter().flat_map(|home| FOLDERS.map(|it| home.join(it)));
         let users = [workspace.home().config_folder().join("skills")].into_iter().chain(users);
         let mut shelves: Vec<_> = FOLDERS.iter().map(|it| (root.join(it), true)).collect();
-        users.for_each(|shelf| shelves.extend(shelves.iter().all(|it| it.0 != shelf).then_some((shelf, false))));
+        users.for_each(|shelf| {
+            shelves.extend(shelves.iter().all(|it| it.0 != shelf).then_some((shelf, false)))
+        });
 
         let (mut library, mut named) = (Self::default(), BTreeMap::<String, (Skill, usize)>::new());
         let open = workspace.open_buffers();
         let is_current = |skill: &Skill| {
-            skill.place.on_disk(workspace).is_some_and(|(root, file, _)| !open.contains(file) && !root.denies(file))
+            skill
+                .place
+                .on_disk(workspace)
+                .is_some_and(|(root, file, _)| !open.contains(file) && !root.denies(file))
         };
         for (number, (shelf, is_projects)) in shelves.iter().enumerate() {
             for (file, stamp) in files_on(shelf) {
-                let shown = file.strip_prefix(root).ok().filter(|_| *is_projects).unwrap_or(&file).display().to_string();
-                let known = earlier.and_then(|it| it.known.get(&file)).filter(|it| it.0 == stamp && is_current(&it.1));
+                let shown = file
+                    .strip_prefix(root)
+                    .ok()
+                    .filter(|_| *is_projects)
+                    .unwrap_or(&file)
+                    .display()
+                    .to_string();
+                let known = earlier
+                    .and_then(|it| it.known.get(&file))
+                    .filter(|it| it.0 == stamp && is_current(&it.1));
                 let skill = known.map_or_else(|| load(workspace, &file, *is_projects), |it| Ok(it.1.clone()));
                 let fault = match skill {
                     Ok(skill) => {
                         library.known.extend(is_current(&skill).then(|| (file, (stamp, skill.clone()))));
-                        let (first, shelf) = named.entry(skill.name.clone()).or_insert((skill.clone(), number));
-                        (*shelf == number && *first != skill).then(|| format!("another there is named {}", skill.name))
+                        let (first, shelf) =
+                            named.entry(skill.name.clone()).or_insert((skill.clone(), number));
+                        (*shelf == number && *first != skill)
+                            .then(|| format!("another there is named {}", skill.name))
                     }
                     Err(fault) => Some(fault),
                 };
-                library.warnings.extend(fault.map(|fault| format!("the skill {shown} was left out: {fault}")));
+                library
+                    .warnings
+                    .extend(fault.map(|fault| format!("the skill {shown} was left out: {fault}")));
             }
         }
         for text in BUNDLED {
-            let header::Header { name, description } = header::read(text, "").expect("a bundled skill is sound");
-            named.entry(name.clone()).or_insert((Skill { name, description, place: Place::Bundled(text) }, 0));
+            let header::Header { name, description } =
+                header::read(text, "").expect("a bundled skill is sound");
+            named
+                .entry(name.clone())
+                .or_insert((Skill { name, description, place: Place::Bundled(text) }, 0));
         }
         Self { skills: named.into_values().map(|(skill, _)| skill).collect(), ..library }
     }
@@ -106,7 +126,8 @@ fn files_on(shelf: &Path) -> Vec<(PathBuf, Stamp)> {
 
 fn load(workspace: &Workspace, spelled: &Path, is_projects: bool) -> Result<Skill, String> {
     let root = if is_projects { workspace.root().clone() } else { workspace.root().unconfined() };
-    let (confine, around) = (|path| root.confine(path).map_err(|it| it.to_string()), spelled.parent().unwrap_or(spelled));
+    let (confine, around) =
+        (|path| root.confine(path).map_err(|it| it.to_string()), spelled.parent().unwrap_or(spelled));
     let (file, folder) = (confine(spelled)?, confine(around)?);
     let place = match is_projects {
         true => Place::Project { file, folder },

@@ -16,7 +16,12 @@ use super::{Place, Skill, fit_to_read, header, version_of};
 const TASK_BYTES: usize = 2000;
 
 pub(crate) fn tools() -> [Definition; 4] {
-    [Definition::of::<SkillCreate>(), Definition::of::<SkillImprove>(), Definition::of::<SkillEvaluate>(), Definition::of::<SkillPromote>()]
+    [
+        Definition::of::<SkillCreate>(),
+        Definition::of::<SkillImprove>(),
+        Definition::of::<SkillEvaluate>(),
+        Definition::of::<SkillPromote>(),
+    ]
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,7 +37,8 @@ pub(crate) struct SkillCreate {
 
 impl Tool for SkillCreate {
     const NAME: &'static str = "skill_create";
-    const DESCRIPTION: &'static str = "Create a skill in this project: instructions for a kind of task that recurs.";
+    const DESCRIPTION: &'static str =
+        "Create a skill in this project: instructions for a kind of task that recurs.";
     const FAMILY: Family = Family::Skills;
     const ACCESS: Access = Access::Change;
 
@@ -48,10 +54,18 @@ impl Tool for SkillCreate {
             return Err(ToolError::Failed(format!("there is a skill {name} already; improve that one")));
         }
         // A JSON string is YAML too.
-        let (description, body) = (serde_json::json!(description), header::split(&body).map_or(&*body, |it| it.1).trim());
-        let document = sound::<Self>(format!("---\nname: {name}\ndescription: {description}\n---\n\n{body}\n"), &name)?;
+        let (description, body) =
+            (serde_json::json!(description), header::split(&body).map_or(&*body, |it| it.1).trim());
+        let document =
+            sound::<Self>(format!("---\nname: {name}\ndescription: {description}\n---\n\n{body}\n"), &name)?;
         let path = in_the_project(&name);
-        Effect::write_skill(format!("Create the skill {name}"), format!("Created {path}."), path, None, document.text())
+        Effect::write_skill(
+            format!("Create the skill {name}"),
+            format!("Created {path}."),
+            path,
+            None,
+            document.text(),
+        )
     }
 }
 
@@ -66,7 +80,8 @@ pub(crate) struct SkillImprove {
 
 impl Tool for SkillImprove {
     const NAME: &'static str = "skill_improve";
-    const DESCRIPTION: &'static str = "Offer a better text for a skill. It is kept as a candidate, and the skill stays as it is.";
+    const DESCRIPTION: &'static str =
+        "Offer a better text for a skill. It is kept as a candidate, and the skill stays as it is.";
     const FAMILY: Family = Family::Skills;
     const ACCESS: Access = Access::Keep;
 
@@ -78,7 +93,11 @@ impl Tool for SkillImprove {
         let pair = Pair::of::<Self>(context, &self.skill, &self.text)?;
         Ok(Effect::Keep(Keeping::new(move |_, history| {
             pair.keep(history)?;
-            Ok(format!("Kept as candidate {} of {}. It needs trials before it can be promoted.", pair.versions().1, pair.skill.name))
+            Ok(format!(
+                "Kept as candidate {} of {}. It needs trials before it can be promoted.",
+                pair.versions().1,
+                pair.skill.name
+            ))
         })))
     }
 }
@@ -118,27 +137,38 @@ impl Tool for SkillEvaluate {
         let (baseline, candidate) = pair.versions();
         let is_self_reported = self.baseline_session.is_none();
         let sessions = (self.baseline_session, self.candidate_session);
-        let (task, baseline_score, candidate_score) = match (sessions, self.task, self.baseline_score, self.candidate_score) {
-            ((Some(one), Some(other)), _, None, None) => {
-                let judge = |session, version| judged(context.history(), session, &pair.skill.name, version);
-                let ((task, before), (same, after)) = (judge(&one, &baseline)?, judge(&other, &candidate)?);
-                if task != same {
-                    return Err(ToolError::Failed("those conversations had different tasks, so they are no pair".to_owned()));
+        let (task, baseline_score, candidate_score) =
+            match (sessions, self.task, self.baseline_score, self.candidate_score) {
+                ((Some(one), Some(other)), _, None, None) => {
+                    let judge =
+                        |session, version| judged(context.history(), session, &pair.skill.name, version);
+                    let ((task, before), (same, after)) =
+                        (judge(&one, &baseline)?, judge(&other, &candidate)?);
+                    if task != same {
+                        return Err(ToolError::Failed(
+                            "those conversations had different tasks, so they are no pair".to_owned(),
+                        ));
+                    }
+                    (task, before, after)
                 }
-                (task, before, after)
-            }
-            ((None, None), Some(task), Some(before), Some(after))
-                if task.contains(char::is_alphanumeric) && [before, after].iter().all(|it| (0.0..=1.0).contains(it)) =>
-            {
-                (one_line(&context.without_secrets(&task), TASK_BYTES), before, after)
-            }
-            _ => return Err(invalid::<Self>("give both conversations, or else the task and both scores, from 0 to 1")),
-        };
+                ((None, None), Some(task), Some(before), Some(after))
+                    if task.contains(char::is_alphanumeric)
+                        && [before, after].iter().all(|it| (0.0..=1.0).contains(it)) =>
+                {
+                    (one_line(&context.without_secrets(&task), TASK_BYTES), before, after)
+                }
+                _ => {
+                    return Err(invalid::<Self>(
+                        "give both conversations, or else the task and both scores, from 0 to 1",
+                    ));
+                }
+            };
         let trial = TrialRow { baseline, candidate, task, baseline_score, candidate_score, is_self_reported };
         let needed = context.settings().min_trials;
         Ok(Effect::Keep(Keeping::new(move |_, history| {
             pair.keep(history)?;
-            let trials = history.add_trial(&pair.skill.name, &trial).and_then(|()| history.trials(&pair.skill.name));
+            let trials =
+                history.add_trial(&pair.skill.name, &trial).and_then(|()| history.trials(&pair.skill.name));
             let standing = standing(&trials.map_err(unstored)?, &trial.baseline, &trial.candidate, needed);
             let verdict = standing.obstacle.as_deref().unwrap_or("it can be promoted");
             Ok(format!("Recorded. Candidate {}: {}; {verdict}.", trial.candidate, evidence(&standing)))
@@ -173,24 +203,39 @@ impl Tool for SkillPromote {
         let standing = standing(&trials, &old, &new, context.settings().min_trials);
         if let Some(obstacle) = &standing.obstacle {
             let is_outdated = trials.iter().any(|trial| trial.candidate == new && trial.baseline != old);
-            let aside = if is_outdated { ". Trials against an earlier text of the skill do not count" } else { "" };
+            let aside =
+                if is_outdated { ". Trials against an earlier text of the skill do not count" } else { "" };
             return Err(ToolError::Failed(format!("candidate {new} was not promoted: {obstacle}{aside}")));
         }
         // Recording a trial has kept the old text.
         let title = format!("Change the skill {name}, after {}", evidence(&standing));
-        let answer = format!("Promoted {new} after {}. The old text is kept as {name}@{old}.", evidence(&standing));
+        let answer =
+            format!("Promoted {new} after {}. The old text is kept as {name}@{old}.", evidence(&standing));
         match &skill.place {
-            Place::Project { file, .. } => Effect::write_skill(title, answer, file.clone(), Some(&current), candidate.text()),
-            Place::Bundled(_) => Effect::write_skill(title, answer, in_the_project(name), None, candidate.text()),
+            Place::Project { file, .. } => {
+                Effect::write_skill(title, answer, file.clone(), Some(&current), candidate.text())
+            }
+            Place::Bundled(_) => {
+                Effect::write_skill(title, answer, in_the_project(name), None, candidate.text())
+            }
             Place::User { file, shown, .. } => {
-                let (place, shown, texts) = (context.workspace().root().join(file), shown.clone(), (current.clone(), candidate.clone()));
+                let (place, shown, texts) = (
+                    context.workspace().root().join(file),
+                    shown.clone(),
+                    (current.clone(), candidate.clone()),
+                );
                 let keeping = Keeping::new(move |workspace, _| {
                     if skill.read(workspace)?.hash() != current.hash() {
-                        return Err(ToolError::Failed(format!("the skill {} has changed meanwhile", skill.name)));
+                        return Err(ToolError::Failed(format!(
+                            "the skill {} has changed meanwhile",
+                            skill.name
+                        )));
                     }
                     let permissions = fs::metadata(&place).ok().map(|it| it.permissions());
                     let written = write_atomically(&place, candidate.text().as_bytes(), permissions);
-                    written.map(|()| answer).map_err(|error| ToolError::Failed(format!("cannot write the skill: {error}")))
+                    written
+                        .map(|()| answer)
+                        .map_err(|error| ToolError::Failed(format!("cannot write the skill: {error}")))
                 });
                 Ok(Effect::Keep(keeping.if_allowed(title, &shown, texts.0.text(), texts.1.text())))
             }
@@ -211,14 +256,18 @@ impl Pair {
         let (workspace, id) = (context.workspace(), candidate.trim());
         let skill = Library::scan(workspace, None).find(name)?.clone();
         let current = skill.read(workspace)?;
-        let candidate = if id.len() == version_of(&current).len() && id.chars().all(|it| it.is_ascii_hexdigit()) {
+        let candidate = if id.len() == version_of(&current).len()
+            && id.chars().all(|it| it.is_ascii_hexdigit())
+        {
             text_of(workspace, &skill, Some(id), context.history())?
         } else {
             let text = candidate.trim_start_matches('\u{feff}');
             let lacked = header::split(current.text()).filter(|_| header::split(text).is_none());
             let text = lacked.map_or(text.to_owned(), |(header, _)| format!("{header}\n{}\n", text.trim()));
             if !count_redactions(&context.without_secrets(&text)).is_empty() {
-                return Err(invalid::<Caller>("it holds a secret or a stand-in for one, and those are never stored"));
+                return Err(invalid::<Caller>(
+                    "it holds a secret or a stand-in for one, and those are never stored",
+                ));
             }
             sound::<Caller>(text, &skill.name)?
         };
@@ -243,9 +292,13 @@ fn judged(history: &History, session: &str, skill: &str, version: &str) -> Resul
     match &history.runs_with(session, skill).map_err(unstored)?[..] {
         [JudgedRun { task, version: used, has_passed }] if used == version => match has_passed {
             Some(has_passed) => Ok((task.clone(), f64::from(*has_passed))),
-            None => Err(format!("no test, check or guard judged conversation {session}; have its task name a check")),
+            None => Err(format!(
+                "no test, check or guard judged conversation {session}; have its task name a check"
+            )),
         },
-        _ => Err(format!("conversation {session} did not run with {skill}@{version}, and with that text alone")),
+        _ => Err(format!(
+            "conversation {session} did not run with {skill}@{version}, and with that text alone"
+        )),
     }
     .map_err(ToolError::Failed)
 }

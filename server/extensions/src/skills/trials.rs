@@ -17,18 +17,26 @@ pub(super) fn standing(all: &[TrialRow], current: &str, candidate: &str, needed:
     let mut by_task = BTreeMap::<String, Vec<&TrialRow>>::new();
     for trial in all.iter().filter(|it| it.baseline == current && it.candidate == candidate) {
         let task = trial.task.to_lowercase();
-        let words: Vec<_> = task.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+        let words: Vec<_> =
+            task.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
         by_task.entry(words.join(" ")).or_default().push(trial);
     }
     let gain = |trial: &&TrialRow| trial.candidate_score - trial.baseline_score;
-    let count = |holds: &dyn Fn(&&TrialRow) -> bool| by_task.values().filter(|runs| runs.iter().any(holds)).count() as u32;
+    let count = |holds: &dyn Fn(&&TrialRow) -> bool| {
+        by_task.values().filter(|runs| runs.iter().any(holds)).count() as u32
+    };
     let (trials, regressions) = (by_task.len() as u32, count(&|trial| gain(trial) < 0.0));
     let gains = by_task.values().map(|runs| runs.iter().map(gain).sum::<f64>() / runs.len() as f64);
     let uplift = gains.fold(0.0, |sum, gain| sum + gain) / f64::from(trials.max(1));
     let obstacle = match () {
         () if candidate == current => Some("it is the skill's text already".to_owned()),
-        () if regressions > 0 => Some(format!("it did worse in {}, which is a regression", counted(regressions as usize, "trial"))),
-        () if trials < needed => Some(format!("it has {} of the {needed} that it needs", counted(trials as usize, "distinct trial"))),
+        () if regressions > 0 => {
+            Some(format!("it did worse in {}, which is a regression", counted(regressions as usize, "trial")))
+        }
+        () if trials < needed => Some(format!(
+            "it has {} of the {needed} that it needs",
+            counted(trials as usize, "distinct trial")
+        )),
         () => (uplift <= 0.0).then(|| "it shows no uplift".to_owned()),
     };
     SkillVersion {
@@ -56,7 +64,12 @@ pub(super) fn evidence(SkillVersion { trials, self_reported, uplift, .. }: &Skil
 }
 
 /// The skill's text of now, or another that is kept.
-pub(crate) fn text_of(workspace: &Workspace, skill: &Skill, version: Option<&str>, history: &History) -> Result<Arc<Document>, ToolError> {
+pub(crate) fn text_of(
+    workspace: &Workspace,
+    skill: &Skill,
+    version: Option<&str>,
+    history: &History,
+) -> Result<Arc<Document>, ToolError> {
     let current = skill.read(workspace)?;
     let Some(version) = version.filter(|it| *it != version_of(&current)) else { return Ok(current) };
     let kept = history.skill_texts(&skill.name).map_err(unstored)?.into_iter().find(|(id, _)| id == version);
@@ -71,8 +84,10 @@ pub(crate) fn report(
     (history, needed): (&History, u32),
     usage: Uses,
 ) -> Result<SkillReport, ToolError> {
-    let (shown, current) = (text_of(workspace, skill, version, history)?, version_of(&*skill.read(workspace)?));
-    let (trials, kept) = (history.trials(&skill.name).map_err(unstored)?, history.skill_texts(&skill.name).map_err(unstored)?);
+    let (shown, current) =
+        (text_of(workspace, skill, version, history)?, version_of(&*skill.read(workspace)?));
+    let (trials, kept) =
+        (history.trials(&skill.name).map_err(unstored)?, history.skill_texts(&skill.name).map_err(unstored)?);
     let others = kept.iter().filter(|(id, _)| *id != current);
     let versions: Vec<_> = others.map(|(id, _)| standing(&trials, &current, id, needed)).collect();
     let (entry, files) = (skill.entry(usage), skill.files(workspace));

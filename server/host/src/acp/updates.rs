@@ -46,7 +46,15 @@ pub(super) fn tool_call(id: String, tool: &str, subject: &str, folder: &Path) ->
     let (kind, is_about_a_file) = match tool {
         "read_file" => (ToolKind::Read, true),
         "edit_file" | "write_file" => (ToolKind::Edit, true),
-        "apply_rename_plan" | "init_project" => (ToolKind::Edit, false),
+        "apply_rename_plan" | "init_project" | "skill_create" | "skill_promote_validated" => {
+            (ToolKind::Edit, false)
+        }
+        "capability_activate"
+        | "memory_save"
+        | "memory_delete"
+        | "memory_tidy"
+        | "skill_improve"
+        | "skill_evaluate" => (ToolKind::Other, false),
         "bash" => (ToolKind::Execute, false),
         "web_fetch" => (ToolKind::Fetch, false),
         "update_steps" => (ToolKind::Think, false),

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use purlin_agent::{Agent, counted};
-use purlin_protocol::capabilities::{CapabilitiesParams, CapabilitiesReport, SkillParams, SkillReport, ToolParams, ToolReport};
+use purlin_protocol::capabilities::{
+    CapabilitiesParams, CapabilitiesReport, SkillParams, SkillReport, ToolParams, ToolReport,
+};
 use purlin_protocol::context::{WhyParams, WhyReport};
 use purlin_protocol::failure::Failure;
 use purlin_protocol::memory::{ChangeMemoryParams, MemoryParams, MemoryReport, RememberParams};
@@ -70,7 +72,10 @@ impl Knowledge {
                 let entries = tools.iter().map(|it| (&it.name, &it.description));
                 let entries = entries.chain(skills.iter().map(|it| (&it.name, &it.description)));
                 let lines = entries.map(|(name, description)| format!("{name}: {description}"));
-                (format!("{} and {}", counted(tools.len(), "tool"), counted(skills.len(), "skill")), lines.chain(warnings.clone()).collect())
+                (
+                    format!("{} and {}", counted(tools.len(), "tool"), counted(skills.len(), "skill")),
+                    lines.chain(warnings.clone()).collect(),
+                )
             }
         };
         [vec![first], more].concat().join("\n")
@@ -78,27 +83,46 @@ impl Knowledge {
 }
 
 impl Session {
-    pub(super) async fn answer_knowledge(self: &Arc<Self>, call: KnowledgeCall, token: Option<ProgressToken>, audience: Audience) -> Result<Knowledge, Failure> {
+    pub(super) async fn answer_knowledge(
+        self: &Arc<Self>,
+        call: KnowledgeCall,
+        token: Option<ProgressToken>,
+        audience: Audience,
+    ) -> Result<Knowledge, Failure> {
         match call {
             KnowledgeCall::Search(params) => {
                 let (aids, notice) = self.project.agent().search_aids().await?;
-                let mut report = self.query("Searching", token, move |_, it| purlin_agent::search(it, &params, &aids)).await?;
+                let mut report = self
+                    .query("Searching", token, move |_, it| purlin_agent::search(it, &params, &aids))
+                    .await?;
                 report.warnings.extend(notice);
                 Ok(Knowledge::Search(report))
             }
             KnowledgeCall::Why(params) => self.consult(|agent| agent.why(params)).await.map(Knowledge::Why),
-            KnowledgeCall::Memory(params) => self.consult(|agent| agent.memory(params)).await.map(Knowledge::Memory),
-            KnowledgeCall::Remember(params) => self.consult(|agent| agent.remember(params)).await.map(Knowledge::Memory),
-            KnowledgeCall::ChangeMemory(params) => self.consult(|agent| agent.change_memory(params)).await.map(Knowledge::Memory),
-            KnowledgeCall::Capabilities(CapabilitiesParams { query }) => {
-                self.consult(move |agent| agent.capabilities(query.as_deref())).await.map(Knowledge::Capabilities)
+            KnowledgeCall::Memory(params) => {
+                self.consult(|agent| agent.memory(params)).await.map(Knowledge::Memory)
             }
-            KnowledgeCall::Skill(SkillParams { name }) => self.consult(move |agent| agent.skill(&name)).await.map(Knowledge::Skill),
+            KnowledgeCall::Remember(params) => {
+                self.consult(|agent| agent.remember(params)).await.map(Knowledge::Memory)
+            }
+            KnowledgeCall::ChangeMemory(params) => {
+                self.consult(|agent| agent.change_memory(params)).await.map(Knowledge::Memory)
+            }
+            KnowledgeCall::Capabilities(CapabilitiesParams { query }) => self
+                .consult(move |agent| agent.capabilities(query.as_deref()))
+                .await
+                .map(Knowledge::Capabilities),
+            KnowledgeCall::Skill(SkillParams { name }) => {
+                self.consult(move |agent| agent.skill(&name)).await.map(Knowledge::Skill)
+            }
             KnowledgeCall::Tool(params) => self.call_tool(params, audience).await.map(Knowledge::Tool),
         }
     }
 
-    async fn consult<T: Send + 'static>(self: &Arc<Self>, ask: impl FnOnce(&Agent) -> Result<T, Failure> + Send + 'static) -> Result<T, Failure> {
+    async fn consult<T: Send + 'static>(
+        self: &Arc<Self>,
+        ask: impl FnOnce(&Agent) -> Result<T, Failure> + Send + 'static,
+    ) -> Result<T, Failure> {
         let asking = move |session: &Self| {
             session.look_at_the_disk();
             ask(session.project.agent())
@@ -107,11 +131,16 @@ impl Session {
     }
 
     /// Dropping the future cancels the call, which still goes on until what it has changed is recorded.
-    async fn call_tool(self: &Arc<Self>, params: ToolParams, audience: Audience) -> Result<ToolReport, Failure> {
+    async fn call_tool(
+        self: &Arc<Self>,
+        params: ToolParams,
+        audience: Audience,
+    ) -> Result<ToolReport, Failure> {
         let (session, host, unfinished) = (self.clone(), RunHost::new(self, audience), self.begin_work());
         let cancel = self.closed.child_token();
         let _stop_when_dropped = cancel.clone().drop_guard();
-        let calling = async move { (session.project.agent().call_tool(params, &host, &cancel).await, unfinished).0 };
+        let calling =
+            async move { (session.project.agent().call_tool(params, &host, &cancel).await, unfinished).0 };
         tokio::spawn(calling).await.map_err(|_| internal_fault())?
     }
 }

@@ -148,7 +148,13 @@ impl Session {
             Call::Run(params) => return self.start_run(params, audience).await.map(Answer::Run),
             Call::Queue(params) => return self.runs.queue(params).map(|()| Answer::Nothing),
             Call::Browse(call) => return self.browse(call, token).await.map(Answer::View),
-            Call::Knowledge(call) => return self.answer_knowledge(call, token, audience).await.map(Box::new).map(Answer::Knowledge),
+            Call::Knowledge(call) => {
+                return self
+                    .answer_knowledge(call, token, audience)
+                    .await
+                    .map(Box::new)
+                    .map(Answer::Knowledge);
+            }
             Call::Record(call) => return self.answer_record(call, audience).await.map(Answer::Record),
             Call::Cancel(params) => return self.runs.cancel(&params.run_id).map(|()| Answer::Nothing),
             Call::Init(InitParams { force }) => {

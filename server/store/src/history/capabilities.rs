@@ -39,8 +39,7 @@ impl History {
     }
 
     pub fn uses(&self) -> Result<Vec<Uses>, StoreError> {
-        let select =
-            "SELECT kind, name, count(*), max(started) FROM uses JOIN runs ON runs.id = run GROUP BY kind, name";
+        let select = "SELECT kind, name, count(*), max(started) FROM uses JOIN runs ON runs.id = run GROUP BY kind, name";
         self.0.select(select, [], |row| {
             let (kind, name, count, latest) = row.try_into()?;
             Ok(Uses { kind, name, count, latest })
@@ -73,7 +72,16 @@ impl History {
         let TrialRow { baseline, candidate, task, baseline_score, candidate_score, is_self_reported } = trial;
         self.0.execute(
             "INSERT INTO skill_trials VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![skill, baseline, candidate, task, baseline_score, candidate_score, is_self_reported, now()],
+            params![
+                skill,
+                baseline,
+                candidate,
+                task,
+                baseline_score,
+                candidate_score,
+                is_self_reported,
+                now()
+            ],
         )
     }
 
@@ -82,7 +90,8 @@ impl History {
         let select = "SELECT baseline, candidate, task, baseline_score, candidate_score, self_reported
             FROM skill_trials WHERE skill = ? ORDER BY id";
         self.0.select(select, [skill], |row| {
-            let (baseline, candidate, task, baseline_score, candidate_score, is_self_reported) = row.try_into()?;
+            let (baseline, candidate, task, baseline_score, candidate_score, is_self_reported) =
+                row.try_into()?;
             Ok(TrialRow { baseline, candidate, task, baseline_score, candidate_score, is_self_reported })
         })
     }

@@ -20,7 +20,8 @@ pub(super) struct Chunk {
 pub(super) fn cut(path: &RelPath, document: &Document, extents: &[Extent]) -> Vec<Chunk> {
     let line = |number: u32| document.line(number).unwrap_or_default();
     let total = document.line_count();
-    let is_markdown = path.extension().is_some_and(|it| ["md", "mdx", "markdown"].contains(&&*it.to_lowercase()));
+    let is_markdown =
+        path.extension().is_some_and(|it| ["md", "mdx", "markdown"].contains(&&*it.to_lowercase()));
     let starts = match extents {
         [] if is_markdown => at_headings(total, line),
         [] => at_paragraphs(total, line),
@@ -35,7 +36,11 @@ pub(super) fn cut(path: &RelPath, document: &Document, extents: &[Extent]) -> Ve
             let limit = first + MAX_LINES - 1;
             let pause = || (first + MAX_LINES / 2..=limit).rfind(|it| !has_text(it)).unwrap_or(limit);
             let stop = if end <= limit { end } else { pause() };
-            chunks.push(Chunk { first, last: (first..=stop).rfind(has_text).unwrap_or(first), name: name.clone() });
+            chunks.push(Chunk {
+                first,
+                last: (first..=stop).rfind(has_text).unwrap_or(first),
+                name: name.clone(),
+            });
             from = stop + 1;
         }
     }
@@ -64,7 +69,8 @@ fn at_declarations<'a>(total: u32, line: impl Fn(u32) -> &'a str, extents: &[Ext
     let changes = (1..=total as usize).filter(|at| *at == 1 || owners[*at] != owners[at - 1]);
     let mut seen = vec![false; extents.len()];
     // What is left of a type between its methods is not named after it.
-    let mut name = |owner: usize| (!std::mem::replace(&mut seen[owner], true)).then(|| extents[owner].name.clone());
+    let mut name =
+        |owner: usize| (!std::mem::replace(&mut seen[owner], true)).then(|| extents[owner].name.clone());
     changes.map(|at| (at as u32, owners[at].and_then(&mut name).unwrap_or_default())).collect()
 }
 
@@ -83,14 +89,23 @@ fn at_headings<'a>(total: u32, line: impl Fn(u32) -> &'a str) -> Starts {
 
 /// In most languages a declaration follows a blank line or a closing brace, and is indented no more than once.
 fn at_paragraphs<'a>(total: u32, line: impl Fn(u32) -> &'a str) -> Starts {
-    let indent = |text: &str| text.chars().take_while(|it| it.is_whitespace()).map(|it| if it == '\t' { 4 } else { 1 }).sum::<usize>();
+    let indent = |text: &str| {
+        text.chars()
+            .take_while(|it| it.is_whitespace())
+            .map(|it| if it == '\t' { 4 } else { 1 })
+            .sum::<usize>()
+    };
     let (mut starts, mut before) = (vec![(1, String::new())], 1);
     for number in (2..=total).filter(|it| !line(*it).trim().is_empty()) {
         let (text, previous) = (line(number), line(before));
         let is_closed = ["}", "};", "end"].contains(&previous.trim()) && indent(previous) == indent(text);
         let is_opening = match indent(text) {
             0 => is_closed || before + 1 < number,
-            1..=4 => is_closed && before + 1 < number && (is_comment(text) || text.contains('(') || text.contains("def ")),
+            1..=4 => {
+                is_closed
+                    && before + 1 < number
+                    && (is_comment(text) || text.contains('(') || text.contains("def "))
+            }
             _ => false,
         };
         if is_opening && starts.last().is_some_and(|(start, _)| number - start >= MIN_LINES) {
@@ -111,7 +126,11 @@ mod tests {
     use super::*;
 
     fn chunks(path: &str, text: &str, extents: &[(&str, Kind, u32, u32)]) -> Vec<String> {
-        let extent = |&(name, kind, first, last): &(&str, Kind, u32, u32)| Extent { name: name.to_owned(), kind, lines: first..=last };
+        let extent = |&(name, kind, first, last): &(&str, Kind, u32, u32)| Extent {
+            name: name.to_owned(),
+            kind,
+            lines: first..=last,
+        };
         let extents: Vec<_> = extents.iter().map(extent).collect();
         let chunks = cut(&RelPath::new(path), &Document::new(text), &extents);
         chunks.iter().map(|it| format!("{}-{} {}", it.first, it.last, it.name).trim().to_owned()).collect()
@@ -120,13 +139,21 @@ mod tests {
     #[test]
     fn a_declaration_takes_its_comment_and_a_type_stops_at_its_methods() {
         let text = "import a\n\n// A\nclass A {\n  x\n\n  // m\n  m() {\n  }\n  y\n}\nconst b\n";
-        let extents = [("A", Kind::Class, 4, 11), ("A.x", Kind::Field, 5, 5), ("A.m", Kind::Method, 8, 9), ("b", Kind::Constant, 12, 12)];
+        let extents = [
+            ("A", Kind::Class, 4, 11),
+            ("A.x", Kind::Field, 5, 5),
+            ("A.m", Kind::Method, 8, 9),
+            ("b", Kind::Constant, 12, 12),
+        ];
         assert_eq!(chunks("a.ts", text, &extents), ["1-1", "3-5 A", "7-9 A.m", "10-11", "12-12"]);
     }
 
     #[test]
     fn other_files_are_cut_at_headings_or_paragraphs_and_never_run_long() {
-        assert_eq!(chunks("a.MD", "# One\r\n```\r\n# no\r\n```\r\n\r\n## Two\r\nx", &[]), ["1-4 One", "6-7 Two"]);
+        assert_eq!(
+            chunks("a.MD", "# One\r\n```\r\n# no\r\n```\r\n\r\n## Two\r\nx", &[]),
+            ["1-4 One", "6-7 Two"]
+        );
         assert_eq!(chunks("a.rb", "def a\n  1\n\n  2\nend\n\ndef b\n  3\nend\n", &[]), ["1-5", "7-9"]);
         assert_eq!(chunks("a.txt", &"x\n".repeat(130), &[]), ["1-60", "61-120", "121-130"]);
         assert_eq!(chunks("a.txt", "", &[]), [""; 0]);

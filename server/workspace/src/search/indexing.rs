@@ -36,7 +36,9 @@ pub(super) struct Standing {
 impl Standing {
     fn note(&mut self, path: &RelPath, skipped: Option<String>) {
         match skipped {
-            Some(message) => self.gaps.push(Gap { kind: GapKind::Skipped, path: path.to_string(), line: None, message }),
+            Some(message) => {
+                self.gaps.push(Gap { kind: GapKind::Skipped, path: path.to_string(), line: None, message })
+            }
             None => _ = self.current.insert(path.clone()),
         }
     }
@@ -63,7 +65,9 @@ impl Search<'_> {
         }
         index.write(&[], &Vec::from_iter(HashMap::into_keys(stored)))?;
         if self.deadline.is_some() {
-            due.sort_by_cached_key(|(path, _)| (query.found_in(path.as_str()) == 0, Role::of(path) != Role::Source));
+            due.sort_by_cached_key(|(path, _)| {
+                (query.found_in(path.as_str()) == 0, Role::of(path) != Role::Source)
+            });
         }
         self.index(&due, workers, &mut standing)?;
         standing.gaps.sort_by(|a, b| a.path.cmp(&b.path));
@@ -71,7 +75,12 @@ impl Search<'_> {
     }
 
     /// The workers read and cut, while this thread writes.
-    fn index(&self, due: &[(&RelPath, Option<Stored>)], workers: usize, standing: &mut Standing) -> Result<(), StoreError> {
+    fn index(
+        &self,
+        due: &[(&RelPath, Option<Stored>)],
+        workers: usize,
+        standing: &mut Standing,
+    ) -> Result<(), StoreError> {
         let (index, modified) = (&self.workspace().indexes().words, self.workspace().modified_buffers());
         let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::sync_channel(64));
         standing.left = due.len();
@@ -88,9 +97,14 @@ impl Search<'_> {
             for (path, row) in receiver {
                 standing.left -= 1;
                 self.report(due.len() - standing.left, due.len());
-                standing.note(path, row.as_ref().map_or_else(|it| Some(it.to_string()), |it| it.version.skipped.clone()));
+                standing.note(
+                    path,
+                    row.as_ref().map_or_else(|it| Some(it.to_string()), |it| it.version.skipped.clone()),
+                );
                 match row {
-                    Ok(row) if modified.contains(path) => standing.unsaved.extend(row.chunks.is_some().then_some(row)),
+                    Ok(row) if modified.contains(path) => {
+                        standing.unsaved.extend(row.chunks.is_some().then_some(row))
+                    }
                     Ok(row) => {
                         bytes += row.chunks.iter().flatten().map(|chunk| chunk.body.len()).sum::<usize>();
                         batch.push(row);
@@ -120,13 +134,19 @@ impl Search<'_> {
         let skipped = match document.body() {
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some("it is UTF-16; save it as UTF-8".to_owned()),
             _ if document.is_binary() => None,
-            bytes => (bytes.len() > MAX_FILE_BYTES).then(|| format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)),
+            bytes => (bytes.len() > MAX_FILE_BYTES)
+                .then(|| format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)),
         };
         let hash = document.hash().to_string();
         let chunks = known.is_none_or(|known| known.hash != hash).then(|| {
-            if document.is_binary() || skipped.is_some() { Some(Vec::new()) } else { self.chunks(path, &document) }
+            if document.is_binary() || skipped.is_some() {
+                Some(Vec::new())
+            } else {
+                self.chunks(path, &document)
+            }
         });
-        let cut_short = || ReadError::Io { path: path.clone(), reason: "the search was cancelled".to_owned() };
+        let cut_short =
+            || ReadError::Io { path: path.clone(), reason: "the search was cancelled".to_owned() };
         Ok(FileRow {
             path: path.to_string(),
             version: Stored { stamp: version.fingerprint(), hash, skipped },

@@ -34,7 +34,9 @@ impl Role {
                 Self::Test
             }
             "md" | "mdx" | "markdown" | "rst" | "txt" | "adoc" => Self::Docs,
-            "json" | "jsonl" | "yaml" | "yml" | "toml" | "xml" | "ini" | "cfg" | "csv" | "tsv" | "mod" => Self::Data,
+            "json" | "jsonl" | "yaml" | "yml" | "toml" | "xml" | "ini" | "cfg" | "csv" | "tsv" | "mod" => {
+                Self::Data
+            }
             _ => Self::Source,
         }
     }
@@ -54,8 +56,10 @@ pub fn may_hold_credentials(path: &RelPath) -> bool {
     const KEYS: &[&str] = &["id_dsa", "id_ecdsa", "id_ed25519", "id_rsa"];
     const FOLDERS: &[&str] = &[".aws", ".docker", ".gnupg", ".kube", ".ssh"];
     // `secrets.py` is code, and `credentials.md` a manual.
-    const SETTINGS: &[&str] = &["", "cfg", "conf", "csv", "ini", "json", "properties", "toml", "txt", "xml", "yaml", "yml"];
-    const SUBJECTS: &[&str] = &["credential", "secret", "password", "service-account", "service_account", "serviceaccount"];
+    const SETTINGS: &[&str] =
+        &["", "cfg", "conf", "csv", "ini", "json", "properties", "toml", "txt", "xml", "yaml", "yml"];
+    const SUBJECTS: &[&str] =
+        &["credential", "secret", "password", "service-account", "service_account", "serviceaccount"];
 
     let path = RelPath::new(&path.as_str().to_lowercase());
     let name = path.file_name();
@@ -76,9 +80,10 @@ mod tests {
     #[test]
     fn credentials_are_told_from_the_code_that_handles_them() {
         let holds = |path: &str| may_hold_credentials(&RelPath::new(path));
-        for path in ".env api/.ENV.local prod.env tls/a.PEM id_rsa .aws/config credentials k8s/secrets.yaml .secrets \
+        for path in
+            ".env api/.ENV.local prod.env tls/a.PEM id_rsa .aws/config credentials k8s/secrets.yaml .secrets \
             a.tfstate.backup gcp-service-account.json"
-            .split(' ')
+                .split(' ')
         {
             assert!(holds(path), "{path}");
         }

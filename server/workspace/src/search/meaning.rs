@@ -67,7 +67,9 @@ impl Search<'_> {
             let made = gists.iter().map(|gist| digest(gist)).zip(embed(embedder, &gists)?);
             let made: Vec<_> = made.map(|(digest, vector)| (digest, Some(vector))).collect();
             vectors.set(model, &made).map_err(|error| error.to_string())?;
-            likeness.extend(made.iter().filter_map(|(digest, it)| Some((*digest, cosine(it.as_ref()?, &wanted)))));
+            likeness.extend(
+                made.iter().filter_map(|(digest, it)| Some((*digest, cosine(it.as_ref()?, &wanted)))),
+            );
         }
         let total = passages.len();
         passages.retain_mut(|it| likeness.get(&it.digest).map(|likeness| it.score = *likeness).is_some());
@@ -92,12 +94,17 @@ fn embed(embedder: &dyn Embedder, texts: &[String]) -> Result<Vec<Vec<u8>>, Stri
         let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, it| largest.max(it.abs()));
         vector.iter().map(|it| ((it / largest * 127.0).round() as i8).cast_unsigned()).collect()
     };
-    if texts.is_empty() { Ok(Vec::new()) } else { Ok(embedder.embed(texts)?.into_iter().map(quantised).collect()) }
+    if texts.is_empty() {
+        Ok(Vec::new())
+    } else {
+        Ok(embedder.embed(texts)?.into_iter().map(quantised).collect())
+    }
 }
 
 fn cosine(one: &[u8], other: &[u8]) -> f64 {
     let dot = |a: &[u8], b: &[u8]| {
-        a.iter().zip(b).map(|(a, b)| i64::from(a.cast_signed()) * i64::from(b.cast_signed())).sum::<i64>() as f64
+        a.iter().zip(b).map(|(a, b)| i64::from(a.cast_signed()) * i64::from(b.cast_signed())).sum::<i64>()
+            as f64
     };
     dot(one, other) / (dot(one, one) * dot(other, other)).sqrt().max(1.0)
 }

@@ -60,7 +60,9 @@ pub struct Query {
 impl Query {
     /// A text of nothing but small words, such as `if`, is taken at its word.
     pub fn new(text: &str) -> Self {
-        Some(Self::without(text, |_| false)).filter(|it| !it.is_empty()).unwrap_or_else(|| Self::of(words(text)))
+        Some(Self::without(text, |_| false))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| Self::of(words(text)))
     }
 
     /// Leaves out the small words, and those that `is_noise` picks in lower case.
@@ -73,7 +75,8 @@ impl Query {
 
     fn of<'a>(words: impl Iterator<Item = &'a str>) -> Self {
         let mut seen = HashSet::new();
-        let words: Vec<_> = words.filter(|word| seen.insert(*word)).take(MAX_QUERY_WORDS).map(parts).collect();
+        let words: Vec<_> =
+            words.filter(|word| seen.insert(*word)).take(MAX_QUERY_WORDS).map(parts).collect();
         let mut seen = HashSet::new();
         let mut new = |terms: Vec<String>| terms.into_iter().filter(|it| seen.insert(it.clone())).collect();
         Self {
@@ -112,7 +115,9 @@ impl Query {
         }
         let stems = parts.iter().filter(|part| !STOP_WORDS.contains(&part.to_lowercase().as_str()));
         let stems: Vec<_> = stems.map(|part| stem(part)).collect();
-        let is_said = |part: &&String| self.stems.iter().any(|it| it == *part || (part.len() > 2 && it.starts_with(*part)));
+        let is_said = |part: &&String| {
+            self.stems.iter().any(|it| it == *part || (part.len() > 2 && it.starts_with(*part)))
+        };
         stems.iter().filter(is_said).count() as f64 / stems.len().max(1) as f64
     }
 }
@@ -140,8 +145,11 @@ fn parts(word: &str) -> Vec<&str> {
         for (index, pair) in letters.windows(2).enumerate() {
             let ((_, before), (at, this)) = (pair[0], pair[1]);
             // The `s` of `IDs` starts no word.
-            let opens_word = letters.get(index + 2).is_some_and(|(next, it)| it.is_lowercase() && run[*next..] != *"s");
-            if (this.is_uppercase() && (before.is_lowercase() || opens_word)) || before.is_numeric() != this.is_numeric() {
+            let opens_word =
+                letters.get(index + 2).is_some_and(|(next, it)| it.is_lowercase() && run[*next..] != *"s");
+            if (this.is_uppercase() && (before.is_lowercase() || opens_word))
+                || before.is_numeric() != this.is_numeric()
+            {
                 parts.push(&run[std::mem::replace(&mut start, at)..at]);
             }
         }

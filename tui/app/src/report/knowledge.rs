@@ -21,17 +21,23 @@ pub fn search(report: &SearchReport) -> Vec<Row> {
 }
 
 pub fn tools(tools: &[ToolEntry]) -> Vec<Row> {
-    listing(tools.iter().map(|tool| (&*tool.name, labels(tool), &*tool.description)).collect(), "No tool matches.")
+    listing(
+        tools.iter().map(|tool| (&*tool.name, labels(tool), &*tool.description)).collect(),
+        "No tool matches.",
+    )
 }
 
 pub fn skills(skills: &[SkillEntry]) -> Vec<Row> {
-    let entries = skills.iter().map(|it| (&*it.name, row(FAINT, format!("{:7}", it.origin.to_string())), &*it.description));
+    let entries = skills
+        .iter()
+        .map(|it| (&*it.name, row(FAINT, format!("{:7}", it.origin.to_string())), &*it.description));
     listing(entries.collect(), "No skill matches.")
 }
 
 /// One tool, with its arguments.
 pub fn tool(tool: &ToolEntry) -> Vec<Row> {
-    let mut rows = vec![row(STRONG, format!("{}  ", tool.name)).and(labels(tool)), row(PLAIN, &tool.description)];
+    let mut rows =
+        vec![row(STRONG, format!("{}  ", tool.name)).and(labels(tool)), row(PLAIN, &tool.description)];
     let required = tool.parameters["required"].as_array().map_or(&[][..], Vec::as_slice);
     for (name, schema) in tool.parameters["properties"].as_object().into_iter().flatten() {
         let text = |field: &str| schema.get(field).and_then(Value::as_str).unwrap_or_default();
@@ -50,7 +56,10 @@ pub(crate) fn labels(tool: &ToolEntry) -> Row {
         Risk::High => BAD,
     };
     row(FAINT, if tool.kernel { "kernel    " } else { "on demand " })
-        .then(if tool.read_only { FAINT } else { PLAIN }, if tool.read_only { " reads  " } else { " writes " })
+        .then(
+            if tool.read_only { FAINT } else { PLAIN },
+            if tool.read_only { " reads  " } else { " writes " },
+        )
         .then(ink, format!(" {:11}", format!("{} risk", tool.risk)))
 }
 

@@ -114,3 +114,23 @@ pub fn log() -> Value {
     let commit = |id: &str, title, hours| json!({"id": id.repeat(20), "title": title, "author": "test", "time": NOW - hours * HOUR});
     json!({"commits": [commit("a1", "Add sales 特売", 3), commit("b2", "Add the store", 50)], "more": false, "text": ""})
 }
+
+pub(super) fn capabilities() -> Value {
+    let tool = |name, description, (read_only, risk, kernel), uses: u32| {
+        let argument = json!({"type": "string", "description": "Taken as it is written."});
+        json!({
+            "name": name, "description": description, "readOnly": read_only, "risk": risk, "kernel": kernel,
+            "parameters": {"properties": {"text": argument}, "required": ["text"]},
+            "uses": uses, "lastUsed": (uses > 0).then_some(NOW - 7_200_000),
+        })
+    };
+    json!({
+        "tools": [
+            tool("read_file", "Read a text file.", (true, "low", true), 41),
+            tool("bash", "Run a command in the project's root.", (false, "high", true), 12),
+            tool("web_fetch", "Get a web page as text.", (true, "medium", false), 0),
+        ],
+        "skills": [{"name": "ship", "description": "Publish to registry 2", "origin": "project", "uses": 0}],
+        "warnings": ["the skill .claude/skills/old/SKILL.md was left out: its header has no `description`"],
+    })
+}

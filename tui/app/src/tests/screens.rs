@@ -13,7 +13,7 @@ const SIZES: [(u16, u16); 3] = [SMALL, (108, 28), (150, 36)];
 
 type Scene = fn(&mut Rig);
 
-const SCENES: [(&str, Scene); 8] = [
+const SCENES: [(&str, Scene); 9] = [
     ("working", working),
     ("approval", approval),
     ("review", |rig| {
@@ -27,7 +27,12 @@ const SCENES: [(&str, Scene); 8] = [
     ("keys", |rig| _ = rig.write("?")),
     ("files", files),
     ("git", git),
+    ("capabilities", capabilities),
 ];
+
+fn capabilities(rig: &mut Rig) {
+    rig.slowly("4").answer("purlin/capabilities", fixtures::capabilities()).press(&[Key::Down]);
+}
 
 fn working(rig: &mut Rig) {
     let steps = [("Read the store", "done"), ("Round the price", "active"), ("Run the tests", "pending")];
@@ -97,7 +102,7 @@ fn no_size_and_no_key_makes_it_panic() {
     ];
     let keys: Vec<_> = keys
         .into_iter()
-        .chain("123/@ rfoyc]語".chars().map(Char))
+        .chain("1234/@ rfoyc]語".chars().map(Char))
         .chain("kgotrspwc".chars().map(Ctrl))
         .collect();
     let mut random = fastrand::Rng::with_seed(8);
@@ -153,4 +158,14 @@ fn a_file_that_the_cursor_has_left_is_no_longer_asked_about() {
         rig.take(|message| message["method"] == "$/cancelRequest" && message["params"]["id"] == asked["id"])
             .is_some()
     );
+}
+
+#[test]
+fn a_search_of_the_catalog_goes_to_the_tab_that_has_a_match_and_enter_starts_a_task_with_it() {
+    let mut rig = Rig::new();
+    capabilities(&mut rig);
+    rig.write("/registry 2").shows("Tools 0  [Skills 1]").write("\r");
+    assert_eq!(rig.params("purlin/skill"), Some(json!({"name": "ship"})));
+    rig.press(&[Key::Right]).shows("Nothing matches").press(&[Key::Left]);
+    rig.pause().write("\r").shows("/skill ship ").lacks("Skills 1");
 }

@@ -1,6 +1,8 @@
 //! Capabilities: one catalog of all that the agent can use, with how much it has been used in the rail.
 
-use purlin_protocol::capabilities::{CapabilitiesParams, CapabilitiesReport, Origin, SkillEntry, SkillParams, SkillReport, ToolEntry, Uses};
+use purlin_protocol::capabilities::{
+    CapabilitiesParams, CapabilitiesReport, Origin, SkillEntry, SkillParams, SkillReport, ToolEntry, Uses,
+};
 use purlin_protocol::methods;
 use ratatui::layout::Rect;
 
@@ -89,7 +91,8 @@ impl Capabilities {
         let named = best_first(&query, self.entries.iter().map(|entry| entry.facts().0));
         let mut shown = <[Vec<usize>; TABS.len()]>::default();
         for index in named.into_iter().chain((0..self.entries.len()).filter(has_words)) {
-            shown[self.entries[index].tab()].extend((!std::mem::replace(&mut is_taken[index], true)).then_some(index));
+            shown[self.entries[index].tab()]
+                .extend((!std::mem::replace(&mut is_taken[index], true)).then_some(index));
         }
         self.shown = shown;
     }
@@ -108,9 +111,10 @@ impl Capabilities {
         if std::mem::replace(&mut self.described, subject) != self.described {
             (self.details, self.skill) = match chosen {
                 Some(Entry::Tool(tool)) => (Pager::new(knowledge::tool(&tool)), Remote::default()),
-                Some(Entry::Skill(SkillEntry { name, description, .. })) => {
-                    (Pager::new(rows(PLAIN, &description)), cx.server.ask::<methods::Skill>(SkillParams { name }))
-                }
+                Some(Entry::Skill(SkillEntry { name, description, .. })) => (
+                    Pager::new(rows(PLAIN, &description)),
+                    cx.server.ask::<methods::Skill>(SkillParams { name }),
+                ),
                 None => Default::default(),
             };
         }
@@ -125,7 +129,9 @@ impl Capabilities {
         let Some(Entry::Skill(skill)) = self.chosen() else { return cx.flash("Choose a skill first") };
         match (key, &skill.path) {
             (Key::Enter, _) => cx.act(Action::Draft(format!("/skill {} ", skill.name))),
-            (_, Some(path)) if skill.origin == Origin::Project => cx.act(Action::Open(Place { path: path.clone(), line: 0 })),
+            (_, Some(path)) if skill.origin == Origin::Project => {
+                cx.act(Action::Open(Place { path: path.clone(), line: 0 }))
+            }
             _ => cx.flash("That skill is not in this project"),
         }
     }
@@ -135,7 +141,9 @@ impl Capabilities {
         let (name, description, _) = entry.facts();
         match entry {
             Entry::Tool(tool) => row(PLAIN, name).against(knowledge::labels(tool), columns),
-            Entry::Skill(skill) => row(PLAIN, name).aside(description).against(row(FAINT, skill.origin.to_string()), columns),
+            Entry::Skill(skill) => {
+                row(PLAIN, name).aside(description).against(row(FAINT, skill.origin.to_string()), columns)
+            }
         }
     }
 }
@@ -176,10 +184,13 @@ impl Pane for Capabilities {
     fn update(&mut self, cx: &mut Context) -> Outcome {
         if self.catalog.arrive() {
             let CapabilitiesReport { tools, skills, .. } = self.catalog.get().cloned().unwrap_or_default();
-            self.entries = tools.into_iter().map(Entry::Tool).chain(skills.into_iter().map(Entry::Skill)).collect();
+            self.entries =
+                tools.into_iter().map(Entry::Tool).chain(skills.into_iter().map(Entry::Skill)).collect();
             self.narrow();
             let before = self.described.take().map(|(_, name)| name);
-            let same = self.shown[self.tab].iter().position(|it| Some(self.entries[*it].facts().0) == before.as_deref());
+            let same = self.shown[self.tab]
+                .iter()
+                .position(|it| Some(self.entries[*it].facts().0) == before.as_deref());
             self.list.index = same.unwrap_or(0);
         }
         self.describe(cx);
@@ -188,7 +199,8 @@ impl Pane for Capabilities {
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         let (top, area) = split_top(area, 1);
-        let titles = TABS.iter().zip(&self.shown).map(|((title, _), shown)| format!("{title} {}", shown.len()));
+        let titles =
+            TABS.iter().zip(&self.shown).map(|((title, _), shown)| format!("{title} {}", shown.len()));
         canvas.row(top, &tabs(titles, self.tab));
         let has_query = !self.search.text().is_empty();
         let (field, area) = split_top(area, usize::from(self.is_searching || has_query));
@@ -198,7 +210,11 @@ impl Pane for Capabilities {
         }
         let length = self.shown[self.tab].len();
         if length == 0 {
-            let line = placeholder(canvas, self.catalog.answer(), if has_query { "Nothing matches" } else { TABS[self.tab].1 });
+            let line = placeholder(
+                canvas,
+                self.catalog.answer(),
+                if has_query { "Nothing matches" } else { TABS[self.tab].1 },
+            );
             return canvas.paragraph(area, [Row::default(), line.indented(GUTTER)]);
         }
         let (above, rest) = split_top(area, length.min((usize::from(area.height) / 2).max(1)));
@@ -213,8 +229,16 @@ impl Pane for Capabilities {
     fn hints(&self) -> Vec<Binding> {
         match (self.is_searching, self.chosen()) {
             (true, _) => vec![hint("enter", "done"), hint("tab", "next tab"), hint("esc", "clear")],
-            (_, Some(Entry::Skill(_))) => vec![hint("←→", "tab"), hint("/", "search"), hint("enter", "use"), hint("o", "open"), hint("ctrl+t", "usage")],
-            _ => vec![hint("←→", "tab"), hint("/", "search"), hint("pgdn", "scroll"), hint("ctrl+t", "usage")],
+            (_, Some(Entry::Skill(_))) => vec![
+                hint("←→", "tab"),
+                hint("/", "search"),
+                hint("enter", "use"),
+                hint("o", "open"),
+                hint("ctrl+t", "usage"),
+            ],
+            _ => {
+                vec![hint("←→", "tab"), hint("/", "search"), hint("pgdn", "scroll"), hint("ctrl+t", "usage")]
+            }
         }
     }
 }
@@ -231,15 +255,31 @@ impl View for Capabilities {
     fn rail(&self, canvas: &mut Canvas) -> Vec<Section> {
         let mut sections = Vec::new();
         if let Some((name, _, Uses { uses, last_used })) = self.chosen().map(Entry::facts) {
-            let usage = last_used.map(|time| format!("{}, last {}", count(uses as usize, "use"), age(time, canvas.now)));
-            sections.push(Section::new("Usage", vec![row(PLAIN, name), row(FAINT, usage.as_deref().unwrap_or("Not used in this project"))]));
+            let usage = last_used
+                .map(|time| format!("{}, last {}", count(uses as usize, "use"), age(time, canvas.now)));
+            sections.push(Section::new(
+                "Usage",
+                vec![row(PLAIN, name), row(FAINT, usage.as_deref().unwrap_or("Not used in this project"))],
+            ));
         }
         let mut used: Vec<_> = self.entries.iter().map(Entry::facts).filter(|it| it.2.uses > 0).collect();
         used.sort_by_key(|it| std::cmp::Reverse(it.2.uses));
-        let lines: Vec<_> = used.iter().take(MOST_USED).map(|it| row(PLAIN, it.0).then(FAINT, format!(" ×{}", it.2.uses))).collect();
-        sections.push(Section::new("Most used", if lines.is_empty() { vec![row(FAINT, "nothing yet")] } else { lines }));
+        let lines: Vec<_> = used
+            .iter()
+            .take(MOST_USED)
+            .map(|it| row(PLAIN, it.0).then(FAINT, format!(" ×{}", it.2.uses)))
+            .collect();
+        sections.push(Section::new(
+            "Most used",
+            if lines.is_empty() { vec![row(FAINT, "nothing yet")] } else { lines },
+        ));
         let warnings = self.catalog.get().map_or(&[][..], |catalog| &catalog.warnings);
-        let warned = || Section::new(format!("Left out {}", warnings.len()), warnings.iter().map(|it| row(DOUBTFUL, it.trim_start_matches("the skill "))).collect());
+        let warned = || {
+            Section::new(
+                format!("Left out {}", warnings.len()),
+                warnings.iter().map(|it| row(DOUBTFUL, it.trim_start_matches("the skill "))).collect(),
+            )
+        };
         sections.extend((!warnings.is_empty()).then(warned));
         sections
     }
