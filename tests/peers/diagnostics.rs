@@ -112,7 +112,9 @@ fn pyright_gives_a_second_opinion_that_changes_no_verdict() {
         ["same", "other", "unsure"],
         "{plan:#}"
     );
-    let told =
-        project.results([Turn::call("rename_plan", json!({"symbol": "Cat.speak", "new_name": "meow"}))]);
-    assert!(told[0].contains("A second opinion of pyright-langserver"), "{told:?}");
+    let told = project.results([
+        Turn::call("capability_activate", json!({"names": ["rename_plan"]})),
+        Turn::call("rename_plan", json!({"symbol": "Cat.speak", "new_name": "meow"})),
+    ]);
+    assert!(told[1].contains("A second opinion of pyright-langserver"), "{told:?}");
 }

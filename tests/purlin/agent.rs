@@ -8,9 +8,9 @@ use crate::lsp::editor::Editor;
 use crate::scripted_model::{Format, INPUT_TOKENS, ScriptedModel, Turn};
 
 const GRAPH_TOOLS: [&str; 11] = [
-    "search_symbols",
     "code_context",
     "change_impact",
+    "search_symbols",
     "rename_plan",
     "signature_plan",
     "apply_rename_plan",
@@ -119,7 +119,7 @@ fn the_wall_lifts_at_once_when_the_graph_has_no_match() {
 fn other_tasks_have_no_wall() {
     for task in ["change the JWT signature check", "rename this file"] {
         let (_, requests) = run(&project(), &[task], [done()]);
-        assert_eq!(requests[0].offered_tools().len(), 19, "{task}");
+        assert!(requests[0].offered_tools().contains(&"bash"), "{task}");
     }
 }
 
@@ -221,7 +221,7 @@ fn a_conversation_goes_on_after_a_cancel_with_a_result_for_every_call() {
     editor.call("purlin/run", json!({"task": "never mind", "model": spec, "sessionId": first["sessionId"]}));
     assert_eq!(event(&mut editor, "finished")["reply"], "All done.");
     let request = &model.requests()[1];
-    assert_eq!(request.messages_from("user"), ["make two files", "never mind"]);
+    assert_eq!(request.tasks(), ["make two files", "never mind"]);
     assert_eq!(request.messages_from("tool"), ["Error: cancelled by the user"; 2]);
 }
 

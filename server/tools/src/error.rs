@@ -36,6 +36,9 @@ impl ToolError {
     /// The same kind of error, with the text that came from files, models or commands passed through `change`.
     pub(crate) fn reworded(self, change: impl Fn(&str) -> String) -> Self {
         match self {
+            Self::InvalidArguments { tool, problem } => {
+                Self::InvalidArguments { tool, problem: change(&problem) }
+            }
             Self::Declined { title } => Self::Declined { title: change(&title) },
             Self::NobodyToAsk { title, advice } => Self::NobodyToAsk { title: change(&title), advice },
             Self::Denied(text) => Self::Denied(change(&text)),

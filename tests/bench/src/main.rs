@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use tree_sitter::{Language, Parser};
 
 const USAGE: &str = "usage: purlin-bench parse | type PURLIN | turns PURLIN KIND | checkpoint | converse MESSAGES \
-    | screen WHAT READY-TEXT COMMAND... | recall COPY | catalog SKILLS";
+    | screen WHAT READY-TEXT COMMAND... | recall COPY | catalog SKILLS | request PURLIN TASK";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -33,6 +33,7 @@ fn main() -> Result<()> {
         ["type", purlin] => typing::measure(purlin),
         ["checkpoint"] => checkpoint::measure(),
         ["turns", purlin, kind] => turns::measure(purlin, kind),
+        ["request", purlin, task] => turns::print_first_request(purlin, task),
         ["converse", messages] => screen::store_conversation(messages.parse()?),
         ["screen", what, ready, command @ ..] => screen::measure(what, ready, command),
         ["recall", copy] => recall::measure(copy.as_ref()),

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use serde_json::{Value, json};
@@ -24,14 +24,25 @@ fn call(kind: &str, turn: usize) -> Result<Value> {
     Ok(json!({"tool_calls": [{"function": {"name": name, "arguments": arguments}}]}))
 }
 
-pub fn measure(purlin: &str, kind: &str) -> Result<()> {
+fn start(purlin: &str, task: &str) -> Result<(TcpListener, Child)> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
-    let mut task = Command::new(purlin)
-        .args(["--yes", "--model", "ollama:instant", "see to it"])
+    let task = Command::new(purlin)
+        .args(["--yes", "--model", "ollama:instant", "run", task])
         .env("OLLAMA_HOST", listener.local_addr()?.to_string())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()?;
+    Ok((listener, task))
+}
+
+pub fn print_first_request(purlin: &str, task: &str) -> Result<()> {
+    let (listener, mut task) = start(purlin, task)?;
+    println!("{}", read_request(&listener.accept()?.0)?);
+    Ok(task.kill().and_then(|()| task.wait()).map(drop)?)
+}
+
+pub fn measure(purlin: &str, kind: &str) -> Result<()> {
+    let (listener, mut task) = start(purlin, "see to it")?;
     let mut answered: Option<Instant> = None;
     for turn in 0..=TURNS {
         let (mut connection, _) = listener.accept()?;

@@ -123,7 +123,7 @@ fn the_step_list_is_shown_and_kept() {
 #[test]
 fn a_pointer_goes_when_its_text_is_dropped_in_the_same_turn() {
     let project = Sandbox::new(&[("a", &long("a")), ("b", &long("b")), ("c", &long("c"))]);
-    project.configure(json!({"context_window": 12_000}));
+    project.configure(json!({"context_window": 11_000}));
     let (_, results) =
         act(&project, &[], [read("a"), read("b"), read("a").and_call("read_file", json!({"path": "c"}))]);
     assert_each_has(&[results[0].clone(), results[2].clone()], &["dropped to make room"; 2]);

@@ -114,7 +114,7 @@ fn project_that_stored(history: &str, checkpoints: &str) -> Sandbox {
 fn what_the_first_schema_stored_still_opens() {
     let (history, checkpoints) =
         (include_str!("stored/1/history.sql"), include_str!("stored/1/checkpoints.sql"));
-    check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints));
+    check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints), 5);
 }
 
 /// Its last task has an image, and a reply in the server's own words.
@@ -138,7 +138,7 @@ fn what_the_second_schema_stored_still_opens() {
         ["data:image/gif;base64,R0lGODlh", "c2ln"]
     );
 
-    check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints));
+    check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints), 5);
 }
 
 /// Its last task was planned, and has a skill whose candidate was tried.
@@ -154,13 +154,16 @@ fn what_the_third_schema_stored_still_opens() {
     assert_has(requests[0].body.to_string(), "follow this skill");
     assert!(requests[0].offered_tools().ends_with(&["web_fetch", "dead_code"]));
 
-    check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints));
+    check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints), 7);
 }
 
 #[track_caller]
-fn check_that_it_goes_on_and_is_undone(project: &Sandbox) {
+fn check_that_it_goes_on_and_is_undone(project: &Sandbox, model_calls: u32) {
     let stored = project.run(&["--json", "sessions", "kept"]).exits_with(0).json();
-    assert_eq!((&stored["steps"][0]["title"], &stored["usage"]["modelCalls"]), (&json!("Edit"), &json!(5)));
+    assert_eq!(
+        (&stored["steps"][0]["title"], &stored["usage"]["modelCalls"]),
+        (&json!("Edit"), &json!(model_calls))
+    );
     let (_, requests) = run(project, &["--yes", "--continue", "go on"], [bash("true"), done()]);
     assert_has(requests[0].body["messages"][1].to_string(), "The user said: change @a");
     assert_has(requests[1].messages_from("tool")[0], "exit code 0");

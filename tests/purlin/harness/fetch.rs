@@ -38,6 +38,11 @@ fn fetch(url: String) -> Turn {
     Turn::call("web_fetch", json!({"url": url}))
 }
 
+/// What each call got.
+fn fetched(project: &Sandbox, options: &[&str], calls: impl IntoIterator<Item = Turn>) -> Vec<String> {
+    act(project, options, [activate(&["web_fetch"])].into_iter().chain(calls)).1.split_off(1)
+}
+
 fn listing(origin: &str) -> Sandbox {
     let project = Sandbox::new(&[]);
     project.configure(json!({"permissions": {"fetch_allow": [format!("{origin}/*")]}}));
@@ -48,8 +53,8 @@ fn listing(origin: &str) -> Sandbox {
 fn a_listed_page_comes_as_text_within_the_limits() {
     let origin = serve();
     let calls = ["page", "huge", "image", "missing", "away"].map(|path| fetch(format!("{origin}/{path}")));
-    let (_, results) =
-        act(&listing(&origin), &["--yes"], calls.into_iter().chain([fetch("file:///a".into())]));
+    let results =
+        fetched(&listing(&origin), &["--yes"], calls.into_iter().chain([fetch("file:///a".into())]));
     assert_eq!(results[0], "# A & B\n\ntext\n");
     assert_each_has(
         &results[1..],
@@ -60,8 +65,8 @@ fn a_listed_page_comes_as_text_within_the_limits() {
 #[test]
 fn a_fetch_is_asked_about_and_a_private_address_is_refused_whatever_the_answer() {
     let url = format!("{}/page", serve());
-    assert_has(&act(&Sandbox::new(&[]), &[], [fetch(url.clone())]).1[0], "not approved");
-    assert_has(&act(&Sandbox::new(&[]), &["--overdrive"], [fetch(url)]).1[0], "private address");
+    assert_has(&fetched(&Sandbox::new(&[]), &[], [fetch(url.clone())])[0], "not approved");
+    assert_has(&fetched(&Sandbox::new(&[]), &["--overdrive"], [fetch(url)])[0], "private address");
 }
 
 #[test]
@@ -69,5 +74,5 @@ fn reads_of_one_turn_run_side_by_side_and_answer_in_order() {
     let origin = serve();
     let both =
         fetch(format!("{origin}/pair1")).and_call("web_fetch", json!({"url": format!("{origin}/pair2")}));
-    assert_eq!(act(&listing(&origin), &[], [both]).1, ["/pair1", "/pair2"]);
+    assert_eq!(fetched(&listing(&origin), &[], [both]), ["/pair1", "/pair2"]);
 }

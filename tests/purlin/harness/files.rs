@@ -103,7 +103,12 @@ fn a_kill_in_the_middle_of_an_apply_is_settled_at_the_next_start() {
     let project = Sandbox::new(&[("go.mod", "module m\n"), ("a.go", "package m\nfunc Old() {}\n")]);
     (0..200).for_each(|number| project.write(&format!("use{number}.go"), "package m\nvar _ = Old\n"));
     let plan = Turn::call("rename_plan", json!({"symbol": "Old", "new_name": "New"}));
-    let model = ScriptedModel::start([plan, Turn::call("apply_rename_plan", json!({})), done().stalled()]);
+    let model = ScriptedModel::start([
+        activate(&["rename_plan"]),
+        plan,
+        Turn::call("apply_rename_plan", json!({})),
+        done().stalled(),
+    ]);
     let mut task = with_model(&project, &model, Format::OpenAi)
         .args(["--yes", TASK])
         .stdout(Stdio::null())

@@ -18,6 +18,7 @@ fn a_projects_command_is_read_at_every_use_and_listed_beside_the_built_in_ones()
 
     let (finished, requests) = converse(&project, &[], lines, [done(), done(), done()]);
 
+    assert_lacks(requests[0].body.to_string(), "$ARGUMENTS");
     let help = finished.exits_with(0).stdout;
     assert!(
         help.contains("/undo [N]")
@@ -25,10 +26,7 @@ fn a_projects_command_is_read_at_every_use_and_listed_beside_the_built_in_ones()
             && help.contains("Reviews")
             && !help.contains("Pretend")
     );
-    assert_eq!(
-        requests[2].messages_from("user"),
-        ["Review $1 a twice: $1 a", "Changed\n\nb", "/health returns an error"]
-    );
+    assert_eq!(requests[2].tasks(), ["Review $1 a twice: $1 a", "Changed\n\nb", "/health returns an error"]);
 }
 
 #[test]

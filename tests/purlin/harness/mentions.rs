@@ -29,7 +29,7 @@ fn project() -> Sandbox {
 /// What the model is sent, and what the user is told.
 fn sent(project: &Sandbox, task: &str) -> (String, String) {
     let (finished, requests) = run(project, &[task], [done()]);
-    (requests[0].messages_from("user")[0].to_owned(), finished.exits_with(0).stderr)
+    (requests[0].tasks()[0].to_owned(), finished.exits_with(0).stderr)
 }
 
 #[test]

@@ -11,6 +11,7 @@ fn nothing_changes_by_tool_or_by_shell() {
     let lines = ["find . -name '*.go' -delete", "git branch -D other", "git diff --output=a", "ls\ntouch a"];
     let changes = [edit("go.mod", "module", "x"), write("a", ""), Turn::call("apply_rename_plan", json!({}))];
     let looks = [
+        activate(&["rename_plan"]),
         Turn::call("rename_plan", json!({"symbol": "Writer.Status", "new_name": "Code"})),
         bash("git status --short; git branch | wc -l"),
     ];
@@ -18,8 +19,8 @@ fn nothing_changes_by_tool_or_by_shell() {
     let (result, results) =
         act(&project, &["--plan", "--overdrive"], looks.into_iter().chain(changes).chain(lines.map(bash)));
 
-    assert_each_has(&results[..2], &["Plan plan-1", "2\n[exit code 0]"]);
-    assert_each_has(&results[2..], &["plan mode is on"; 7]);
+    assert_each_has(&results[1..3], &["Plan plan-1", "2\n[exit code 0]"]);
+    assert_each_has(&results[3..], &["plan mode is on"; 7]);
     assert_eq!((&result["ok"], project.files()), (&json!(true), before.clone()));
     assert_has(
         project.run(&["--plan", "--yes", "rename Writer.Status to Code"]).exits_with(0).stdout,

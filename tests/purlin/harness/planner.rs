@@ -72,7 +72,7 @@ fn a_greeting_gets_no_source_and_stays_small_whatever_the_project() {
 fn the_budget_follows_the_window_and_no_share_is_overspent() {
     let project = shop();
     for number in 0..40 {
-        project.write(&format!("more/{number}.txt"), format!("invoice total rounded {number}\n").repeat(12));
+        project.write(&format!("more/{number}.txt"), format!("invoice total rounded {number}\n").repeat(40));
     }
     let used = |window: u32| {
         project.configure(json!({"context_window": window}));

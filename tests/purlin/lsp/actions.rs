@@ -106,7 +106,8 @@ fn a_focus_does_not_get_past_the_denied_paths() {
     editor.call("purlin/run", json!({"task": "look", "focus": focus}));
     assert_has(event(&mut editor, "toolFinished")["error"].as_str().unwrap(), "paths_deny");
     event(&mut editor, "finished");
-    assert_eq!(heard(&model, "user"), "look");
+    assert_eq!(model.requests()[0].tasks(), ["look"]);
+    assert!(!heard(&model, "user").contains("city.go"));
 }
 
 #[test]

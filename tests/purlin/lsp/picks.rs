@@ -80,7 +80,7 @@ fn picked_sites_count_as_edited_and_are_undone_with_the_rest() {
 fn a_model_hears_of_the_picks() {
     let plan = Turn::call("rename_plan", json!({"symbol": "Store.save", "new_name": "keep"}));
     let mut asked =
-        Asked::about("see to it", [plan, Turn::call("apply_rename_plan", json!({})), done(), done()]);
+        Asked::about("see to the rename", [plan, Turn::call("apply_rename_plan", json!({})), done(), done()]);
     assert_eq!(asked.allow(&BOTH[1..], &[])["outcome"], "needsReview");
     assert_has(
         heard(&asked.model, "tool"),

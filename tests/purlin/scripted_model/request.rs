@@ -26,6 +26,11 @@ impl CapturedRequest {
         messages.filter_map(|message| message["content"].as_str()).collect()
     }
 
+    /// The user's messages, without what the planner has added to them.
+    pub fn tasks(&self) -> Vec<&str> {
+        self.messages_from("user").into_iter().filter_map(|it| it.split("\n\n<context>").next()).collect()
+    }
+
     fn list(&self, member: &str) -> impl Iterator<Item = &Value> + use<'_> {
         self.body[member].as_array().into_iter().flatten()
     }

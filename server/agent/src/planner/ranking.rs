@@ -108,6 +108,9 @@ impl Planner {
                     Some("its file comes with the task in any case".to_owned())
                 }
                 () if is_in_a_skill(path) => Some("a skill is read only when it is activated".to_owned()),
+                () if path.as_str().starts_with(".purlin/") => {
+                    Some("it is one of Purlin's settings".to_owned())
+                }
                 () if is_named || is_alike || (words >= query.len().min(2) && score.overlap >= 1.0 / 3.0) => {
                     None
                 }

@@ -167,5 +167,5 @@ fn a_search_of_the_catalog_goes_to_the_tab_that_has_a_match_and_enter_starts_a_t
     rig.write("/registry 2").shows("Tools 0  [Skills 1]").write("\r");
     assert_eq!(rig.params("purlin/skill"), Some(json!({"name": "ship"})));
     rig.press(&[Key::Right]).shows("Nothing matches").press(&[Key::Left]);
-    rig.pause().write("\r").shows("/skill ship ").lacks("Skills 1");
+    rig.pause().write("\r").shows("❯ /skill ship").lacks("Skills 1");
 }
