@@ -3,8 +3,8 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use serde_json::json;
 
 use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_hunks_and_an_edit};
@@ -15,7 +15,7 @@ use crate::scripted_model::{MODEL, Turn};
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 fn play(project: &Awkward, script: &str) {
-    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = ONE_AT_A_TIME.lock();
     let installed = |name| std::env::var(name).expect("run these tests through tests/peers/run");
     succeed(
         project

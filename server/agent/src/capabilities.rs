@@ -1,11 +1,11 @@
 //! The catalog as the user sees it, and the tools that they call themselves.
 
 use purlin_protocol::capabilities::{CapabilitiesReport, SkillReport, ToolParams, ToolReport};
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_tools::{Activation, Bash, Ending, Gate, Host, Mode, Setup, Supervision, ToolError};
 
 use crate::search::TASKS_PATIENCE;
-use crate::{Agent, CancellationToken, refused, usage};
+use crate::{Agent, CancellationToken};
 
 impl Agent {
     /// It may block.

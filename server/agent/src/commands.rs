@@ -8,7 +8,7 @@ mod table;
 use purlin_config::likely;
 use purlin_protocol::checkpoints::{RestoreParams, UndoReport};
 use purlin_protocol::context::WhyParams;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::memory::MemoryParams;
 use purlin_protocol::run::{Event, RunParams, Step, TaskResult};
 use purlin_tools::Grant;
@@ -18,7 +18,7 @@ use table::{BUILTINS, Builtin};
 use crate::conversations::describe;
 use crate::stop::{Stop, bare_result};
 use crate::task::SECRETS_OFF;
-use crate::{Agent, Caller, Session, lock, refused, usage};
+use crate::{Agent, Caller, Session};
 
 /// The stored list of what was sent in this project, for a prompt's history.
 const TYPED: &str = "typed";
@@ -191,7 +191,7 @@ impl Agent {
     }
 
     fn switch_redaction(&self, setting: &str, call: &Invocation) -> String {
-        let mut modes = lock(&call.session.modes);
+        let mut modes = call.session.modes.lock();
         if !setting.is_empty() {
             modes.shows_secrets = setting == "off";
             self.audit(Some(call.session.id()), "secrets", setting, "done");
@@ -206,8 +206,8 @@ impl Agent {
 impl Invocation<'_> {
     /// The modes go along: it would be a bad surprise if `/clear` ended plan mode.
     fn switch_to(&mut self, session: Session) {
-        let modes = lock(&self.session.modes).clone();
-        *lock(&session.modes) = modes;
+        let modes = self.session.modes.lock().clone();
+        *session.modes.lock() = modes;
         self.session = session;
     }
 

@@ -3,7 +3,7 @@
 use purlin_protocol::conversations::{
     AuditEntry, SessionReport, SessionSummary, SessionsReport, Speaker, StoredMessage,
 };
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::run::{Savings, Step, Usage};
 use purlin_store::{AuditRow, ConversationRow, Spending};
 use purlin_text::one_line;
@@ -13,7 +13,7 @@ use crate::compaction::{fold, tokens_of};
 use crate::log::Log;
 use crate::task::BUSY;
 use crate::transcript::{Entry, Transcript};
-use crate::{Agent, Session, ago, refused, usage};
+use crate::{Agent, Session, ago};
 
 const SHOWN_RESULT_BYTES: usize = 100;
 

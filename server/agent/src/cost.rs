@@ -1,11 +1,11 @@
 //! `/cost`: what a conversation and its project have spent, model by model.
 
 use purlin_models::catalog;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused};
 use purlin_store::Spending;
 use purlin_tools::counted;
 
-use crate::{Agent, refused};
+use crate::Agent;
 
 impl Agent {
     pub(crate) fn describe_cost(&self, conversation: &str) -> Result<String, Failure> {

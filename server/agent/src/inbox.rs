@@ -1,8 +1,8 @@
 //! What the user says while a task is at work.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use crate::lock;
+use parking_lot::Mutex;
 
 /// Cheap to clone. `None` inside once the task has ended.
 #[derive(Clone)]
@@ -17,18 +17,18 @@ impl Default for Inbox {
 impl Inbox {
     /// False if it is too late. A message that is taken is either read or handed back with the task's result.
     pub fn offer(&self, message: String) -> bool {
-        lock(&self.0).as_mut().map(|messages| messages.push(message)).is_some()
+        self.0.lock().as_mut().map(|messages| messages.push(message)).is_some()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        lock(&self.0).as_ref().is_none_or(Vec::is_empty)
+        self.0.lock().as_ref().is_none_or(Vec::is_empty)
     }
 
     pub(crate) fn take(&self) -> Vec<String> {
-        lock(&self.0).as_mut().map(std::mem::take).unwrap_or_default()
+        self.0.lock().as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     pub(crate) fn close(&self) -> Vec<String> {
-        lock(&self.0).take().unwrap_or_default()
+        self.0.lock().take().unwrap_or_default()
     }
 }

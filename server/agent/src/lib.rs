@@ -32,13 +32,13 @@ mod undo;
 mod wall;
 mod wording;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use purlin_config::Environment;
 use purlin_extensions::Capabilities;
 use purlin_models::Keys;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, FailureKind, refused};
 use purlin_protocol::run::{Event, RunParams, TaskResult};
 use purlin_store::History;
 use purlin_tools::{Memory, Redactor};
@@ -132,14 +132,6 @@ impl Agent {
     }
 }
 
-fn refused(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Refused, reason)
-}
-
-fn usage(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Usage, reason)
-}
-
 /// "3 hours ago", for a time in milliseconds since 1970.
 pub fn ago(time: i64) -> String {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
@@ -154,8 +146,4 @@ pub fn ago(time: i64) -> String {
             days => counted(days / 365, "year") + " ago",
         },
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

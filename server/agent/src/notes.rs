@@ -1,6 +1,6 @@
 //! The user's own dealings with the notes. Each method may block.
 
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::memory::{
     ChangeMemoryParams, MemoryAction, MemoryParams, MemoryReport, Note, RememberParams,
 };
@@ -8,7 +8,7 @@ use purlin_text::one_line;
 use purlin_tools::counted;
 use purlin_workspace::{Notes, Query, why_stale};
 
-use crate::{Agent, ago, usage};
+use crate::{Agent, ago};
 
 const NOTES_FOUND: u32 = 20;
 const EXCERPT_BYTES: usize = 100;

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use purlin_config::Settings;
 use purlin_models::{Model, ModelError, ModelSpec};
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::search::{SearchParams, SearchReport, SearchResult};
 use purlin_text::{Document, one_line};
 use purlin_tools::{Redactor, counted};
 use purlin_workspace::{Embedder, Findings, Hit, Query, Questions, SearchAids, SearchRequest};
 use tokio::runtime::Handle;
 
-use crate::{Agent, refused};
+use crate::Agent;
 
 const DEFAULT_RESULTS: u32 = 10;
 const LINE_BYTES: usize = 160;

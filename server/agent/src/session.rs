@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use purlin_protocol::failure::Failure;
+use parking_lot::Mutex;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::models::ModelEntry;
 use purlin_tools::Memory;
 
-use crate::{Agent, lock, refused, usage};
+use crate::Agent;
 
 /// A handle on one conversation, cheap to clone. It takes one task at a time.
 #[derive(Clone)]
@@ -34,12 +35,12 @@ impl Session {
     }
 
     pub fn is_plan(&self) -> bool {
-        lock(&self.modes).is_plan
+        self.modes.lock().is_plan
     }
 
     /// It holds from the next task on.
     pub fn set_plan(&self, is_plan: bool) {
-        lock(&self.modes).is_plan = is_plan;
+        self.modes.lock().is_plan = is_plan;
     }
 }
 
@@ -53,7 +54,7 @@ impl Sessions {
 
     pub fn open(&self, id: String) -> Session {
         let new = Session { id: id.clone(), memory: Arc::default(), modes: Arc::default() };
-        lock(&self.0).entry(id).or_insert(new).clone()
+        self.0.lock().entry(id).or_insert(new).clone()
     }
 }
 
@@ -61,7 +62,7 @@ impl Agent {
     /// The conversation with this id, or without one a new conversation. It may block.
     pub fn session(&self, id: Option<&str>) -> Result<Session, Failure> {
         let Some(id) = id else { return Ok(self.sessions.start()) };
-        let is_live = lock(&self.sessions.0).contains_key(id);
+        let is_live = self.sessions.0.lock().contains_key(id);
         if is_live || self.stored()?.conversations().map_err(refused)?.iter().any(|row| row.id == id) {
             return Ok(self.sessions.open(id.to_owned()));
         }

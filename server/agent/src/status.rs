@@ -2,17 +2,17 @@
 //! own machines.
 
 use purlin_protocol::conversations::{StatusParams, StatusReport};
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::run::Usage;
 use purlin_tools::counted;
 use purlin_workspace::Git;
 
-use crate::{Agent, lock, usage};
+use crate::Agent;
 
 impl Agent {
     pub async fn status(&self, params: StatusParams) -> Result<StatusReport, Failure> {
         let session = params.session_id.as_deref().map(|id| self.session(Some(id))).transpose()?;
-        let modes = session.as_ref().map(|session| lock(&session.modes).clone()).unwrap_or_default();
+        let modes = session.as_ref().map(|session| session.modes.lock().clone()).unwrap_or_default();
         let used = match &session {
             Some(session) => self.spending(session.id())?.0,
             None => Usage { cost_usd: Some(0.0), ..Usage::default() },

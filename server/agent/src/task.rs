@@ -12,7 +12,7 @@ use crate::search::TASKS_PATIENCE;
 use crate::stop::{Stop, bare_result};
 use crate::transcript::{Entry, Transcript};
 use crate::turns::{self, Briefing};
-use crate::{Agent, Caller, Session, direct, images, lock};
+use crate::{Agent, Caller, Session, direct, images};
 
 const TITLE_BYTES: usize = 72;
 pub(crate) const BUSY: &str = "this conversation is busy with another task; wait for it or cancel it";
@@ -60,7 +60,7 @@ impl Agent {
         let transcript = Transcript::load(history, session.id()).map_err(Stop::failed)?;
         memory.begin_task(&params.task, history.reads(session.id()).map_err(Stop::failed)?.as_deref());
 
-        let modes = lock(&session.modes).clone();
+        let modes = session.modes.lock().clone();
         let given_images = images::given(self.workspace.root(), &params.images)?;
         let kind = kind_of(&params.task);
         let skills = self.open_skills(params.skills.clone()).await?;

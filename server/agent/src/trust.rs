@@ -2,11 +2,11 @@
 
 use purlin_config::{PROJECT_CONFIG, Settings};
 use purlin_protocol::commands::TrustReport;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::run::Event;
 use purlin_tools::{Grant, Host};
 
-use crate::{Agent, refused, usage};
+use crate::Agent;
 
 const TRUSTED: &str = "trusted";
 

@@ -6,13 +6,13 @@ use purlin_config::Level;
 use purlin_protocol::checkpoints::{
     Checkpoint, CheckpointsReport, LeftAlone, RejectParams, RestoreParams, UndoReport,
 };
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::run::{Action, Approval, Decision};
 use purlin_text::{EditSet, FileChange, RelPath};
 use purlin_tools::{Host, Sight, counted};
 use purlin_workspace::{Direction, Recording, Reversal, Workspace, rejection_title};
 
-use crate::{Agent, ago, refused, usage};
+use crate::{Agent, ago};
 
 const FILES_LISTED: usize = 30;
 

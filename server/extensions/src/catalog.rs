@@ -1,8 +1,9 @@
 //! Every tool and skill of one project, to search, to prime and to activate.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use purlin_config::likely;
 use purlin_protocol::capabilities::{CapabilitiesReport, SkillReport, ToolEntry, Uses};
 use purlin_store::{History, WordIndex};
@@ -54,21 +55,21 @@ impl Capabilities {
 
     /// Looks at the skills' folders again, and returns the warnings that it has not returned before.
     pub fn refresh(&self) -> Vec<String> {
-        let (edition, mut warned_of) = (self.latest(), lock(&self.warned_of));
+        let (edition, mut warned_of) = (self.latest(), self.warned_of.lock());
         let new = edition.library.warnings.iter().filter(|it| !warned_of.contains(*it)).cloned().collect();
         *warned_of = edition.library.warnings.iter().cloned().collect();
         new
     }
 
     fn latest(&self) -> Arc<Edition> {
-        let mut slot = lock(&self.edition);
+        let mut slot = self.edition.lock();
         let library = Library::scan(&self.workspace, slot.as_ref().map(|edition| &edition.library));
         let unchanged = slot.take().filter(|edition| edition.library.lists_the_same_as(&library));
         slot.insert(unchanged.unwrap_or_else(|| Edition { library, index: OnceLock::new() }.into())).clone()
     }
 
     fn as_last_seen(&self) -> Arc<Edition> {
-        let known = lock(&self.edition).clone();
+        let known = self.edition.lock().clone();
         known.unwrap_or_else(|| self.latest())
     }
 
@@ -226,10 +227,6 @@ fn usage(history: &History) -> impl Fn(&str, &str) -> Uses + use<> {
     let all: HashMap<_, _> =
         rows.map(|it| ((it.kind, it.name), Uses { uses: it.count, last_used: Some(it.latest) })).collect();
     move |kind, name| all.get(&(kind.to_owned(), name.to_owned())).copied().unwrap_or_default()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

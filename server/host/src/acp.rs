@@ -23,13 +23,12 @@ use agent_client_protocol::{
 };
 use futures::{SinkExt, TryStreamExt};
 use purlin_config::Environment;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, FailureKind, refused};
 use purlin_protocol::run::RunParams;
 use threads::Threads;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 
-use crate::fault::refused;
 use crate::framing::MAX_BODY_BYTES;
 
 type Connection = agent_client_protocol::v1::ConnectionTo<Client>;

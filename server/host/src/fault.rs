@@ -3,14 +3,6 @@
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_protocol::run::{TaskError, TaskResult};
 
-pub(crate) fn usage(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Usage, reason)
-}
-
-pub(crate) fn refused(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Refused, reason)
-}
-
 /// What a client is told about a panic. The panic's own message has gone to standard error.
 pub(crate) fn internal_fault() -> Failure {
     let message =

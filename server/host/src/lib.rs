@@ -11,7 +11,6 @@ mod outline;
 mod project;
 mod wording;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 pub use acp::serve as serve_acp;
@@ -21,8 +20,3 @@ pub use purlin_config::Environment;
 /// How long tasks and edits get to wind down after the client has gone. Past that, an orphan process is the
 /// greater harm: the journal covers an edit cut short.
 const WIND_DOWN_LIMIT: Duration = Duration::from_secs(10);
-
-/// A panic ends one request, and no lock in this crate is held across a change that could be left half done.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

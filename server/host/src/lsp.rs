@@ -35,8 +35,6 @@ mod workspace_edit;
 use purlin_config::Environment;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::lock;
-
 /// Serves one client until it sends `exit` or hangs up. By the time this returns, its tasks have been
 /// stopped and no edit is half made.
 pub async fn serve(

@@ -5,12 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use purlin_agent::Agent;
 use purlin_config::{Environment, Home};
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_text::Root;
 use purlin_workspace::Workspace;
 
 use crate::checkers::Checkers;
-use crate::fault::{refused, usage};
 
 pub(crate) struct Project {
     pub(crate) workspace: Arc<Workspace>,

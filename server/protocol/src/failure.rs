@@ -22,6 +22,16 @@ impl Failure {
     }
 }
 
+/// A [`FailureKind::Usage`].
+pub fn usage(reason: impl ToString) -> Failure {
+    Failure::new(FailureKind::Usage, reason)
+}
+
+/// A [`FailureKind::Refused`].
+pub fn refused(reason: impl ToString) -> Failure {
+    Failure::new(FailureKind::Refused, reason)
+}
+
 /// A command line exits with 2 for [`FailureKind::Usage`], and with 1 for the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -5,14 +5,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{disposable, lock};
+use crate::disposable;
 
 /// Losing the last writes to a power cut is harmless, since every row carries a checksum.
 const SCHEMA: &str = "
@@ -101,7 +101,7 @@ impl Cache {
 
     /// The row is written with the next batch.
     pub fn keep(&self, shelf: Shelf, path: &str, key: u64, bytes: Vec<u8>) {
-        let mut unwritten = lock(&self.unwritten);
+        let mut unwritten = self.unwritten.lock();
         unwritten.1 += bytes.len();
         unwritten.0.push(Row { shelf, path: path.to_owned(), key, bytes });
         if unwritten.1 > BATCH_BYTES {
@@ -111,7 +111,7 @@ impl Cache {
     }
 
     pub fn flush(&self) {
-        let (rows, _) = std::mem::take(&mut *lock(&self.unwritten));
+        let (rows, _) = std::mem::take(&mut *self.unwritten.lock());
         if !rows.is_empty()
             && self.with(|connection| write(connection, &rows)).is_none()
             && !self.file.exists()
@@ -139,11 +139,11 @@ impl Cache {
 
     /// Like [`Self::with`], but it does not make a database only to find it empty.
     fn read<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Option<T> {
-        if self.is_new && lock(&self.connection).is_none() { None } else { self.with(work) }
+        if self.is_new && self.connection.lock().is_none() { None } else { self.with(work) }
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Option<T> {
-        let mut slot = lock(&self.connection);
+        let mut slot = self.connection.lock();
         let outcome = slot.take().map_or_else(|| open(&self.file), Ok).and_then(|it| work(slot.insert(it)));
         if let Err(error) = &outcome {
             *slot = None;

@@ -2,13 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::Duration;
 use std::{fs, thread};
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
-
-use crate::lock;
 
 /// A larger value is a file of its own, which keeps the database small and quick to read.
 pub(crate) const INLINE_BYTES: usize = 64 * 1024;
@@ -65,7 +63,7 @@ impl Database {
     }
 
     pub fn with<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Cause>) -> Result<T, StoreError> {
-        work(&lock(&self.connection)).map_err(|cause| self.error(cause))
+        work(&self.connection.lock()).map_err(|cause| self.error(cause))
     }
 
     pub fn execute(&self, statement: &str, values: impl rusqlite::Params) -> Result<(), StoreError> {

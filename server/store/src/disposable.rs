@@ -2,13 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode};
 
+use crate::StoreError;
 use crate::database::{Cause, open_shared};
-use crate::{StoreError, lock};
 
 const HOUR: Duration = Duration::from_secs(3600);
 const MONTH: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -31,7 +31,7 @@ impl Disposable {
         &self,
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,
     ) -> Result<T, StoreError> {
-        let mut slot = lock(&self.connection);
+        let mut slot = self.connection.lock();
         let opened = slot.take().map_or_else(|| self.open(), Ok);
         let outcome = opened.and_then(|connection| Ok(work(slot.insert(connection))?));
         outcome.map_err(|cause| {

@@ -15,7 +15,6 @@ mod vectors;
 mod word_index;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cache::{Cache, Notes, Shelf};
 pub use checkpoints::{ChangeRow, CheckpointRow, Checkpoints, ContentId, Version};
@@ -40,8 +39,4 @@ impl ProjectData {
     fn join(&self, name: &str) -> PathBuf {
         self.0.join(name)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

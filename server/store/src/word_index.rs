@@ -1,10 +1,7 @@
 //! Ranking a list of short texts by their words, in memory.
 
-use std::sync::Mutex;
-
+use parking_lot::Mutex;
 use rusqlite::{Connection, params};
-
-use crate::lock;
 
 /// Its texts come as terms with spaces between them.
 pub struct WordIndex(Mutex<Connection>);
@@ -30,7 +27,7 @@ impl WordIndex {
     /// The places in the list of the entries with any of `terms`, the best first.
     pub fn best(&self, terms: &[String], limit: u32) -> Vec<usize> {
         let select = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 4, 1), rowid LIMIT ?";
-        let connection = lock(&self.0);
+        let connection = self.0.lock();
         let found = connection.prepare_cached(select).and_then(|mut select| {
             select
                 .query_map(params![any_of(terms), limit], |row| row.get::<_, u32>(0).map(|it| it as usize))?

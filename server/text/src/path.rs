@@ -3,7 +3,9 @@
 use std::fmt;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
+
+use parking_lot::RwLock;
 
 use crate::DeniedPaths;
 
@@ -108,12 +110,12 @@ impl Root {
     }
 
     pub fn deny(&self, denied: DeniedPaths) {
-        *self.denied.write().unwrap_or_else(PoisonError::into_inner) = denied;
+        *self.denied.write() = denied;
     }
 
     /// Whether a rule covers `path` as it is spelled. [`Self::confine`] also asks where it leads.
     pub fn denies(&self, path: &RelPath) -> bool {
-        let denied = self.denied.read().unwrap_or_else(PoisonError::into_inner);
+        let denied = self.denied.read();
         !denied.is_empty() && denied.cover(path, &without_parents(&self.join(path)))
     }
 

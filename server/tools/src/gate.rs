@@ -18,8 +18,9 @@ mod review;
 mod tests;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use purlin_config::{Environment, Settings};
 use purlin_protocol::graph::Verdict;
 use purlin_protocol::run::{Consent, Event, GraphResult, Step};
@@ -30,7 +31,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::tool::{Context, Effect, Resources, Traces};
 use crate::web::{Resolver, system_resolver};
-use crate::{Activation, Call, Catalog, Ending, Host, Memory, Redactor, ToolError, graph, lock};
+use crate::{Activation, Call, Catalog, Ending, Host, Memory, Redactor, ToolError, graph};
 
 /// The most that one result may put into a model's context. Tools page themselves well below it.
 const MAX_RESULT_BYTES: usize = 40_000;
@@ -167,18 +168,18 @@ impl<'a> Gate<'a> {
     }
 
     pub fn with_memory<T>(&self, work: impl FnOnce(&mut Memory) -> T) -> T {
-        work(Arc::make_mut(&mut lock(&self.state).memory))
+        work(Arc::make_mut(&mut self.state.lock().memory))
     }
 
     /// The graph's answers so far. A plan that was applied says so.
     pub fn results(&self) -> Vec<GraphResult> {
-        let mut results = lock(&self.state).results.clone();
+        let mut results = self.state.lock().results.clone();
         results.sort_by_key(|(number, _)| *number);
         results.into_iter().map(|(_, result)| result).collect()
     }
 
     pub fn steps(&self) -> Vec<Step> {
-        lock(&self.state).steps.clone()
+        self.state.lock().steps.clone()
     }
 
     pub async fn pass(&self, call_id: &str, call: Call) -> Result<Output, ToolError> {
@@ -202,7 +203,7 @@ impl<'a> Gate<'a> {
     }
 
     fn next_number(&self) -> usize {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.calls += 1;
         state.calls
     }
@@ -248,7 +249,7 @@ impl<'a> Gate<'a> {
     }
 
     fn say_once(&self, message: String) {
-        if lock(&self.state).said.insert(message.clone()) {
+        if self.state.lock().said.insert(message.clone()) {
             self.setup.host.emit(Event::notice(message));
         }
     }
@@ -272,7 +273,7 @@ impl<'a> Gate<'a> {
     async fn prepare(&self, call: Call) -> Result<(Result<Effect, ToolError>, Traces), ToolError> {
         let (workspace, root, redactor) =
             (self.setup.workspace.clone(), self.root.clone(), self.redactor.clone());
-        let (memory, resources) = (lock(&self.state).memory.clone(), self.resources.clone());
+        let (memory, resources) = (self.state.lock().memory.clone(), self.resources.clone());
         self.unless_cancelled(blocking(move || {
             let (snapshot, traces) = Default::default();
             let mut context = Context {
@@ -298,7 +299,7 @@ impl<'a> Gate<'a> {
             plans.into_iter().for_each(|plan| memory.keep_plan(plan));
         });
         if let Some(steps) = steps {
-            lock(&self.state).steps.clone_from(&steps);
+            self.state.lock().steps.clone_from(&steps);
             self.setup.host.emit(Event::Steps { steps });
         }
         let mut opinions = String::new();
@@ -312,7 +313,7 @@ impl<'a> Gate<'a> {
                 opinions += &graph::second_opinions(plan);
             }
             self.setup.host.emit(Event::Result { result: result.clone().into() });
-            lock(&self.state).results.push((number, result));
+            self.state.lock().results.push((number, result));
         }
         opinions
     }

@@ -21,8 +21,6 @@ mod steps;
 mod tool;
 mod web;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use capabilities::{Activation, Catalog};
 pub use error::ToolError;
 pub use files::{READ_POINTER, ReadFile, numbered_lines};
@@ -39,8 +37,3 @@ pub use registry::{Definition, Registry};
 pub use secrets::{Redactor, count_redactions};
 pub use shell::{Bash, Ending, Script};
 pub use tool::{Access, Call, Context, Effect, Family, Keeping, Tool, counted};
-
-/// What these locks guard is changed in one step, so it is still sound after a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

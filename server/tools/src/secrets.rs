@@ -7,11 +7,10 @@ mod patterns;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use purlin_config::Environment;
-
-use crate::lock;
 
 pub(crate) const MARKER_OPENING: &str = "[REDACTED:";
 const MAX_REMEMBERED: usize = 256;
@@ -44,7 +43,7 @@ impl Redactor {
 
     pub fn remember_key(&self, key: &str) {
         if key.trim().len() >= patterns::SHORTEST_KEY {
-            lock(&self.remembered).insert(key.trim().to_owned(), "api-key");
+            self.remembered.lock().insert(key.trim().to_owned(), "api-key");
         }
     }
 
@@ -63,7 +62,7 @@ impl Redactor {
             return Vec::new();
         }
         let mut found = patterns::find(text);
-        let mut remembered = lock(&self.remembered);
+        let mut remembered = self.remembered.lock();
         for Secret { range, kind } in &found {
             let value = &text[range.clone()];
             if remembered.len() < MAX_REMEMBERED

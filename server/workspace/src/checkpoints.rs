@@ -17,7 +17,7 @@ mod step;
 use std::collections::HashSet;
 
 use purlin_protocol::checkpoints::Checkpoint;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, refused};
 use purlin_store::{ChangeRow, Checkpoints, StoreError};
 pub use recording::Recording;
 pub use reversal::{Direction, Reversal};
@@ -112,8 +112,4 @@ fn make_room(store: &Checkpoints, kept: u32, max_bytes: u64) -> Result<(), Store
 
 fn no_such(id: u32) -> Failure {
     refused(format!("there is no checkpoint {id}; `checkpoints` lists those that are kept"))
-}
-
-fn refused(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Refused, reason)
 }

@@ -10,7 +10,7 @@ mod status;
 use std::path::Path;
 
 use git2::{DiffOptions, ErrorCode, Repository, Tree};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, FailureKind, refused};
 use purlin_protocol::git::Commit;
 use purlin_text::{PathError, RelPath, Root};
 
@@ -121,10 +121,6 @@ fn describe(commit: &git2::Commit<'_>) -> Commit {
 
 fn lossy(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
-}
-
-fn refused(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Refused, reason)
 }
 
 fn unreadable(error: git2::Error) -> Failure {

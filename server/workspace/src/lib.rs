@@ -20,8 +20,6 @@ mod search;
 mod watch;
 mod workspace;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use apply::ApplyError;
 pub use checkpoints::{Direction, Recording, Reversal, rejection_title};
 pub use git::Git;
@@ -38,8 +36,3 @@ pub use search::{
     Embedder, Findings, Hit, Query, Role, SearchAids, SearchRequest, may_hold_credentials, terms_of,
 };
 pub use workspace::Workspace;
-
-/// A panic ends one request. What these locks guard is replaced whole, so it is still sound afterwards.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::memory::{EarlierText, MemoryAction, Note, Source, SourceState};
 use purlin_store::{NoteRow, Notebook, WordIndex};
 use purlin_text::{ReadError, RelPath};
@@ -254,12 +254,4 @@ fn encode(hashes: &Hashes) -> String {
 
 fn decode(sources: &str) -> Hashes {
     serde_json::from_str(sources).unwrap_or_default()
-}
-
-fn usage(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Usage, reason)
-}
-
-fn refused(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Refused, reason)
 }

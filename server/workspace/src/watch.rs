@@ -8,13 +8,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-
-use crate::lock;
+use parking_lot::Mutex;
 
 const ECHO_LIMIT: Duration = Duration::from_millis(100);
 /// Network and container mounts can change without any event, as can ignore files above the root.
@@ -47,7 +46,7 @@ impl Watch {
             Ok(Event { kind, paths, .. }) if paths.contains(&own_path) => {
                 let _ = matches!(kind, EventKind::Modify(ModifyKind::Data(_))).then(|| sender.send(()));
             }
-            event => lock(&shared).note(event),
+            event => shared.lock().note(event),
         };
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let mut watcher = RecommendedWatcher::new(handler, config).ok()?;
@@ -57,7 +56,7 @@ impl Watch {
 
     /// Whether nothing has happened in the scanned folders since the last scan began.
     pub(crate) fn is_calm(&mut self) -> bool {
-        self.scanned_at.elapsed() < LONGEST_TRUST && self.catch_up().is_some() && lock(&self.state).is_calm
+        self.scanned_at.elapsed() < LONGEST_TRUST && self.catch_up().is_some() && self.state.lock().is_calm
     }
 
     fn catch_up(&mut self) -> Option<()> {
@@ -73,20 +72,20 @@ impl Watch {
 
     pub(crate) fn begin_scan(&mut self) {
         self.scanned_at = Instant::now();
-        lock(&self.state).is_calm = true;
+        self.state.lock().is_calm = true;
     }
 
     /// Follows the folders that a scan went through. A new one may have changed between the scan and its
     /// watch, so it takes one more scan to be sure.
     pub(crate) fn follow(&mut self, scanned: &HashSet<PathBuf>) -> notify::Result<()> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let folders: Vec<_> = scanned.iter().filter(|it| state.folders.insert((*it).clone())).collect();
         state.is_calm &= folders.is_empty();
         // Adding a watch waits for the thread that runs the handler.
         drop(state);
         for folder in folders {
             match self.watcher.watch(folder, RecursiveMode::NonRecursive) {
-                Err(_) if !folder.exists() => lock(&self.state).forget(folder),
+                Err(_) if !folder.exists() => self.state.lock().forget(folder),
                 outcome => outcome?,
             }
         }

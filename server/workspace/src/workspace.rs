@@ -1,8 +1,9 @@
 //! The project's current state, shared between threads.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use purlin_config::{Config, ConfigError, Environment, Home};
 use purlin_graph::Graph;
 use purlin_protocol::graph::{Gap, GapKind};
@@ -16,7 +17,6 @@ use crate::apply::{self, ApplyError};
 use crate::buffers::Buffers;
 use crate::cache::GraphCache;
 use crate::journal::Journal;
-use crate::lock;
 use crate::plans::{Plan, Plans};
 use crate::questions::Questions;
 use crate::scan::{Layout, scan};
@@ -100,12 +100,12 @@ impl Workspace {
     /// Reads the settings as they are now, and from then on keeps their denied paths from every reader.
     pub fn configure(&self) -> Result<Config, ConfigError> {
         let config = Config::load(&self.home, self.root.path())?;
-        let (mut in_force, denied) = (lock(&self.denied_paths), config.denied_paths());
+        let (mut in_force, denied) = (self.denied_paths.lock(), config.denied_paths());
         if *in_force != denied {
-            let mut view = lock(&self.view);
+            let mut view = self.view.lock();
             self.root.deny(DeniedPaths::new(&denied, self.environment.get("HOME")));
             *view = View { watch: view.watch.take(), ..View::default() };
-            lock(&self.buffers).mark_all_changed();
+            self.buffers.lock().mark_all_changed();
             *in_force = denied;
         }
         Ok(config)
@@ -113,32 +113,32 @@ impl Workspace {
 
     /// From now on, and where the system allows, a refresh scans only after something has happened.
     pub fn watch(&self) {
-        let mut view = lock(&self.view);
+        let mut view = self.view.lock();
         view.watch = view.watch.take().or_else(Watch::start);
     }
 
     /// What the user has yet to be told, such as that an interrupted edit was rolled back.
     pub fn take_notices(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.notices))
+        std::mem::take(&mut self.notices.lock())
     }
 
     /// From now on the editor's text stands in for the file.
     pub fn open_buffer(&self, path: RelPath, text: &str) {
-        lock(&self.buffers).open(path, text);
+        self.buffers.lock().open(path, text);
     }
 
     /// Replaces `range`, or the whole text when there is none. Does nothing unless the buffer is open.
     pub fn change_buffer(&self, path: &RelPath, range: Option<Range<Utf16Position>>, text: &str) {
-        lock(&self.buffers).change(path, range, text);
+        self.buffers.lock().change(path, range, text);
     }
 
     pub fn note_save(&self, path: &RelPath) {
-        lock(&self.buffers).note_save(path);
+        self.buffers.lock().note_save(path);
     }
 
     /// The files that the editor has saved since the last call, and that still hold what it saved.
     pub(crate) fn take_saves(&self) -> Vec<RelPath> {
-        let saves = lock(&self.buffers).take_saves();
+        let saves = self.buffers.lock().take_saves();
         let is_kept = |(path, saved): &(RelPath, Buffer)| {
             read_document(&self.root, path).is_ok_and(|it| same_lines(it.text(), saved.to_document().text()))
         };
@@ -146,12 +146,12 @@ impl Workspace {
     }
 
     pub fn close_buffer(&self, path: &RelPath) {
-        lock(&self.buffers).close(path);
+        self.buffers.lock().close(path);
     }
 
     /// The editor's text for `path`, if it is open.
     pub fn buffer(&self, path: &RelPath) -> Option<Document> {
-        let buffer = lock(&self.buffers).all().get(path).cloned();
+        let buffer = self.buffers.lock().all().get(path).cloned();
         buffer.map(|buffer| buffer.to_document())
     }
 
@@ -163,7 +163,7 @@ impl Workspace {
 
     /// Tells the other processes on this project which files not to write.
     pub fn announce_modified_buffers(&self) {
-        let mut editors = lock(&self.editors);
+        let mut editors = self.editors.lock();
         if let Err(error) = editors.announce(self.modified_buffers().iter().map(RelPath::to_string).collect())
         {
             self.notify(format!("cannot tell other Purlin processes which files are unsaved: {error}"));
@@ -172,16 +172,16 @@ impl Workspace {
 
     /// The first of `paths` that another process has announced.
     pub fn unsaved_elsewhere(&self, paths: &[RelPath]) -> Option<RelPath> {
-        let unsaved = lock(&self.editors).unsaved_elsewhere();
+        let unsaved = self.editors.lock().unsaved_elsewhere();
         paths.iter().find(|path| unsaved.contains(path.as_str())).cloned()
     }
 
     pub(crate) fn notify(&self, notice: String) {
-        lock(&self.notices).push(notice);
+        self.notices.lock().push(notice);
     }
 
     pub fn open_buffers(&self) -> Vec<RelPath> {
-        lock(&self.buffers).all().keys().cloned().collect()
+        self.buffers.lock().all().keys().cloned().collect()
     }
 
     /// The open buffers whose text is not what the disk holds, sorted.
@@ -197,24 +197,24 @@ impl Workspace {
 
     /// The buffers as they are now, over the disk as of the last [`Workspace::refresh`] or edit.
     pub fn snapshot(&self) -> Snapshot {
-        self.catch_up_with_buffers(&mut lock(&self.view))
+        self.catch_up_with_buffers(&mut self.view.lock())
     }
 
     /// The buffers and the disk as they are now. Costs one `stat` for each file, unless the disk is watched.
     pub fn refresh(&self) -> Snapshot {
-        let mut view = lock(&self.view);
+        let mut view = self.view.lock();
         self.catch_up_with_disk(&mut view);
         self.catch_up_with_buffers(&mut view)
     }
 
     /// What the last scan could not list.
     pub(crate) fn scan_gaps(&self) -> Vec<Gap> {
-        lock(&self.view).scan_gaps.clone()
+        self.view.lock().scan_gaps.clone()
     }
 
     /// A refreshed snapshot, with what else its scan found.
     pub(crate) fn survey(&self) -> (Snapshot, Arc<Layout>) {
-        let mut view = lock(&self.view);
+        let mut view = self.view.lock();
         (self.catch_up_with_disk(&mut view), view.layout.clone())
     }
 
@@ -242,7 +242,7 @@ impl Workspace {
     fn catch_up_with_buffers(&self, view: &mut View) -> Snapshot {
         let mut snapshot =
             view.snapshot.clone().filter(|_| !view.is_stale).unwrap_or_else(|| self.catch_up_with_disk(view));
-        let changes = lock(&self.buffers).take_changes();
+        let changes = self.buffers.lock().take_changes();
         for (path, buffer) in changes {
             snapshot = match buffer.filter(|_| !self.root.denies(&path)) {
                 Some(buffer) => snapshot.with_overlay(path, buffer.to_document()),
@@ -254,7 +254,7 @@ impl Workspace {
 
     /// Refreshes, and gives the graph of that moment to ask. No lock is held while it works.
     pub fn questions(&self) -> Questions<'_> {
-        let mut view = lock(&self.view);
+        let mut view = self.view.lock();
         self.catch_up_with_disk(&mut view);
         self.questions_about(&mut view)
     }
@@ -262,8 +262,8 @@ impl Workspace {
     /// Like [`Workspace::questions`] with the disk as last scanned, for what is asked at every cursor move.
     pub fn quick_questions(&self) -> Questions<'_> {
         // A closed buffer uncovers a file that may have been saved since the scan.
-        let has_closed = lock(&self.buffers).take_has_closed();
-        if has_closed { self.questions() } else { self.questions_about(&mut lock(&self.view)) }
+        let has_closed = self.buffers.lock().take_has_closed();
+        if has_closed { self.questions() } else { self.questions_about(&mut self.view.lock()) }
     }
 
     fn questions_about(&self, view: &mut View) -> Questions<'_> {
@@ -301,11 +301,11 @@ impl Workspace {
 
     /// A plan that [`Questions::plan`] made, unless many have been made since.
     pub fn plan(&self, id: &str) -> Option<Arc<Plan>> {
-        lock(&self.plans).get(id)
+        self.plans.lock().get(id)
     }
 
     pub(crate) fn keep_plan(&self, plan: Plan) -> Arc<Plan> {
-        lock(&self.plans).keep(plan)
+        self.plans.lock().keep(plan)
     }
 
     /// Writes `edits` to disk, whole or not at all, and returns the paths that it touched.
@@ -319,7 +319,7 @@ impl Workspace {
             return Ok(Vec::new());
         }
         let paths = edits.paths();
-        let unsaved_elsewhere = lock(&self.editors).unsaved_elsewhere();
+        let unsaved_elsewhere = self.editors.lock().unsaved_elsewhere();
         for path in &paths {
             for path in [path.clone(), root.confine(path.as_str())?] {
                 if unsaved_elsewhere.contains(path.as_str())
@@ -331,9 +331,9 @@ impl Workspace {
         }
         let journal = self.journal.lock()?;
         let recovery = journal.recover()?;
-        lock(&self.notices).extend(recovery);
+        self.notices.lock().extend(recovery);
         let written = apply::write(root, &journal, edits);
-        lock(&self.view).is_stale = true;
+        self.view.lock().is_stale = true;
         written.map(|()| paths)
     }
 

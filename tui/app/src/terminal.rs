@@ -1,8 +1,8 @@
 //! The terminal's modes: taking them, and giving them back however the program is interrupted.
 
 use std::io::{self, Write};
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, Once, PoisonError};
 
 use crossterm::event::{
     DisableBracketedPaste, DisableFocusChange, DisableMouseCapture, EnableBracketedPaste, EnableFocusChange,
@@ -13,6 +13,7 @@ use crossterm::terminal::{
     disable_raw_mode, enable_raw_mode,
 };
 use crossterm::{cursor, execute, queue};
+use parking_lot::Mutex;
 use ratatui::backend::CrosstermBackend;
 use ratatui::{Frame, Terminal};
 
@@ -106,7 +107,7 @@ pub(crate) fn give_back() {
         cursor::Show
     );
     let _ = disable_raw_mode();
-    for message in PANICS.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+    for message in PANICS.lock().drain(..) {
         let _ = writeln!(io::stderr(), "{message}");
     }
 }
@@ -116,10 +117,7 @@ fn give_back_at_a_panic() {
     let (report, drawing_thread) = (std::panic::take_hook(), std::thread::current().id());
     std::panic::set_hook(Box::new(move |panic| {
         if std::thread::current().id() != drawing_thread && IS_TAKEN.load(Ordering::SeqCst) {
-            return PANICS
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push(crate::text::plain(&panic.to_string()));
+            return PANICS.lock().push(crate::text::plain(&panic.to_string()));
         }
         give_back();
         report(panic);

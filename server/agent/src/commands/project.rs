@@ -3,12 +3,11 @@
 use std::fs;
 
 use purlin_protocol::commands::SlashCommand;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, usage};
 use purlin_text::{RelPath, one_line};
 use purlin_workspace::Workspace;
 
 use crate::briefing::front_matter;
-use crate::usage;
 
 const FOLDER: &str = ".purlin/commands";
 const ARGUMENTS: &str = "$ARGUMENTS";

@@ -9,7 +9,7 @@ use purlin_protocol::run::RunParams;
 
 use super::CHOICES;
 use crate::stop::Stop;
-use crate::{Agent, Caller, Session, lock};
+use crate::{Agent, Caller, Session};
 
 const AUTO: &str = "auto";
 /// Each costs a question to its server.
@@ -40,7 +40,7 @@ impl Agent {
         session: &Session,
         caller: Caller<'_>,
     ) -> Result<Chosen, Stop> {
-        let named = lock(&session.modes).model.clone().or(needs.params.model.clone());
+        let named = session.modes.lock().model.clone().or(needs.params.model.clone());
         let (written, reason) = match named {
             Some(named) => (named, None),
             None => match self.default_choice(models).await {

@@ -8,10 +8,10 @@ use purlin_config::Vendor;
 use purlin_models::catalog::{self, SHORT_NAMES};
 use purlin_models::{Account, Choice, HOSTED, Installed, ModelError, ModelSpec, Models, Price};
 use purlin_protocol::commands::Suggestion;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::models::{Measurement, ModelEntry, ModelGroup, ModelsReport, TokenPrice};
 
-use crate::{Agent, usage};
+use crate::Agent;
 
 /// Written by the agent benchmark, in the user's data folder.
 const MEASUREMENTS: &str = "measured.json";

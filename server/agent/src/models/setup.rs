@@ -9,7 +9,7 @@ use purlin_protocol::models::{ModelEntry, ModelsReport, Question, YES};
 use purlin_protocol::run::{Event, RunParams};
 
 use crate::stop::Stop;
-use crate::{Agent, Caller, Session, lock};
+use crate::{Agent, Caller, Session};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// An installer may have started Ollama as a service, which is then up in a moment.
@@ -46,11 +46,11 @@ impl Agent {
         caller: Caller<'_>,
     ) -> Result<String, Stop> {
         let models = &self.providers(self.settings(caller.host)?.models)?;
-        let modes = lock(&session.modes).clone();
+        let modes = session.modes.lock().clone();
         let named = modes.model.or(params.model.clone());
         let written = if argument.is_empty() {
             let menu = self.menu(models, named).await;
-            lock(&session.modes).menu.clone_from(&menu.models);
+            session.modes.lock().menu.clone_from(&menu.models);
             if caller.prompter.is_none() {
                 return Ok(menu.text + " `/model NUMBER` switches to another.");
             }
@@ -129,7 +129,7 @@ impl Agent {
                     .for_each(|it| caller.notice(format!("{spec} is not usable yet: {it}"))),
             }
         }
-        lock(&session.modes).model = Some(pick.written.clone());
+        session.modes.lock().model = Some(pick.written.clone());
         self.remember_choice(&pick.written);
         Ok(pick.written)
     }

@@ -1,11 +1,11 @@
 //! Reading the planner's record back.
 
 use purlin_protocol::context::{Candidate, Part, Share, WhyParams, WhyReport};
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_text::{PathError, RelPath, one_line};
 use purlin_workspace::may_hold_credentials;
 
-use crate::{Agent, refused};
+use crate::Agent;
 
 impl Agent {
     /// It may block.
@@ -33,7 +33,7 @@ impl Agent {
 
     /// What never was a candidate is explained by how the project is now.
     fn about(&self, given: &str, report: &WhyReport) -> Result<Vec<Candidate>, Failure> {
-        self.workspace.configure().map_err(crate::usage)?;
+        self.workspace.configure().map_err(usage)?;
         let (given, root) = (given.trim_start_matches('@'), self.workspace.root());
         let confined = root.confine(given);
         let path = confined.as_ref().map_or_else(|_| RelPath::new(given), Clone::clone);

@@ -20,7 +20,6 @@ use tokio::time::timeout;
 use super::threads::Thread;
 use super::updates::aside;
 use crate::fault::off_the_io_task;
-use crate::lock;
 
 /// An editor opens each file that it is asked for, so only a project of up to so many is read whole.
 const MAX_FILES_FOR_A_QUESTION: usize = 200;
@@ -131,7 +130,7 @@ impl Buffers {
     /// Whether the editor still has what the disk held earlier. Writing that back would wipe out the change since.
     fn is_behind(&self, path: &RelPath, text: &str, saved: Option<&Document>) -> bool {
         let (mut known, hash) =
-            (lock(&self.thread.saved_texts), BuildHasherDefault::<DefaultHasher>::new().hash_one(text));
+            (self.thread.saved_texts.lock(), BuildHasherDefault::<DefaultHasher>::new().hash_one(text));
         if is_saved(text, saved) {
             known.insert(path.clone(), hash);
             return false;

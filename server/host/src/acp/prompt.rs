@@ -4,7 +4,7 @@ use std::io::Write;
 
 use agent_client_protocol::v1::schema::{ContentBlock, EmbeddedResourceResource, ImageContent};
 use base64::Engine;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::lsp_types::Url;
 use purlin_protocol::run::{Focus, RunParams};
 use purlin_text::Root;
@@ -12,7 +12,6 @@ use tempfile::TempPath;
 
 use super::threads::Thread;
 use super::updates::fenced;
-use crate::fault::usage;
 
 /// Fills in `params`. The images are files, which last as long as the returned paths.
 pub(super) fn read(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use agent_client_protocol::v1::schema::{
     FileSystemCapabilities, ListSessionsRequest, ListSessionsResponse, LoadSessionRequest,
@@ -10,18 +10,19 @@ use agent_client_protocol::v1::schema::{
     SessionMode, SessionModeState, SessionNotification, SessionUpdate, SetSessionModeRequest,
     SetSessionModeResponse,
 };
+use parking_lot::Mutex;
 use purlin_agent::{CancellationToken, Session};
 use purlin_config::Environment;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::run::RunParams;
 use purlin_text::RelPath;
 use tokio::sync::watch;
 
 use super::turn::Turn;
 use super::{Connection, Responder, to_error, updates};
-use crate::fault::{off_the_io_task, refused, usage};
+use crate::WIND_DOWN_LIMIT;
+use crate::fault::off_the_io_task;
 use crate::project::Project;
-use crate::{WIND_DOWN_LIMIT, lock};
 
 const ASK: &str = "ask";
 const PLAN: &str = "plan";
@@ -72,7 +73,7 @@ impl Threads {
     }
 
     pub fn set_file_methods(&self, methods: FileSystemCapabilities) {
-        *lock(&self.file_methods) = methods;
+        *self.file_methods.lock() = methods;
     }
 
     /// It may block.
@@ -80,7 +81,7 @@ impl Threads {
         if !folder.is_absolute() {
             return Err(usage(format!("`cwd` must be an absolute path, and {} is not", folder.display())));
         }
-        let mut projects = lock(&self.projects);
+        let mut projects = self.projects.lock();
         if let Some(project) = projects.get(folder) {
             return Ok(project.clone());
         }
@@ -105,7 +106,7 @@ impl Threads {
             let notices = Vec::from_iter((!servers.is_empty()).then(|| unused.to_owned()));
             let options = RunParams { plan: false, ..self.defaults.clone() };
             let state = Mutex::new(State { conversation, options, running: None, notices });
-            let file_methods = lock(&self.file_methods).clone();
+            let file_methods = self.file_methods.lock().clone();
             Arc::new(Thread {
                 id: id.clone(),
                 client,
@@ -116,7 +117,7 @@ impl Threads {
                 saved_texts: Mutex::default(),
             })
         };
-        Ok(lock(&self.threads).entry(id.clone()).or_insert_with(open).clone())
+        Ok(self.threads.lock().entry(id.clone()).or_insert_with(open).clone())
     }
 
     /// The commands follow the answer, since a client drops updates for a session that it has not heard of.
@@ -163,7 +164,7 @@ impl Threads {
         off_the_io_task(move || {
             let mut folders: Vec<_> = match request.cwd {
                 Some(folder) => vec![folder],
-                None => lock(&self.projects).keys().cloned().chain(std::env::current_dir()).collect(),
+                None => self.projects.lock().keys().cloned().chain(std::env::current_dir()).collect(),
             };
             folders.sort();
             folders.dedup();
@@ -180,7 +181,8 @@ impl Threads {
     }
 
     fn find(&self, id: &SessionId) -> Result<Arc<Thread>, Failure> {
-        lock(&self.threads)
+        self.threads
+            .lock()
             .get(id)
             .cloned()
             .ok_or_else(|| usage(format!("the session {id} is not open; load it first")))
@@ -192,7 +194,7 @@ impl Threads {
             return Err(usage(format!("there is no mode `{mode}`; the modes are {ASK}, {PLAN} and {YES}")));
         }
         let is_stricter = mode != thread.mode() && (mode == PLAN || thread.mode() == YES);
-        let mut state = lock(&thread.state);
+        let mut state = thread.state.lock();
         // A task keeps the rights that it began with.
         if let Some(running) = state.running.as_ref().filter(|_| is_stricter) {
             running.cancel();
@@ -207,7 +209,7 @@ impl Threads {
     /// Done before the next message is read, so that a cancel which follows at once finds the turn.
     pub fn begin_turn(&self, id: &SessionId) -> Result<Turn, Failure> {
         let (thread, cancel) = (self.find(id)?, CancellationToken::new());
-        let mut state = lock(&thread.state);
+        let mut state = thread.state.lock();
         if state.running.is_some() {
             return Err(refused("a task is under way here; wait for it or cancel it"));
         }
@@ -220,7 +222,7 @@ impl Threads {
     }
 
     pub async fn finish(&self) {
-        lock(&self.threads).values().for_each(|thread| thread.cancel());
+        self.threads.lock().values().for_each(|thread| thread.cancel());
         let _ = tokio::time::timeout(WIND_DOWN_LIMIT, self.work.closed()).await;
     }
 }
@@ -232,7 +234,7 @@ impl Thread {
     }
 
     pub fn mode(&self) -> &'static str {
-        match &*lock(&self.state) {
+        match &*self.state.lock() {
             state if state.conversation.is_plan() => PLAN,
             State { options, .. } if options.yes || options.overdrive => YES,
             _ => ASK,
@@ -247,6 +249,6 @@ impl Thread {
     }
 
     pub fn cancel(&self) {
-        lock(&self.state).running.iter().for_each(CancellationToken::cancel);
+        self.state.lock().running.iter().for_each(CancellationToken::cancel);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use agent_client_protocol::v1::schema::{
@@ -11,10 +11,11 @@ use agent_client_protocol::v1::schema::{
 };
 use async_trait::async_trait;
 use futures::FutureExt;
+use parking_lot::Mutex;
 use purlin_agent::{Caller, CancellationToken, Diagnostic, Host, Inbox, Sight};
 use purlin_config::LanguageServer;
 use purlin_protocol::approval::{Approval, ApprovalResponse, Decision};
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{Event, Flag, Outcome, TaskResult};
 use purlin_text::{EditSet, Proposal, RelPath};
@@ -24,8 +25,7 @@ use tokio::sync::watch;
 use super::buffers::Buffers;
 use super::threads::Thread;
 use super::{permission, prompt, updates};
-use crate::fault::{crashed, usage};
-use crate::lock;
+use crate::fault::crashed;
 
 pub(super) struct Turn {
     thread: Arc<Thread>,
@@ -61,7 +61,7 @@ impl Turn {
     pub async fn take(self, blocks: Vec<ContentBlock>) -> Result<PromptResponse, Failure> {
         let (thread, mode) = (&self.thread, self.thread.mode());
         let (mut params, conversation, notices) = {
-            let mut state = lock(&thread.state);
+            let mut state = thread.state.lock();
             (state.options.clone(), state.conversation.clone(), std::mem::take(&mut state.notices))
         };
         let _images = prompt::read(blocks, thread, &mut params)?;
@@ -70,9 +70,9 @@ impl Turn {
         let caller = Caller { host: &self, prompter: None, cancel: &self.cancel, inbox: &Inbox::default() };
         let _ =
             AssertUnwindSafe(thread.project.agent().run(params, &conversation, caller)).catch_unwind().await;
-        let result = lock(&self.progress).result.take().unwrap_or_else(|| crashed(conversation.id()));
+        let result = self.progress.lock().result.take().unwrap_or_else(|| crashed(conversation.id()));
         if result.session_id != conversation.id() {
-            lock(&thread.state).conversation = thread.project.agent().session(Some(&result.session_id))?;
+            thread.state.lock().conversation = thread.project.agent().session(Some(&result.session_id))?;
         }
         if thread.mode() != mode {
             thread.send(SessionUpdate::CurrentModeUpdate(CurrentModeUpdate::new(thread.mode())));
@@ -114,7 +114,7 @@ impl Turn {
 
     /// The id of the call that is acting, since one that does runs alone. Else a new one.
     fn acting_call(&self) -> String {
-        let mut progress = lock(&self.progress);
+        let mut progress = self.progress.lock();
         let latest = progress.open.values().map(|call| call.number).max();
         self.call_id(latest.unwrap_or_else(|| {
             progress.calls += 1;
@@ -123,13 +123,13 @@ impl Turn {
     }
 
     fn add_content(&self, content: impl IntoIterator<Item = ToolCallContent>) {
-        if let Some(call) = lock(&self.progress).open.values_mut().max_by_key(|call| call.number) {
+        if let Some(call) = self.progress.lock().open.values_mut().max_by_key(|call| call.number) {
             call.content.extend(content);
         }
     }
 
     fn update_for(&self, event: Event) -> Option<SessionUpdate> {
-        let mut progress = lock(&self.progress);
+        let mut progress = self.progress.lock();
         Some(match event {
             Event::Started { .. } => {
                 progress.has_begun = true;
@@ -188,7 +188,7 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        lock(&self.thread.state).running = None;
+        self.thread.state.lock().running = None;
     }
 }
 
@@ -207,7 +207,7 @@ impl Host for Turn {
     }
 
     async fn approve(&self, approval: Approval, proposal: Option<&Arc<Proposal>>) -> ApprovalResponse {
-        let (id, is_for_a_call) = (self.acting_call(), !lock(&self.progress).open.is_empty());
+        let (id, is_for_a_call) = (self.acting_call(), !self.progress.lock().open.is_empty());
         let answer = permission::ask(&self.thread, id.clone(), approval, proposal.map(Arc::as_ref)).await;
         let status = match answer.decision {
             Decision::Deny | Decision::Unanswered => ToolCallStatus::Failed,

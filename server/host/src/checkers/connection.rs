@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::BufReader;
@@ -13,7 +14,6 @@ use tokio::process::{Child, Command};
 use tokio::sync::{mpsc, oneshot, watch};
 use tower_lsp::lsp_types::{Diagnostic, PublishDiagnosticsParams};
 
-use crate::lock;
 use crate::lsp::framing::{self, Frame};
 
 #[derive(Default)]
@@ -84,7 +84,7 @@ impl Connection {
     /// `None` if the server ends first. An error of its own is `null`.
     pub async fn request(&self, method: &str, params: Value) -> Option<Value> {
         let (id, (sender, answer)) = (self.requests.fetch_add(1, Ordering::Relaxed), oneshot::channel());
-        lock(&self.waiting).insert(id, sender);
+        self.waiting.lock().insert(id, sender);
         self.outgoing.send(json!({"id": id, "method": method, "params": params})).ok()?;
         let mut news = self.news.clone();
         tokio::select! {
@@ -118,7 +118,7 @@ fn take_in(mut message: Value, news: &watch::Sender<News>, waiting: &Waiting) ->
             news.send_modify(|news| news.is_quiescent = params["quiescent"] == true)
         }
         (Some(_), None) => {}
-        (None, id) => _ = lock(waiting).remove(&id?.as_u64()?)?.send(message["result"].take()),
+        (None, id) => _ = waiting.lock().remove(&id?.as_u64()?)?.send(message["result"].take()),
     }
     None
 }

@@ -1,7 +1,7 @@
 //! The arguments of a command twin: its method's parameters as one object, or values typed in a row.
 
 use purlin_protocol::actions::Input;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::methods;
 use purlin_protocol::params::{
     BaseParams, ContextParams, ImpactParams, RenameParams, SignatureParams, Subject, SubjectParams,
@@ -15,7 +15,6 @@ use super::actions::{ASK_TITLE, EDIT_PREFIX, EDIT_TITLE, new_name_input};
 use super::commands::{ASK, EDIT, RENAME, RENAME_PLAN, REPLY, RUN};
 use super::methods::Call;
 use super::plans::PlanRequest;
-use crate::fault::usage;
 
 const SUBJECT: &str = r#""Type.member", or "FILE" LINE COLUMN"#;
 const CHANGE: &str = r#""add" "DECLARATION=ARGUMENT", "remove" "NAME" or "order" "A,B","#;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::files::{FileReport, FilesReport, PathParams, RelatedReport};
 use purlin_protocol::git::{
     GitBranchesReport, GitDiffParams, GitDiffReport, GitLogParams, GitLogReport, GitStashReport,
@@ -17,7 +17,6 @@ use tower_lsp::lsp_types::request::Request;
 
 use super::methods::read;
 use super::session::Session;
-use crate::fault::refused;
 use crate::wording;
 
 pub(super) enum BrowseCall {

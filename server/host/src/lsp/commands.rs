@@ -9,7 +9,7 @@ use std::sync::Arc;
 use purlin_agent::counted;
 use purlin_protocol::actions::Input;
 use purlin_protocol::approval::Decision;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::methods::{self, METHODS, Method};
 use purlin_protocol::run::GraphResult;
 use serde_json::Value;
@@ -20,7 +20,6 @@ use super::arguments;
 use super::documents::word_range;
 use super::methods::{Answer, Audience, Call, read};
 use super::session::Session;
-use crate::fault::{refused, usage};
 use crate::outline::Outline;
 
 pub(super) const AFFECTED_TESTS: &str = "purlin.affectedTests";

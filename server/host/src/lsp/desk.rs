@@ -10,9 +10,10 @@ mod prompt;
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub(super) use checklist::{Checklist, Purpose};
+use parking_lot::Mutex;
 use purlin_protocol::actions::Input;
 use serde_json::json;
 use tempfile::TempDir;
@@ -23,7 +24,6 @@ use tower_lsp::lsp_types::{CodeAction, MessageType, Range, ShowDocumentParams, U
 use super::actions::action;
 use super::commands::{REPLY, SHOW};
 use super::editor::Editor;
-use super::lock;
 use super::session::Session;
 use crate::outline::Outline;
 
@@ -80,7 +80,7 @@ impl Desk {
         };
         // Some editors draw a file's control characters straight onto the terminal.
         let text = text.replace(|it: char| it.is_control() && !"\n\t".contains(it), "\u{fffd}");
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let write = || {
             let number = state.sheets.len() + 1;
             let directory = state.folder.take().map_or_else(|| TempDir::with_prefix("purlin-"), Ok)?;
@@ -98,7 +98,7 @@ impl Desk {
 
     /// Says `message`, and opens the sheet unless that would be in the user's way.
     fn announce(&self, number: usize, is_a_tasks: bool, (level, message): (MessageType, &str)) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         if state.is_typing || (is_a_tasks && state.in_front.is_some()) {
             self.editor.show(level, &format!("{message} To see it, save or run {SHOW}."));
             state.held.push_back(number);
@@ -119,7 +119,7 @@ impl Desk {
 
     /// Says whether there was any.
     fn open_held(&self) -> bool {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.held.front().copied().map(|number| self.open_sheet(&mut state, number, None)).is_some()
     }
 
@@ -138,7 +138,7 @@ impl Desk {
     /// Opens what is held or awaits an answer, else the latest list or reply. Says whether there was any.
     pub(super) fn open_latest(&self) -> bool {
         self.open_held() || {
-            let mut state = lock(&self.state);
+            let mut state = self.state.lock();
             let latest = |is_it: fn(&Sheet) -> bool| state.sheets.iter().rfind(|(_, sheet)| is_it(sheet));
             let found =
                 latest(|it| matches!(it.kind, Kind::Review(_))).or_else(|| latest(|it| !it.text.is_empty()));
@@ -148,7 +148,7 @@ impl Desk {
 
     /// A sheet that has had its answer offers nothing more.
     fn retire(&self, number: usize) -> Option<Kind> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let sheet = state.sheets.get_mut(&number)?;
         let (uri, kind) = (sheet.uri.clone(), std::mem::replace(&mut sheet.kind, Kind::List));
         sheet.text.clear();
@@ -168,30 +168,30 @@ impl Desk {
     }
 
     pub(super) fn last_document(&self) -> Option<Url> {
-        lock(&self.state).last_document.clone()
+        self.state.lock().last_document.clone()
     }
 
     pub(super) fn note_use(&self, uri: &Url) {
-        lock(&self.state).last_document = Some(uri.clone());
+        self.state.lock().last_document = Some(uri.clone());
     }
 
     pub(super) fn note_typing(&self) {
-        lock(&self.state).is_typing = true;
+        self.state.lock().is_typing = true;
     }
 
     pub(super) fn note_command(&self) {
-        lock(&self.state).is_typing = false;
+        self.state.lock().is_typing = false;
     }
 
     pub(super) fn note_save(&self, uri: &Url) {
         self.note_command();
-        if lock(&self.state).find(uri).is_none() {
+        if self.state.lock().find(uri).is_none() {
             self.open_held();
         }
     }
 
     pub(super) fn note_closed(&self, uri: &Url) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.last_document.take_if(|last| last == uri);
         if let Some((_, Sheet { kind: Kind::Prompt { closed }, .. })) = state.find(uri) {
             closed.cancel();
@@ -200,7 +200,7 @@ impl Desk {
 
     /// `None` for a document that is not one of these.
     pub(super) fn actions(&self, uri: &Url, line: u32) -> Option<Vec<CodeAction>> {
-        let state = lock(&self.state);
+        let state = self.state.lock();
         let (number, Sheet { text, folder, kind, .. }) = state.find(uri)?;
         let place = text.lines().nth(line as usize).and_then(place_of);
         let go =
@@ -218,11 +218,11 @@ impl Desk {
 
     /// For the menu of any other document.
     pub(super) fn reminder(&self) -> Option<CodeAction> {
-        lock(&self.state).held.front().map(|_| action("Show what Purlin has for you", SHOW, json!({})))
+        self.state.lock().held.front().map(|_| action("Show what Purlin has for you", SHOW, json!({})))
     }
 
     pub(super) fn clear(&self) {
-        *lock(&self.state) = State::default();
+        *self.state.lock() = State::default();
     }
 }
 

@@ -8,16 +8,14 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use purlin_protocol::failure::Failure;
+use parking_lot::Mutex;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_text::{Document, ReadError, RelPath, Root, Utf16Position, read_document, same_lines};
 use purlin_workspace::Workspace;
 use tokio::sync::watch;
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, Position, Range, Url};
-
-use super::lock;
-use crate::fault::{refused, usage};
 
 #[derive(Clone)]
 pub(super) struct OpenDocument {
@@ -75,7 +73,7 @@ impl Documents {
     }
 
     pub(super) fn get(&self, path: &RelPath) -> Option<OpenDocument> {
-        lock(&self.open).get(path).cloned()
+        self.open.lock().get(path).cloned()
     }
 
     /// Whether the editor's text stands in for the file.
@@ -100,7 +98,7 @@ impl Documents {
             };
             let saved = read_document(self.workspace.root(), &path);
             let is_saved = saved.is_ok_and(|saved| same_lines(saved.text(), text.text()));
-            let mut open = lock(&self.open);
+            let mut open = self.open.lock();
             let Some(document) = open.get_mut(&path).filter(|now| now.version == then.version) else {
                 continue;
             };
@@ -123,7 +121,7 @@ impl Documents {
     }
 
     pub(super) fn all(&self) -> BTreeMap<RelPath, OpenDocument> {
-        lock(&self.open).clone()
+        self.open.lock().clone()
     }
 
     /// The buffer if there is one, else the disk, as it is at this moment.
@@ -142,7 +140,7 @@ impl Documents {
     /// Documents outside the project are none of our business.
     pub(super) fn open(&self, uri: &Url, version: i32, text: &str) {
         let Ok(path) = self.path(uri) else { return };
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
         self.workspace.open_buffer(path.clone(), text);
         let document =
             OpenDocument { uri: uri.clone(), version, is_in_step: true, saved_version: None, behind: None };
@@ -172,7 +170,7 @@ impl Documents {
     }
 
     pub(super) fn close(&self, uri: &Url) {
-        for (path, _) in lock(&self.open).extract_if(.., |_, document| document.is_spelled(uri)) {
+        for (path, _) in self.open.lock().extract_if(.., |_, document| document.is_spelled(uri)) {
             self.workspace.close_buffer(&path);
         }
         self.activity.send_replace(());
@@ -180,7 +178,7 @@ impl Documents {
 
     /// Goes by the spelling, not the real path: the file may be gone, and a keystroke should touch no disk.
     fn update(&self, uri: &Url, update: impl FnOnce(&RelPath, &mut OpenDocument)) -> Option<RelPath> {
-        let mut open = lock(&self.open);
+        let mut open = self.open.lock();
         let (path, document) = open.iter_mut().find(|(_, open)| open.is_spelled(uri))?;
         self.restore(path, document);
         update(path, document);

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use purlin_config::Environment;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::params::InitializationOptions;
 use purlin_text::Buffer;
 use serde::Deserialize;
@@ -19,10 +20,9 @@ use tower_lsp::lsp_types::{
 use super::desk::Desk;
 use super::documents::from_lsp;
 use super::editor::Editor;
-use super::lock;
 use super::progress::Queries;
 use super::session::{Session, Shared};
-use crate::fault::{off_the_io_task, usage};
+use crate::fault::off_the_io_task;
 
 pub(super) struct Folders {
     pub(super) shared: Shared,
@@ -64,7 +64,7 @@ impl Folders {
     }
 
     pub(super) fn all(&self) -> Vec<Arc<Session>> {
-        lock(&self.sessions).clone()
+        self.sessions.lock().clone()
     }
 
     fn at(&self, folder: &Url) -> Option<Arc<Session>> {
@@ -81,17 +81,17 @@ impl Folders {
             root_for(folder, &self.shared).and_then(|folder| Session::open(folder, self.shared.clone()));
         let warn = |failure: &Failure| self.shared.editor.show(MessageType::WARNING, &failure.message);
         let session = Arc::new(opened.inspect_err(warn).ok()?);
-        for (uri, (version, buffer)) in lock(&self.open).iter() {
+        for (uri, (version, buffer)) in self.open.lock().iter() {
             session.documents.open(uri, *version, buffer.to_document().text());
         }
-        lock(&self.sessions).push(session.clone());
+        self.sessions.lock().push(session.clone());
         Some(session)
     }
 
     pub(super) async fn change_folders(self: &Arc<Self>, event: WorkspaceFoldersChangeEvent) {
         for gone in event.removed.iter().filter_map(|folder| self.at(&folder.uri)) {
             gone.closed.cancel();
-            lock(&self.sessions).retain(|session| !Arc::ptr_eq(session, &gone));
+            self.sessions.lock().retain(|session| !Arc::ptr_eq(session, &gone));
         }
         for folder in event.added {
             let folders = self.clone();
@@ -142,7 +142,7 @@ impl Folders {
         }
         let is_meant =
             |uri: &Url| uri.to_file_path().is_ok_and(|it| it.ends_with(file.trim_start_matches("~/")));
-        let mut meant: Vec<_> = lock(&self.open).keys().filter(|uri| is_meant(uri)).cloned().collect();
+        let mut meant: Vec<_> = self.open.lock().keys().filter(|uri| is_meant(uri)).cloned().collect();
         meant.retain(|uri| self.holding(uri).is_some());
         let is_from_the_root = |uri: &Url| usual.documents.path(uri).is_ok_and(|it| it.as_str() == file);
         match &meant[..] {
@@ -164,12 +164,12 @@ impl Folders {
     pub(super) fn open_document(&self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
         self.all().iter().for_each(|session| session.documents.open(&uri, version, &text));
         self.note_use(&uri);
-        lock(&self.open).insert(uri, (version, Buffer::new(&text)));
+        self.open.lock().insert(uri, (version, Buffer::new(&text)));
     }
 
     pub(super) fn change_document(&self, params: &DidChangeTextDocumentParams) {
         let uri = &params.text_document.uri;
-        if let Some((version, buffer)) = lock(&self.open).get_mut(uri) {
+        if let Some((version, buffer)) = self.open.lock().get_mut(uri) {
             *version = params.text_document.version;
             for change in &params.content_changes {
                 buffer.replace(change.range.map(|it| from_lsp(it.start)..from_lsp(it.end)), &change.text);
@@ -190,7 +190,7 @@ impl Folders {
     pub(super) fn save_document(&self, uri: &Url) {
         for session in self.all() {
             if let Some(path) = session.documents.saved(uri) {
-                lock(&session.applied).remove(&path);
+                session.applied.lock().remove(&path);
             }
         }
         self.shared.desk.note_save(uri);
@@ -198,7 +198,7 @@ impl Folders {
 
     pub(super) fn close_document(&self, uri: &Url) {
         self.all().iter().for_each(|session| session.documents.close(uri));
-        lock(&self.open).remove(uri);
+        self.open.lock().remove(uri);
         self.shared.desk.note_closed(uri);
     }
 
@@ -210,7 +210,7 @@ impl Folders {
     }
 
     pub(super) fn is_landing(&self) -> bool {
-        lock(&self.sessions).iter().any(|session| session.is_landing())
+        self.sessions.lock().iter().any(|session| session.is_landing())
     }
 
     pub(super) async fn finish(&self) {

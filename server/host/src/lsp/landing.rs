@@ -7,7 +7,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused};
 use purlin_text::{
     Document, EditError, EditSet, FileChange, RelPath, edits_between, merge, read_document, same_lines,
 };
@@ -17,7 +17,7 @@ use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, WorkspaceEdit};
 use super::editor::Unanswered;
 use super::session::Session;
 use super::workspace_edit::{self, CheckedChange};
-use crate::fault::{internal_fault, refused};
+use crate::fault::internal_fault;
 
 /// How long after its reply an editor may take to report the new text. Editors batch their changes.
 pub(super) const ECHO_LIMIT: Duration = Duration::from_secs(3);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::findings::InitReport;
 use purlin_protocol::graph::{GraphReport, IndexReport};
 use purlin_protocol::methods::{self, PlanResponse};
@@ -24,7 +24,7 @@ use super::landing::ClosedFiles;
 use super::plans::PlanRequest;
 use super::records::{Record, RecordCall};
 use super::session::Session;
-use crate::fault::{internal_fault, refused, usage};
+use crate::fault::internal_fault;
 
 /// Who is on the other side of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ mod preview;
 
 use std::sync::Arc;
 
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::methods::PlanResponse;
 use purlin_protocol::params::{RenameParams, SignatureParams, Subject};
 use purlin_protocol::plan::PlanReport;
@@ -14,8 +14,7 @@ use tower_lsp::lsp_types::ProgressToken;
 
 use super::methods::Audience;
 use super::session::Session;
-use super::{lock, workspace_edit};
-use crate::fault::{refused, usage};
+use super::workspace_edit;
 
 const VERBS: [&str; 3] = ["add ", "remove ", "order "];
 
@@ -131,7 +130,7 @@ impl Session {
         let applied = self.project.agent().apply_for_user(&plan.report.title(), &plan.edits, landing).await;
         self.show_notices();
         applied?;
-        lock(&self.applied).extend(plan.edits.paths().into_iter().filter(|it| self.documents.has_buffer(it)));
+        self.applied.lock().extend(plan.edits.paths().into_iter().filter(|it| self.documents.has_buffer(it)));
         Ok(plan.applied_report())
     }
 }

@@ -1,10 +1,11 @@
 //! Graph queries and tasks as the client sees them: with progress, and stoppable.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use purlin_graph::Watcher;
 use purlin_protocol::failure::{Failure, FailureKind};
 use purlin_workspace::Questions;
@@ -17,7 +18,6 @@ use tower_lsp::lsp_types::{
     WorkDoneProgressCreateParams, WorkDoneProgressEnd, WorkDoneProgressReport,
 };
 
-use super::lock;
 use super::session::Session;
 
 /// A query that ends sooner shows no progress, unless the client asked for it with a token.
@@ -37,7 +37,7 @@ impl Queries {
     }
 
     pub(super) fn cancel(&self, token: &ProgressToken) {
-        if let Some(query) = lock(&self.shown).get(token) {
+        if let Some(query) = self.shown.lock().get(token) {
             query.cancel();
         }
     }
@@ -169,7 +169,7 @@ impl<'a> Shown<'a> {
         query: &CancellationToken,
         percentage: Option<u32>,
     ) -> Self {
-        lock(&session.queries.shown).insert(token.clone(), query.clone());
+        session.queries.shown.lock().insert(token.clone(), query.clone());
         let shown = Self { session, token };
         shown.send(WorkDoneProgress::Begin(WorkDoneProgressBegin {
             title: title.to_owned(),
@@ -197,7 +197,7 @@ impl<'a> Shown<'a> {
 
 impl Drop for Shown<'_> {
     fn drop(&mut self) {
-        lock(&self.session.queries.shown).remove(&self.token);
+        self.session.queries.shown.lock().remove(&self.token);
         self.send(WorkDoneProgress::End(WorkDoneProgressEnd::default()));
     }
 }

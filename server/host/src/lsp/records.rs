@@ -10,7 +10,7 @@ use purlin_protocol::commands::{CommandsReport, CompleteParams, Completions, Tru
 use purlin_protocol::conversations::{
     SessionParams, SessionReport, SessionsReport, StatusParams, StatusReport,
 };
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::methods;
 use purlin_protocol::models::ModelsReport;
 use purlin_workspace::Direction;
@@ -21,7 +21,7 @@ use tower_lsp::lsp_types::request::Request;
 use super::methods::{Audience, read};
 use super::runs::RunHost;
 use super::session::Session;
-use crate::fault::{internal_fault, usage};
+use crate::fault::internal_fault;
 use crate::wording;
 
 pub(super) enum RecordCall {

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use futures::FutureExt;
+use parking_lot::Mutex;
 use purlin_agent::{Caller, Diagnostic, Host, Inbox, Prompter, Sight};
 use purlin_config::LanguageServer;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::methods::{Ask, RunEvent};
 use purlin_protocol::models::{AskParams, Question};
 use purlin_protocol::plan::PlanReport;
@@ -22,10 +23,9 @@ use tokio_util::sync::CancellationToken;
 use tower_lsp::lsp_types::MessageType;
 
 use super::landing::ClosedFiles;
-use super::lock;
 use super::methods::{Answer, Audience};
 use super::session::Session;
-use crate::fault::{crashed, refused, usage};
+use crate::fault::crashed;
 use crate::outline::Outline;
 
 const WORKING: &str = "working";
@@ -39,7 +39,7 @@ pub(super) struct Runs {
 
 impl Runs {
     fn find(&self, run_id: &str) -> Result<(CancellationToken, Inbox), Failure> {
-        lock(&self.by_id).get(run_id).cloned().ok_or_else(|| usage(format!("no task has the id `{run_id}`")))
+        self.by_id.lock().get(run_id).cloned().ok_or_else(|| usage(format!("no task has the id `{run_id}`")))
     }
 
     pub(super) fn cancel(&self, run_id: &str) -> Result<(), Failure> {
@@ -52,7 +52,7 @@ impl Runs {
     }
 
     pub(super) fn cancel_all(&self) {
-        lock(&self.by_id).values().for_each(|(run, _)| run.cancel());
+        self.by_id.lock().values().for_each(|(run, _)| run.cancel());
     }
 
     fn next_id(&self) -> String {
@@ -74,10 +74,10 @@ impl Session {
         let run_id = host.run_id.clone();
         let response = RunResponse { run_id: run_id.clone(), session_id: conversation.id().to_owned() };
         if audience == Audience::Person {
-            *lock(&self.last_task) = Some(response.clone());
+            *self.last_task.lock() = Some(response.clone());
         }
         let (cancel, inbox) = (self.closed.child_token(), Inbox::default());
-        lock(&self.runs.by_id).insert(run_id, (cancel.clone(), inbox.clone()));
+        self.runs.by_id.lock().insert(run_id, (cancel.clone(), inbox.clone()));
 
         let unfinished = self.begin_work();
         tokio::spawn(async move {
@@ -104,7 +104,7 @@ impl Session {
     /// Says more in the conversation that a command last began, else in the project's latest: to its task, or as
     /// its next.
     pub(super) async fn reply(self: &Arc<Self>, text: String) -> Result<Answer, Failure> {
-        let last = lock(&self.last_task).clone();
+        let last = self.last_task.lock().clone();
         let session_id = match last {
             Some(RunResponse { run_id, session_id }) => {
                 if self.runs.queue(QueueParams { run_id, text: text.clone() }).is_ok() {
@@ -170,7 +170,7 @@ impl Host for RunHost {
             Event::Notice { message, .. } => self.session.editor.show(MessageType::WARNING, message),
             Event::Finished(result) => {
                 if let Some(last) =
-                    lock(&self.session.last_task).as_mut().filter(|it| it.run_id == self.run_id)
+                    self.session.last_task.lock().as_mut().filter(|it| it.run_id == self.run_id)
                 {
                     last.session_id.clone_from(&result.session_id);
                 }
@@ -209,7 +209,7 @@ impl Host for RunHost {
     }
 
     async fn save_for_command(&self, paths: &[RelPath]) -> Vec<RelPath> {
-        let mut wanted = lock(&self.session.applied).clone();
+        let mut wanted = self.session.applied.lock().clone();
         wanted.extend(paths.iter().cloned());
         let unsaved = self.save(&Vec::from_iter(wanted)).await;
         if unsaved.is_empty() || self.audience == Audience::Program {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use purlin_config::Environment;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::params::InitializationOptions;
 use purlin_protocol::run::RunResponse;
 use purlin_text::RelPath;
@@ -22,7 +22,7 @@ use super::editor::Editor;
 use super::landing::list;
 use super::progress::Queries;
 use super::runs::Runs;
-use crate::fault::{off_the_io_task, usage};
+use crate::fault::off_the_io_task;
 use crate::project::Project;
 
 /// While the user types, unsaved files are looked for no more often.
@@ -56,9 +56,9 @@ pub(super) struct Session {
     /// Held while every file's names are read for completion, so that each keystroke does not start again.
     pub(super) filling_roster: Arc<Mutex<()>>,
     /// The files of the user's own plans, until they are saved.
-    pub(super) applied: std::sync::Mutex<BTreeSet<RelPath>>,
+    pub(super) applied: parking_lot::Mutex<BTreeSet<RelPath>>,
     /// The latest task that a command began.
-    pub(super) last_task: std::sync::Mutex<Option<RunResponse>>,
+    pub(super) last_task: parking_lot::Mutex<Option<RunResponse>>,
     /// Cancelled when the client or the folder has gone.
     pub(super) closed: CancellationToken,
     work: watch::Sender<()>,

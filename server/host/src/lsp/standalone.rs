@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use purlin_graph::{Kind, Origin, Place, SiteRole, Symbol, Target, Verdict};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, FailureKind, refused};
 use purlin_protocol::params::{self, Subject};
 use purlin_protocol::plan::PlanReport;
 use purlin_text::Document;
@@ -19,7 +19,6 @@ use tower_lsp::lsp_types::{
 use super::documents::lsp_range;
 use super::plans::PlanRequest;
 use super::session::Session;
-use crate::fault::refused;
 use crate::outline::Outline;
 
 impl Session {

@@ -1,6 +1,6 @@
 //! The view of an edit set that an editor applies.
 
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused};
 use purlin_text::{Edit, EditSet, FileChange};
 use tower_lsp::lsp_types::{
     AnnotatedTextEdit, CreateFile, DocumentChangeOperation, DocumentChanges, OneOf,
@@ -9,7 +9,6 @@ use tower_lsp::lsp_types::{
 };
 
 use super::documents::{Documents, OpenDocument, lsp_range};
-use crate::fault::refused;
 
 /// One file's change, checked against its present text.
 pub(super) struct CheckedChange {

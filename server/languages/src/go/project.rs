@@ -2,8 +2,9 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use purlin_graph::{Folder, Gap, GapKind, Project, Rules, Sources};
 use rustc_hash::FxHashMap;
 
@@ -84,7 +85,7 @@ impl GoProject {
     }
 
     pub fn module_of(&self, sources: &Sources, folder: &Path) -> Option<Arc<Manifest>> {
-        let modules = || self.modules.lock().unwrap_or_else(PoisonError::into_inner);
+        let modules = || self.modules.lock();
         if let Some(known) = modules().get(folder.as_os_str()) {
             return known.clone();
         }

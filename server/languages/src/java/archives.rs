@@ -7,8 +7,9 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
+use parking_lot::Mutex;
 use purlin_graph::{MAX_SOURCE_BYTES, SourceFile, Sources};
 use rustc_hash::{FxHashMap, FxHashSet};
 use zip::ZipArchive;
@@ -85,7 +86,7 @@ impl Archive {
 
     fn read(&self, entry: &Entry) -> Option<Vec<u8>> {
         let zip = self.zip.get_or_init(|| open_zip(&self.path).map(Mutex::new)).as_ref()?;
-        let mut zip = zip.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut zip = zip.lock();
         let mut bytes = Vec::new();
         zip.by_index(entry.index).ok()?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes).ok()?;
         Some(bytes)

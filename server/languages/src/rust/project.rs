@@ -2,8 +2,9 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use purlin_graph::{Gap, GapKind, Project, Rules, Sources};
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
@@ -122,7 +123,7 @@ impl RustProject {
     }
 
     fn at(&self, sources: &Sources, folder: &Path) -> Option<Arc<Package>> {
-        let packages = || self.packages.lock().unwrap_or_else(PoisonError::into_inner);
+        let packages = || self.packages.lock();
         if let Some(known) = packages().get(folder) {
             return known.clone();
         }

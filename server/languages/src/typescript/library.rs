@@ -1,8 +1,8 @@
 //! The outside files that declare globals: the compiler's libraries, or else our stub, and `@types`.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use purlin_graph::{SourceFile, Sources, word_offsets};
 use rustc_hash::FxHashMap;
 
@@ -50,7 +50,7 @@ impl Library {
                 |path: &&PathBuf| sources.file(path).is_some_and(|it| seems_to_declare(it.text(), name));
             self.files.iter().filter(declares).cloned().collect()
         };
-        let mut declaring = self.declaring.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut declaring = self.declaring.lock();
         let paths = declaring.entry(name.to_owned()).or_insert_with(search);
         let stub =
             (!self.has_compiler).then(|| sources.stub("typescript/lib.d.ts", include_str!("stubs/lib.d.ts")));

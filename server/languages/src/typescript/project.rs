@@ -1,8 +1,9 @@
 //! The project model: its packages and compiler configurations.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use purlin_graph::{Gap, GapKind, Project, Rules, Sources};
 use rustc_hash::FxHashMap;
 
@@ -77,7 +78,7 @@ impl ScriptProject {
 
     pub fn package_at(&self, sources: &Sources, folder: &Path) -> Option<Arc<Package>> {
         let read = || Some(Arc::new(manifest::read(sources, &folder.join("package.json"))?.ok()?));
-        let mut installed = self.installed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut installed = self.installed.lock();
         installed.entry(folder.to_owned()).or_insert_with(read).clone()
     }
 }

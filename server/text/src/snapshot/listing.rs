@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::disk::Stamp;
 use crate::{Document, ListedFile, ReadError, RelPath, Root};
@@ -169,6 +171,6 @@ impl Listing {
     }
 
     fn unlisted(&self) -> MutexGuard<'_, BTreeMap<RelPath, Arc<DiskFile>>> {
-        self.unlisted.lock().unwrap_or_else(PoisonError::into_inner)
+        self.unlisted.lock()
     }
 }

@@ -12,7 +12,7 @@ use super::{Gate, Output, Passage, blocking, review};
 use crate::graph::PendingPlan;
 use crate::policy::Ruling;
 use crate::tool::Change;
-use crate::{Sight, ToolError, lock};
+use crate::{Sight, ToolError};
 
 const RETRIES_AROUND_TYPING: u32 = 4;
 
@@ -150,7 +150,7 @@ impl Gate<'_> {
         self.with_memory(|memory| memory.forget_plans_for(&report));
         let is_superseded =
             |plan: &PlanReport| !plan.applied && plan.references.symbol == report.references.symbol;
-        let results = &mut lock(&self.state).results;
+        let results = &mut self.state.lock().results;
         let superseded: Vec<_> =
             results.extract_if(.., |(_, it)| it.plan().is_some_and(is_superseded)).collect();
         // The report that the user was shown has the second opinions.

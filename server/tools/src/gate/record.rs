@@ -4,7 +4,7 @@ use purlin_text::{Document, RelPath};
 use purlin_workspace::Recording;
 
 use super::{Gate, blocking};
-use crate::{ToolError, lock};
+use crate::ToolError;
 
 impl Gate<'_> {
     /// Takes the checkpoint first, if this is the task's first effect.
@@ -15,7 +15,7 @@ impl Gate<'_> {
         let (recording, workspace) = (self.recording.clone(), self.setup.workspace.clone());
         let (title, settings) = (self.setup.title.clone(), self.setup.settings.checkpoints);
         blocking(move || {
-            work(lock(&recording).get_or_insert_with(|| Recording::begin(workspace, &title, settings)))
+            work(recording.lock().get_or_insert_with(|| Recording::begin(workspace, &title, settings)))
         })
         .await
     }
@@ -32,7 +32,7 @@ impl Gate<'_> {
 
     /// The files that this task has left different from how it found them.
     pub fn changed_files(&self) -> Vec<String> {
-        lock(&self.recording).as_ref().map(Recording::changed_files).unwrap_or_default()
+        self.recording.lock().as_ref().map(Recording::changed_files).unwrap_or_default()
     }
 
     /// Each changed file as it would be without this task.
@@ -42,7 +42,7 @@ impl Gate<'_> {
 
     /// Ends the record, and returns the checkpoint's id if there is one.
     pub async fn close(&self) -> Option<u32> {
-        let recording = lock(&self.recording).take()?;
+        let recording = self.recording.lock().take()?;
         let id = recording.checkpoint();
         blocking(|| recording.finish()).await.ok().and(id)
     }

@@ -1,9 +1,9 @@
 //! The gate and the file, search and shell tools, on a real folder.
 
 use std::fs;
-use std::sync::Mutex;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use purlin_config::{Config, Home, LanguageServer};
 use purlin_protocol::approval::ApprovalResponse;
 use purlin_protocol::plan::PlanReport;
@@ -37,7 +37,7 @@ impl Host for Project {
     fn emit(&self, _event: Event) {}
 
     async fn approve(&self, approval: Approval, _: Option<&Arc<Proposal>>) -> ApprovalResponse {
-        self.asked.lock().unwrap().push(approval);
+        self.asked.lock().push(approval);
         (self.while_asking)(self);
         self.decision.into()
     }
@@ -131,13 +131,13 @@ impl Project {
             catalog: Arc::new(NoCatalog),
             search: SearchAids { redact: Arc::new(str::to_owned), embedder: None },
         };
-        Gate { resolver: self.resolver.clone(), ..Gate::new(setup, self.memory.lock().unwrap().clone()) }
+        Gate { resolver: self.resolver.clone(), ..Gate::new(setup, self.memory.lock().clone()) }
     }
 
     async fn call(&self, tool: &str, arguments: Value) -> Result<String, String> {
         let gate = self.gate();
         let result = gate.pass("id", call(tool, arguments)).await;
-        *self.memory.lock().unwrap() = gate.with_memory(|memory| memory.clone());
+        *self.memory.lock() = gate.with_memory(|memory| memory.clone());
         result.map(|output| output.text).map_err(|error| error.to_string())
     }
 
@@ -182,7 +182,7 @@ async fn without_approval_nothing_happens() {
 
         assert_eq!(project.text("a"), "old\n");
         assert!(!project.place("b").exists() && !project.place("c").exists());
-        let asked = project.asked.lock().unwrap();
+        let asked = project.asked.lock();
         let titles: Vec<_> = asked.iter().map(|approval| approval.title.as_str()).collect();
         assert_eq!(titles, ["Edit a", "Create b", "Run `touch c`"]);
         assert!(matches!(&asked[0].action, Action::Edit { diff, .. } if diff.ends_with("-old\n+new\n")));
@@ -208,7 +208,7 @@ async fn no_path_leads_out_of_the_project() {
         );
     }
     assert!(project.call("grep", json!({"pattern": "private"})).await.unwrap().starts_with("No matches"));
-    assert!(project.asked.lock().unwrap().is_empty());
+    assert!(project.asked.lock().is_empty());
 }
 
 #[tokio::test]

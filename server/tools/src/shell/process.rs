@@ -5,9 +5,10 @@ use std::convert::Infallible;
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use purlin_config::Environment;
 use purlin_text::tail;
 use tokio::process::{Child, Command};
@@ -15,7 +16,7 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::ReadOnly;
-use crate::{Redactor, lock};
+use crate::Redactor;
 
 /// How much of a command's output is kept. Compilers and test runners end with what matters.
 const KEPT_BYTES: usize = 24_000;
@@ -90,7 +91,7 @@ impl Job<'_> {
         };
         drop(group);
         let _ = tokio::time::timeout(DRAIN_TIME, drained).await;
-        Ok((ending, lock(&tail).text(redactor)))
+        Ok((ending, tail.lock().text(redactor)))
     }
 
     /// A line that is not finished may hold half a secret, which could not be recognised.
@@ -98,7 +99,7 @@ impl Job<'_> {
         let mut shown = String::new();
         loop {
             tokio::time::sleep(WATCH_INTERVAL).await;
-            let text = lock(output).text(redactor);
+            let text = output.lock().text(redactor);
             let latest = tail(&text[..text.rfind('\n').map_or(0, |end| end + 1)], WATCHED_BYTES);
             if latest != shown {
                 (self.watcher)(latest);
@@ -142,7 +143,7 @@ fn capture(mut reader: io::PipeReader) -> (Arc<Mutex<Tail>>, oneshot::Receiver<(
         while let Ok(length @ 1..) = reader.read(&mut chunk)
             && let Some(tail) = shared.upgrade()
         {
-            lock(&tail).push(&chunk[..length]);
+            tail.lock().push(&chunk[..length]);
         }
         let _ = finished.send(());
     });

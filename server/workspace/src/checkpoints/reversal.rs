@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::{fs, io};
 
 use purlin_protocol::checkpoints::{LeftAlone, UndoReport};
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused};
 use purlin_store::{ChangeRow, CheckpointRow, Checkpoints, StoreError};
 use purlin_text::{EditSet, FileChange, RelPath, Root, edits_between, read_document, write_atomically};
 
@@ -13,7 +13,7 @@ use super::contents::Contents;
 use super::manifest::{Manifest, fingerprint, is_link};
 use super::review::rejections_from;
 use super::sides::{self, Side, carry, is_same};
-use super::{by_file, is_real_change, no_such, refused, runs};
+use super::{by_file, is_real_change, no_such, runs};
 use crate::Workspace;
 use crate::journal::mode;
 

@@ -4,7 +4,7 @@
 //! one has been taken back is not stored, and is told from the file as it is now.
 
 use purlin_protocol::checkpoints::{ChangedFile, ChangesReport, LeftAlone, RejectParams};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, FailureKind, refused};
 use purlin_protocol::git::FileState;
 use purlin_store::{ChangeRow, CheckpointRow, Checkpoints, StoreError};
 use purlin_text::RelPath;
@@ -13,7 +13,7 @@ use super::contents::Contents;
 use super::reversal::{LINK, Reversal};
 use super::sides;
 use super::step::Step;
-use super::{by_file, is_by_product, is_real_change, no_such, refused, runs};
+use super::{by_file, is_by_product, is_real_change, no_such, runs};
 use crate::{Workspace, reports};
 
 /// How the title of a rejection's own checkpoint starts.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use purlin_protocol::actions::Input;
 use purlin_protocol::approval::Decision;
-use purlin_protocol::failure::Failure;
+use purlin_protocol::failure::{Failure, refused};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::oneshot;
@@ -14,10 +14,8 @@ use tower_lsp::lsp_types::{
 };
 
 use super::{Desk, Kind, Sheet};
-use crate::fault::refused;
 use crate::lsp::actions::action;
 use crate::lsp::commands::{ALLOW, ALWAYS, DENY, TICK};
-use crate::lsp::lock;
 
 pub(in crate::lsp) enum Purpose {
     /// The items are hunks. `always` is the rule that the user may add.
@@ -199,7 +197,9 @@ impl Desk {
     ) -> Option<Answer> {
         let is_a_tasks = list.is_a_tasks();
         let is_preview = |sheet: &Sheet| matches!(&sheet.kind, Kind::Review(open) if !open.list.is_a_tasks());
-        let previews: Vec<_> = lock(&self.state)
+        let previews: Vec<_> = self
+            .state
+            .lock()
             .sheets
             .iter()
             .filter(|(_, it)| !is_a_tasks && is_preview(it))
@@ -218,7 +218,7 @@ impl Desk {
     }
 
     pub(in crate::lsp) fn tick(&self, Tick { sheet, items, is_ticked }: Tick) -> Result<(), Failure> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let Some(Sheet { uri, kind: Kind::Review(Open { list, .. }), .. }) = state.sheets.get_mut(&sheet)
         else {
             return Err(no_question());
@@ -237,7 +237,7 @@ impl Desk {
         comment: Option<String>,
     ) -> Result<(), Failure> {
         let number = {
-            let state = lock(&self.state);
+            let state = self.state.lock();
             let is_review = |number: &usize| {
                 state.sheets.get(number).is_some_and(|it| matches!(it.kind, Kind::Review(_)))
             };

@@ -8,7 +8,6 @@ use tokio_util::sync::CancellationToken;
 use tower_lsp::lsp_types::{Position, Range};
 
 use super::{Desk, Kind};
-use crate::lock;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
 const ANSWER_LIMIT: Duration = Duration::from_secs(1800);
@@ -25,7 +24,7 @@ impl Desk {
         let (number, file, _) = self.write(&text, None, Kind::Prompt { closed: closed.clone() })?;
         let written = stamp(&file);
         let end = Position::new(0, initial.encode_utf16().count().try_into().unwrap_or(0));
-        self.open_sheet(&mut lock(&self.state), number, Some(Range::new(Position::default(), end)));
+        self.open_sheet(&mut self.state.lock(), number, Some(Range::new(Position::default(), end)));
 
         let waiting = closed.run_until_cancelled(wait_for_save(&file, written));
         let _ = tokio::time::timeout(ANSWER_LIMIT, waiting).await;

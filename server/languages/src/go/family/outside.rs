@@ -5,9 +5,10 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use purlin_graph::facts::Kind;
 use purlin_graph::*;
 use rayon::prelude::*;
@@ -177,7 +178,7 @@ impl OutsideIndex {
         name: &str,
         kind: Kind,
     ) -> Arc<Reading> {
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || self.0.lock();
         let key = (folder.to_owned(), name.to_owned(), kind);
         if let Some(reading) = known().get(&key) {
             return reading.clone();

@@ -58,7 +58,7 @@ async fn every_redirect_is_asked_about_and_checked() {
         let ((port, requests), (project, _)) = (serve(), project());
         let url = format!("http://listed.test:{port}/to/{host}");
         assert_refused(project.call("web_fetch", json!({"url": url})).await, "private address 127.0.0.1");
-        assert_eq!((requests.load(Ordering::SeqCst), project.asked.lock().unwrap().len()), (1, 1));
+        assert_eq!((requests.load(Ordering::SeqCst), project.asked.lock().len()), (1, 1));
     }
     let url = format!("http://listed.test:{}/loop", serve().0);
     assert_refused(project().0.call("web_fetch", json!({"url": url})).await, "redirects more than");
