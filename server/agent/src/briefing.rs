@@ -89,8 +89,7 @@ fn summary_if_optional(text: &str) -> Option<String> {
 
 /// The fields between a file's opening `---` lines, and the text after them. A missing field is empty.
 pub(crate) fn front_matter<'a>(text: &'a str) -> Option<(impl Fn(&str) -> &'a str, &'a str)> {
-    let (_, rest) = text.split_once('\n').filter(|(first, _)| first.trim_end() == "---")?;
-    let (fields, body) = rest.split_once("\n---")?;
+    let (fields, body) = purlin_text::split_header(text)?;
     let field = move |name: &str| {
         let value = fields.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
         value.unwrap_or_default().trim().trim_matches(['"', '\''])

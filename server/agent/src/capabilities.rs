@@ -62,7 +62,7 @@ impl Agent {
             },
             redactor: self.redactor.clone(),
             catalog: self.capabilities.clone(),
-            search: self.aids(&settings, TASKS_PATIENCE).await,
+            search: self.aids(&settings, TASKS_PATIENCE),
             settings,
         };
         let mut memory = self.users_calls.lock().await;

@@ -58,7 +58,8 @@ pub struct Agent {
     workspace: Arc<Workspace>,
     environment: Environment,
     redactor: Redactor,
-    keys: Keys,
+    keys: Arc<Keys>,
+    embeddings_timed_out: Arc<parking_lot::Mutex<Option<Instant>>>,
     sessions: Sessions,
     capabilities: Arc<Capabilities>,
     /// What the tools that the user calls directly remember.
@@ -86,7 +87,8 @@ impl Agent {
             workspace,
             environment,
             redactor,
-            keys,
+            keys: keys.into(),
+            embeddings_timed_out: Arc::default(),
             sessions: Sessions::default(),
             history: OnceLock::new(),
         }

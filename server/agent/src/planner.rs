@@ -7,10 +7,11 @@ mod overview;
 mod ranking;
 mod why;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use purlin_protocol::context::{Candidate, Part, Share};
+use purlin_text::RelPath;
 use purlin_tools::Redactor;
 use purlin_workspace::{Query, SearchAids, Workspace};
 
@@ -28,8 +29,9 @@ const GREETINGS: &[&str] = &[
 
 #[rustfmt::skip]
 const SMALL_TALK: &[&str] = &[
-    "a", "again", "all", "are", "can", "day", "do", "doing", "everyone", "friend", "going", "good", "great", "how", "is",
-    "it", "lot", "meet", "much", "nice", "purlin", "s", "say", "so", "there", "to", "today", "up", "very", "what", "who", "you",
+    "a", "again", "all", "are", "can", "day", "do", "doing", "everyone", "friend", "going", "good", "great", "help", "how",
+    "is", "it", "lot", "me", "meet", "much", "nice", "please", "purlin", "s", "say", "so", "there", "to", "today", "up",
+    "very", "what", "who", "you",
 ];
 
 /// They are in many tasks, and say nothing of where to look.
@@ -68,24 +70,24 @@ pub(crate) fn budget(window: u64, free: u64) -> u64 {
 #[derive(Default)]
 pub(crate) struct Plan {
     pub pieces: Vec<Piece>,
+    pub skills: Vec<String>,
     pub shares: Vec<Share>,
     pub candidates: Vec<Candidate>,
     pub warnings: Vec<String>,
 }
 
 impl Plan {
-    /// For what is sent whatever the budget.
-    pub fn give(&mut self, part: Part, name: &str, text: String, reason: &str) {
-        let (name, reason) = (name.to_owned(), reason.to_owned());
+    /// Records a tool or a skill, which is sent whatever the budget.
+    pub fn grant(&mut self, name: &str, tokens: u64, reason: &str) {
+        let (part, name, reason) = (Part::Capabilities, name.to_owned(), reason.to_owned());
         self.candidates.push(Candidate {
             part,
             name,
             included: true,
-            tokens: tokens(text.len()),
+            tokens,
             reason,
             ..Candidate::default()
         });
-        self.pieces.push(Piece { part, text });
     }
 
     fn pass_over(&mut self, part: Part, name: &str, reason: &str) {
@@ -104,9 +106,12 @@ impl Plan {
 
 /// What the model has without the planner.
 pub(crate) struct Had {
-    pieces: Vec<Piece>,
-    /// The files that come with this task.
-    files: HashSet<String>,
+    /// The latest text under each name. An earlier one has been overruled.
+    pieces: HashMap<String, String>,
+    /// The files that are among its instructions.
+    instructions: HashSet<String>,
+    /// Paths, each with numbered lines of the file.
+    quoted: Vec<(String, String)>,
     /// Those that earlier tasks read or changed.
     familiar: HashSet<String>,
 }
@@ -123,9 +128,19 @@ impl Had {
             })
             .cloned()
             .collect();
-        let files =
-            plan.candidates.iter().filter(|it| it.included).filter_map(|it| it.path.clone()).collect();
-        Self { pieces: transcript.pieces().cloned().collect(), files, familiar }
+        let instructions = plan.candidates.iter().filter(|it| it.included && it.part == Part::Instructions);
+        Self {
+            pieces: transcript.pieces().map(|it| (it.name.clone(), it.text.clone())).collect(),
+            instructions: instructions.filter_map(|it| it.path.clone()).collect(),
+            quoted: transcript.quoted().map(|(path, text)| (path.to_owned(), text.to_owned())).collect(),
+            familiar,
+        }
+    }
+
+    fn would_repeat(&self, path: &RelPath, lines: &str) -> Option<String> {
+        let is_quoted = self.quoted.iter().any(|(file, text)| file == path.as_str() && text.contains(lines));
+        (is_quoted || self.instructions.contains(path.as_str()))
+            .then(|| "the model has these lines already".to_owned())
     }
 }
 
@@ -184,12 +199,13 @@ impl Portion<'_> {
     fn offer(&mut self, candidate: Candidate, text: String, obstacle: Option<String>) {
         let (part, size) = (self.part, tokens(text.len()));
         let obstacle = obstacle.or_else(|| match self.left() {
-            _ if self.had.pieces.iter().any(|piece| piece.text == text) => {
+            _ if self.had.pieces.get(&candidate.name) == Some(&text) => {
                 Some("the conversation has it already".to_owned())
             }
             left => (size > left).then(|| format!("it takes {size} tokens, and the budget had {left} left")),
         });
         let included = obstacle.is_none();
+        self.plan.pieces.extend(included.then(|| Piece { part, name: candidate.name.clone(), text }));
         self.plan.candidates.push(Candidate {
             part,
             included,
@@ -197,7 +213,6 @@ impl Portion<'_> {
             reason: obstacle.unwrap_or(candidate.reason),
             ..candidate
         });
-        self.plan.pieces.extend(included.then_some(Piece { part, text }));
     }
 }
 
@@ -207,9 +222,14 @@ mod tests {
 
     #[test]
     fn a_greeting_asks_for_nothing() {
-        for task in
-            ["hi", "Hello there!", "good morning, Purlin", "thanks a lot", "who are you?", "What can you do?"]
-        {
+        for task in [
+            "hi",
+            "Hello, can you help me?",
+            "good morning, Purlin",
+            "thanks a lot",
+            "who are you?",
+            "What can you do?",
+        ] {
             assert!(is_greeting(task), "{task}");
         }
         for task in ["hi, fix the build", "yes", "do it", "can you do it", "hello.go", "你好吗 parse"] {

@@ -1,16 +1,18 @@
 //! What a search needs of the agent, which are redaction and a model for embeddings, and its report.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use purlin_config::Settings;
-use purlin_models::{Model, ModelError, ModelSpec};
+use parking_lot::Mutex;
+use purlin_config::{Environment, ModelSettings, Settings};
+use purlin_models::{Keys, Model, ModelError, ModelSpec, Models};
 use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::search::{SearchParams, SearchReport, SearchResult};
-use purlin_text::{Document, one_line};
+use purlin_text::one_line;
 use purlin_tools::{Redactor, counted};
 use purlin_workspace::{Embedder, Findings, Hit, Query, Questions, SearchAids, SearchRequest};
 use tokio::runtime::Handle;
+use tokio::sync::OnceCell;
 
 use crate::Agent;
 
@@ -19,11 +21,17 @@ const LINE_BYTES: usize = 160;
 /// How long a task waits for one batch. It is enough for a local server to load a model.
 pub(crate) const TASKS_PATIENCE: Duration = Duration::from_secs(15);
 
+/// How long tasks go without a server that did not answer.
+const RESPITE: Duration = Duration::from_secs(300);
+
 struct Embeddings {
     name: String,
-    /// One that cannot be reached fails each search's embeddings, and nothing else.
-    model: Result<Model, String>,
+    /// A fault here fails each search's embeddings, and nothing else.
+    spec: Result<ModelSpec, String>,
+    access: (Environment, Arc<Keys>, ModelSettings),
+    model: OnceCell<Model>,
     patience: Duration,
+    timed_out: Arc<Mutex<Option<Instant>>>,
     runtime: Handle,
 }
 
@@ -33,47 +41,64 @@ impl Embedder for Embeddings {
     }
 
     fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, String> {
-        let model = self.model.as_ref()?;
-        match self.runtime.block_on(async { tokio::time::timeout(self.patience, model.embed(texts)).await }) {
+        let (spec, (environment, keys, settings)) = (self.spec.as_ref()?, &self.access);
+        if self.timed_out.lock().is_some_and(|time| time.elapsed() < RESPITE) {
+            return Err("it did not answer a short while ago".to_owned());
+        }
+        let connect = async || Models::new(environment, keys, settings.clone())?.connect(spec).await;
+        let asking = async { self.model.get_or_try_init(connect).await?.embed(texts).await };
+        match self.runtime.block_on(async { tokio::time::timeout(self.patience, asking).await }) {
             Ok(Ok(vectors)) => Ok(vectors),
             Ok(Err(ModelError::Malformed { problem })) => {
                 Err(format!("its answer cannot be read: {problem}"))
             }
             Ok(Err(error)) => Err(error.to_string()),
-            Err(_) => Err(format!("it did not answer in {} s", self.patience.as_secs())),
+            Err(_) => {
+                *self.timed_out.lock() = Some(Instant::now());
+                Err(format!("it did not answer in {} s", self.patience.as_secs()))
+            }
         }
     }
 }
 
 impl Agent {
-    pub(crate) async fn aids(&self, settings: &Settings, patience: Duration) -> SearchAids {
-        let environment = self.environment.clone();
+    pub(crate) fn aids(&self, settings: &Settings, patience: Duration) -> SearchAids {
+        let (environment, keys) = (self.environment.clone(), self.keys.met());
         // A redactor knows again what it has met, and the index must not depend on the order of the files.
-        let redact = Arc::new(move |text: &str| Redactor::new(&environment).redact(text));
+        let redact = Arc::new(move |text: &str| {
+            let redactor = Redactor::new(&environment);
+            keys.iter().for_each(|key| redactor.remember_key(key));
+            redactor.redact(text)
+        });
         let Some(written) = settings.embeddings.as_deref().map(str::trim).filter(|it| !it.is_empty()) else {
             return SearchAids { redact, embedder: None };
         };
-        let connecting = async {
-            let spec: ModelSpec =
-                written.parse().map_err(|error| format!("in `search.embeddings`, {error}"))?;
-            if !spec.may_embed() {
-                return Err("embeddings come from Ollama, or from a server with OpenAI's API".to_owned());
-            }
-            let models = self.providers(settings.models.clone()).map_err(|error| error.to_string())?;
-            models.connect(&spec).await.map_err(|error| error.to_string())
+        let spec = match written.parse::<ModelSpec>() {
+            Ok(spec) if spec.may_embed() => Ok(spec),
+            Ok(_) => Err("embeddings come from Ollama, or from a server with OpenAI's API".to_owned()),
+            Err(error) => Err(format!("in `search.embeddings`, {error}")),
         };
-        let (name, model) = (self.redactor.redact(written), connecting.await);
-        SearchAids {
-            redact,
-            embedder: Some(Arc::new(Embeddings { name, model, patience, runtime: Handle::current() })),
-        }
+        let embeddings = Embeddings {
+            name: self.redactor.redact(written),
+            spec,
+            access: (self.environment.clone(), self.keys.clone(), settings.models.clone()),
+            model: OnceCell::new(),
+            patience,
+            timed_out: if patience <= TASKS_PATIENCE {
+                self.embeddings_timed_out.clone()
+            } else {
+                Arc::default()
+            },
+            runtime: Handle::current(),
+        };
+        SearchAids { redact, embedder: Some(Arc::new(embeddings)) }
     }
 
     /// For a search of the user's own, which waits as long as the model's server may take.
-    pub async fn search_aids(&self) -> Result<(SearchAids, Option<String>), Failure> {
+    pub fn search_aids(&self) -> Result<(SearchAids, Option<String>), Failure> {
         let (settings, notice) = self.read_settings()?;
         let notice = notice.filter(|notice| notice.contains("search.embeddings"));
-        Ok((self.aids(&settings, Duration::from_secs(24 * 3600)).await, notice))
+        Ok((self.aids(&settings, Duration::from_secs(24 * 3600)), notice))
     }
 }
 
@@ -94,9 +119,9 @@ pub fn search(
         limit: params.limit.unwrap_or(DEFAULT_RESULTS),
         patience: None,
     };
-    let Findings { hits, embeddings, withheld, coverage, warnings, .. } = questions.search(&request, aids)?;
+    let Findings { hits, embeddings, withheld, coverage, warnings, .. } =
+        questions.search(&request, aids)?.redacted(&*aids.redact);
     let result = |hit: Hit| {
-        let hit = Hit { document: Document::new((aids.redact)(hit.document.text())).into(), ..hit };
         let focus = hit.focus(&request.query);
         SearchResult {
             path: hit.path.to_string(),

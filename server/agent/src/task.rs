@@ -80,7 +80,7 @@ impl Agent {
         let mode = Mode { supervision, is_plan, redacts: !modes.shows_secrets, has_model: model.is_some() };
 
         let (title, context_window) = (self.title(&params.task), settings.context_window);
-        let search = self.aids(&settings, TASKS_PATIENCE).await;
+        let search = self.aids(&settings, TASKS_PATIENCE);
         let log = Log::begin(caller.host, history, &self.redactor, session.id(), &title);
         let setup = Setup {
             workspace: self.workspace.clone(),

@@ -42,6 +42,9 @@ pub(crate) enum Entry {
     Planned {
         pieces: Vec<Piece>,
         tools: Vec<String>,
+        /// The texts of those that the user asked for. They are part of the task, and are never trimmed.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        skills: Vec<String>,
     },
     /// From a guard.
     Harness {
@@ -72,6 +75,9 @@ pub(crate) enum Entry {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Piece {
     pub part: Part,
+    /// What it is a text of.
+    #[serde(default)]
+    pub name: String,
     pub text: String,
 }
 
@@ -115,7 +121,9 @@ impl Entry {
             | Self::Queued { text }
             | Self::Harness { text }
             | Self::Attachment { text, .. } => vec![text],
-            Self::Planned { pieces, .. } => pieces.iter_mut().map(|piece| &mut piece.text).collect(),
+            Self::Planned { pieces, skills, .. } => {
+                pieces.iter_mut().flat_map(|it| [&mut it.name, &mut it.text]).chain(skills).collect()
+            }
             Self::Compacted { ledger, .. } => vec![ledger],
             Self::Assistant { text, calls, native } => {
                 native.iter_mut().flat_map(|it| &mut it.parts).for_each(|part| redactor.redact_json(part));
@@ -202,6 +210,14 @@ impl Transcript {
         files.find(|(known, _)| *known == path).map(|(_, text)| text)
     }
 
+    /// The paths and texts of what has been attached or read whole, and the model still has.
+    pub fn quoted(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries[self.window().2..].iter().filter_map(|entry| match entry {
+            Entry::Attachment { path, text, .. } => Some((path.as_str(), text.as_str())),
+            _ => entry.whole_file(),
+        })
+    }
+
     /// What the planner has chosen before, and the model still has.
     pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
         self.entries[self.window().2..].iter().flat_map(|entry| match entry {
@@ -255,11 +271,10 @@ impl Transcript {
                         *task += &format!("\n\n<file path={path:?}>\n{}</file>", output(text));
                     }
                 }
-                Entry::Planned { pieces, .. } => {
-                    if let Some(Message::User { text: task, .. }) = messages.last_mut()
-                        && index >= whole_from
-                        && !pieces.is_empty()
-                    {
+                Entry::Planned { pieces, skills, .. } => {
+                    let Some(Message::User { text: task, .. }) = messages.last_mut() else { continue };
+                    task.extend(skills.iter().map(|it| format!("\n\nFollow this skill:\n{it}")));
+                    if index >= whole_from && !pieces.is_empty() {
                         let pieces: String =
                             pieces.iter().map(|it| format!("\n{}\n", it.text.trim_end())).collect();
                         *task += &format!("\n\n<context>\n{PLANNED}\n{pieces}</context>");

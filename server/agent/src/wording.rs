@@ -99,8 +99,12 @@ pub(crate) fn orders_a_change(task: &str) -> bool {
 /// "Add a note" orders a change that no file shows.
 pub(crate) fn is_about_notes_or_skills(task: &str) -> bool {
     let task = task.to_lowercase();
-    let is_subject = |word: &str| ["memory", "memories", "note", "notes", "skill", "skills"].contains(&word);
-    task.split(|it: char| !it.is_alphanumeric()).any(is_subject)
+    let words: Vec<_> = task.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    words.array_windows().any(|[before, word]| match *word {
+        "memory" => ["from", "project", "to", "your"].contains(before),
+        "notes" => !["change", "patch", "release"].contains(before),
+        _ => ["memories", "note", "skill", "skills"].contains(word),
+    })
 }
 
 pub(crate) fn asks_for_tests(task: &str) -> bool {

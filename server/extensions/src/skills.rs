@@ -14,7 +14,7 @@ use ignore::WalkBuilder;
 pub(crate) use library::Library;
 pub use library::is_in_a_skill;
 use purlin_protocol::capabilities::{Origin, SkillEntry, Uses};
-use purlin_text::{Document, RelPath, Root};
+use purlin_text::{Document, RelPath, Root, split_header};
 use purlin_tools::{Activation, ToolError};
 use purlin_workspace::{Workspace, may_hold_credentials};
 pub(crate) use tools::tools;
@@ -95,8 +95,9 @@ impl Skill {
     /// `None` for what leads out of its folder, is denied or may hold credentials.
     fn locate(&self, workspace: &Workspace, file: &str) -> Option<(Root, RelPath)> {
         let (root, _, folder) = self.place.on_disk(workspace)?;
-        let real = root.confine(format!("{folder}/{file}")).ok()?;
-        let inside = RelPath::new(real.as_str().strip_prefix(&format!("{folder}/"))?);
+        let real = root.confine(root.join(folder).join(file)).ok()?;
+        let [place, top] = [&real, folder].map(|path| root.join(path).canonicalize().ok());
+        let inside = RelPath::new(place?.strip_prefix(top?).ok()?.to_str()?);
         (!may_hold_credentials(&inside)).then_some((root, real))
     }
 
@@ -114,7 +115,7 @@ impl Skill {
 
     /// `document` is one of its texts.
     pub fn activate(&self, workspace: &Workspace, document: &Document) -> Activation {
-        let body = header::split(document.text()).map_or(document.text(), |(_, body)| body);
+        let body = split_header(document.text()).map_or(document.text(), |(_, body)| body);
         let mut text =
             format!("<skill name=\"{}\">\n{}\n</skill>", self.name, body.trim().replace("\r\n", "\n"));
         let mut unread = Vec::new();

@@ -129,6 +129,11 @@ impl Document {
         if nearest.is_some_and(|newline| self.text[..newline].ends_with('\r')) { "\r\n" } else { "\n" }
     }
 
+    /// Unlike [`Document::position`], it takes no longer on a long line.
+    pub fn line_at(&self, offset: usize) -> u32 {
+        self.line_up_to(offset).0 + 1
+    }
+
     pub fn position(&self, offset: usize) -> Position {
         let (index, before) = self.line_up_to(offset);
         Position { line: index + 1, column: before.chars().count() as u32 + 1 }

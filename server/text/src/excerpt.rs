@@ -26,6 +26,18 @@ pub fn one_line(text: &str, max_bytes: usize) -> String {
     kept.split_whitespace().collect::<Vec<_>>().join(" ") + if kept.len() < text.len() { "…" } else { "" }
 }
 
+/// A Markdown file's header with its two `---` lines, and the body.
+pub fn split_header(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start();
+    let mut lines = text.split_inclusive('\n');
+    let mut length = lines.next().filter(|first| first.trim_end() == "---")?.len();
+    lines.find(|line| {
+        length += line.len();
+        line.trim_end() == "---"
+    })?;
+    Some(text.split_at(length))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -23,7 +23,7 @@ pub use diff::{edits_between, merge, same_lines, unified_diff};
 pub use disk::{ListedFile, MAX_FILE_BYTES, ReadError, Stamp, read_document, staging_path, write_atomically};
 pub use document::{ContentHash, Document, Position, Utf16Position};
 pub use edit::{Edit, EditError, EditSet, FileChange, Whole};
-pub use excerpt::{head, one_line, tail};
+pub use excerpt::{head, one_line, split_header, tail};
 pub use path::{PathError, RelPath, Root};
 pub use proposal::{Hunk, Proposal, hunks_of};
 pub use snapshot::{FileVersion, Snapshot};

@@ -15,7 +15,7 @@ pub(crate) use masked::{Masked, refuse_markers};
 
 use crate::memory::Read;
 use crate::tool::{Change, ChangeKind, Context, Effect, counted};
-use crate::{Access, Family, Redactor, Sight, Tool, ToolError};
+use crate::{Access, Family, Sight, Tool, ToolError};
 
 /// Stands for a file's text when the model has all of it already.
 pub const READ_POINTER: &str = "[unchanged since you last read it]";
@@ -229,10 +229,9 @@ fn read_text(context: &Context, path: &RelPath) -> Result<Arc<Document>, ToolErr
     Ok(document)
 }
 
-/// These lines as `read_file` would give them.
-pub fn numbered_lines(document: &Arc<Document>, (first, last): (u32, u32), redactor: &Redactor) -> String {
-    let shown = Masked::new(document.clone(), redactor).shown;
-    (first..=last).map(|line| numbered_line(&shown, line)).collect()
+/// These lines of a redacted text, as `read_file` would give them.
+pub fn numbered_lines(shown: &Document, (first, last): (u32, u32)) -> String {
+    (first..=last).map(|line| numbered_line(shown, line)).collect()
 }
 
 fn numbered_line(document: &Document, number: u32) -> String {

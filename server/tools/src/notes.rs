@@ -152,7 +152,7 @@ pub(crate) struct MemoryTidy {}
 impl Tool for MemoryTidy {
     const NAME: &'static str = "memory_tidy";
     const DESCRIPTION: &'static str =
-        "Delete the saved notes that repeat another, or whose files are all gone.";
+        "Delete the project's notes that repeat another, or whose files are all gone.";
     const FAMILY: Family = Family::Memory;
     const ACCESS: Access = Access::Keep;
 
@@ -162,7 +162,7 @@ impl Tool for MemoryTidy {
 
     fn prepare(self, _: &mut Context) -> Result<Effect, ToolError> {
         Ok(Effect::Keep(Keeping::new(|workspace, _| {
-            let deleted = workspace.notes().change(MemoryAction::Tidy, None)?;
+            let deleted = workspace.notes().tidy(false)?;
             let lines: String = deleted.iter().map(|note| format!("\n{}", heading(note))).collect();
             Ok(format!("Deleted {}.{lines}", counted(deleted.len(), "note")))
         })))

@@ -59,9 +59,10 @@ impl Policy<'_> {
     }
 
     /// For what every project of the user's will read.
-    pub fn keep(&self) -> Ruling {
-        match self.permissions.write {
-            Level::Ask => Ruling::Ask { always: Vec::new() },
+    pub fn keep(&self, guard: Option<String>) -> Ruling {
+        match (self.permissions.write, guard) {
+            (Level::Ask | Level::Allow, Some(reason)) => Ruling::Insist(reason),
+            (Level::Ask, None) => Ruling::Ask { always: Vec::new() },
             _ => self.change(ChangeKind::Write, &[]),
         }
     }

@@ -158,12 +158,12 @@ impl Tool for Search {
             patience: Some(PATIENCE),
         };
         let found = context.workspace.questions().search(&request, &context.resources.search)?;
+        let found = found.redacted(|text| context.redactor.redact(text));
         let mut answer = String::new();
         for hit in &found.hits {
             let (first, last) = hit.lines;
             let start = hit.focus(&request.query).saturating_sub(1).max(first);
-            let quoted =
-                numbered_lines(&hit.document, (start, last.min(start + LINES_QUOTED - 1)), context.redactor);
+            let quoted = numbered_lines(&hit.document, (start, last.min(start + LINES_QUOTED - 1)));
             answer += format!("{}:{first}-{last} {}", hit.path, hit.name).trim_end();
             answer.extend(quoted.lines().map(|line| format!("\n{}", shortened(line, MATCH_BYTES))));
             answer += "\n\n";

@@ -177,6 +177,7 @@ type Keep = Box<dyn FnOnce(&Workspace, &History) -> Result<String, ToolError> + 
 /// A change outside the project's files, which no checkpoint covers. It must keep whatever it replaces.
 pub struct Keeping {
     pub(crate) question: Option<(String, String)>,
+    pub(crate) guard: Option<String>,
     pub(crate) work: Keep,
 }
 
@@ -185,13 +186,18 @@ impl Keeping {
     pub fn new(
         work: impl FnOnce(&Workspace, &History) -> Result<String, ToolError> + Send + 'static,
     ) -> Self {
-        Self { question: None, work: Box::new(work) }
+        Self { question: None, guard: None, work: Box::new(work) }
     }
 
     /// For what reaches other projects too. It is asked about as a write is.
     pub fn if_allowed(self, title: String, name: &str, before: &str, after: &str) -> Self {
         let name = RelPath::new(name);
         Self { question: Some((title, unified_diff(Some(&name), Some(&name), before, after))), ..self }
+    }
+
+    /// No rule and no flag then answers that question for a model.
+    pub fn guarded(self, reason: String) -> Self {
+        Self { guard: Some(reason), ..self }
     }
 }
 

@@ -13,6 +13,8 @@ use crate::{Query, Workspace, terms_of};
 const MAX_TITLE_BYTES: usize = 200;
 const MAX_TEXT_BYTES: usize = 16_000;
 const MAX_SOURCES: usize = 32;
+/// A shorter text, such as "Never.", means nothing without its title.
+const SELF_CONTAINED_WORDS: usize = 5;
 
 /// The project's notes and the user's.
 #[derive(Clone, Copy)]
@@ -110,7 +112,7 @@ impl Notes<'_> {
     /// Returns the notes that it has changed.
     pub fn change(self, action: MemoryAction, key: Option<&str>) -> Result<Vec<Note>, Failure> {
         let key = match (action, key) {
-            (MemoryAction::Tidy, None) => return self.tidy(),
+            (MemoryAction::Tidy, None) => return self.tidy(true),
             (MemoryAction::Tidy, Some(_)) => return Err(usage("tidying takes no note")),
             (_, key) => key.ok_or_else(|| usage("say which note, by its id or its title"))?,
         };
@@ -133,14 +135,15 @@ impl Notes<'_> {
     }
 
     /// Of notes that say the same, the latest fresh one stays. A project's note never displaces a global one.
-    fn tidy(self) -> Result<Vec<Note>, Failure> {
+    pub fn tidy(self, may_delete_global: bool) -> Result<Vec<Note>, Failure> {
         let (mut notes, mut said, mut deleted) = (self.list(false)?, HashSet::new(), Vec::new());
         notes.sort_by_key(|note| (!note.global, note.stale, std::cmp::Reverse(note.time)));
         for note in notes {
             let is_orphan = note.stale && note.sources.iter().all(|it| it.state == SourceState::Deleted);
-            if is_orphan
-                || !said.insert(note.text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" "))
-            {
+            let words: Vec<_> = note.text.split_whitespace().collect();
+            let title = if words.len() < SELF_CONTAINED_WORDS { note.title.as_str() } else { "" };
+            let is_repeat = !said.insert(format!("{title}\n{}", words.join(" ")).to_lowercase());
+            if (is_orphan || is_repeat) && (may_delete_global || !note.global) {
                 deleted.extend(self.change(MemoryAction::Delete, Some(&note.id))?);
             }
         }
@@ -189,12 +192,11 @@ impl Notes<'_> {
         Ok(self.0.read(self.0.root(), &RelPath::new(path))?.hash().to_string())
     }
 
-    /// Those that cannot be read any more are dropped.
+    /// One that cannot be read has an empty hash, so that its return makes the note stale.
     fn rehashed(self, sources: &str) -> Hashes {
-        decode(sources)
-            .into_keys()
-            .filter_map(|path| self.hash(&path).ok().map(|hash| (path, hash)))
-            .collect()
+        let mut hashes = decode(sources);
+        hashes.iter_mut().for_each(|(path, hash)| *hash = self.hash(path).unwrap_or_default());
+        hashes
     }
 
     fn checked(self, rows: impl Iterator<Item = (NoteRow, bool)>) -> Vec<Note> {
@@ -211,6 +213,7 @@ impl Notes<'_> {
         let source = |(path, hash): (String, String)| {
             let state = match known.entry(path.clone()).or_insert_with(|| self.hash(&path)) {
                 Ok(now) if *now == hash => SourceState::Fresh,
+                Err(_) if hash.is_empty() => SourceState::Fresh,
                 Err(ReadError::NotFound(_) | ReadError::NotAFile(_)) => SourceState::Deleted,
                 Err(ReadError::Path(_)) => SourceState::Escaped,
                 _ => SourceState::Changed,

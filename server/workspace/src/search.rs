@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use indexing::Standing;
 pub use kinds::{Role, may_hold_credentials};
 pub use meaning::Embedder;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::graph::Coverage;
 use purlin_store::{Passage, StoreError, TextIndex, Vectors};
 use purlin_text::{Document, FileVersion, ReadError, RelPath, Root};
@@ -74,7 +74,7 @@ pub struct Hit {
     pub lines: (u32, u32),
     /// Of the declaration or the heading. It may be empty.
     pub name: String,
-    /// The whole file, with its secrets.
+    /// The whole file, with its secrets until [`Findings::redacted`].
     pub document: Arc<Document>,
 }
 
@@ -104,6 +104,19 @@ pub struct Findings {
     pub warnings: Vec<String>,
 }
 
+impl Findings {
+    /// Each file is redacted once, and whole, so that no cut can show part of a secret.
+    pub fn redacted(mut self, redact: impl Fn(&str) -> String) -> Self {
+        let mut done = HashMap::new();
+        for Hit { path, document, .. } in &mut self.hits {
+            let redacted =
+                done.entry(path.clone()).or_insert_with(|| Document::new(redact(document.text())).into());
+            *document = Arc::clone(redacted);
+        }
+        self
+    }
+}
+
 /// One search at work.
 struct Search<'a> {
     questions: &'a Questions<'a>,
@@ -128,14 +141,14 @@ impl Questions<'_> {
             }
             _ => None,
         };
-        fault.map_or(Ok(()), |fault| Err(Failure::new(FailureKind::Usage, fault)))?;
+        fault.map_or(Ok(()), |fault| Err(usage(fault)))?;
         let search =
             Search { deadline: request.patience.map(|it| Instant::now() + it), ..Search::new(self, aids) };
         // A damaged index has been thrown away by the time that its error is seen.
         let found = search
             .find(request)
             .or_else(|error| if error.is_lasting() { search.find(request) } else { Err(error) });
-        found.map_err(|error| Failure::new(FailureKind::Refused, error))
+        found.map_err(refused)
     }
 }
 
@@ -175,14 +188,12 @@ impl<'a> Search<'a> {
             all.retain(is_current);
             let (model, is_everything) = (embedder.name(), under.is_empty() && standing.left == 0);
             match self.liken(&**embedder, request.text, all, &best, is_everything) {
-                Ok((mut alike, left)) => {
+                Ok((mut alike, warning)) => {
                     alike.truncate(MAX_RESULTS as usize);
                     let alike = self.with_texts(&alike).into_iter().map(|(hit, _)| hit).collect();
                     findings.hits = ranking::fused(findings.hits, alike);
                     findings.embeddings = Some(model.to_owned());
-                    findings.warnings.extend((left > 0).then(|| {
-                        format!("{model} has yet to embed {left} chunks; `purlin search` waits for them all")
-                    }));
+                    findings.warnings.extend(warning);
                 }
                 Err(reason) => findings.warnings.push(format!(
                     "the search went by words alone, without the embeddings of {model}: {reason}"

@@ -77,8 +77,8 @@ fn a_changed_deleted_or_escaped_source_withholds_a_note_until_it_is_refreshed() 
 #[test]
 fn tidying_and_deleting_can_be_undone_and_purging_cannot() {
     let project = Sandbox::new(&[("gone", ""), ("changed", "")]);
-    save(&project, &["One", "Same  text"]);
-    save(&project, &["Two", "same text"]);
+    save(&project, &["One", "The very  same five words"]);
+    save(&project, &["Two", "the very same five words"]);
     save(&project, &["Orphan", "quokka", "--source", "gone"]);
     save(&project, &["Stale", "y", "--source", "changed"]);
     fs::remove_file(project.root().join("gone")).unwrap();
@@ -91,6 +91,27 @@ fn tidying_and_deleting_can_be_undone_and_purging_cannot() {
     }
     assert_eq!([titles(&["memory"]), titles(&["memory", "list", "--deleted"])], ["One Stale", "Two"]);
     assert!(!project.stores("quokka"));
+}
+
+#[test]
+fn tidying_spares_short_texts_and_a_model_spares_global_notes() {
+    let project = Sandbox::new(&[]);
+    for title in ["Force push", "Deploy on Friday"] {
+        save(&project, &[title, "Never."]);
+        save(&project, &["--global", title, "One text under two titles"]);
+    }
+    assert_eq!(answer(&project, &["tool", "memory_tidy"], 0)["result"], "Deleted 0 notes.");
+    assert_eq!(each(&answer(&project, &["memory", "tidy"], 0)["notes"], "id"), ["g1"]);
+}
+
+#[test]
+fn a_source_that_was_away_at_a_refresh_counts_again_when_it_is_back() {
+    let project = Sandbox::new(&[("a", "")]);
+    save(&project, &["A", "text", "--source", "a"]);
+    fs::remove_file(project.root().join("a")).unwrap();
+    assert_eq!(answer(&project, &["memory", "refresh", "A"], 0)["notes"][0]["stale"], false);
+    project.write("a", "new");
+    assert_eq!(answer(&project, &["memory"], 0)["notes"][0]["stale"], true);
 }
 
 #[test]
@@ -125,6 +146,8 @@ fn a_model_keeps_notes_but_not_in_plan_mode_and_not_for_every_project_unasked() 
 
     let (finished, _) = run(&project, &["Add a note that we use tabs"], [note(false), done()]);
     assert_eq!(finished.exits_with(0).json()["flags"], json!([]));
+    let script = [activate(&["memory_save"]), note(false), done(), done()];
+    assert_eq!(run(&project, &["Fix the memory leak"], script).0.json()["flags"], json!(["no_change"]));
     let call = |tool, arguments| Turn::call(tool, arguments);
     let calls = [
         activate(&["memory_delete"]),

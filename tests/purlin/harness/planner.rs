@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{answer, assert_has, assert_lacks, converse, done, first_request, run};
 use crate::sandbox::Sandbox;
+use crate::scripted_model::Turn;
 
 const TASK: &str = "How is the invoice total rounded?";
 
@@ -104,6 +105,35 @@ fn nothing_is_sent_twice_and_the_earlier_request_stays_as_it_was() {
         first_request(&project, &["How does invoice.go round the total?"]).matches("cents / 5").count(),
         1
     );
+}
+
+#[test]
+fn what_a_later_task_has_overruled_is_sent_again() {
+    let project = shop();
+    let (first, text) = ("Git, on main. Uncommitted: nothing", project.read("mail.go"));
+    first_request(&project, &[TASK]);
+    project.write("mail.go", "package shop\n");
+    first_request(&project, &["--continue", TASK]);
+    project.write("mail.go", text);
+    assert_eq!(first_request(&project, &["--continue", TASK]).matches(first).count(), 2);
+}
+
+#[test]
+fn what_compaction_takes_is_given_again() {
+    let project = shop();
+    project.configure(json!({"context_window": 8000}));
+    run(&project, &[TASK], [Turn::text(&"At length. ".repeat(2000))]);
+    let request = first_request(&project, &["--continue", TASK]);
+    assert!(request.len() < 20_000);
+    assert_has(request, "cents / 5");
+}
+
+#[test]
+fn a_named_declaration_keeps_no_other_of_its_file_out() {
+    let project = shop();
+    project.write("invoice.go", project.read("invoice.go") + &"\n".repeat(80) + "func stamp() {}\n");
+    let request = first_request(&project, &["Does @stamp know how the invoice total is rounded?"]);
+    assert_eq!([request.matches("func stamp").count(), request.matches("cents / 5").count()], [1, 1]);
 }
 
 #[test]

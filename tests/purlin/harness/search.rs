@@ -89,6 +89,20 @@ fn unsaved_text_is_found_in_its_editor_and_nowhere_else() {
 }
 
 #[test]
+fn an_ignored_file_stays_out_while_it_is_open() {
+    let project = Sandbox::new(&[(".gitignore", "local.yaml\n"), ("local.yaml", "zanzibar\n")]);
+    project.commit();
+    let mut editor = Editor::start(&project);
+    editor.open("local.yaml", "zanzibar\n");
+    editor.open("new.txt", "zanzibar\n");
+    assert_eq!(
+        each(&editor.call("purlin/search", json!({"query": "zanzibar"}))["results"], "path"),
+        ["new.txt"]
+    );
+    assert!(!project.stores("zanzibar"));
+}
+
+#[test]
 fn denied_files_credentials_and_secrets_are_never_indexed() {
     let code = "db_password = \"swordfish\"\nzebra = 1\n";
     let project = Sandbox::new(&[

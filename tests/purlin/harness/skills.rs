@@ -84,7 +84,10 @@ fn a_description_is_primed_and_the_body_and_references_wait_for_activation() {
         .for_each(|it| assert_has(&results[0], it));
     assert_has(&results[1], "at length");
     assert_eq!(results[2].matches("has no file").count(), 3, "{}", results[2]);
-    assert_has(first_request(&project, &["run", "/skill ship do it"]), "Tag it first.");
+    assert_has(
+        first_request(&project, &["run", "/skill ship do it"]),
+        r"do it\n\nFollow this skill:\n<skill",
+    );
     assert_has(answer(&project, &["--skill", "shop", "do it"], 2)["error"].to_string(), "did you mean ship?");
 }
 
@@ -168,9 +171,33 @@ fn a_users_skill_is_changed_in_place_and_a_bundled_one_is_copied() {
                 .to_string(),
             "not approved",
         );
+        if name == "mine" {
+            let promote = Turn::call("skill_promote_validated", json!({"skill": name, "candidate": version}));
+            let (_, results) = act(&project, &["--yes"], [activate(&["skill_promote_validated"]), promote]);
+            assert_has(&results[1], "even with --yes");
+        }
         project.run(&["skills", "promote", name, &version]).exits_with(0);
         assert!(project.read(&format!("{place}/SKILL.md")).ends_with("\nNew.\n"));
     }
+    let beside = project.home().join("skills/mine").read_dir().unwrap();
+    assert!(
+        beside.map(|it| fs::read_to_string(it.unwrap().path()).unwrap()).any(|it| it.ends_with("Old.\n"))
+    );
+}
+
+#[test]
+fn a_skill_that_holds_the_project_gives_no_way_out_and_one_with_a_secret_is_not_stored() {
+    let project = Sandbox::new(&[]);
+    let around = project.root().parent().unwrap().to_owned();
+    fs::write(around.join("SKILL.md"), skill("Around", "Use password = \"swordfish\"")).unwrap();
+    fs::create_dir(project.home().join("skills")).unwrap();
+    std::os::unix::fs::symlink(&around, project.home().join("skills/around")).unwrap();
+    let outside = tempfile::NamedTempFile::new_in(around.parent().unwrap()).unwrap();
+    let escape = format!("around/../{}", outside.path().file_name().unwrap().display());
+    assert_has(&act(&project, &[], [activate(&[&escape])]).1[0], "has no file");
+
+    assert_has(answer(&project, &["skills", "improve", "around", "Ask."], 1).to_string(), "holds a secret");
+    assert!(!project.stores("swordfish"));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use purlin_extensions::is_in_a_skill;
 use purlin_protocol::context::{Candidate, Part};
 use purlin_protocol::git::GitLogParams;
-use purlin_text::{RelPath, one_line};
+use purlin_text::{Document, RelPath, one_line};
 use purlin_tools::numbered_lines;
 use purlin_workspace::{Git, may_hold_credentials};
 
@@ -16,6 +16,7 @@ const CHANGES_LISTED: usize = 12;
 const COMMITS_LISTED: u32 = 3;
 const TITLE_BYTES: usize = 80;
 const MANIFEST_LINES: u32 = 12;
+const TREE: &str = "the tree";
 const DEEPEST: usize = 4;
 
 #[rustfmt::skip]
@@ -34,16 +35,9 @@ impl Planner {
         for path in snapshot.paths().iter().filter(is_manifest) {
             let Ok(document) = self.workspace.read(self.workspace.root(), path) else { continue };
             let last = document.line_count().min(MANIFEST_LINES);
-            let text = format!(
-                "{path}:1-{last} of {}\n{}",
-                document.line_count(),
-                numbered_lines(&document, (1, last), &self.redactor)
-            );
-            let obstacle = self
-                .had
-                .files
-                .contains(path.as_str())
-                .then(|| "the task names it, so it came whole".to_owned());
+            let lines = numbered_lines(&Document::new(self.redactor.redact(document.text())), (1, last));
+            let text = format!("{path}:1-{last} of {}\n{lines}", document.line_count());
+            let obstacle = self.had.would_repeat(path, &lines);
             let candidate = Candidate {
                 path: Some(path.to_string()),
                 ..called(path.as_str(), "the start of a manifest")
@@ -98,7 +92,7 @@ impl Planner {
         let paths: Vec<_> =
             snapshot.paths().iter().filter(|it| !may_hold_credentials(it) && !is_in_a_skill(it)).collect();
         if paths.is_empty() {
-            return share.plan.pass_over(Part::Tree, "the tree", "the project has no files");
+            return share.plan.pass_over(Part::Tree, TREE, "the project has no files");
         }
         let room = bytes(share.left());
         let whole = Some(every_file(&paths))
@@ -109,9 +103,9 @@ impl Planner {
         let (text, reason) = whole.unwrap_or_else(|| {
             (by_depth().unwrap_or_else(|| folders(&paths, 1)), "the folders, as deep as fits")
         });
-        let is_known = self.had.pieces.iter().any(|piece| piece.part == Part::Tree);
+        let is_known = self.had.pieces.contains_key(TREE);
         share.offer(
-            called("the tree", reason),
+            called(TREE, reason),
             text,
             is_known.then(|| "the conversation has one already".to_owned()),
         );

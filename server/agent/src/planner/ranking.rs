@@ -73,7 +73,7 @@ impl Planner {
         };
         let found = self.workspace.questions().search(&request, &self.search);
         let found = match found {
-            Ok(found) => found,
+            Ok(found) => found.redacted(|text| self.redactor.redact(text)),
             Err(failure) => {
                 return share.plan.warnings.push(format!("no source was retrieved: {}", failure.message));
             }
@@ -103,10 +103,8 @@ impl Planner {
             let score =
                 score(overlap(words, query), place, suitability(Role::of(path), query), recency, provenance);
             let has = format!("{words} of the task's {} words", query.len());
-            let obstacle = match () {
-                () if self.had.files.contains(path.as_str()) => {
-                    Some("its file comes with the task in any case".to_owned())
-                }
+            let lines = numbered_lines(document, hit.lines);
+            let obstacle = self.had.would_repeat(path, &lines).or_else(|| match () {
                 () if is_in_a_skill(path) => Some("a skill is read only when it is activated".to_owned()),
                 () if path.as_str().starts_with(".purlin/") => {
                     Some("it is one of Purlin's settings".to_owned())
@@ -115,10 +113,9 @@ impl Planner {
                     None
                 }
                 () => Some(format!("it has only {has}")),
-            };
+            });
             let place_name = format!("{path}:{first}-{last} {name}").trim_end().to_owned();
-            let text =
-                format!("{path}:{first}-{last}\n{}", numbered_lines(document, hit.lines, &self.redactor));
+            let text = format!("{path}:{first}-{last}\n{lines}");
             let reason = format!("it is result {} of the search, has {has}{origin}", place + 1);
             (
                 Candidate {

@@ -11,7 +11,7 @@ use crate::briefing::{self, Instructions};
 use crate::compaction::{tokens, tokens_of, tokens_of_tools};
 use crate::planner::{self, Plan, Planner, Scope};
 use crate::stop::Stop;
-use crate::transcript::{Entry, Piece, Transcript};
+use crate::transcript::{Entry, Piece};
 use crate::wall::Wall;
 
 const MAX_INSTRUCTION_BYTES: usize = 64_000;
@@ -53,11 +53,11 @@ impl Turns<'_, '_> {
             self.run.log.catch_up(&Sight::Any).await;
             tokio::task::spawn_blocking(move || planner.fill(plan)).await.map_err(Stop::failed)
         };
-        let Plan { pieces, shares, candidates, warnings } =
+        let Plan { pieces, skills, shares, candidates, warnings } =
             self.run.caller.unless_cancelled(planning).await?;
         warnings.iter().for_each(|warning| self.run.notice(warning));
-        if !pieces.is_empty() || !tools.is_empty() {
-            self.run.push(Entry::Planned { pieces, tools });
+        if !pieces.is_empty() || !tools.is_empty() || !skills.is_empty() {
+            self.run.push(Entry::Planned { pieces, tools, skills });
         }
         let task = one_line(&self.run.redactor.redact(task), TASK_BYTES);
         let mut record = serde_json::json!(WhyReport {
@@ -98,12 +98,8 @@ impl Turns<'_, '_> {
         for skill in &skills {
             if let Activation::Skill { name, text, .. } = skill {
                 primed.retain(|it| it.name != *name);
-                plan.give(
-                    Part::Capabilities,
-                    name,
-                    format!("The user asks you to follow this skill:\n{text}"),
-                    "you asked for it",
-                );
+                plan.grant(name, tokens(text.len()), "you asked for it");
+                plan.skills.push(text.clone());
             }
         }
         self.activate(skills);
@@ -113,23 +109,17 @@ impl Turns<'_, '_> {
                 let text =
                     format!("The skill {name} may suit the task; activate it to read it. {description}");
                 if self.run.transcript.pieces().all(|piece| piece.text != text) {
-                    plan.give(Part::Capabilities, &name, text, &reason);
+                    plan.grant(&name, tokens(text.len()), &reason);
+                    plan.pieces.push(Piece { part: Part::Capabilities, name, text });
                 }
             } else if let [_] = &self.activate([Activation::Tool(name.clone())])[..] {
                 let schema: Vec<_> = self.offered().into_iter().filter(|tool| tool.name == name).collect();
-                let (part, tokens) = (Part::Capabilities, tokens_of_tools(&schema));
-                plan.candidates.push(Candidate {
-                    part,
-                    name: name.clone(),
-                    included: true,
-                    tokens,
-                    reason,
-                    ..Candidate::default()
-                });
+                plan.grant(&name, tokens_of_tools(&schema), &reason);
                 tools.push(name);
             }
         }
-        let texts = plan.pieces.iter().map(|Piece { text, .. }| tokens(text.len())).sum::<u64>();
+        let texts =
+            plan.pieces.iter().map(|it| &it.text).chain(&plan.skills).map(|it| tokens(it.len())).sum::<u64>();
         plan.shares.push(Share {
             part: Part::Capabilities,
             budget: None,
@@ -171,11 +161,11 @@ impl Turns<'_, '_> {
         self.instructions = message;
     }
 
-    /// Earlier tasks that do not fit are about to be compacted, and so take no room from this one.
-    fn account_for_conversation(&self, plan: &mut Plan) {
+    /// Compacts it first if need be, so that the planner counts on nothing that is about to go.
+    fn account_for_conversation(&mut self, plan: &mut Plan) {
+        self.fitted(plan.shares.iter().filter(|it| it.part == Part::Capabilities).map(|it| it.used).sum());
         let transcript = &self.run.transcript;
-        let own = Transcript { entries: transcript.entries[transcript.task_start()..].to_vec() };
-        for entry in &own.entries {
+        for entry in &transcript.entries[transcript.task_start()..] {
             if let Entry::Attachment { path, text, .. } = entry {
                 plan.candidates.push(named(
                     Part::Conversation,
@@ -185,9 +175,7 @@ impl Turns<'_, '_> {
                 ));
             }
         }
-        let (whole, spent) =
-            (tokens_of(&transcript.messages("")), plan.shares.iter().map(|it| it.used).sum::<u64>());
-        let used = if spent + whole <= self.room { whole } else { tokens_of(&own.messages("")) };
+        let used = tokens_of(&transcript.messages(""));
         plan.shares.push(Share { part: Part::Conversation, budget: None, used });
     }
 }

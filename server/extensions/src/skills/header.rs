@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use purlin_text::split_header;
 use yaml_rust2::parser::{Event, Parser};
 
 const MAX_NAME_BYTES: usize = 64;
@@ -13,21 +14,10 @@ pub(super) struct Header {
     pub description: String,
 }
 
-/// The header with its two fences, and the body.
-pub(super) fn split(text: &str) -> Option<(&str, &str)> {
-    let text = text.trim_start();
-    let mut lines = text.split_inclusive('\n');
-    let mut length = lines.next().filter(|first| first.trim_end() == "---")?.len();
-    lines.find(|line| {
-        length += line.len();
-        line.trim_end() == "---"
-    })?;
-    Some(text.split_at(length))
-}
-
 /// A skill whose own name is missing, or is more of a title, takes that of its `folder`.
 pub(super) fn read(text: &str, folder: &str) -> Result<Header, String> {
-    let (header, body) = split(text).ok_or("it does not open with a header between two `---` lines")?;
+    let (header, body) =
+        split_header(text).ok_or("it does not open with a header between two `---` lines")?;
     let fields = fields(header).map_err(|error| {
         let line = error.marker().line() + text[..text.len() - text.trim_start().len()].matches('\n').count();
         format!("its header is not YAML at line {line}: {}. Quote a value that has a colon", error.info())

@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 
 use purlin_store::{History, JudgedRun, TrialRow};
-use purlin_text::{Document, RelPath, one_line, write_atomically};
+use purlin_text::{Document, RelPath, one_line, split_header, write_atomically};
 use purlin_tools::{Access, Context, Definition, Effect, Family, Keeping, Tool, ToolError, count_redactions};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -55,7 +55,7 @@ impl Tool for SkillCreate {
         }
         // A JSON string is YAML too.
         let (description, body) =
-            (serde_json::json!(description), header::split(&body).map_or(&*body, |it| it.1).trim());
+            (serde_json::json!(description), split_header(&body).map_or(&*body, |it| it.1).trim());
         let document =
             sound::<Self>(format!("---\nname: {name}\ndescription: {description}\n---\n\n{body}\n"), &name)?;
         let path = in_the_project(&name);
@@ -142,14 +142,15 @@ impl Tool for SkillEvaluate {
                 ((Some(one), Some(other)), _, None, None) => {
                     let judge =
                         |session, version| judged(context.history(), session, &pair.skill.name, version);
-                    let ((task, before), (same, after)) =
+                    let ((one, before), (other, after)) =
                         (judge(&one, &baseline)?, judge(&other, &candidate)?);
-                    if task != same {
-                        return Err(ToolError::Failed(
-                            "those conversations had different tasks, so they are no pair".to_owned(),
-                        ));
+                    if (&one.task, &one.model) != (&other.task, &other.model) {
+                        let what = if one.task == other.task { "models" } else { "tasks" };
+                        return Err(ToolError::Failed(format!(
+                            "those conversations had different {what}, so they are no pair"
+                        )));
                     }
-                    (task, before, after)
+                    (one.task, before, after)
                 }
                 ((None, None), Some(task), Some(before), Some(after))
                     if task.contains(char::is_alphanumeric)
@@ -231,13 +232,18 @@ impl Tool for SkillPromote {
                             skill.name
                         )));
                     }
-                    let permissions = fs::metadata(&place).ok().map(|it| it.permissions());
-                    let written = write_atomically(&place, candidate.text().as_bytes(), permissions);
-                    written
-                        .map(|()| answer)
+                    // The history is this project's, and the skill every project's.
+                    let (permissions, copy) =
+                        (fs::metadata(&place).ok().map(|it| it.permissions()), format!(".SKILL.{old}.md"));
+                    write_atomically(&place.with_file_name(&copy), &current.to_bytes(), permissions.clone())
+                        .and_then(|()| write_atomically(&place, candidate.text().as_bytes(), permissions))
+                        .map(|()| format!("{answer} It is also beside the skill, in {copy}."))
                         .map_err(|error| ToolError::Failed(format!("cannot write the skill: {error}")))
                 });
-                Ok(Effect::Keep(keeping.if_allowed(title, &shown, texts.0.text(), texts.1.text())))
+                let reason = format!("{shown} is outside the project, and guides every other");
+                Ok(Effect::Keep(
+                    keeping.if_allowed(title, &shown, texts.0.text(), texts.1.text()).guarded(reason),
+                ))
             }
         }
     }
@@ -256,15 +262,21 @@ impl Pair {
         let (workspace, id) = (context.workspace(), candidate.trim());
         let skill = Library::scan(workspace, None).find(name)?.clone();
         let current = skill.read(workspace)?;
+        let holds_a_secret = |text: &str| !count_redactions(&context.without_secrets(text)).is_empty();
+        if holds_a_secret(current.text()) {
+            let reason =
+                format!("{} holds a secret, and its text would be stored; take that out first", skill.name);
+            return Err(ToolError::Failed(reason));
+        }
         let candidate = if id.len() == version_of(&current).len()
             && id.chars().all(|it| it.is_ascii_hexdigit())
         {
             text_of(workspace, &skill, Some(id), context.history())?
         } else {
             let text = candidate.trim_start_matches('\u{feff}');
-            let lacked = header::split(current.text()).filter(|_| header::split(text).is_none());
+            let lacked = split_header(current.text()).filter(|_| split_header(text).is_none());
             let text = lacked.map_or(text.to_owned(), |(header, _)| format!("{header}\n{}\n", text.trim()));
-            if !count_redactions(&context.without_secrets(&text)).is_empty() {
+            if holds_a_secret(&text) {
                 return Err(invalid::<Caller>(
                     "it holds a secret or a stand-in for one, and those are never stored",
                 ));
@@ -287,11 +299,16 @@ impl Pair {
     }
 }
 
-/// The task of a conversation's run with exactly this text of a skill, and its score.
-fn judged(history: &History, session: &str, skill: &str, version: &str) -> Result<(String, f64), ToolError> {
+/// A conversation's run with exactly this text of a skill, and its score.
+fn judged(
+    history: &History,
+    session: &str,
+    skill: &str,
+    version: &str,
+) -> Result<(JudgedRun, f64), ToolError> {
     match &history.runs_with(session, skill).map_err(unstored)?[..] {
-        [JudgedRun { task, version: used, has_passed }] if used == version => match has_passed {
-            Some(has_passed) => Ok((task.clone(), f64::from(*has_passed))),
+        [run] if run.version == version => match run.has_passed {
+            Some(has_passed) => Ok((run.clone(), f64::from(has_passed))),
             None => Err(format!(
                 "no test, check or guard judged conversation {session}; have its task name a check"
             )),

@@ -49,7 +49,7 @@ impl Graph {
         self.query(|_| {
             let file = self.sources().project_file(path).map(SourceFile::unlowered);
             let extent = |it: Declaration<'_>| {
-                let line = |offset: u32| it.file.document().position(offset as usize).line;
+                let line = |offset: u32| it.file.document().line_at(offset as usize);
                 let last = line(it.extent.end.saturating_sub(1).max(it.extent.start));
                 Extent { name: it.qualified_name(), kind: it.kind, lines: line(it.extent.start)..=last }
             };

@@ -91,7 +91,7 @@ impl Session {
     ) -> Result<Knowledge, Failure> {
         match call {
             KnowledgeCall::Search(params) => {
-                let (aids, notice) = self.project.agent().search_aids().await?;
+                let (aids, notice) = self.project.agent().search_aids()?;
                 let mut report = self
                     .query("Searching", token, move |_, it| purlin_agent::search(it, &params, &aids))
                     .await?;

@@ -28,6 +28,7 @@ pub struct TrialRow {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JudgedRun {
     pub task: String,
+    pub model: Option<String>,
     pub version: String,
     /// `None` if no test, check or guard could tell.
     pub has_passed: Option<bool>,
@@ -48,12 +49,12 @@ impl History {
 
     /// The conversation's latest run with this skill, once for each of its texts that the run had.
     pub fn runs_with(&self, conversation: &str, skill: &str) -> Result<Vec<JudgedRun>, StoreError> {
-        let select = "SELECT DISTINCT task, version, passed FROM uses JOIN runs ON runs.id = run
+        let select = "SELECT DISTINCT task, model, version, passed FROM uses JOIN runs ON runs.id = run
             WHERE version NOTNULL AND name = ?2 AND run = (SELECT max(run) FROM uses JOIN runs ON runs.id = run
                 WHERE conversation = ?1 AND name = ?2 AND version NOTNULL AND task NOTNULL)";
         self.0.select(select, [conversation, skill], |row| {
-            let (task, version, has_passed) = row.try_into()?;
-            Ok(JudgedRun { task, version, has_passed })
+            let (task, model, version, has_passed) = row.try_into()?;
+            Ok(JudgedRun { task, model, version, has_passed })
         })
     }
 

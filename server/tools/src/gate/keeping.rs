@@ -14,7 +14,12 @@ impl Gate<'_> {
         if let Some((title, diff)) = keeping.question {
             let action = || Action::Edit { paths: Vec::new(), diff };
             let question = Question { title: &title, action, proposal: None, plan_id: None };
-            self.obtain_consent(passage, self.policy().keep(), question).await?;
+            self.obtain_consent(
+                passage,
+                self.policy().keep(keeping.guard.filter(|_| self.setup.mode.has_model)),
+                question,
+            )
+            .await?;
             if !passage.rejected.is_empty() {
                 return Err(ToolError::Declined { title });
             }

@@ -23,7 +23,7 @@ const PAUSE: Duration = Duration::from_millis(5);
 /// What the index holds of a snapshot.
 #[derive(Default)]
 pub(super) struct Standing {
-    /// The editor's changed texts, which are never stored.
+    /// The editor's texts that the index lacks, which are never stored.
     pub unsaved: Vec<FileRow>,
     /// The files whose chunks are those of the snapshot.
     pub current: BTreeSet<RelPath>,
@@ -49,10 +49,15 @@ impl Search<'_> {
     pub(super) fn catch_up(&self, query: &Query, workers: usize) -> Result<Standing, StoreError> {
         let (index, snapshot) = (&self.workspace().indexes().words, self.questions.snapshot());
         let (mut stored, mut standing, mut due) = (index.files()?, Standing::default(), Vec::new());
-        let linked = snapshot.listed().filter(|file| file.own_stamp().is_none());
-        let linked: BTreeSet<_> = linked.map(|file| file.path()).collect();
+        let is_link: HashMap<_, _> =
+            snapshot.listed().map(|it| (it.path(), it.own_stamp().is_none())).collect();
         for path in snapshot.paths() {
-            let target = linked.contains(path).then(|| snapshot.root().confine(path.as_str()).ok()).flatten();
+            let target = match is_link.get(path) {
+                // It is ignored, and in the snapshot only because the editor has it open.
+                None if snapshot.root().join(path).exists() => continue,
+                Some(true) => snapshot.root().confine(path.as_str()).ok(),
+                _ => None,
+            };
             if target.iter().chain([path]).any(may_hold_credentials) {
                 standing.withheld += 1;
                 continue;
@@ -81,7 +86,7 @@ impl Search<'_> {
         workers: usize,
         standing: &mut Standing,
     ) -> Result<(), StoreError> {
-        let (index, modified) = (&self.workspace().indexes().words, self.workspace().modified_buffers());
+        let (index, snapshot) = (&self.workspace().indexes().words, self.questions.snapshot());
         let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::sync_channel(64));
         standing.left = due.len();
         thread::scope(|scope| {
@@ -102,7 +107,7 @@ impl Search<'_> {
                     row.as_ref().map_or_else(|it| Some(it.to_string()), |it| it.version.skipped.clone()),
                 );
                 match row {
-                    Ok(row) if modified.contains(path) => {
+                    Ok(row) if snapshot.version(path).is_some_and(|it| !it.is_on_disk()) => {
                         standing.unsaved.extend(row.chunks.is_some().then_some(row))
                     }
                     Ok(row) => {

@@ -47,7 +47,7 @@ pub fn may_hold_credentials(path: &RelPath) -> bool {
     #[rustfmt::skip]
     const NAMES: &[&str] = &[
         ".dockercfg", ".envrc", ".git-credentials", ".htpasswd", ".my.cnf", ".netrc", ".npmrc", ".pgpass", ".pypirc",
-        ".s3cfg", "_netrc", "auth.json", "kubeconfig", "token.json",
+        ".s3cfg", ".vault-token", "_netrc", "auth.json", "kubeconfig", "token.json",
     ];
     #[rustfmt::skip]
     const ENDINGS: &[&str] = &[
@@ -62,14 +62,17 @@ pub fn may_hold_credentials(path: &RelPath) -> bool {
         &["credential", "secret", "password", "service-account", "service_account", "serviceaccount"];
 
     let path = RelPath::new(&path.as_str().to_lowercase());
-    let name = path.file_name();
+    let is_backup = |(_, ending): &(&str, &str)| ["bak", "backup", "old", "orig"].contains(ending);
+    let name = path.file_name().rsplit_once('.').filter(is_backup).map_or(path.file_name(), |(name, _)| name);
+    let is_in = |folders: &[&str]| path.directory().split('/').any(|folder| folders.contains(&folder));
     let (stem, ending) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""));
     NAMES.contains(&name)
         || name.split('.').skip(1).any(|it| ["tfstate", "tfvars"].contains(&it))
         || ENDINGS.contains(&ending)
         || (name.starts_with(".env") && !["example", "sample", "template"].contains(&ending))
         || KEYS.iter().any(|key| name.starts_with(key))
-        || path.directory().split('/').any(|folder| FOLDERS.contains(&folder))
+        || is_in(FOLDERS)
+        || (SETTINGS.contains(&ending) && is_in(&[".secrets", "credentials", "secrets"]))
         || (SETTINGS.contains(&ending) && SUBJECTS.iter().any(|subject| stem.contains(subject)))
 }
 
@@ -82,12 +85,14 @@ mod tests {
         let holds = |path: &str| may_hold_credentials(&RelPath::new(path));
         for path in
             ".env api/.ENV.local prod.env tls/a.PEM id_rsa .aws/config credentials k8s/secrets.yaml .secrets \
-            a.tfstate.backup gcp-service-account.json"
+            a.tfstate.backup secrets/api.txt .secrets/db server.key.bak gcp-service-account.json"
                 .split(' ')
         {
             assert!(holds(path), "{path}");
         }
-        for path in ".env.example env.go secrets.py docs/credentials.md keys.rs environment.yml".split(' ') {
+        for path in
+            ".env.example env.go secrets.py docs/credentials.md credentials/a.go environment.yml".split(' ')
+        {
             assert!(!holds(path), "{path}");
         }
     }

@@ -34,8 +34,8 @@ pub(super) fn digest(gist: &str) -> u64 {
 }
 
 impl Search<'_> {
-    /// `passages` with their likeness to `query` as their score, and how many had to be left out for want of
-    /// time. Those that are `urgent` are embedded first.
+    /// `passages` with their likeness to `query` as their score, and a warning if some had to be left
+    /// out. Those that are `urgent` are embedded first.
     pub(super) fn liken(
         &self,
         embedder: &dyn Embedder,
@@ -43,7 +43,7 @@ impl Search<'_> {
         mut passages: Vec<Passage>,
         urgent: &[Passage],
         is_everything: bool,
-    ) -> Result<(Vec<Passage>, usize), String> {
+    ) -> Result<(Vec<Passage>, Option<String>), String> {
         let (vectors, model) = (&self.workspace().indexes().vectors, embedder.name());
         let wanted = embed(embedder, &[one_line(&(self.aids.redact)(query), GIST_BYTES)])?.concat();
         let needed: HashSet<_> = passages.iter().map(|it| it.digest).collect();
@@ -60,11 +60,12 @@ impl Search<'_> {
 
         let mut seen: HashSet<_> = likeness.keys().copied().collect();
         let missing: Vec<_> = urgent.iter().chain(&passages).filter(|it| seen.insert(it.digest)).collect();
-        let mut open = None;
+        let (mut open, mut reason) = (None, "`purlin search` waits for them all".to_owned());
         for (number, batch) in missing.chunks(BATCH).enumerate().take_while(|_| !self.must_stop()) {
             self.report(number * BATCH, missing.len());
             let gists: Vec<_> = batch.iter().filter_map(|passage| self.gist_of(passage, &mut open)).collect();
-            let made = gists.iter().map(|gist| digest(gist)).zip(embed(embedder, &gists)?);
+            let Ok(made) = embed(embedder, &gists).map_err(|fault| reason = fault) else { break };
+            let made = gists.iter().map(|gist| digest(gist)).zip(made);
             let made: Vec<_> = made.map(|(digest, vector)| (digest, Some(vector))).collect();
             vectors.set(model, &made).map_err(|error| error.to_string())?;
             likeness.extend(
@@ -75,7 +76,7 @@ impl Search<'_> {
         passages.retain_mut(|it| likeness.get(&it.digest).map(|likeness| it.score = *likeness).is_some());
         passages.sort_by(|a, b| b.score.total_cmp(&a.score));
         let left = total - passages.len();
-        Ok((passages, left))
+        Ok((passages, (left > 0).then(|| format!("{model} has yet to embed {left} chunks: {reason}"))))
     }
 
     /// `open` holds the last file, since a file's chunks come together.

@@ -247,6 +247,7 @@ impl Conversation {
         if result.command.is_none() {
             // They are in the conversation now, or would stop every later task as they stopped this one.
             self.options.images.clear();
+            self.options.skills.clear();
             self.is_stored |= self.activity.has_started();
         }
         if task.is_cancelling || result.flags.contains(&Flag::Cancelled) {
