@@ -166,7 +166,7 @@ fn check_that_it_goes_on_and_is_undone(project: &Sandbox, model_calls: u32) {
     );
     let (_, requests) = run(project, &["--yes", "--continue", "go on"], [bash("true"), done()]);
     assert_has(requests[0].body["messages"][1].to_string(), "The user said: change @a");
-    assert_has(requests[1].messages_from("tool")[0], "exit code 0");
+    assert_has(requests[1].messages_from("tool").last().unwrap(), "exit code 0");
     project.run(&["undo"]).exits_with(0);
     assert_eq!((project.read("a").as_str(), project.has("made")), ("old\n", false));
     project.write("a", "other");

@@ -147,7 +147,7 @@ fn a_model_keeps_notes_but_not_in_plan_mode_and_not_for_every_project_unasked() 
     let (finished, _) = run(&project, &["Add a note that we use tabs"], [note(false), done()]);
     assert_eq!(finished.exits_with(0).json()["flags"], json!([]));
     let script = [activate(&["memory_save"]), note(false), done(), done()];
-    assert_eq!(run(&project, &["Fix the memory leak"], script).0.json()["flags"], json!(["no_change"]));
+    assert_eq!(run(&project, &["Fix the memory leak"], script).0.json()["flags"], json!(["noChange"]));
     let call = |tool, arguments| Turn::call(tool, arguments);
     let calls = [
         activate(&["memory_delete"]),

@@ -122,7 +122,7 @@ fn what_a_later_task_has_overruled_is_sent_again() {
 fn what_compaction_takes_is_given_again() {
     let project = shop();
     project.configure(json!({"context_window": 8000}));
-    run(&project, &[TASK], [Turn::text(&"At length. ".repeat(2000))]);
+    run(&project, &[TASK], [Turn::say(&"At length. ".repeat(2000))]);
     let request = first_request(&project, &["--continue", TASK]);
     assert!(request.len() < 20_000);
     assert_has(request, "cents / 5");

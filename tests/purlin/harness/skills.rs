@@ -4,10 +4,12 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{act, activate, answer, assert_has, assert_lacks, bash, done, each, first_request, run, write};
+use super::{
+    act, activate, answer, assert_has, assert_lacks, bash, done, each, first_request, run, run_in, write,
+};
 use crate::lsp::editor::Editor;
 use crate::sandbox::Sandbox;
-use crate::scripted_model::Turn;
+use crate::scripted_model::{Format, Turn};
 
 const SHIP: &str = ".agents/skills/ship/SKILL.md";
 
@@ -197,6 +199,7 @@ fn a_skill_that_holds_the_project_gives_no_way_out_and_one_with_a_secret_is_not_
     assert_has(&act(&project, &[], [activate(&[&escape])]).1[0], "has no file");
 
     assert_has(answer(&project, &["skills", "improve", "around", "Ask."], 1).to_string(), "holds a secret");
+    fs::remove_file(project.home().join("skills/around")).unwrap();
     assert!(!project.stores("swordfish"));
 }
 
@@ -204,12 +207,14 @@ fn a_skill_that_holds_the_project_gives_no_way_out_and_one_with_a_secret_is_not_
 fn two_conversations_make_a_trial_that_is_measured() {
     let project = shipping();
     let version = candidate(&project, "ship", "Write ok.");
-    let session = |skill: &str, task: &str, content: &str| {
+    let session_in = |format, skill: &str, task: &str, content: &str| {
         let script = [write("out", content), bash("grep -q ok out"), done()];
-        let id = run(&project, &["--yes", "--skill", skill, task], script).0.json()["sessionId"].take();
+        let id =
+            run_in(format, &project, &["--yes", "--skill", skill, task], script).0.json()["sessionId"].take();
         fs::remove_file(project.root().join("out")).unwrap();
         id.as_str().unwrap().to_owned()
     };
+    let session = |skill: &str, task: &str, content| session_in(Format::Ollama, skill, task, content);
     let (task, new) = ("Create out, and check with `grep -q ok out`", format!("ship@{version}"));
     let (before, after) = (session("ship", task, "no"), session(&new, task, "ok"));
     let evaluate = |pair: [&str; 2], code| {
@@ -218,5 +223,6 @@ fn two_conversations_make_a_trial_that_is_measured() {
     };
     assert_has(evaluate([&after, &before], 1), "did not run with");
     assert_has(evaluate([&before, &session(&new, &format!("Now {task}"), "ok")], 1), "different tasks");
+    assert_has(evaluate([&before, &session_in(Format::OpenAi, &new, task, "ok")], 1), "different models");
     assert_has(evaluate([&before, &after], 0), "1 trial (measured), uplift +1.00");
 }
