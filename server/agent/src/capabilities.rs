@@ -1,5 +1,6 @@
 //! The catalog as the user sees it, and the tools that they call themselves.
 
+use purlin_config::likely;
 use purlin_protocol::capabilities::{CapabilitiesReport, SkillReport, ToolParams, ToolReport};
 use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_tools::{Activation, Bash, Ending, Gate, Host, Mode, Setup, Supervision, ToolError};
@@ -43,7 +44,16 @@ impl Agent {
         if !arguments.is_object() {
             return Err(usage("a tool's arguments are a JSON object"));
         }
-        let call = self.capabilities.registry().validate(&name, &arguments.to_string()).map_err(usage)?;
+        let registry = self.capabilities.registry();
+        let call = registry.validate(&name, &arguments.to_string()).map_err(|error| {
+            let guess = likely(&name, registry.definitions().iter().map(|tool| tool.name));
+            match (error, guess) {
+                (ToolError::UnknownTool { .. }, Some(guess)) => {
+                    usage(format!("there is no tool `{name}`; did you mean {guess}?"))
+                }
+                (error, _) => usage(error),
+            }
+        })?;
         Bash::check_settings(&self.environment).map_err(usage)?;
         let settings = self.settings(host)?;
         let setup = Setup {
@@ -70,8 +80,9 @@ impl Agent {
         let (outcome, changed_files) = (gate.pass(&name, call).await, gate.changed_files());
         gate.close().await;
         *memory = gate.with_memory(std::mem::take);
-        let output = outcome.map_err(|error| {
-            if matches!(error, ToolError::InvalidArguments { .. }) { usage(error) } else { refused(error) }
+        let output = outcome.map_err(|error| match error {
+            ToolError::InvalidArguments { problem, .. } => usage(problem),
+            error => refused(error),
         })?;
         let failure = output.command.filter(|(_, ending)| *ending != Ending::Exited(0));
         let failure = failure.map(|(_, ending)| format!("the command failed ({ending})"));

@@ -66,13 +66,14 @@ impl Agent {
         let notes = self.notes()?.change(action, note.as_deref())?;
         let ids = notes.iter().map(|note| note.id.as_str()).collect::<Vec<_>>().join(", ");
         self.audit(None, &format!("memory {action:?}").to_lowercase(), &ids, "done");
+        let titled = notes.first().map(|note| format!("{ids}, {:?}", note.title)).unwrap_or_default();
         let text = match action {
             MemoryAction::Refresh => format!("Note {ids} now stands for its files as they are."),
             MemoryAction::Delete => {
-                format!("Deleted note {ids}. `purlin memory restore {ids}` brings it back.")
+                format!("Deleted note {titled}. `purlin memory restore {ids}` brings it back.")
             }
-            MemoryAction::Restore => format!("Restored note {ids}."),
-            MemoryAction::Purge => format!("Deleted note {ids} for good."),
+            MemoryAction::Restore => format!("Restored note {titled}."),
+            MemoryAction::Purge => format!("Deleted note {titled}, for good."),
             MemoryAction::Tidy => {
                 let stale: Vec<_> =
                     self.notes()?.list(false)?.into_iter().filter(|note| note.stale).collect();

@@ -59,7 +59,8 @@ pub(crate) fn is_greeting(task: &str) -> bool {
 
 /// The words of a task that say what it is about.
 pub(crate) fn query(task: &str) -> Query {
-    if is_greeting(task) { Query::default() } else { Query::without(task, |word| FILLER.contains(&word)) }
+    let is_noise = |word: &str| FILLER.contains(&word) || word.parse::<u8>().is_ok();
+    if is_greeting(task) { Query::default() } else { Query::without(task, is_noise) }
 }
 
 /// The most tokens to send unasked. It grows slowly, since each is paid for at every turn.
@@ -163,7 +164,7 @@ impl Planner {
             let mut share = Portion { plan: &mut plan, had: &self.had, part, budget };
             match (self.scope, part) {
                 (Scope::Greeting, _) => share.plan.pass_over(part, "everything", "the task is a greeting"),
-                (_, Part::Memory | Part::Source) if query.is_empty() => {
+                (_, Part::Source) if query.is_empty() => {
                     share.plan.pass_over(part, "everything", "the task has no word to search for")
                 }
                 (_, Part::Memory) => self.recall(&query, &mut share),

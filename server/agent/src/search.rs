@@ -52,7 +52,7 @@ impl Embedder for Embeddings {
             Ok(Err(ModelError::Malformed { problem })) => {
                 Err(format!("its answer cannot be read: {problem}"))
             }
-            Ok(Err(error)) => Err(error.to_string()),
+            Ok(Err(error)) => Err(one_line(&error.to_string(), 2 * LINE_BYTES)),
             Err(_) => {
                 *self.timed_out.lock() = Some(Instant::now());
                 Err(format!("it did not answer in {} s", self.patience.as_secs()))

@@ -77,7 +77,7 @@ pub struct Note {
     /// When it was saved or refreshed, in milliseconds since 1970.
     pub time: i64,
     pub sources: Vec<Source>,
-    /// Some source is not `fresh`.
+    /// Some source is not as it was when the note was saved or refreshed.
     pub stale: bool,
     pub deleted: bool,
     /// The texts that it had before, the latest first. Only for a note that is asked for alone, or saved.

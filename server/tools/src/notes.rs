@@ -39,17 +39,19 @@ impl Tool for MemorySave {
         let (title, text) = (context.without_secrets(&self.title), context.without_secrets(&self.text));
         let (notes, is_global) = (context.workspace.notes(), self.global.unwrap_or(false));
         let draft = notes.draft(&title, &text, &self.sources.unwrap_or_default(), is_global)?;
+        let old = notes.replaced_by(&draft)?;
         let keeping = Keeping::new(|workspace, _| {
             let note = workspace.notes().save(draft, true)?;
             let replaced = if note.earlier.is_empty() { "" } else { " Its earlier text is kept." };
             Ok(format!("Saved note {}.{replaced}", note.id))
         });
-        Ok(Effect::Keep(match is_global {
-            true => {
-                keeping.if_allowed(format!("Remember {title:?} in every project"), &title, "", &(text + "\n"))
-            }
-            false => keeping,
-        }))
+        let question = match &old {
+            _ if is_global => format!("Remember {title:?} in every project"),
+            Some(old) if !old.by_model => format!("Replace your note {title:?}"),
+            _ => return Ok(Effect::Keep(keeping)),
+        };
+        let before = old.map(|old| old.text + "\n").unwrap_or_default();
+        Ok(Effect::Keep(keeping.if_allowed(question, &title, &before, &(text + "\n"))))
     }
 }
 
@@ -131,17 +133,17 @@ impl Tool for MemoryDelete {
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
-        let Note { id, title, text, global, .. } = live(context, &self.id)?;
+        let Note { id, title, text, global, by_model, .. } = live(context, &self.id)?;
         let keeping = Keeping::new(move |workspace, _| {
             workspace.notes().change(MemoryAction::Delete, Some(&id))?;
             Ok(format!("Deleted note {id}. The user can restore it."))
         });
-        Ok(Effect::Keep(match global {
-            true => {
-                keeping.if_allowed(format!("Forget {title:?} in every project"), &title, &(text + "\n"), "")
-            }
-            false => keeping,
-        }))
+        let question = match (global, by_model) {
+            (true, _) => format!("Forget {title:?} in every project"),
+            (false, false) => format!("Delete your note {title:?}"),
+            (false, true) => return Ok(Effect::Keep(keeping)),
+        };
+        Ok(Effect::Keep(keeping.if_allowed(question, &title, &(text + "\n"), "")))
     }
 }
 
@@ -152,7 +154,7 @@ pub(crate) struct MemoryTidy {}
 impl Tool for MemoryTidy {
     const NAME: &'static str = "memory_tidy";
     const DESCRIPTION: &'static str =
-        "Delete the project's notes that repeat another, or whose files are all gone.";
+        "Delete the project's notes by a model that repeat another, or whose files are all gone.";
     const FAMILY: Family = Family::Memory;
     const ACCESS: Access = Access::Keep;
 
@@ -162,7 +164,7 @@ impl Tool for MemoryTidy {
 
     fn prepare(self, _: &mut Context) -> Result<Effect, ToolError> {
         Ok(Effect::Keep(Keeping::new(|workspace, _| {
-            let deleted = workspace.notes().tidy(false)?;
+            let deleted = workspace.notes().tidy(true)?;
             let lines: String = deleted.iter().map(|note| format!("\n{}", heading(note))).collect();
             Ok(format!("Deleted {}.{lines}", counted(deleted.len(), "note")))
         })))

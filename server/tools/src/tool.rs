@@ -189,7 +189,7 @@ impl Keeping {
         Self { question: None, guard: None, work: Box::new(work) }
     }
 
-    /// For what reaches other projects too. It is asked about as a write is.
+    /// For what is the user's own, or reaches other projects too. It is asked about as a write is.
     pub fn if_allowed(self, title: String, name: &str, before: &str, after: &str) -> Self {
         let name = RelPath::new(name);
         Self { question: Some((title, unified_diff(Some(&name), Some(&name), before, after))), ..self }

@@ -13,6 +13,7 @@ use crate::{Query, Workspace, terms_of};
 const MAX_TITLE_BYTES: usize = 200;
 const MAX_TEXT_BYTES: usize = 16_000;
 const MAX_SOURCES: usize = 32;
+const STANDING_BYTES: usize = 200;
 /// A shorter text, such as "Never.", means nothing without its title.
 const SELF_CONTAINED_WORDS: usize = 5;
 
@@ -70,15 +71,22 @@ impl Notes<'_> {
         Ok(Draft { row: NoteRow { title, text, sources: encode(&hashes), ..NoteRow::default() }, is_global })
     }
 
+    /// The note that saving `draft` would replace.
+    pub fn replaced_by(self, draft: &Draft) -> Result<Option<Note>, Failure> {
+        let (key, mut rows) = (draft.row.title.to_lowercase(), self.rows()?);
+        rows.retain(|(old, is_global)| {
+            *is_global == draft.is_global && !old.is_deleted && old.title.to_lowercase() == key
+        });
+        Ok(self.checked(rows.into_iter()).pop())
+    }
+
     /// Replaces the note of the same title, whose text is kept. Without sources of its own it takes that one's.
-    pub fn save(self, Draft { mut row, is_global }: Draft, is_by_model: bool) -> Result<Note, Failure> {
-        let (book, key) = (self.open(is_global)?, row.title.to_lowercase());
-        let rows = book.notes().map_err(refused)?;
-        if let Some(old) = rows.iter().find(|old| old.title.to_lowercase() == key && !old.is_deleted)
-            && decode(&row.sources).is_empty()
-        {
-            row.sources = encode(&self.rehashed(&old.sources));
+    pub fn save(self, draft: Draft, is_by_model: bool) -> Result<Note, Failure> {
+        let (old, Draft { mut row, is_global }) = (self.replaced_by(&draft)?, draft);
+        if let Some(old) = old.filter(|_| decode(&row.sources).is_empty()) {
+            row.sources = self.rehashed(old.sources.into_iter().map(|source| source.path));
         }
+        let (book, key) = (self.open(is_global)?, row.title.to_lowercase());
         let id = book.save(&key, &NoteRow { is_by_model, ..row }).map_err(refused)?;
         self.find(&id_of(id, is_global))
     }
@@ -86,6 +94,14 @@ impl Notes<'_> {
     /// The project's first, oldest first.
     pub fn list(self, are_deleted: bool) -> Result<Vec<Note>, Failure> {
         Ok(self.checked(self.rows()?.into_iter().filter(|(row, _)| row.is_deleted == are_deleted)))
+    }
+
+    /// The short global ones, the latest first. They are taken for preferences that bear on every task.
+    pub fn standing(self) -> Result<Vec<Note>, Failure> {
+        let is_standing = |(row, is_global): &(NoteRow, bool)| {
+            *is_global && !row.is_deleted && row.text.len() <= STANDING_BYTES
+        };
+        Ok(self.checked(self.rows()?.into_iter().rev().filter(is_standing)))
     }
 
     /// The best first, stale ones too.
@@ -112,7 +128,7 @@ impl Notes<'_> {
     /// Returns the notes that it has changed.
     pub fn change(self, action: MemoryAction, key: Option<&str>) -> Result<Vec<Note>, Failure> {
         let key = match (action, key) {
-            (MemoryAction::Tidy, None) => return self.tidy(true),
+            (MemoryAction::Tidy, None) => return self.tidy(false),
             (MemoryAction::Tidy, Some(_)) => return Err(usage("tidying takes no note")),
             (_, key) => key.ok_or_else(|| usage("say which note, by its id or its title"))?,
         };
@@ -127,7 +143,12 @@ impl Notes<'_> {
                 };
                 return book.purge(row.id).map(|()| vec![note]).map_err(refused);
             }
-            MemoryAction::Refresh => book.set_sources(row.id, &encode(&self.rehashed(&row.sources))),
+            MemoryAction::Restore if !row.is_deleted => {
+                return Err(refused(format!("note {id} has not been deleted")));
+            }
+            MemoryAction::Refresh => {
+                book.set_sources(row.id, &self.rehashed(decode(&row.sources).into_keys()))
+            }
             _ => book.set_deleted(row.id, action == MemoryAction::Delete),
         }
         .map_err(refused)?;
@@ -135,7 +156,8 @@ impl Notes<'_> {
     }
 
     /// Of notes that say the same, the latest fresh one stays. A project's note never displaces a global one.
-    pub fn tidy(self, may_delete_global: bool) -> Result<Vec<Note>, Failure> {
+    /// A model may tidy only what models have noted about this project.
+    pub fn tidy(self, is_by_model: bool) -> Result<Vec<Note>, Failure> {
         let (mut notes, mut said, mut deleted) = (self.list(false)?, HashSet::new(), Vec::new());
         notes.sort_by_key(|note| (!note.global, note.stale, std::cmp::Reverse(note.time)));
         for note in notes {
@@ -143,7 +165,7 @@ impl Notes<'_> {
             let words: Vec<_> = note.text.split_whitespace().collect();
             let title = if words.len() < SELF_CONTAINED_WORDS { note.title.as_str() } else { "" };
             let is_repeat = !said.insert(format!("{title}\n{}", words.join(" ")).to_lowercase());
-            if (is_orphan || is_repeat) && (may_delete_global || !note.global) {
+            if (is_orphan || is_repeat) && (!is_by_model || (note.by_model && !note.global)) {
                 deleted.extend(self.change(MemoryAction::Delete, Some(&note.id))?);
             }
         }
@@ -193,10 +215,8 @@ impl Notes<'_> {
     }
 
     /// One that cannot be read has an empty hash, so that its return makes the note stale.
-    fn rehashed(self, sources: &str) -> Hashes {
-        let mut hashes = decode(sources);
-        hashes.iter_mut().for_each(|(path, hash)| *hash = self.hash(path).unwrap_or_default());
-        hashes
+    fn rehashed(self, paths: impl Iterator<Item = String>) -> String {
+        encode(&paths.map(|path| (path.clone(), self.hash(&path).unwrap_or_default())).collect())
     }
 
     fn checked(self, rows: impl Iterator<Item = (NoteRow, bool)>) -> Vec<Note> {
@@ -210,14 +230,15 @@ impl Notes<'_> {
         is_global: bool,
         known: &mut HashMap<String, Result<String, ReadError>>,
     ) -> Note {
+        let mut stale = false;
         let source = |(path, hash): (String, String)| {
             let state = match known.entry(path.clone()).or_insert_with(|| self.hash(&path)) {
                 Ok(now) if *now == hash => SourceState::Fresh,
-                Err(_) if hash.is_empty() => SourceState::Fresh,
                 Err(ReadError::NotFound(_) | ReadError::NotAFile(_)) => SourceState::Deleted,
                 Err(ReadError::Path(_)) => SourceState::Escaped,
                 _ => SourceState::Changed,
             };
+            stale |= known[&path].as_deref().unwrap_or_default() != hash;
             Source { path, state }
         };
         let sources: Vec<_> = decode(&row.sources).into_iter().map(source).collect();
@@ -228,7 +249,7 @@ impl Notes<'_> {
             global: is_global,
             by_model: row.is_by_model,
             time: row.saved,
-            stale: sources.iter().any(|source| source.state != SourceState::Fresh),
+            stale,
             sources,
             deleted: row.is_deleted,
             earlier: Vec::new(),
@@ -236,7 +257,7 @@ impl Notes<'_> {
     }
 }
 
-/// "a.go has changed, b.go is gone". Empty for a fresh note.
+/// "a.go has changed, b.go is gone".
 pub fn why_stale(note: &Note) -> String {
     let fault = |Source { path, state }: &Source| match state {
         SourceState::Fresh => None,

@@ -109,9 +109,27 @@ fn a_source_that_was_away_at_a_refresh_counts_again_when_it_is_back() {
     let project = Sandbox::new(&[("a", "")]);
     save(&project, &["A", "text", "--source", "a"]);
     fs::remove_file(project.root().join("a")).unwrap();
-    assert_eq!(answer(&project, &["memory", "refresh", "A"], 0)["notes"][0]["stale"], false);
+    let note = answer(&project, &["memory", "refresh", "A"], 0)["notes"][0].take();
+    assert_eq!((&note["stale"], &note["sources"][0]["state"]), (&json!(false), &json!("deleted")));
     project.write("a", "new");
     assert_eq!(answer(&project, &["memory"], 0)["notes"][0]["stale"], true);
+}
+
+#[test]
+fn a_short_global_note_goes_with_every_task_and_a_model_asks_before_it_changes_a_users() {
+    let project = Sandbox::new(&[]);
+    save(&project, &["--global", "Style", "No comments."]);
+    save(&project, &["Port", "8080"]);
+    assert_has(first_request(&project, &["Why is the sky blue?"]), "No comments.");
+    let calls = [
+        activate(&["memory_save", "memory_delete"]),
+        Turn::call("memory_save", json!({"title": "port", "text": "9999"})),
+        Turn::call("memory_delete", json!({"id": "1"})),
+    ];
+    assert_each_has(
+        &act(&project, &[], calls).1,
+        &["active", "not approved: Replace your", "not approved: Delete your"],
+    );
 }
 
 #[test]

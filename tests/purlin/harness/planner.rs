@@ -137,6 +137,13 @@ fn a_named_declaration_keeps_no_other_of_its_file_out() {
 }
 
 #[test]
+fn one_word_of_a_longer_task_brings_a_function_only_if_it_is_spelled_as_a_name() {
+    let project = Sandbox::new(&[("a.go", "package a\n\nfunc Publish() { quokka() }\n")]);
+    assert_lacks(first_request(&project, &["Publish the weekly digest on Monday morning?"]), "quokka");
+    assert_has(first_request(&project, &["Is Publish slow on a Monday morning?"]), "quokka");
+}
+
+#[test]
 fn files_with_the_same_words_differ_by_their_role_and_by_being_worked_on() {
     let project = Sandbox::new(&[
         ("a.txt", "invoice total"),

@@ -28,10 +28,14 @@ type Contender = (Candidate, String, Option<String>);
 
 impl Planner {
     pub(super) fn recall(&self, query: &Query, share: &mut Portion) {
-        let notes = self.workspace.notes().search(query, NOTES_CONSIDERED).unwrap_or_else(|failure| {
+        let book = self.workspace.notes();
+        let found = book.search(query, NOTES_CONSIDERED).and_then(|notes| Ok((notes, book.standing()?)));
+        let (mut notes, standing) = found.unwrap_or_else(|failure| {
             share.plan.warnings.push(format!("the task goes without your notes: {}", failure.message));
-            Vec::new()
+            Default::default()
         });
+        notes.retain(|note| !standing.contains(note));
+        let name = |note: &Note| format!("note {}, {}", note.id, note.title);
         let contender = |(place, note): (usize, &Note)| {
             let found = query.found_in(&format!("{} {}", note.title, note.text));
             let saved = UNIX_EPOCH + Duration::from_millis(note.time.unsigned_abs());
@@ -57,10 +61,17 @@ impl Planner {
                 )
             });
             let reason = format!("it has {found} of the task's {} words", query.len());
-            let name = format!("note {}, {}", note.id, note.title);
-            (Candidate { name, score: Some(score), reason, ..Candidate::default() }, recalled(note), obstacle)
+            (
+                Candidate { name: name(note), score: Some(score), reason, ..Candidate::default() },
+                recalled(note),
+                obstacle,
+            )
         };
         choose(notes.iter().enumerate().map(contender).collect(), share);
+        for note in standing.iter().take(NOTES_CONSIDERED as usize) {
+            let reason = "a short global note goes with every task".to_owned();
+            share.offer(Candidate { name: name(note), reason, ..Candidate::default() }, recalled(note), None);
+        }
     }
 
     pub(super) fn retrieve(&self, query: &Query, changed: &HashSet<String>, share: &mut Portion) {
@@ -88,7 +99,11 @@ impl Planner {
         let contender = |(place, hit): (usize, &Hit)| {
             let Hit { path, lines: (first, last), name, document } = hit;
             let words = query.found_in(&format!("{path} {name} {}", hit.text()));
-            let is_named = query.covers(name.rsplit('.').next().unwrap_or_default()) >= 0.5;
+            let own_name = name.rsplit('.').next().unwrap_or_default();
+            // In a longer task, one plain word is a name only by chance.
+            let is_spelled = own_name.contains(|it: char| it.is_uppercase() || it == '_')
+                && self.task.rfind(own_name).is_some_and(|at| at > 0);
+            let is_named = query.covers(own_name) >= 0.5 && (words > 1 || query.len() <= 3 || is_spelled);
             let is_alike = found.embeddings.is_some() && place < 3;
             let (provenance, origin) = match () {
                 () if open.contains(path) => (1.0, ", and is open in your editor"),
@@ -141,7 +156,7 @@ fn choose(mut contenders: Vec<Contender>, share: &mut Portion) {
         (contenders.iter().find(|it| it.2.is_none()).map_or(0.0, total), share.plan.pieces.len());
     for contender in contenders {
         let outranked = match share.plan.pieces.len() - before {
-            MOST_TAKEN.. => Some(format!("{MOST_TAKEN} others rank higher")),
+            MOST_TAKEN.. => Some(format!("only the best {MOST_TAKEN} are taken")),
             _ => (total(&contender) < FAIR_SHARE * best).then(|| "it scores well below the best".to_owned()),
         };
         share.offer(contender.0, contender.1, contender.2.or(outranked));

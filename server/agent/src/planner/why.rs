@@ -7,17 +7,22 @@ use purlin_workspace::may_hold_credentials;
 
 use crate::Agent;
 
+/// Of the source, so that what was included stays on the screen.
+const REJECTS_SHOWN: usize = 3;
+
 impl Agent {
     /// It may block.
     pub fn why(&self, WhyParams { session_id, path }: WhyParams) -> Result<WhyReport, Failure> {
         let history = self.stored()?;
+        let place = if session_id.is_some() { "conversation" } else { "project" };
         let conversations = match session_id {
             Some(id) => vec![id],
             None => history.conversations().map_err(refused)?.into_iter().map(|row| row.id).collect(),
         };
         let record = conversations.iter().find_map(|id| history.context(id).transpose());
-        let record =
-            record.ok_or_else(|| refused("there is nothing to explain: no task has gone to a model yet"))?;
+        let record = record.ok_or_else(|| {
+            refused(format!("there is nothing to explain: no task has gone to a model in this {place}"))
+        })?;
         let mut report: WhyReport = serde_json::from_str(&record.map_err(refused)?).map_err(refused)?;
         report.shares.sort_by_key(|share| share.part);
         report.candidates.sort_by_key(|candidate| (candidate.part, !candidate.included));
@@ -73,7 +78,14 @@ fn describe(WhyReport { task, window, shares, candidates, .. }: &WhyReport) -> S
             Some(budget) => format!("\n{part}: {used} of {budget}"),
             None => format!("\n{part}: {used}"),
         };
-        text.extend(candidates.iter().filter(|it| it.part == *part).map(|it| format!("\n  {}", line(it))));
+        let own: Vec<_> = candidates.iter().filter(|it| it.part == *part).collect();
+        let included = own.iter().filter(|it| it.included).count();
+        let shown = if *part == Part::Source { own.len().min(included + REJECTS_SHOWN) } else { own.len() };
+        text.extend(own[..shown].iter().map(|it| format!("\n  {}", line(it))));
+        text.extend(
+            (shown < own.len())
+                .then(|| format!("\n  and {} more; name a file to see how it fared", own.len() - shown)),
+        );
     }
     text
 }

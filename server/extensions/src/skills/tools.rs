@@ -153,15 +153,15 @@ impl Tool for SkillEvaluate {
                     (one.task, before, after)
                 }
                 ((None, None), Some(task), Some(before), Some(after))
-                    if task.contains(char::is_alphanumeric)
-                        && [before, after].iter().all(|it| (0.0..=1.0).contains(it)) =>
+                    if task.contains(char::is_alphanumeric) =>
                 {
+                    if ![before, after].iter().all(|it| (0.0..=1.0).contains(it)) {
+                        return Err(invalid::<Self>("a score is from 0 to 1"));
+                    }
                     (one_line(&context.without_secrets(&task), TASK_BYTES), before, after)
                 }
                 _ => {
-                    return Err(invalid::<Self>(
-                        "give both conversations, or else the task and both scores, from 0 to 1",
-                    ));
+                    return Err(invalid::<Self>("give both conversations, or else the task and both scores"));
                 }
             };
         let trial = TrialRow { baseline, candidate, task, baseline_score, candidate_score, is_self_reported };
@@ -310,7 +310,7 @@ fn judged(
         [run] if run.version == version => match run.has_passed {
             Some(has_passed) => Ok((run.clone(), f64::from(has_passed))),
             None => Err(format!(
-                "no test, check or guard judged conversation {session}; have its task name a check"
+                "nothing judged the run with {skill}@{version}: no test or check ran after a change, and no guard failed it"
             )),
         },
         _ => Err(format!(

@@ -30,9 +30,10 @@ pub(super) fn standing(all: &[TrialRow], current: &str, candidate: &str, needed:
     let uplift = gains.fold(0.0, |sum, gain| sum + gain) / f64::from(trials.max(1));
     let obstacle = match () {
         () if candidate == current => Some("it is the skill's text already".to_owned()),
-        () if regressions > 0 => {
-            Some(format!("it did worse in {}, which is a regression", counted(regressions as usize, "trial")))
-        }
+        () if regressions > 0 => Some(format!(
+            "it did worse at least once on {}, which is a regression",
+            counted(regressions as usize, "task")
+        )),
         () if trials < needed => Some(format!(
             "it has {} of the {needed} that it needs",
             counted(trials as usize, "distinct trial")

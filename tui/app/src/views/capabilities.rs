@@ -17,6 +17,7 @@ use crate::tokens::{ACCENT, DOUBTFUL, FAINT, GUTTER, PLAIN};
 use crate::widgets::{Field, List, Pager, best_first, placeholder, tabs};
 
 const MOST_USED: usize = 10;
+const NAME_COLUMNS: usize = 20;
 
 /// Each with what is said when it has nothing.
 const TABS: [(&str, &str); 5] = [
@@ -126,7 +127,9 @@ impl Capabilities {
     }
 
     fn on_skill(&self, key: Key, cx: &mut Context) {
-        let Some(Entry::Skill(skill)) = self.chosen() else { return cx.flash("Choose a skill first") };
+        let Some(Entry::Skill(skill)) = self.chosen() else {
+            return cx.flash("Only a skill can be used or opened from here");
+        };
         match (key, &skill.path) {
             (Key::Enter, _) => cx.act(Action::Draft(format!("/skill {} ", skill.name))),
             (_, Some(path)) if skill.origin == Origin::Project => {
@@ -141,11 +144,17 @@ impl Capabilities {
         let (name, description, _) = entry.facts();
         match entry {
             Entry::Tool(tool) => row(PLAIN, name).against(knowledge::labels(tool), columns),
-            Entry::Skill(skill) => {
-                row(PLAIN, name).aside(description).against(row(FAINT, skill.origin.to_string()), columns)
-            }
+            Entry::Skill(skill) => row(PLAIN, format!("{name:NAME_COLUMNS$}"))
+                .aside(description)
+                .against(row(FAINT, skill.origin.to_string()), columns),
         }
     }
+}
+
+/// On one line, the rail would cut the fault off.
+fn place_and_fault(warning: &str) -> [Row; 2] {
+    let (place, fault) = warning.split_once(" was left out: ").unwrap_or((warning, ""));
+    [row(PLAIN, place.trim_start_matches("the skill ")), row(DOUBTFUL, fault)]
 }
 
 impl Pane for Capabilities {
@@ -277,7 +286,7 @@ impl View for Capabilities {
         let warned = || {
             Section::new(
                 format!("Left out {}", warnings.len()),
-                warnings.iter().map(|it| row(DOUBTFUL, it.trim_start_matches("the skill "))).collect(),
+                warnings.iter().flat_map(|it| place_and_fault(it)).collect(),
             )
         };
         sections.extend((!warnings.is_empty()).then(warned));
