@@ -4,7 +4,7 @@ use std::path::Path;
 
 use purlin_app::{Launch, Start, Theme};
 use purlin_host::Environment;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::params::InitializationOptions;
 
 use crate::arguments::{Arguments, TaskOptions};
@@ -33,7 +33,7 @@ pub async fn run(root: &Path, options: TaskOptions, console: &Console) -> Result
             TaskOptions { resume: true, .. } => Start::Chosen,
             _ => Start::New,
         },
-        theme: theme.map_err(|message| Failure::new(FailureKind::Usage, message))?,
+        theme: theme.map_err(usage)?,
     };
     let wanted = InitializationOptions { prompts: true, review: true, details: true, ..Default::default() };
     let client = Client::start(root, wanted, console).await?;

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use purlin_host::Environment;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, usage};
 use serde::Serialize;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, Value};
 
@@ -34,13 +34,13 @@ struct File {
 
 pub fn set_up(write: bool, environment: &Environment, console: &Console) -> Result<Exit, Failure> {
     let folder =
-        folder(environment).ok_or_else(|| failure("cannot tell where Helix's settings are: set HOME"))?;
+        folder(environment).ok_or_else(|| usage("cannot tell where Helix's settings are: set HOME"))?;
     let mut files = Vec::new();
     for (name, ours) in FILES {
         let path = folder.join(name);
         let mut kept = Vec::new();
-        let file = merged(&path, ours, &mut kept)
-            .map_err(|error| failure(format!("{}: {error}", path.display())))?;
+        let file =
+            merged(&path, ours, &mut kept).map_err(|error| usage(format!("{}: {error}", path.display())))?;
         for key in kept.iter().filter(|key| key.starts_with("keys.")) {
             console
                 .warn(&format!("you have bound {key} already, so what Purlin would put there is left out"));
@@ -53,7 +53,7 @@ pub fn set_up(write: bool, environment: &Environment, console: &Console) -> Resu
         text += &match (write, file.changed) {
             (false, _) => format!("# ==> {path} <==\n\n{}\n", file.text),
             (true, false) => format!("{path} has Purlin already.\n"),
-            (true, true) => save(file).map_err(|error| failure(format!("cannot write {path}: {error}")))?,
+            (true, true) => save(file).map_err(|error| usage(format!("cannot write {path}: {error}")))?,
         };
     }
     text += if write {
@@ -160,8 +160,4 @@ fn save(File { path, text, .. }: &File) -> std::io::Result<String> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     fs::write(path, text)?;
     Ok(said + "\n")
-}
-
-fn failure(reason: impl ToString) -> Failure {
-    Failure::new(FailureKind::Usage, reason)
 }

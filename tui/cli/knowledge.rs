@@ -7,7 +7,7 @@ use purlin_app::text::Row;
 use purlin_protocol::capabilities::{CapabilitiesParams, CapabilitiesReport, SkillParams, ToolParams};
 use purlin_protocol::context::WhyParams;
 use purlin_protocol::conversations::SessionParams;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::memory::{ChangeMemoryParams, MemoryAction, MemoryParams, RememberParams};
 use purlin_protocol::methods;
 use purlin_protocol::search::SearchParams;
@@ -152,7 +152,7 @@ async fn call(
             .iter()
             .for_each(|result| console.narrate(&render::page(&report::graph_result(result))));
     }
-    let failure = report.failure.as_ref().map(|reason| Failure::new(FailureKind::Refused, reason));
+    let failure = report.failure.as_ref().map(refused);
     Ok(show(&report, report.result.trim_end(), failure, console))
 }
 
@@ -167,7 +167,7 @@ fn draw(report: &impl Serialize, rows: &[Row], warnings: &[String], console: &Co
 }
 
 fn or_input(text: String) -> Result<String, Failure> {
-    let unreadable = |error| Failure::new(FailureKind::Usage, format!("cannot read standard input: {error}"));
+    let unreadable = |error| usage(format!("cannot read standard input: {error}"));
     let text = if text == "-" { io::read_to_string(io::stdin()).map_err(unreadable)? } else { text };
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 
 use purlin_protocol::commands::CompleteParams;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::methods;
 use purlin_protocol::params::NoParams;
 use purlin_protocol::run::Flag;
@@ -54,10 +54,7 @@ pub async fn converse(options: TaskOptions, client: &mut Client<'_>) -> Result<E
     }
     if prompt.is_none() && conversation.id.is_none() {
         if client.console.is_json() {
-            return Err(Failure::new(
-                FailureKind::Usage,
-                "no task was given, as an argument or on standard input",
-            ));
+            return Err(usage("no task was given, as an argument or on standard input"));
         }
         client.console.print(&arguments::help());
     }

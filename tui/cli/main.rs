@@ -28,7 +28,7 @@ mod transcript;
 use std::process::ExitCode;
 
 use purlin_host::Environment;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, FailureKind, usage};
 use purlin_protocol::params::InitializationOptions;
 use tokio::io::{BufReader, DuplexStream};
 use tokio::runtime::Builder;
@@ -53,7 +53,7 @@ fn main() -> ExitCode {
             console.print(&text);
             Ok(Exit::Done)
         }
-        Parsed::Invalid(message) => Err(Failure::new(FailureKind::Usage, message)),
+        Parsed::Invalid(message) => Err(usage(message)),
     };
     ending::conclude(ended, &console).into()
 }
@@ -90,7 +90,7 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
     let Arguments { command, directory, task_options, .. } = arguments;
     let unusable = |error| {
         let message = format!("cannot use {} as the project: {error}", directory.display());
-        Failure::new(FailureKind::Usage, message)
+        usage(message)
     };
     match command {
         Some(Command::Helix { write }) => return helix::set_up(write, &Environment::from_process(), console),

@@ -2,7 +2,7 @@
 
 use purlin_app::report;
 use purlin_app::text::Row;
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::findings::{Completeness, VerifyReport};
 use purlin_protocol::methods;
 use purlin_protocol::params::{
@@ -102,7 +102,7 @@ fn show_verification(report: &VerifyReport, console: &Console) -> Exit {
             "{}:{}:{}: left behind: {}",
             first.site.path, first.site.line, first.site.column, first.message
         );
-        Failure::new(FailureKind::Refused, message)
+        refused(message)
     });
     if console.is_json() {
         console.print_json(&Envelope::new(report, failure.as_ref()));
@@ -119,7 +119,7 @@ fn show_verification(report: &VerifyReport, console: &Console) -> Exit {
 fn show_plan(report: &PlanReport, console: &Console) -> Exit {
     let refusal = report.conflicts.first().map(|first| {
         let message = format!("{}:{}:{}: {}", first.path, first.line, first.column, first.message);
-        Failure::new(FailureKind::Refused, message)
+        refused(message)
     });
     if console.is_json() {
         console.print_json(&Envelope::new(report, refusal.as_ref()));

@@ -3,7 +3,7 @@
 use purlin_protocol::checkpoints::{RejectParams, RestoreParams, UndoParams, UndoReport};
 use purlin_protocol::commands::TrustParams;
 use purlin_protocol::conversations::{SessionParams, StatusParams};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, FailureKind, refused, usage};
 use purlin_protocol::methods;
 use purlin_protocol::params::NoParams;
 use serde::Serialize;
@@ -65,7 +65,7 @@ pub async fn ask(record: Record, options: &TaskOptions, client: &mut Client<'_>)
 }
 
 fn show_undo(report: &UndoReport, console: &Console) -> Exit {
-    show(report, &report.text, report.failure().map(|it| Failure::new(FailureKind::Refused, it)), console)
+    show(report, &report.text, report.failure().map(refused), console)
 }
 
 pub fn show(report: &impl Serialize, text: &str, failure: Option<Failure>, console: &Console) -> Exit {
@@ -98,8 +98,7 @@ pub async fn chosen_session(
         answer = keyboard::line() => answer.filter(|answer| !answer.trim().is_empty()),
         _ = client.interrupts.recv() => return Err(Failure::new(FailureKind::Cancelled, "cancelled")),
     };
-    let unanswered =
-        || Failure::new(FailureKind::Usage, "no conversation was chosen; --continue takes the latest");
+    let unanswered = || usage("no conversation was chosen; --continue takes the latest");
     let session = answer.ok_or_else(unanswered)?.trim().to_owned();
     Ok(Some(client.call::<methods::Session>(SessionParams { session }).await?.session.id))
 }

@@ -225,6 +225,7 @@ mod tests {
     fn a_greeting_asks_for_nothing() {
         for task in [
             "hi",
+            "Hello there!",
             "Hello, can you help me?",
             "good morning, Purlin",
             "thanks a lot",

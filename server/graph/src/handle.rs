@@ -186,7 +186,7 @@ impl<'g> Declaration<'g> {
             kind: self.kind,
             place: self.place(),
             extent: self.extent.range(),
-            end_line: self.file.document().position(self.extent.end as usize).line,
+            end_line: self.file.document().line_at(self.extent.end as usize),
         }
     }
 

@@ -133,7 +133,7 @@ impl EditSet {
         file.edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
         file.edits.dedup();
         if let Some(pair) = file.edits.windows(2).find(|pair| pair[0].range.end > pair[1].range.start) {
-            return Err(EditError::Overlap { path, line: document.position(pair[1].range.start).line });
+            return Err(EditError::Overlap { path, line: document.line_at(pair[1].range.start) });
         }
         self.files.insert(path, file);
         Ok(())
@@ -255,7 +255,7 @@ fn fit_to_document(edit: Edit, path: &RelPath, document: &Document) -> Result<Ed
     };
     // The replacement was written from masked text, so it cannot be trusted to stand for the real bytes.
     if replaced.as_bytes() != &document.body()[range.clone()] {
-        return Err(EditError::Undecodable { path: path.clone(), line: document.position(range.start).line });
+        return Err(EditError::Undecodable { path: path.clone(), line: document.line_at(range.start) });
     }
     if replacement.contains('\n') && !replacement.contains("\r\n") {
         replacement = replacement.replace('\n', document.line_ending_at(range.start));

@@ -136,7 +136,7 @@ impl Tool for EditFile {
         if context.redactor.is_on() {
             refuse_markers(document.text(), &edit.replacement)?;
         }
-        let answer = format!("Edited {path} at line {}.", document.position(edit.range.start).line);
+        let answer = format!("Edited {path} at line {}.", document.line_at(edit.range.start));
         change(ChangeKind::Edit, format!("Edit {path}"), answer, path, &document, edit)
     }
 }

@@ -58,7 +58,7 @@ impl Policy<'_> {
         }
     }
 
-    /// For what every project of the user's will read.
+    /// For a note or a skill of the user's. With a `guard`, which is the reason, they are always asked.
     pub fn keep(&self, guard: Option<String>) -> Ruling {
         match (self.permissions.write, guard) {
             (Level::Ask | Level::Allow, Some(reason)) => Ruling::Insist(reason),

@@ -1,6 +1,6 @@
 //! The project's files, for a client to browse.
 
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::files::{FileReport, FilesReport};
 use purlin_text::RelPath;
 
@@ -14,8 +14,7 @@ impl Workspace {
 
     /// It costs no scan.
     pub fn file(&self, path: &RelPath) -> Result<FileReport, Failure> {
-        let document =
-            self.read(self.root(), path).map_err(|error| Failure::new(FailureKind::Refused, error))?;
+        let document = self.read(self.root(), path).map_err(refused)?;
         Ok(FileReport {
             path: path.to_string(),
             bytes: (document.byte_order_mark().len() + document.body().len()) as u64,

@@ -10,7 +10,7 @@ mod status;
 use std::path::Path;
 
 use git2::{DiffOptions, ErrorCode, Repository, Tree};
-use purlin_protocol::failure::{Failure, FailureKind, refused};
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::git::Commit;
 use purlin_text::{PathError, RelPath, Root};
 
@@ -78,9 +78,10 @@ impl Git {
     }
 
     fn commit(&self, revision: &str) -> Result<git2::Commit<'_>, Failure> {
-        self.repository.revparse_single(revision).and_then(|it| it.peel_to_commit()).map_err(|error| {
-            Failure::new(FailureKind::Usage, format!("`{revision}` is not a commit: {}", error.message()))
-        })
+        self.repository
+            .revparse_single(revision)
+            .and_then(|it| it.peel_to_commit())
+            .map_err(|error| usage(format!("`{revision}` is not a commit: {}", error.message())))
     }
 
     /// `None` before the branch's first commit.

@@ -73,11 +73,9 @@ impl Notes<'_> {
 
     /// The note that saving `draft` would replace.
     pub fn replaced_by(self, draft: &Draft) -> Result<Option<Note>, Failure> {
-        let (key, mut rows) = (draft.row.title.to_lowercase(), self.rows()?);
-        rows.retain(|(old, is_global)| {
-            *is_global == draft.is_global && !old.is_deleted && old.title.to_lowercase() == key
-        });
-        Ok(self.checked(rows.into_iter()).pop())
+        let (key, mut rows) = (draft.row.title.to_lowercase(), self.rows_of(draft.is_global)?.into_iter());
+        let old = rows.find(|(old, _)| !old.is_deleted && old.title.to_lowercase() == key);
+        Ok(self.checked(old.into_iter()).pop())
     }
 
     /// Replaces the note of the same title, whose text is kept. Without sources of its own it takes that one's.
@@ -98,17 +96,15 @@ impl Notes<'_> {
 
     /// The short global ones, the latest first. They are taken for preferences that bear on every task.
     pub fn standing(self) -> Result<Vec<Note>, Failure> {
-        let is_standing = |(row, is_global): &(NoteRow, bool)| {
-            *is_global && !row.is_deleted && row.text.len() <= STANDING_BYTES
-        };
-        Ok(self.checked(self.rows()?.into_iter().rev().filter(is_standing)))
+        let rows = self.rows_of(true)?.into_iter().rev();
+        Ok(self.checked(rows.filter(|(row, _)| !row.is_deleted && row.text.len() <= STANDING_BYTES)))
     }
 
     /// The best first, stale ones too.
     pub fn search(self, query: &Query, limit: u32) -> Result<Vec<Note>, Failure> {
         let mut rows = self.rows()?;
         rows.retain(|(row, _)| !row.is_deleted);
-        if rows.is_empty() {
+        if rows.is_empty() || query.is_empty() {
             return Ok(Vec::new());
         }
         let body =
@@ -184,15 +180,16 @@ impl Notes<'_> {
         Notebook::open(self.file(is_global)).map_err(refused)
     }
 
-    /// Each with whether it is global. Reading makes no notebook.
     fn rows(self) -> Result<Vec<(NoteRow, bool)>, Failure> {
-        let mut rows = Vec::new();
-        for is_global in [false, true].into_iter().filter(|it| self.file(*it).exists()) {
-            rows.extend(
-                self.open(is_global)?.notes().map_err(refused)?.into_iter().map(|row| (row, is_global)),
-            );
+        Ok([self.rows_of(false)?, self.rows_of(true)?].concat())
+    }
+
+    /// Each with whether it is global. Reading makes no notebook.
+    fn rows_of(self, is_global: bool) -> Result<Vec<(NoteRow, bool)>, Failure> {
+        if !self.file(is_global).exists() {
+            return Ok(Vec::new());
         }
-        Ok(rows)
+        Ok(self.open(is_global)?.notes().map_err(refused)?.into_iter().map(|row| (row, is_global)).collect())
     }
 
     fn row(self, key: &str) -> Result<(NoteRow, bool), Failure> {

@@ -14,7 +14,7 @@ pub use context::{ContextRequest, clauses, is_change, is_verb_of_change};
 pub use mentions::{Meaning, Offer, mentions};
 pub use planning::Goal;
 use purlin_graph::{Graph, QueryError, Selector, SiteRole, Target, Watcher};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::files::RelatedReport;
 use purlin_protocol::graph::{
     CallersReport, Coverage, Gap, GapKind, GraphReport, IndexReport, LanguageFiles, References, SymbolsReport,
@@ -126,7 +126,7 @@ impl Questions<'_> {
                 return Ok(outside);
             }
             Err(QueryError::NotInGraph { .. }) => {
-                return Err(Failure::new(FailureKind::Refused, ReadError::NotFound(path.clone())));
+                return Err(refused(ReadError::NotFound(path.clone())));
             }
             found => found.map_err(reports::failure)?,
         };
@@ -160,14 +160,13 @@ impl Questions<'_> {
         let selector = match subject {
             Subject::Symbol(text) => Selector::parse(text).map_err(reports::failure)?,
             Subject::Cursor(path, position) => {
-                let document =
-                    self.snapshot.read(path).map_err(|error| Failure::new(FailureKind::Refused, error))?;
+                let document = self.snapshot.read(path).map_err(refused)?;
                 Selector::Offset { path: path.clone(), offset: document.utf16_offset(*position) }
             }
             Subject::File(path) => {
                 let message =
                     format!("{path} is a file; name a symbol in it, or a place as {path}:LINE:COLUMN");
-                return Err(Failure::new(FailureKind::Usage, message));
+                return Err(usage(message));
             }
         };
         self.graph.find(&selector).map_err(reports::failure)

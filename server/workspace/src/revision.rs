@@ -5,7 +5,7 @@ use std::path::Path;
 
 use git2::{Delta, DiffFile, DiffFindOptions, FileMode, Tree};
 use purlin_graph::{Base, BaseChange, Graph};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_text::{Document, RelPath};
 
 use crate::Git;
@@ -25,7 +25,6 @@ pub(crate) fn difference(
     buffers: Vec<RelPath>,
     revision: &str,
 ) -> Result<Difference, Failure> {
-    let usage = |message: String| Failure::new(FailureKind::Usage, message);
     let git = Git::discover(graph.snapshot().root()).map_err(|failure| {
         usage(format!("this needs a git repository to compare with: {}", failure.message))
     })?;
@@ -35,9 +34,9 @@ pub(crate) fn difference(
         let reason = if is_unborn { "this branch has no commit yet" } else { error.message() };
         usage(format!("cannot compare with `{revision}`: {reason}"))
     })?;
-    Revision { git: &git, tree, graph }.difference(buffers).map_err(|error| {
-        Failure::new(FailureKind::Refused, format!("cannot read `{revision}`: {}", error.message()))
-    })
+    Revision { git: &git, tree, graph }
+        .difference(buffers)
+        .map_err(|error| refused(format!("cannot read `{revision}`: {}", error.message())))
 }
 
 struct Revision<'a> {

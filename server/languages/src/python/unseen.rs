@@ -175,7 +175,7 @@ impl<'g> Unseen<'_, 'g> {
                     gaps.push(Gap {
                         kind: GapKind::UnseenUse,
                         path: path.clone(),
-                        line: Some(document.position(offset).line),
+                        line: Some(document.line_at(offset)),
                         message: format!(
                             "this entry point names `{}`, and a rename does not edit it",
                             self.name

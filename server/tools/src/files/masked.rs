@@ -32,7 +32,7 @@ impl Masked {
         if self.secrets.is_empty() {
             return Ok(edit);
         }
-        let [first, last] = [edit.range.start, edit.range.end].map(|offset| self.shown.position(offset).line);
+        let [first, last] = [edit.range.start, edit.range.end].map(|offset| self.shown.line_at(offset));
         let lines = |document: &Document| {
             let [first, last] = [first, last].map(|line| document.line_range(line).unwrap_or_default());
             first.start..last.end

@@ -30,8 +30,7 @@ pub(super) fn of_one_match(
         [start] => Ok(file.smallest_edit(start..start + old.len(), &new.replace("\r\n", "\n"))),
         [] => Err(ToolError::Failed(format!("old_text is not in {path}.{}", nearest_place(document, &old)))),
         _ => {
-            let line_of =
-                |&start: &usize| numbered_line(document, document.position(file.original(start)).line);
+            let line_of = |&start: &usize| numbered_line(document, document.line_at(file.original(start)));
             let lines: String = starts.iter().map(line_of).collect();
             Err(ToolError::Failed(format!(
                 "old_text occurs more than once in {path}; include more of the text around it. It starts at:\n{lines}"

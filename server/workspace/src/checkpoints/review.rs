@@ -4,7 +4,7 @@
 //! one has been taken back is not stored, and is told from the file as it is now.
 
 use purlin_protocol::checkpoints::{ChangedFile, ChangesReport, LeftAlone, RejectParams};
-use purlin_protocol::failure::{Failure, FailureKind, refused};
+use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::git::FileState;
 use purlin_store::{ChangeRow, CheckpointRow, Checkpoints, StoreError};
 use purlin_text::RelPath;
@@ -78,7 +78,7 @@ impl Workspace {
     pub fn plan_rejection(&self, params: &RejectParams) -> Result<Reversal, Failure> {
         let RejectParams { checkpoint, hunks: rejected } = params;
         if rejected.is_empty() {
-            return Err(Failure::new(FailureKind::Usage, "name the hunks to reject; `changes` lists them"));
+            return Err(usage("name the hunks to reject; `changes` lists them"));
         }
         let (row, parts) = self.parts_of(Some(*checkpoint))?;
         let count: usize =

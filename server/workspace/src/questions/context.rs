@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use purlin_graph::{self as graph};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::findings::{ContextReport, Lead, Relation, Window};
 use purlin_text::{Document, RelPath};
 pub use task::{clauses, is_change, is_verb_of_change};
@@ -42,7 +42,7 @@ impl Questions<'_> {
         if !BUDGETS.contains(&budget) || request.terms.len() > MAX_TERMS {
             let (least, most) = BUDGETS.into_inner();
             let message = format!("give a budget of {least} to {most} tokens, and at most {MAX_TERMS} terms");
-            return Err(Failure::new(FailureKind::Usage, message));
+            return Err(usage(message));
         }
         let terms = if request.terms.is_empty() { task::terms(request.task) } else { request.terms.to_vec() };
         let found = self.graph.leads(&terms).map_err(reports::failure)?;

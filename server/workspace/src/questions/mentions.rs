@@ -122,7 +122,7 @@ impl Questions<'_> {
         let found = Selector::parse(word).and_then(|selector| self.graph.meanings(&selector));
         let meaning = |symbol: &purlin_graph::Symbol| {
             let document = self.snapshot.read(symbol.place.origin.in_project()?).ok()?;
-            let lines = document.position(symbol.extent.start).line..=symbol.end_line;
+            let lines = document.line_at(symbol.extent.start)..=symbol.end_line;
             Some(Meaning { symbol: reports::symbol(symbol), lines })
         };
         found.unwrap_or_default().iter().filter_map(meaning).collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use purlin_graph::{self as graph, Inclusion, ParameterChange};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::graph::{References, Site};
 use purlin_protocol::plan::{Intent, PlanReport};
 use purlin_text::{EditSet, Position, RelPath};
@@ -39,8 +39,7 @@ impl Questions<'_> {
         let Draft { references, intent, conflicts, edits, complete } =
             self.draft(&self.find(subject)?, goal).map_err(reports::failure)?;
         let edits = if conflicts.is_empty() { edits } else { EditSet::new() };
-        let diff =
-            edits.unified_diff(&self.snapshot).map_err(|error| Failure::new(FailureKind::Refused, error))?;
+        let diff = edits.unified_diff(&self.snapshot).map_err(refused)?;
         let mut references = self.report_references(&references);
         if let Goal::Rename { pick, .. } = goal {
             mark_picked(&mut references, pick)?;
@@ -121,6 +120,6 @@ fn mark_picked(references: &mut References, pick: &[String]) -> Result<(), Failu
     }
     unmatched.first().map_or(Ok(()), |place| {
         let message = format!("{place} is not a site of {}; plan the rename again", references.symbol.name);
-        Err(Failure::new(FailureKind::Refused, message))
+        Err(refused(message))
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use purlin_graph::{Overview, Symbol};
-use purlin_protocol::failure::{Failure, FailureKind};
+use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::findings::InitReport;
 use purlin_text::{Edit, EditSet, ReadError, RelPath};
 
@@ -19,16 +19,15 @@ const MAKE_TARGETS: [(&str, &str); 5] =
 impl Questions<'_> {
     /// The map, and the edit that writes it. An existing one is replaced only with `force`.
     pub fn project_map(&self, force: bool) -> Result<(InitReport, EditSet), Failure> {
-        let refused = |error: &dyn ToString| Failure::new(FailureKind::Refused, error.to_string());
         let path = RelPath::new(FILE_NAME);
         let existing = match self.snapshot.read(&path) {
             Err(ReadError::NotFound(_)) => None,
             Ok(_) if !force => {
                 return Err(refused(
-                    &"PURLIN.md exists, and was left alone; `purlin init --force` replaces it",
+                    "PURLIN.md exists, and was left alone; `purlin init --force` replaces it",
                 ));
             }
-            read => Some(read.map_err(|error| refused(&error))?),
+            read => Some(read.map_err(refused)?),
         };
         let overview = self.graph.overview().map_err(reports::failure)?;
         let text = self.map_text(&overview);
@@ -36,7 +35,7 @@ impl Questions<'_> {
         match &existing {
             Some(old) => {
                 let everything = Edit { range: 0..old.text().len(), replacement: text.clone() };
-                edits.edit(path, old, vec![everything]).map_err(|error| refused(&error))?;
+                edits.edit(path, old, vec![everything]).map_err(refused)?;
             }
             None => edits.create(path, &text),
         }

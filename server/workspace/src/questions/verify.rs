@@ -84,7 +84,7 @@ impl Questions<'_> {
             let (name, offset) =
                 names.iter().find_map(|name| Some((name, word_offsets(document.text(), name).next()?)))?;
             let message = format!("it spells `{name}`, and the graph does not read it");
-            Some(skipped(path, Some(document.position(offset).line), message))
+            Some(skipped(path, Some(document.line_at(offset)), message))
         };
         self.snapshot
             .paths()

@@ -91,7 +91,8 @@ mod tests {
             assert!(holds(path), "{path}");
         }
         for path in
-            ".env.example env.go secrets.py docs/credentials.md credentials/a.go environment.yml".split(' ')
+            ".env.example env.go secrets.py docs/credentials.md credentials/a.go keys.rs environment.yml"
+                .split(' ')
         {
             assert!(!holds(path), "{path}");
         }

@@ -46,7 +46,7 @@ impl Place {
     }
 
     fn extent(&self, function: &Symbol) -> (u32, u32) {
-        (self.text.position(function.extent.start).line, function.end_line)
+        (self.text.line_at(function.extent.start), function.end_line)
     }
 
     fn function_at(&self, line: u32) -> Option<&Symbol> {
