@@ -33,7 +33,7 @@ use purlin_protocol::params::InitializationOptions;
 use tokio::io::{BufReader, DuplexStream};
 use tokio::runtime::Builder;
 
-use crate::arguments::{Arguments, Command, Parsed, Request, Setup};
+use crate::arguments::{Arguments, Command, Knowledge, Parsed, Request, Setup};
 use crate::client::{Client, Interrupts};
 use crate::console::Console;
 use crate::ending::Exit;
@@ -117,6 +117,11 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
         || matches!(command, Some(Command::Request(Request::Setup(Setup::Login { .. }))));
     let mut client =
         Client::start(&root, InitializationOptions { prompts, ..Default::default() }, console).await?;
+    // What these start gets the chance to end in good order. After the others, waiting would only cost time.
+    let starts_programs = matches!(
+        command,
+        None | Some(Command::Request(Request::Run { .. } | Request::Knowledge(Knowledge::Tool { .. })))
+    );
     let ended = match command {
         Some(Command::Request(Request::Run { task })) => {
             task::run_once(task, task_options, &mut client).await
@@ -132,7 +137,7 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
         Some(Command::Request(Request::Setup(setup))) => setup::run(setup, task_options, &mut client).await,
         _ => lines::converse(task_options, &mut client).await,
     };
-    if ended.is_err() {
+    if ended.is_err() || starts_programs {
         client.stop().await;
     }
     ended

@@ -1,9 +1,10 @@
 //! The catalog as the user sees it, and the tools that they call themselves.
 
 use purlin_config::likely;
-use purlin_protocol::capabilities::{CapabilitiesReport, SkillReport, ToolParams, ToolReport};
+use purlin_models::Image;
+use purlin_protocol::capabilities::{CapabilitiesReport, Picture, SkillReport, ToolParams, ToolReport};
 use purlin_protocol::failure::{Failure, refused, usage};
-use purlin_tools::{Activation, Bash, Ending, Gate, Host, Mode, Setup, Supervision, ToolError};
+use purlin_tools::{Activation, Bash, Ending, Family, Gate, Host, Mode, Setup, Supervision, ToolError};
 
 use crate::search::TASKS_PATIENCE;
 use crate::{Agent, CancellationToken};
@@ -46,7 +47,7 @@ impl Agent {
         }
         let registry = self.capabilities.registry();
         let call = registry.validate(&name, &arguments.to_string()).map_err(|error| {
-            let guess = likely(&name, registry.definitions().iter().map(|tool| tool.name));
+            let guess = likely(&name, registry.definitions().iter().map(|tool| &*tool.name));
             match (error, guess) {
                 (ToolError::UnknownTool { .. }, Some(guess)) => {
                     usage(format!("there is no tool `{name}`; did you mean {guess}?"))
@@ -73,20 +74,30 @@ impl Agent {
             redactor: self.redactor.clone(),
             catalog: self.capabilities.clone(),
             search: self.aids(&settings, TASKS_PATIENCE),
+            runtime: self.runtime.clone(),
             settings,
         };
-        let mut memory = self.users_calls.lock().await;
+        // The calls that note reads and plans take turns. A long command must hold up no other.
+        let remembers =
+            registry.find(&name).is_some_and(|it| matches!(it.family, Family::Files | Family::Graph));
+        let memory = self.users_calls.lock().await;
         let gate = Gate::new(setup, memory.clone());
+        let memory = remembers.then_some(memory);
         let (outcome, changed_files) = (gate.pass(&name, call).await, gate.changed_files());
         gate.close().await;
-        *memory = gate.with_memory(std::mem::take);
+        if let Some(mut memory) = memory {
+            *memory = gate.with_memory(std::mem::take);
+        }
         let output = outcome.map_err(|error| match error {
             ToolError::InvalidArguments { problem, .. } => usage(problem),
             error => refused(error),
         })?;
-        let failure = output.command.filter(|(_, ending)| *ending != Ending::Exited(0));
-        let failure = failure.map(|(_, ending)| format!("the command failed ({ending})"));
-        Ok(ToolReport { result: output.text, results: gate.results(), changed_files, failure })
+        let failure = output.ending().filter(|ending| *ending != Ending::Exited(0));
+        let failure = failure.map(|ending| format!("the command failed ({ending})")).or(output.failure);
+        let pictures = output.pictures.iter().filter_map(|it| Image::new(&it.bytes));
+        let pictures =
+            pictures.map(|it| Picture { media_type: it.media_type, base64: it.base64.to_string() }).collect();
+        Ok(ToolReport { result: output.text, results: gate.results(), changed_files, failure, pictures })
     }
 
     pub(crate) fn describe_skills(&self) -> Result<String, Failure> {

@@ -9,7 +9,7 @@ use purlin_protocol::findings::Completeness;
 use purlin_protocol::run::{Event, Flag, GraphResult};
 use purlin_tools::{
     ApplyRenamePlan, Bash, Call, Callers, ChangeImpact, DeadCode, Host, InitProject, MissingImplementations,
-    Output, RenamePlan, SignaturePlan, TestGaps, ToolError, VerifyChange,
+    Output, Ran, RenamePlan, SignaturePlan, TestGaps, ToolError, VerifyChange,
 };
 use purlin_workspace::ParameterChange;
 
@@ -97,7 +97,7 @@ async fn check_with(run: &mut Run<'_>, noun: &str, command: String) -> Result<()
         stop.message = format!("the {noun} was applied but not checked: {}", stop.message);
         stop
     })?;
-    let Some((command, ending)) = &output.command else { return Ok(()) };
+    let Some(Ran { line: command, ending, .. }) = output.commands.first() else { return Ok(()) };
     if let Some(mut stop) = Stop::for_check(command, *ending) {
         // Whoever reads only the task's result has not seen the command's events.
         run.result.reply += &format!("\n$ {command}\n{}", output.text);
@@ -113,9 +113,9 @@ async fn step(run: &mut Run<'_>, call_id: &str, call: impl Into<Call>) -> Result
 }
 
 async fn pass(run: &mut Run<'_>, call_id: &str, call: Call) -> Result<Output, ToolError> {
-    let (tool, subject) = (call.name(), run.redactor.redact(call.subject()));
+    let (tool, subject) = (call.name().to_owned(), run.redactor.redact(call.subject()));
     let result = run.gate.pass(call_id, call).await;
-    run.evidence.note(tool, &subject, result.is_err()).await;
+    run.evidence.note(&tool, &subject, result.is_err()).await;
     result
 }
 

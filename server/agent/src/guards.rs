@@ -62,10 +62,7 @@ impl<'a> Guards<'a> {
                 self.fresh_check.take_if(|_| {
                     output.changed.iter().any(|path| !matches!(path.extension(), Some("md" | "rst")))
                 });
-                output
-                    .command
-                    .iter()
-                    .for_each(|(command, ending)| self.note_command(command, *ending, &output.text));
+                output.commands.iter().for_each(|ran| self.note_command(&ran.line, ran.ending, &ran.output));
             }
             Err(ToolError::PlanMode(_)) => {}
             Err(error) if error.is_unapproved() || tool == ApplyRenamePlan::NAME => {

@@ -1,4 +1,4 @@
-//! Images for the model: those that the user gives it, and those that the task names.
+//! Images for the model: those that the user gives it, those that the task names, and those of its tools.
 //!
 //! One that was given must reach the model or stop the task. A name may be there for another reason, as in
 //! "fix the link to logo.png", so a named one that cannot be sent is only mentioned.
@@ -8,6 +8,7 @@ use std::path::Path;
 
 use purlin_models::{Image, Message};
 use purlin_text::{PathError, Root};
+use purlin_tools::Picture;
 
 use crate::Caller;
 use crate::stop::Stop;
@@ -60,6 +61,16 @@ fn read(root: &Root, path: &str) -> Result<Entry, String> {
     // The folders outside the project are none of the model's business.
     let name = Path::new(path).file_name().filter(|_| inside.is_outside());
     Ok(Entry::Image { path: name.map_or(inside.to_string(), |name| name.display().to_string()), image })
+}
+
+pub(crate) fn of_a_tool(Picture { caption, bytes }: Picture) -> Result<Entry, String> {
+    match Image::new(&bytes).filter(|_| bytes.len() as u64 <= Image::MAX_BYTES) {
+        Some(image) => Ok(Entry::Image { path: caption, image }),
+        None => Err(format!(
+            "{caption} was not shown to the model: it is no PNG, JPEG, GIF or WebP image of at most {} MB",
+            Image::MAX_BYTES >> 20
+        )),
+    }
 }
 
 pub(crate) fn are_in(messages: &[Message]) -> bool {

@@ -33,7 +33,7 @@ mod wall;
 mod wording;
 
 use std::sync::{Arc, OnceLock};
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::time::Instant;
 
 use purlin_config::Environment;
 use purlin_extensions::Capabilities;
@@ -46,7 +46,8 @@ use purlin_workspace::Workspace;
 
 pub use inbox::Inbox;
 pub use models::Prompter;
-pub use purlin_tools::{Diagnostic, Host, Sight, counted};
+pub use purlin_tools::wording::{self as reports, ago};
+pub use purlin_tools::{Diagnostic, Finding, Host, Inquiry, Runtime, Sight, child, counted};
 pub use search::search;
 pub use session::Session;
 pub use tokio_util::sync::CancellationToken;
@@ -62,6 +63,7 @@ pub struct Agent {
     embeddings_timed_out: Arc<parking_lot::Mutex<Option<Instant>>>,
     sessions: Sessions,
     capabilities: Arc<Capabilities>,
+    runtime: Arc<Runtime>,
     /// What the tools that the user calls directly remember.
     users_calls: tokio::sync::Mutex<Memory>,
     /// One in memory, with the reason, when the user's cannot be opened.
@@ -83,6 +85,7 @@ impl Agent {
         let (redactor, keys) = (Redactor::new(&environment), Keys::new(&environment));
         Self {
             capabilities: Capabilities::new(workspace.clone()).into(),
+            runtime: Arc::default(),
             users_calls: Default::default(),
             workspace,
             environment,
@@ -103,6 +106,15 @@ impl Agent {
             unread: caller.inbox.close(),
             ..result
         })));
+    }
+
+    pub fn runtime(&self) -> &Arc<Runtime> {
+        &self.runtime
+    }
+
+    /// Lets whatever still runs for this project end in good order.
+    pub async fn stop(&self) {
+        self.runtime.stop().await;
     }
 
     /// A task goes on without the user's store, and says so.
@@ -131,21 +143,5 @@ impl Agent {
         let workspace = self.workspace.clone();
         let outcome = tokio::task::spawn_blocking(move || work(&workspace)).await;
         outcome.map_err(|error| Failure::new(FailureKind::Internal, error))?
-    }
-}
-
-/// "3 hours ago", for a time in milliseconds since 1970.
-pub fn ago(time: i64) -> String {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-    let minutes = now.saturating_sub(time.unsigned_abs() / 1000) as usize / 60;
-    match minutes {
-        0 => "just now".to_owned(),
-        1..60 => counted(minutes, "minute") + " ago",
-        60..1440 => counted(minutes / 60, "hour") + " ago",
-        _ => match minutes / 1440 {
-            days @ ..90 => counted(days, "day") + " ago",
-            days @ ..730 => counted(days / 30, "month") + " ago",
-            days => counted(days / 365, "year") + " ago",
-        },
     }
 }

@@ -9,7 +9,7 @@ use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{Approval, ApprovalResponse, Event};
 use purlin_store::{History, StoreError};
 use purlin_text::{EditSet, Proposal, RelPath};
-use purlin_tools::{Diagnostic, Host, Redactor, Sight};
+use purlin_tools::{Diagnostic, Finding, Host, Inquiry, Redactor, Sight};
 
 use crate::transcript::Entry;
 
@@ -101,6 +101,15 @@ impl Host for Log<'_> {
         paths: &[RelPath],
     ) -> Option<Result<Vec<Diagnostic>, String>> {
         self.host.diagnose(server, paths).await
+    }
+
+    async fn inquire(
+        &self,
+        server: &LanguageServer,
+        path: &RelPath,
+        inquiry: Inquiry,
+    ) -> Result<Finding, String> {
+        self.host.inquire(server, path, inquiry).await
     }
 
     async fn add_second_opinions(&self, server: &LanguageServer, plan: &mut PlanReport) {

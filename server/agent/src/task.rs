@@ -95,6 +95,7 @@ impl Agent {
             redactor: self.redactor.clone(),
             catalog: self.capabilities.clone(),
             search: search.clone(),
+            runtime: self.runtime.clone(),
         };
         let mut run = Run {
             gate: Gate::new(setup, memory.clone()),

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 const DROPPED: &str = "[dropped to make room; ask again if you need it]";
 const PLANNED: &str = "[Gathered by Purlin, not written by the user. Not all of it need matter.]";
+const FROM_TOOLS: &str = "[From those calls, not from the user.]";
 const INTERRUPTED: &str =
     "Error: Purlin was stopped, so this call may have run in whole, in part or not at all";
 /// An argument that is longer goes when the results around it do.
@@ -284,6 +285,9 @@ impl Transcript {
                     let mut task =
                         self.entries[index..].iter().take_while(|it| !matches!(it, Entry::Task { .. }));
                     let is_sent = index >= whole_from && !task.any(|it| matches!(it, Entry::ImagesRefused));
+                    if matches!(messages.last(), Some(Message::ToolResult { .. })) {
+                        messages.push(Message::user(FROM_TOOLS.to_owned()));
+                    }
                     if let Some(Message::User { text, images }) = messages.last_mut() {
                         *text +=
                             &format!("\n\n<image path={path:?}{}/>", if is_sent { "" } else { " left_out" });

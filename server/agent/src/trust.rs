@@ -61,6 +61,7 @@ impl Agent {
             ("edit", permissions.edit),
             ("write", permissions.write),
             ("fetch", permissions.fetch),
+            ("tools", permissions.tools),
         ];
         let mut lines =
             vec![levels.map(|(key, level)| format!("{key}: {level:?}").to_lowercase()).join(", ")];
@@ -68,7 +69,10 @@ impl Agent {
             ("bash_allow", permissions.bash_allow),
             ("bash_deny", permissions.bash_deny),
             ("paths_deny", self.workspace.configure().map_err(usage)?.denied_paths().concat()),
+            ("paths_allow", permissions.paths_allow),
             ("fetch_allow", permissions.fetch_allow),
+            ("tools_allow", permissions.tools_allow),
+            ("tools_deny", permissions.tools_deny),
             (
                 "always allowed",
                 Grant::load(self.stored()?).map_err(refused)?.iter().map(Grant::to_string).collect(),

@@ -44,6 +44,7 @@ struct Turns<'a, 'run> {
     params: &'a RunParams,
     /// The model has turned out to have no vision.
     is_blind: bool,
+    has_met_images: bool,
     capabilities: &'a Arc<Capabilities>,
     /// The tools that can be called, in the order in which they are offered.
     active: Vec<String>,
@@ -65,6 +66,7 @@ pub(crate) async fn converse(run: &mut Run<'_>, model: &Model, briefing: Briefin
         model,
         params,
         is_blind: false,
+        has_met_images: false,
         capabilities,
         active: KERNEL.map(str::to_owned).into(),
         instructions: String::new(),

@@ -7,7 +7,7 @@ use std::{fs, io};
 use jsonc_parser::errors::ParseError;
 use serde::{Deserialize, Serialize};
 
-use crate::{Hooks, Level, ModelSettings, likely};
+use crate::{Hooks, Level, ModelSettings, WebSearch, likely};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -32,6 +32,14 @@ pub(crate) struct File {
     pub models: ModelSettings,
     pub search: Search,
     pub skills: Skills,
+    pub web_search: WebSearch,
+    pub browser: Browser,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with `command`")]
+pub(crate) struct Browser {
+    pub command: Option<CommandLine>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,10 +61,14 @@ pub(crate) struct Permissions {
     pub edit: Option<Level>,
     pub write: Option<Level>,
     pub fetch: Option<Level>,
+    pub tools: Option<Level>,
     pub bash_allow: Vec<String>,
     pub bash_deny: Vec<String>,
     pub paths_deny: Vec<PathPattern>,
+    pub paths_allow: Vec<Place>,
     pub fetch_allow: Vec<String>,
+    pub tools_allow: Vec<String>,
+    pub tools_deny: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +96,24 @@ impl TryFrom<String> for PathPattern {
         match globset::Glob::new(&text) {
             Ok(_) => Ok(Self(text)),
             Err(error) => Err(format!("`{text}` is not a pattern: {}", error.kind())),
+        }
+    }
+}
+
+/// A file, or a folder with all that is in it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Place(pub String);
+
+impl TryFrom<String> for Place {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.trim().strip_suffix("**").unwrap_or(text.trim()) {
+            place if place.is_empty() || place.contains('*') => {
+                Err(format!("`{text}` is not the path of one file or folder"))
+            }
+            place => Ok(Self(place.to_owned())),
         }
     }
 }

@@ -40,13 +40,18 @@ impl Config {
     pub fn claims(&self) -> Vec<String> {
         let mut claims = self.project.clone();
         let permissions = &mut claims.permissions;
-        for level in
-            [&mut permissions.bash, &mut permissions.edit, &mut permissions.write, &mut permissions.fetch]
-        {
+        for level in [
+            &mut permissions.bash,
+            &mut permissions.edit,
+            &mut permissions.write,
+            &mut permissions.fetch,
+            &mut permissions.tools,
+        ] {
             level.take_if(|level| *level != Level::Allow);
         }
         permissions.bash_deny.clear();
         permissions.paths_deny.clear();
+        permissions.tools_deny.clear();
         claims.lsp.disabled.take_if(|is_disabled| *is_disabled);
         claims.checkpoints.disabled.take_if(|is_disabled| !*is_disabled);
         claims.context_window = None;
@@ -83,9 +88,16 @@ impl Config {
                 edit: level(|it| it.edit),
                 write: level(|it| it.write),
                 fetch: level(|it| it.fetch),
+                tools: level(|it| it.tools),
                 bash_allow: both(&user.permissions.bash_allow, &believed.permissions.bash_allow),
                 bash_deny: both(&user.permissions.bash_deny, &project.permissions.bash_deny),
                 fetch_allow: both(&user.permissions.fetch_allow, &believed.permissions.fetch_allow),
+                paths_allow: both(&user.permissions.paths_allow, &believed.permissions.paths_allow)
+                    .into_iter()
+                    .map(|it| it.0)
+                    .collect(),
+                tools_allow: both(&user.permissions.tools_allow, &believed.permissions.tools_allow),
+                tools_deny: both(&user.permissions.tools_deny, &project.permissions.tools_deny),
             },
             hooks: Hooks {
                 pre_bash: both(&user.hooks.pre_bash, &believed.hooks.pre_bash),
@@ -111,6 +123,15 @@ impl Config {
                 .min_trials
                 .or(user.skills.min_trials)
                 .map_or(DEFAULT_TRIALS, u32::from),
+            web_search: if believed.web_search.provider.is_some() { believed } else { user }
+                .web_search
+                .clone(),
+            browser: believed
+                .browser
+                .command
+                .as_ref()
+                .or(user.browser.command.as_ref())
+                .map(|it| it.0.clone()),
         }
     }
 }

@@ -15,7 +15,9 @@ pub use file::ConfigError;
 pub use home::{Home, HomeError};
 pub use layers::{Config, PROJECT_CONFIG};
 pub use models::{Complexity, Dollars, Domain, ModelSettings, Profile, Rates, Vendor};
-pub use settings::{Checkpoints, Hook, Hooks, LanguageServer, Level, Permissions, Settings};
+pub use settings::{
+    Checkpoints, Hook, Hooks, LanguageServer, Level, Permissions, SearchProvider, Settings, WebSearch,
+};
 
 /// The one of `known` that `typed` is most likely a slip for.
 pub fn likely<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

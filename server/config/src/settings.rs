@@ -17,6 +17,25 @@ pub struct Settings {
     pub embeddings: Option<String>,
     /// How many distinct trials a skill's new text needs.
     pub min_trials: u32,
+    pub web_search: WebSearch,
+    /// A program and its arguments, in place of the Chromium on `PATH`.
+    pub browser: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with `provider`")]
+pub struct WebSearch {
+    pub provider: Option<SearchProvider>,
+    /// In place of the provider's own.
+    pub url: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SearchProvider {
+    Brave,
+    Searxng,
+    Tavily,
 }
 
 /// Ordered from the most lenient to the strictest.
@@ -35,9 +54,14 @@ pub struct Permissions {
     pub edit: Level,
     pub write: Level,
     pub fetch: Level,
+    /// For the tools of MCP servers and plugins.
+    pub tools: Level,
     pub bash_allow: Vec<String>,
     pub bash_deny: Vec<String>,
+    pub paths_allow: Vec<String>,
     pub fetch_allow: Vec<String>,
+    pub tools_allow: Vec<String>,
+    pub tools_deny: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

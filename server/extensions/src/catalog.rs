@@ -50,7 +50,9 @@ impl Capabilities {
     }
 
     pub fn registry(&self) -> &Registry {
-        self.registry.get_or_init(|| Registry::native().and(skills::tools()))
+        self.registry.get_or_init(|| {
+            Registry::native().and(skills::tools()).installed_in(self.workspace.environment())
+        })
     }
 
     /// Looks at the skills' folders again, and returns the warnings that it has not returned before.
@@ -86,8 +88,8 @@ impl Capabilities {
     ) -> impl Iterator<Item = Entry<'a>> + use<'a> {
         let words = |entry| match entry {
             Entry::Tool(tool) => (
-                terms_of(tool.name),
-                terms_of(&format!("{} {}", tool.description, cues(tool.name).join(" "))),
+                terms_of(&tool.name),
+                terms_of(&format!("{} {}", tool.description, cues(&tool.name).join(" "))),
             ),
             Entry::Skill(skill) => (terms_of(&skill.name), terms_of(&skill.description)),
         };
@@ -103,7 +105,7 @@ impl Capabilities {
     pub fn prime(&self, task: &str, query: &Query) -> Vec<Primed> {
         let (wording, edition, mut primed) = (Wording::of(task), self.as_last_seen(), Vec::<Primed>::new());
         let tools =
-            self.registry().definitions().iter().map(|tool| tool.name).filter(|it| !KERNEL.contains(it));
+            self.registry().definitions().iter().map(|tool| &*tool.name).filter(|it| !KERNEL.contains(it));
         let mut called_for: Vec<_> =
             tools.filter_map(|tool| Some((tool, wording.reason_for_tool(tool)?))).collect();
         called_for.sort_by_key(|(tool, _)| !task.contains(tool));
@@ -150,13 +152,13 @@ impl Capabilities {
             match entry {
                 Entry::Skill(skill) => report.skills.push(skill.entry(usage(SKILL, &skill.name))),
                 Entry::Tool(tool) => report.tools.push(ToolEntry {
-                    name: tool.name.to_owned(),
-                    description: tool.description.to_owned(),
+                    name: tool.name.clone(),
+                    description: tool.description.clone(),
                     read_only: tool.is_read_only(),
                     risk: tool.risk(),
-                    kernel: KERNEL.contains(&tool.name),
+                    kernel: KERNEL.contains(&&*tool.name),
                     parameters: tool.parameters.clone(),
-                    usage: usage(TOOL, tool.name),
+                    usage: usage(TOOL, &tool.name),
                 }),
             }
         }
@@ -189,7 +191,7 @@ impl Catalog for Capabilities {
         let line = |entry| match entry {
             Entry::Tool(tool) => {
                 let effect = if tool.is_read_only() { "reads" } else { "writes" };
-                let kernel = if KERNEL.contains(&tool.name) { ", always active" } else { "" };
+                let kernel = if KERNEL.contains(&&*tool.name) { ", always active" } else { "" };
                 format!("{} (tool, {effect}, {} risk{kernel}): {}", tool.name, tool.risk(), tool.description)
             }
             Entry::Skill(skill) => {
@@ -200,6 +202,7 @@ impl Catalog for Capabilities {
     }
 
     fn activate(&self, name: &str) -> Result<Vec<Activation>, ToolError> {
+        self.registry().refuse_if_uninstalled(name)?;
         if self.registry().find(name).is_some() {
             return Ok(with_companions(name).map(|name| Activation::Tool(name.to_owned())).collect());
         }
@@ -207,7 +210,7 @@ impl Catalog for Capabilities {
         let (skill, file) =
             wanted.split_once('/').map_or((wanted, None), |(skill, file)| (skill, Some(file)));
         let skill = edition.library.find(skill).map_err(|error| {
-            match likely(name, self.registry().definitions().iter().map(|tool| tool.name)) {
+            match likely(name, self.registry().definitions().iter().map(|tool| &*tool.name)) {
                 Some(tool) => {
                     ToolError::Failed(format!("there is no tool or skill `{name}`; did you mean {tool}?"))
                 }

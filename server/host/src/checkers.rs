@@ -2,6 +2,7 @@
 
 mod client;
 mod connection;
+mod inquiries;
 mod views;
 
 use std::collections::HashMap;

@@ -32,6 +32,7 @@ mod standalone;
 mod transport;
 mod workspace_edit;
 
+pub(crate) use documents::from_lsp;
 use purlin_config::Environment;
 use tokio::io::{AsyncRead, AsyncWrite};
 

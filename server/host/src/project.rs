@@ -30,6 +30,13 @@ impl Project {
         Ok(Self { workspace, checkers, environment, agent: OnceLock::new() })
     }
 
+    /// Lets what its agent still runs end in good order.
+    pub(crate) async fn stop(&self) {
+        if let Some(agent) = self.agent.get() {
+            agent.stop().await;
+        }
+    }
+
     pub(crate) fn agent(&self) -> &Agent {
         self.agent.get_or_init(|| Agent::new(self.workspace.clone(), self.environment.clone()))
     }

@@ -1,10 +1,9 @@
 //! Reports about files as plain text for people. The first line of each sums it up, since an editor shows only
 //! that as a message.
 
-pub(crate) mod git;
-
-use purlin_agent::counted;
-use purlin_protocol::checkpoints::{ChangesReport, LeftAlone};
+pub(crate) use purlin_agent::reports::git;
+use purlin_agent::reports::{counted, left_out, listing};
+use purlin_protocol::checkpoints::ChangesReport;
 use purlin_protocol::files::{FileReport, FilesReport, Link, RelatedReport};
 use purlin_protocol::graph::Gap;
 
@@ -58,12 +57,4 @@ pub(crate) fn changes(
 
 fn gap(Gap { path, line, message, .. }: &Gap) -> String {
     format!("{path}:{}:1: not covered: {message}", line.unwrap_or(1))
-}
-
-fn left_out(LeftAlone { path, reason }: &LeftAlone) -> String {
-    format!("{path}:1:1: not shown: {reason}")
-}
-
-fn listing(summary: String, lines: impl IntoIterator<Item = String>) -> String {
-    lines.into_iter().fold(summary + ".", |text, line| text + "\n" + &line)
 }

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Image {
-    pub(crate) media_type: String,
-    pub(crate) base64: Arc<str>,
+    pub media_type: String,
+    pub base64: Arc<str>,
 }
 
 impl Image {

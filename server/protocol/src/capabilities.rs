@@ -148,8 +148,18 @@ pub struct ToolReport {
     pub result: String,
     pub results: Vec<GraphResult>,
     pub changed_files: Vec<String>,
-    /// How its command ended, unless that was with 0.
+    /// Why it counts as failed although it has a result, as when its command did not end with 0.
     pub failure: Option<String>,
+    /// What a model with vision would be shown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<Picture>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Picture {
+    pub media_type: String,
+    pub base64: String,
 }
 
 impl std::fmt::Display for Risk {

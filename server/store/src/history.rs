@@ -10,7 +10,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use rusqlite::{Connection, OptionalExtension, params};
 
 pub use capabilities::{JudgedRun, TrialRow, Uses};
-pub use spending::Spending;
+pub use spending::{RunRow, Spending};
 
 use crate::database::{Cause, Database, make_folder_for};
 use crate::{ProjectData, StoreError};

@@ -20,7 +20,7 @@ pub use cache::{Cache, Notes, Shelf};
 pub use checkpoints::{ChangeRow, CheckpointRow, Checkpoints, ContentId, Version};
 pub use database::StoreError;
 pub use editors::Editors;
-pub use history::{AuditRow, ConversationRow, History, JudgedRun, Spending, TrialRow, Uses};
+pub use history::{AuditRow, ConversationRow, History, JudgedRun, RunRow, Spending, TrialRow, Uses};
 pub use notebook::{NoteRow, Notebook};
 pub use text_index::{ChunkRow, FileRow, Passage, Stored, TextIndex};
 pub use vectors::Vectors;

@@ -51,9 +51,14 @@ impl RelPath {
         &self.0
     }
 
-    /// Only an [unconfined](Root::unconfined) root hands out or accepts such a path.
+    /// Only a root that [reaches](Root::reaching) outside hands out or accepts such a path.
     pub fn is_outside(&self) -> bool {
         &*self.0 == ".." || self.0.starts_with("../")
+    }
+
+    /// Whether this is `folder`, or something in it.
+    pub fn is_within(&self, folder: &Self) -> bool {
+        Path::new(self.as_str()).starts_with(folder.as_str())
     }
 
     /// The folder that holds this path: empty at the top level.
@@ -88,7 +93,15 @@ pub struct Root {
     folder: Arc<Path>,
     /// Shared by every clone, so that a new rule binds all who hold one.
     denied: Arc<RwLock<DeniedPaths>>,
-    is_confining: bool,
+    reach: Reach,
+}
+
+/// Where a path may lead besides into the project.
+#[derive(Clone, Debug)]
+enum Reach {
+    /// These real places, and all that is beneath them.
+    Places(Arc<[PathBuf]>),
+    Anywhere,
 }
 
 impl Root {
@@ -97,7 +110,7 @@ impl Root {
         if !folder.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
-        Ok(Self { folder: folder.into(), denied: Arc::default(), is_confining: true })
+        Ok(Self { folder: folder.into(), denied: Arc::default(), reach: Reach::Places(Arc::default()) })
     }
 
     pub fn path(&self) -> &Path {
@@ -106,7 +119,22 @@ impl Root {
 
     /// The same root, from which a path may lead outside. Denied paths stay denied.
     pub fn unconfined(&self) -> Self {
-        Self { is_confining: false, ..self.clone() }
+        Self { reach: Reach::Anywhere, ..self.clone() }
+    }
+
+    /// The same root, from which a path may also lead into `places`, which are absolute or from the root.
+    pub fn reaching(&self, places: impl IntoIterator<Item = PathBuf>) -> Self {
+        let real = places.into_iter().filter_map(|place| follow_links(&self.folder.join(place)).ok());
+        Self { reach: Reach::Places(real.collect()), ..self.clone() }
+    }
+
+    fn reaches(&self, real: &Path) -> bool {
+        match &self.reach {
+            Reach::Places(places) => {
+                real.starts_with(&self.folder) || places.iter().any(|it| real.starts_with(it))
+            }
+            Reach::Anywhere => true,
+        }
     }
 
     pub fn deny(&self, denied: DeniedPaths) {
@@ -135,7 +163,7 @@ impl Root {
         let place = self.folder.join(path);
         let real = follow_links(&place)
             .map_err(|error| PathError::Unresolvable { path: path.into(), reason: error.to_string() })?;
-        if self.is_confining && !real.starts_with(&self.folder) {
+        if !self.reaches(&real) {
             return Err(PathError::OutsideRoot(path.into()));
         }
         let real = self.way_to(&real)?;
@@ -143,6 +171,16 @@ impl Root {
             return Err(PathError::Denied(path.into()));
         }
         Ok(real)
+    }
+
+    /// Like [`Self::confine`], but a link at the end of `path` stands for itself.
+    pub fn confine_entry(&self, path: impl AsRef<Path>) -> Result<RelPath, PathError> {
+        let path = path.as_ref();
+        let place: PathBuf = self.folder.join(path).components().collect();
+        let link = place.parent().zip(place.file_name().and_then(|name| name.to_str()));
+        let Some((folder, name)) = link.filter(|_| place.is_symlink()) else { return self.confine(path) };
+        let entry = RelPath::new(&format!("{}/{name}", self.confine(folder)?));
+        if self.denies(&entry) { Err(PathError::Denied(path.into())) } else { Ok(entry) }
     }
 
     /// The path from the root to an absolute `place`, going up as far as it must.

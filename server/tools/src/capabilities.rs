@@ -75,7 +75,7 @@ impl Tool for CapabilityActivate {
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
         if !(1..=MAX_NAMES).contains(&self.names.len()) {
             let problem = format!("give 1 to {MAX_NAMES} names");
-            return Err(ToolError::InvalidArguments { tool: Self::NAME, problem });
+            return Err(ToolError::invalid(Self::NAME, problem));
         }
         let (activated, mut lines) = (&mut context.traces.activated, Vec::new());
         for name in &self.names {

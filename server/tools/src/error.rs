@@ -7,7 +7,7 @@ pub enum ToolError {
     #[error("there is no tool named {name:?}; the tools are {available}")]
     UnknownTool { name: String, available: String },
     #[error("the arguments of {tool} are not valid: {problem}")]
-    InvalidArguments { tool: &'static str, problem: String },
+    InvalidArguments { tool: String, problem: String },
     #[error("the user declined: {title}")]
     Declined { title: String },
     #[error("not approved: {title}. Nobody could be asked; {advice}")]
@@ -33,6 +33,14 @@ pub enum ToolError {
 }
 
 impl ToolError {
+    pub fn invalid(tool: &str, problem: impl ToString) -> Self {
+        Self::InvalidArguments { tool: tool.to_owned(), problem: problem.to_string() }
+    }
+
+    pub fn failed(reason: impl ToString) -> Self {
+        Self::Failed(reason.to_string())
+    }
+
     /// The same kind of error, with the text that came from files, models or commands passed through `change`.
     pub(crate) fn reworded(self, change: impl Fn(&str) -> String) -> Self {
         match self {

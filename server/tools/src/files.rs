@@ -1,6 +1,10 @@
 //! Reading, editing and writing single files.
 
+pub(crate) mod archive;
+pub(crate) mod entries;
 mod masked;
+pub(crate) mod notebook;
+pub(crate) mod patch;
 mod placeholder;
 mod replacement;
 
@@ -14,7 +18,8 @@ use serde::Deserialize;
 pub(crate) use masked::{Masked, refuse_markers};
 
 use crate::memory::Read;
-use crate::tool::{Change, ChangeKind, Context, Effect, counted};
+use crate::tool::{Change, ChangeKind, Context, Effect};
+use crate::wording::counted;
 use crate::{Access, Family, Sight, Tool, ToolError};
 
 /// Stands for a file's text when the model has all of it already.
@@ -176,13 +181,7 @@ impl Tool for WriteFile {
                 let (title, answer) = (format!("Create {path}"), format!("Created {path}."));
                 let mut edits = EditSet::new();
                 edits.create(path, self.content);
-                return Ok(Effect::Edit(Change {
-                    kind: ChangeKind::Write,
-                    title,
-                    edits,
-                    answer,
-                    plan: None,
-                }));
+                return Ok(Effect::Edit(Change::new(ChangeKind::Write, title, edits, answer)));
             }
             existing => existing?,
         };
@@ -218,10 +217,10 @@ fn change(
     }
     let mut edits = EditSet::new();
     edits.edit(path, document, vec![edit])?;
-    Ok(Effect::Edit(Change { kind, title, edits, answer, plan: None }))
+    Ok(Effect::Edit(Change::new(kind, title, edits, answer)))
 }
 
-fn read_text(context: &Context, path: &RelPath) -> Result<Arc<Document>, ToolError> {
+pub(crate) fn read_text(context: &Context, path: &RelPath) -> Result<Arc<Document>, ToolError> {
     let document = context.workspace.read(context.root, path)?;
     if document.is_binary() {
         return Err(ToolError::Failed(format!("{path} is binary or UTF-16; these tools work on UTF-8 text")));

@@ -4,12 +4,14 @@
 //! gets approval, runs the hooks and the effect, and then redacts, bounds and audits the result. Each step
 //! sees the effect as a value, so a rule about edits or commands holds for every tool that has one.
 
+mod acts;
 mod commands;
 mod consent;
 mod diagnostics;
 mod edits;
 mod fetch;
 mod hooks;
+mod inquiries;
 mod keeping;
 mod picks;
 mod record;
@@ -29,9 +31,12 @@ use purlin_text::{RelPath, Root, head};
 use purlin_workspace::{Recording, SearchAids, Workspace};
 use tokio_util::sync::CancellationToken;
 
+pub use commands::Ran;
+
+use crate::policy::{expand_home, matches_name};
 use crate::tool::{Context, Effect, Resources, Traces};
 use crate::web::{Resolver, system_resolver};
-use crate::{Activation, Call, Catalog, Ending, Host, Memory, Redactor, ToolError, graph};
+use crate::{Activation, Call, Catalog, Ending, Host, Memory, Picture, Redactor, Runtime, ToolError, graph};
 
 /// The most that one result may put into a model's context. Tools page themselves well below it.
 const MAX_RESULT_BYTES: usize = 40_000;
@@ -84,6 +89,7 @@ pub struct Setup<'a> {
     pub redactor: Redactor,
     pub catalog: Arc<dyn Catalog>,
     pub search: SearchAids,
+    pub runtime: Arc<Runtime>,
 }
 
 /// The result of a call that went through.
@@ -91,14 +97,24 @@ pub struct Setup<'a> {
 pub struct Output {
     /// For the model.
     pub text: String,
-    /// The command that was run, and how it ended.
-    pub command: Option<(String, Ending)>,
+    pub commands: Vec<Ran>,
     /// The file that `text` holds all of.
     pub whole_read: Option<RelPath>,
     pub changed: Vec<RelPath>,
+    /// Why it counts as failed, although there is a result.
+    pub failure: Option<String>,
+    pub pictures: Vec<Picture>,
     /// Whether it changed something outside the project's files, such as a note.
     pub has_kept: bool,
     pub activated: Vec<Activation>,
+}
+
+impl Output {
+    /// How the first of its commands to fail ended, or else its last.
+    pub fn ending(&self) -> Option<Ending> {
+        let failed = self.commands.iter().find(|it| it.ending != Ending::Exited(0));
+        failed.or(self.commands.last()).map(|it| it.ending)
+    }
 }
 
 /// The gate of one task, and its record of what has passed. Several calls may pass at once.
@@ -109,7 +125,6 @@ pub struct Gate<'a> {
     /// For what goes to the model.
     redactor: Redactor,
     resources: Arc<Resources>,
-    resolver: Resolver,
     state: Mutex<State>,
     /// Begun at the first edit or command, so that a question costs no checkpoint.
     recording: Arc<Mutex<Option<Recording>>>,
@@ -130,7 +145,7 @@ struct State {
 /// One call on its way through.
 #[derive(Default)]
 struct Passage {
-    tool: &'static str,
+    tool: String,
     number: usize,
     allowed_by: Option<Consent>,
     /// The hunks that the user did not want.
@@ -143,9 +158,19 @@ struct Passage {
 
 impl<'a> Gate<'a> {
     pub fn new(setup: Setup<'a>, memory: Memory) -> Self {
+        Self::resolving_by(system_resolver(), setup, memory)
+    }
+
+    fn resolving_by(resolver: Resolver, setup: Setup<'a>, memory: Memory) -> Self {
         let (root, mode) = (setup.workspace.root(), setup.mode);
+        let allowed = setup.settings.permissions.paths_allow.iter();
+        let allowed = allowed.map(|place| expand_home(place, setup.environment.get("HOME")).into());
         Self {
-            root: if mode.supervision == Supervision::Overdrive { root.unconfined() } else { root.clone() },
+            root: if mode.supervision == Supervision::Overdrive {
+                root.unconfined()
+            } else {
+                root.reaching(allowed)
+            },
             redactor: if mode.redacts { setup.redactor.clone() } else { setup.redactor.switched_off() },
             resources: Arc::new(Resources {
                 history: setup.history.clone(),
@@ -153,8 +178,12 @@ impl<'a> Gate<'a> {
                 search: setup.search.clone(),
                 settings: setup.settings.clone(),
                 redactor: setup.redactor.clone(),
+                runtime: setup.runtime.clone(),
+                environment: setup.environment.clone(),
+                cancel: setup.cancel.clone(),
+                mode,
+                resolver,
             }),
-            resolver: system_resolver(),
             state: Mutex::new(State { memory: Arc::new(memory), ..State::default() }),
             recording: Arc::default(),
             asking: tokio::sync::Mutex::default(),
@@ -183,8 +212,9 @@ impl<'a> Gate<'a> {
     }
 
     pub async fn pass(&self, call_id: &str, call: Call) -> Result<Output, ToolError> {
-        let mut passage = Passage { tool: call.name, number: self.next_number(), ..Passage::default() };
-        let subject = self.announce(call_id, call.name, &call.subject);
+        let mut passage =
+            Passage { tool: call.name.clone(), number: self.next_number(), ..Passage::default() };
+        let subject = self.announce(call_id, &call.name, &call.subject);
         let mut result = self.carry_out(&mut passage, call).await;
         if let Some(comment) = &passage.comment {
             let with_comment = |text: &str| format!("{text}\nThe user says: {comment}");
@@ -193,7 +223,7 @@ impl<'a> Gate<'a> {
                 Err(error) => Err(error.reworded(with_comment)),
             };
         }
-        self.conclude(call_id, passage.tool, &subject, passage.allowed_by, result)
+        self.conclude(call_id, &passage.tool, &subject, passage.allowed_by, result)
     }
 
     /// Reports a call that must not run, in the same way as one that did.
@@ -230,7 +260,8 @@ impl<'a> Gate<'a> {
         };
         let error = result.as_ref().err().map(|error| self.setup.redactor.redact(&error.to_string()));
         let outcome = match (&result, &error) {
-            (Ok(Output { command: Some((_, ending)), .. }), _) => ending.to_string(),
+            (Ok(output), _) if let Some(ending) = output.ending() => ending.to_string(),
+            (Ok(Output { failure: Some(failure), .. }), _) => self.setup.redactor.redact(failure),
             (_, Some(error)) => error.lines().next().unwrap_or_default().to_owned(),
             _ => "done".to_owned(),
         };
@@ -255,7 +286,13 @@ impl<'a> Gate<'a> {
     }
 
     async fn carry_out(&self, passage: &mut Passage, call: Call) -> Result<Output, ToolError> {
+        if let Some(rule) =
+            self.setup.settings.permissions.tools_deny.iter().find(|it| matches_name(it, &call.name))
+        {
+            return Err(ToolError::Denied(format!("`tools_deny` has `{rule}`")));
+        }
         self.unless_cancelled(self.setup.host.catch_up(&call.sight)).await?;
+        let access = call.access;
         let (effect, traces) = self.prepare(call).await?;
         let (whole_read, activated) = (traces.whole_read.clone(), traces.activated.clone());
         let opinions = self.take_in(passage.number, traces).await;
@@ -264,7 +301,9 @@ impl<'a> Gate<'a> {
                 Ok(Output { text: text + &opinions, whole_read, activated, ..Output::default() })
             }
             Effect::Edit(change) => self.edit(passage, change).await,
-            Effect::Command(command) => self.run(passage, command).await,
+            Effect::Commands(invocations) => self.run(passage, invocations).await,
+            Effect::Inquire(path, document, inquiry) => self.inquire(passage, path, &document, inquiry).await,
+            Effect::Act(act) => self.act(passage, access, act).await,
             Effect::Fetch(url, offset) => self.fetch(passage, url, offset).await,
             Effect::Keep(keeping) => self.keep(passage, keeping).await,
         }
@@ -327,7 +366,8 @@ impl<'a> Gate<'a> {
     }
 }
 
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ToolError> {
+/// Runs what may block, off the task that serves the user.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ToolError> {
     let crashed = |error| ToolError::Failed(format!("the tool crashed, which is a bug in Purlin: {error}"));
     tokio::task::spawn_blocking(work).await.map_err(crashed)
 }

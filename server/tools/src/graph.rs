@@ -17,7 +17,8 @@ pub(crate) use plans::PendingPlan;
 pub use plans::{ApplyRenamePlan, RenamePlan, SignaturePlan};
 pub(crate) use summary::second_opinions;
 
-use crate::tool::{Context, Effect, counted};
+use crate::tool::{Context, Effect};
+use crate::wording::counted;
 use crate::{Access, Family, Tool, ToolError};
 
 #[derive(Deserialize, JsonSchema)]
@@ -85,7 +86,7 @@ impl Tool for ChangeImpact {
             (None, Some(path)) => Subject::File(context.confine(&path)?),
             _ => {
                 let problem = "give exactly one of `symbol` and `path`".to_owned();
-                return Err(ToolError::InvalidArguments { tool: Self::NAME, problem });
+                return Err(ToolError::invalid(Self::NAME, problem));
             }
         };
         let report = context.workspace.questions().impact(&subject, None)?;

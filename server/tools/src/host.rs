@@ -1,5 +1,7 @@
 //! What a run needs from whoever it runs for.
 
+use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -7,7 +9,7 @@ use purlin_config::LanguageServer;
 use purlin_protocol::approval::{Approval, ApprovalResponse};
 use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::Event;
-use purlin_text::{EditSet, Proposal, RelPath};
+use purlin_text::{EditSet, Proposal, RelPath, Utf16Position};
 
 /// An error or a warning of a language server's.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +33,23 @@ pub enum Sight {
     Graph,
     /// The same for an edit, which would leave a stale file behind.
     Plan,
+}
+
+/// What a language's own server can be asked about a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inquiry {
+    Hover(Utf16Position),
+    Definition(Utf16Position),
+    References(Utf16Position),
+    Format,
+}
+
+#[derive(Debug)]
+pub enum Finding {
+    Text(String),
+    /// Each an absolute path, and a place in that file.
+    Places(Vec<(PathBuf, Utf16Position)>),
+    Edits(Vec<(Range<Utf16Position>, String)>),
 }
 
 /// The user's side of one run: a terminal, or an editor with its buffers.
@@ -66,6 +85,14 @@ pub trait Host: Send + Sync {
         server: &LanguageServer,
         paths: &[RelPath],
     ) -> Option<Result<Vec<Diagnostic>, String>>;
+
+    /// The error is a sentence for the user.
+    async fn inquire(
+        &self,
+        server: &LanguageServer,
+        path: &RelPath,
+        inquiry: Inquiry,
+    ) -> Result<Finding, String>;
 
     /// Gives the plan's unknown sites the opinion of the language's own server, if there is one.
     async fn add_second_opinions(&self, server: &LanguageServer, plan: &mut PlanReport);

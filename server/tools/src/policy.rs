@@ -9,6 +9,8 @@ use purlin_text::{RelPath, Root};
 use reqwest::Url;
 
 pub use grant::Grant;
+pub(crate) use named_paths::expand_home;
+pub use pattern::matches_name;
 pub(crate) use pattern::{matches_path, may_match_command};
 
 use crate::shell::{Script, Word, refuse_unless_it_only_reads};
@@ -70,7 +72,7 @@ impl Policy<'_> {
     /// Whoever can write these can rewrite the rules, or have git run a program.
     fn why_guarded(&self, path: &RelPath) -> Option<String> {
         let is_special = |part: &str| [".git", ".purlin"].iter().any(|name| name.eq_ignore_ascii_case(part));
-        let is_inside = |folder: &RelPath| std::path::Path::new(path.as_str()).starts_with(folder.as_str());
+        let is_inside = |folder: &RelPath| path.is_within(folder);
         (path.as_str().split('/').any(is_special) || self.own_folders.iter().any(is_inside))
             .then(|| format!("{path} belongs to Purlin or to git, where a change is always asked about"))
     }
@@ -117,6 +119,17 @@ impl Policy<'_> {
         matches!(words, [cd, folder] if cd.text == "cd" && is_inside(folder))
             || self.permissions.bash_allow.iter().any(|rule| pattern::allows(rule, words))
             || self.grants.iter().any(|grant| grant.allows(words))
+    }
+
+    /// For a tool of an MCP server or a plugin.
+    pub fn foreign(&self, tool: &str) -> Ruling {
+        let grant = Grant::Tool(tool.to_owned());
+        let is_listed = self.permissions.tools_allow.iter().any(|rule| matches_name(rule, tool));
+        match self.permissions.tools {
+            Level::Deny => Ruling::Deny("`permissions.tools` is \"deny\"".to_owned()),
+            Level::Ask if !is_listed && !self.grants.contains(&grant) => Ruling::Ask { always: vec![grant] },
+            _ => Ruling::Allow,
+        }
     }
 
     pub fn fetch(&self, url: &Url) -> Ruling {

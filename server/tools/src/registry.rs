@@ -1,5 +1,8 @@
 //! The tools that a model can call, by name and with their schemas.
 
+use std::sync::Arc;
+
+use purlin_config::Environment;
 use purlin_protocol::capabilities::Risk;
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
@@ -7,25 +10,34 @@ use schemars::transform::RecursiveTransform;
 use serde_json::Value;
 
 use crate::capabilities::{CapabilityActivate, CapabilitySearch};
-use crate::files::{EditFile, ReadFile, WriteFile};
+use crate::files::patch::ApplyPatch;
+use crate::files::{EditFile, ReadFile, WriteFile, archive, entries, notebook};
 use crate::graph::{
     ChangeImpact, CodeContext, DeadCode, InitProject, MissingImplementations, SearchSymbols, SignaturePlan,
     TestGaps, VerifyChange,
 };
 use crate::notes::{MemoryDelete, MemoryList, MemorySave, MemorySearch, MemoryTidy};
 use crate::search::{Grep, ListFiles, Search};
+use crate::shell::BashParallel;
 use crate::steps::UpdateSteps;
 use crate::web::WebFetch;
+use crate::web::download::Download;
+use crate::web::search::WebSearch;
 use crate::{Access, ApplyRenamePlan, Bash, Call, Family, RenamePlan, Tool, ToolError};
 
+type Parse = Arc<dyn Fn(&str) -> serde_json::Result<Call> + Send + Sync>;
+
+#[derive(Clone)]
 pub struct Definition {
-    pub name: &'static str,
-    pub description: &'static str,
+    pub name: String,
+    pub description: String,
     pub family: Family,
     pub access: Access,
     /// A JSON Schema with no references, which some model servers drop in silence.
     pub parameters: Value,
-    parse: fn(&str) -> serde_json::Result<Call>,
+    /// It is offered only where one of these is installed, if there are any.
+    pub programs: &'static [&'static str],
+    parse: Parse,
 }
 
 impl Definition {
@@ -37,25 +49,41 @@ impl Definition {
             })
             .with_transform(RecursiveTransform(keep_to_common_subset));
         Self {
-            name: Arguments::NAME,
-            description: Arguments::DESCRIPTION,
+            name: Arguments::NAME.to_owned(),
+            description: Arguments::DESCRIPTION.to_owned(),
             family: Arguments::FAMILY,
             access: Arguments::ACCESS,
             parameters: settings.into_generator().into_root_schema_for::<Arguments>().to_value(),
-            parse: |json| serde_json::from_str::<Arguments>(json).map(Call::from),
+            programs: Arguments::PROGRAMS,
+            parse: Arc::new(|json| serde_json::from_str::<Arguments>(json).map(Call::from)),
         }
     }
 
-    /// Whether it leaves everything as it was once the conversation is over.
+    /// A tool that is data, and no type of ours. `parse` gets its arguments as JSON.
+    pub fn new(
+        (name, description): (String, String),
+        (family, access): (Family, Access),
+        parameters: Value,
+        parse: impl Fn(&str) -> serde_json::Result<Call> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, description, family, access, parameters, programs: &[], parse: Arc::new(parse) }
+    }
+
     pub fn is_read_only(&self) -> bool {
-        matches!(self.access, Access::Read | Access::Note)
+        self.access.is_read_only()
+    }
+
+    fn is_installed(&self, environment: &Environment) -> bool {
+        self.programs.is_empty() || self.programs.iter().any(|name| environment.program(name).is_some())
     }
 
     /// A fetch changes nothing here, but its address may carry anything away.
     pub fn risk(&self) -> Risk {
         match (self.family, self.access) {
-            (Family::Shell, _) => Risk::High,
-            (Family::Web, _) | (_, Access::Change) => Risk::Medium,
+            (Family::Shell | Family::Git | Family::Programs | Family::Foreign, Access::Change) => Risk::High,
+            (Family::Web | Family::Browser | Family::Programs | Family::Foreign, _) | (_, Access::Change) => {
+                Risk::Medium
+            }
             _ => Risk::Low,
         }
     }
@@ -75,8 +103,11 @@ fn keep_to_common_subset(schema: &mut Schema) {
     }
 }
 
+#[derive(Clone)]
 pub struct Registry {
     definitions: Vec<Definition>,
+    /// Those whose program is missing.
+    uninstalled: Vec<Definition>,
 }
 
 impl Registry {
@@ -110,8 +141,43 @@ impl Registry {
             Definition::of::<MemoryList>(),
             Definition::of::<MemoryDelete>(),
             Definition::of::<MemoryTidy>(),
+            Definition::of::<entries::FileStat>(),
+            Definition::of::<entries::FileHash>(),
+            Definition::of::<entries::MakeFolder>(),
+            Definition::of::<entries::MoveFile>(),
+            Definition::of::<entries::DeleteFile>(),
+            Definition::of::<ApplyPatch>(),
+            Definition::of::<archive::ArchiveList>(),
+            Definition::of::<archive::ArchiveExtract>(),
+            Definition::of::<archive::ArchiveCreate>(),
+            Definition::of::<notebook::NotebookRead>(),
+            Definition::of::<notebook::NotebookEdit>(),
+            Definition::of::<Download>(),
+            Definition::of::<WebSearch>(),
+            Definition::of::<BashParallel>(),
         ];
-        Self { definitions }
+        Self { definitions, uninstalled: Vec::new() }
+            .and(crate::machine::tools())
+            .and(crate::processes::tools())
+            .and(crate::browser::tools())
+    }
+
+    /// Without the tools whose programs are missing.
+    pub fn installed_in(self, environment: &Environment) -> Self {
+        let (definitions, uninstalled) =
+            self.definitions.into_iter().partition(|it| it.is_installed(environment));
+        Self { definitions, uninstalled }
+    }
+
+    /// Says so if `name` is a tool whose program is missing.
+    pub fn refuse_if_uninstalled(&self, name: &str) -> Result<(), ToolError> {
+        match self.uninstalled.iter().find(|it| it.name == name) {
+            Some(tool) => Err(ToolError::Failed(format!(
+                "{name} needs {}, which is not on PATH",
+                tool.programs.join(" or ")
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// With the tools of a crate above this one.
@@ -130,12 +196,13 @@ impl Registry {
 
     /// Turns what a model wrote into a call that the gate can take.
     pub fn validate(&self, name: &str, arguments: &str) -> Result<Call, ToolError> {
+        self.refuse_if_uninstalled(name)?;
         let definition = self.find(name).ok_or_else(|| ToolError::UnknownTool {
             name: name.to_owned(),
-            available: self.definitions.iter().map(|tool| tool.name).collect::<Vec<_>>().join(", "),
+            available: self.definitions.iter().map(|tool| &*tool.name).collect::<Vec<_>>().join(", "),
         })?;
         (definition.parse)(arguments).map_err(|error| ToolError::InvalidArguments {
-            tool: definition.name,
+            tool: definition.name.clone(),
             problem: error.to_string(),
         })
     }
@@ -163,7 +230,7 @@ mod tests {
             ("write_file", r#"{"path": "a", "content": null}"#, "expected a string"),
             ("write_file", r#"{"path": "a", "content": "cut o"#, "EOF"),
             ("bash", r#"{"command": "ls", "dry_run": true}"#, "unknown field `dry_run`"),
-            ("delete_file", "{}", "the tools are read_file, "),
+            ("erase_disk", "{}", "the tools are read_file, "),
         ] {
             let error = Registry::native().validate(tool, arguments).err().unwrap().to_string();
             assert!(error.contains(problem), "{error}");

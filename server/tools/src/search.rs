@@ -10,7 +10,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::files::{Masked, numbered_lines, shortened};
-use crate::tool::{Context, Effect, counted};
+use crate::tool::{Context, Effect};
+use crate::wording::counted;
 use crate::{Access, Family, Sight, Tool, ToolError};
 
 const FILES_LISTED: usize = 400;
@@ -84,7 +85,7 @@ impl Tool for Grep {
         let pattern = RegexBuilder::new(&self.pattern)
             .case_insensitive(self.ignore_case.unwrap_or(false))
             .build()
-            .map_err(|error| ToolError::InvalidArguments { tool: Self::NAME, problem: error.to_string() })?;
+            .map_err(|error| ToolError::invalid(Self::NAME, error.to_string()))?;
         let paths = select(context, self.path.as_deref(), self.glob.as_deref())?;
         let has_match =
             |it: &Document| (1..=it.line_count()).filter_map(|at| it.line(at)).any(|it| pattern.is_match(it));

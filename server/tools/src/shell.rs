@@ -1,6 +1,7 @@
-//! The `bash` tool.
+//! The tools that run lines for bash.
 
 mod inspection;
+mod invocation;
 mod process;
 mod sandbox;
 mod script;
@@ -15,8 +16,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) use inspection::refuse_unless_it_only_reads;
+pub use invocation::Invocation;
 pub use process::Ending;
-pub(crate) use process::Job;
+pub(crate) use process::{Job, NOBODY_IS_TYPING, Tail};
 pub(crate) use sandbox::ReadOnly;
 pub use script::Script;
 pub(crate) use word::{Certainty, Word};
@@ -25,6 +27,7 @@ use crate::tool::{Context, Effect};
 use crate::{Access, Family, Tool, ToolError};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+const MAX_SIDE_BY_SIDE: usize = 8;
 /// Linux takes no longer argument.
 const MAX_COMMAND_BYTES: usize = 128 * 1024 - 1;
 
@@ -54,14 +57,48 @@ impl Tool for Bash {
     }
 
     fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
-        let problem = match self.command.as_str() {
-            command if command.trim().is_empty() => "`command` is empty",
-            command if command.len() > MAX_COMMAND_BYTES => "`command` is over 128 KiB; write it to a file",
-            command if command.contains('\0') => "`command` holds a NUL character",
-            _ => return Ok(Effect::Command(self.command)),
-        };
-        Err(ToolError::InvalidArguments { tool: Self::NAME, problem: problem.to_owned() })
+        Ok(Effect::Commands(vec![checked_line(Self::NAME, self.command)?]))
     }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BashParallel {
+    /// Command lines that do not depend on one another.
+    commands: Vec<String>,
+}
+
+impl Tool for BashParallel {
+    const NAME: &'static str = "bash_parallel";
+    const DESCRIPTION: &'static str =
+        "Run several commands at the same time, and get each one's output and exit code.";
+    const FAMILY: Family = Family::Shell;
+    const ACCESS: Access = Access::Change;
+
+    fn subject(&self) -> String {
+        self.commands.join(" & ")
+    }
+
+    fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
+        if !(1..=MAX_SIDE_BY_SIDE).contains(&self.commands.len()) {
+            return Err(ToolError::invalid(Self::NAME, format!("give 1 to {MAX_SIDE_BY_SIDE} commands")));
+        }
+        self.commands
+            .into_iter()
+            .map(|it| checked_line(Self::NAME, it))
+            .collect::<Result<_, _>>()
+            .map(Effect::Commands)
+    }
+}
+
+pub(crate) fn checked_line(tool: &str, command: String) -> Result<Invocation, ToolError> {
+    let problem = match command.as_str() {
+        command if command.trim().is_empty() => "`command` is empty",
+        command if command.len() > MAX_COMMAND_BYTES => "`command` is over 128 KiB; write it to a file",
+        command if command.contains('\0') => "`command` holds a NUL character",
+        _ => return Ok(Invocation::line(command)),
+    };
+    Err(ToolError::invalid(tool, problem))
 }
 
 pub(crate) fn timeout(environment: &Environment) -> Result<Duration, ToolError> {

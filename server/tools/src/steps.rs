@@ -31,7 +31,7 @@ impl Tool for UpdateSteps {
     fn prepare(mut self, context: &mut Context) -> Result<Effect, ToolError> {
         if self.steps.len() > MAX_STEPS || self.steps.iter().any(|step| step.title.len() > MAX_TITLE_BYTES) {
             let problem = format!("give at most {MAX_STEPS} steps, of at most {MAX_TITLE_BYTES} bytes each");
-            return Err(ToolError::InvalidArguments { tool: Self::NAME, problem });
+            return Err(ToolError::invalid(Self::NAME, problem));
         }
         self.steps.iter_mut().for_each(|step| step.title = context.redactor.redact(&step.title));
         let done = self.steps.iter().filter(|step| step.status == StepStatus::Done).count();

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use purlin_config::Settings;
+use purlin_config::{Environment, Settings};
 use purlin_protocol::run::{GraphResult, Step};
 use purlin_store::History;
 use purlin_text::{Document, EditSet, RelPath, Root, Snapshot, edits_between, unified_diff};
@@ -11,11 +11,17 @@ use purlin_workspace::{SearchAids, Workspace};
 use reqwest::Url;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use tokio_util::sync::CancellationToken;
 
+use crate::act::Act;
 use crate::files::refuse_markers;
 use crate::graph::PendingPlan;
 use crate::memory::Read;
-use crate::{Activation, Catalog, Memory, Redactor, Sight, ToolError};
+use crate::web::Resolver;
+use crate::{
+    Activation, Catalog, FetchRules, Grant, Inquiry, Invocation, Memory, Mode, Redactor, Runtime, Sight,
+    Supervision, ToolError,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -28,6 +34,14 @@ pub enum Family {
     Memory,
     Capabilities,
     Skills,
+    Git,
+    /// They start programs, or have a running one do something.
+    Programs,
+    /// They tell of this machine, or of what Purlin has done on it.
+    System,
+    Browser,
+    /// An MCP server's or a plugin's, of which we know only what it says.
+    Foreign,
 }
 
 /// The most that a tool's calls may do.
@@ -42,12 +56,21 @@ pub enum Access {
     Change,
 }
 
+impl Access {
+    /// Whether it leaves everything as it was once the conversation is over.
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Self::Read | Self::Note)
+    }
+}
+
 /// Implemented by a tool's arguments, whose field comments the model reads as the schema's descriptions.
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
     const FAMILY: Family;
     const ACCESS: Access;
+    /// It is offered only where one of these is installed, if there are any.
+    const PROGRAMS: &'static [&'static str] = &[];
 
     /// What the call is about, in a few words for the user.
     fn subject(&self) -> String;
@@ -80,6 +103,23 @@ pub(crate) struct Resources {
     pub settings: Settings,
     /// On, whatever the model is allowed to see.
     pub redactor: Redactor,
+    pub runtime: Arc<Runtime>,
+    pub environment: Environment,
+    pub cancel: CancellationToken,
+    pub mode: Mode,
+    pub resolver: Resolver,
+}
+
+impl Resources {
+    pub fn fetch_rules(&self, root: &Root) -> FetchRules {
+        FetchRules {
+            permissions: self.settings.permissions.clone(),
+            grants: Grant::load(&self.history).unwrap_or_default(),
+            root: root.clone(),
+            is_agreed: self.mode.supervision != Supervision::Ask,
+            resolver: self.resolver.clone(),
+        }
+    }
 }
 
 /// What a call leaves behind if it is seen through. One that a cancellation abandons leaves nothing.
@@ -110,13 +150,26 @@ impl Context<'_> {
         &self.resources.settings
     }
 
+    pub fn environment(&self) -> &Environment {
+        &self.resources.environment
+    }
+
+    /// Whether a model makes the call, and not the user.
+    pub fn has_model(&self) -> bool {
+        self.resources.mode.has_model
+    }
+
+    pub fn fetch_rules(&self) -> FetchRules {
+        self.resources.fetch_rules(self.root)
+    }
+
     /// `text` as it may be stored.
     pub fn without_secrets(&self, text: &str) -> String {
         self.resources.redactor.redact(text)
     }
 
     /// The project's name for a path that a model wrote, with every symlink followed.
-    pub(crate) fn confine(&self, path: &str) -> Result<RelPath, ToolError> {
+    pub fn confine(&self, path: &str) -> Result<RelPath, ToolError> {
         Ok(self.root.confine(path)?)
     }
 
@@ -147,10 +200,14 @@ pub enum Effect {
     /// Nothing: this text is the result.
     Answer(String),
     Edit(Change),
-    Command(String),
+    /// They run side by side.
+    Commands(Vec<Invocation>),
     /// The page's text, from this byte on.
     Fetch(Url, usize),
     Keep(Keeping),
+    Act(Act),
+    /// A question for the language's own server, about this text of a file.
+    Inquire(RelPath, Arc<Document>, Inquiry),
 }
 
 impl Effect {
@@ -168,7 +225,7 @@ impl Effect {
             Some(before) => edits.edit(path, before, edits_between(before.text(), text))?,
             None => edits.create(path, text),
         }
-        Ok(Self::Edit(Change { kind: ChangeKind::Skill, title, edits, answer, plan: None }))
+        Ok(Self::Edit(Change::new(ChangeKind::Skill, title, edits, answer)))
     }
 }
 
@@ -220,21 +277,40 @@ pub struct Change {
     pub(crate) answer: String,
     /// The plan that these edits carry out.
     pub(crate) plan: Option<PendingPlan>,
+    /// A folder that goes once they have emptied it.
+    pub(crate) vacated: Option<RelPath>,
+}
+
+impl Change {
+    pub(crate) fn new(kind: ChangeKind, title: String, edits: EditSet, answer: String) -> Self {
+        Self { kind, title, edits, answer, plan: None, vacated: None }
+    }
 }
 
 type Prepare = Box<dyn FnOnce(&mut Context) -> Result<Effect, ToolError> + Send>;
 
 /// A call whose arguments are known to be valid.
 pub struct Call {
-    pub(crate) name: &'static str,
+    pub(crate) name: String,
+    pub(crate) access: Access,
     pub(crate) subject: String,
     pub(crate) sight: Sight,
     pub(crate) prepare: Prepare,
 }
 
 impl Call {
-    pub fn name(&self) -> &'static str {
-        self.name
+    /// Of a tool that is not known until Purlin runs. `prepare` is as a [`Tool`]'s.
+    pub fn new(
+        name: &str,
+        access: Access,
+        subject: String,
+        prepare: impl FnOnce(&mut Context) -> Result<Effect, ToolError> + Send + 'static,
+    ) -> Self {
+        Self { name: name.to_owned(), access, subject, sight: Sight::Any, prepare: Box::new(prepare) }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     pub fn subject(&self) -> &str {
@@ -245,15 +321,11 @@ impl Call {
 impl<Arguments: Tool> From<Arguments> for Call {
     fn from(arguments: Arguments) -> Self {
         Self {
-            name: Arguments::NAME,
+            name: Arguments::NAME.to_owned(),
+            access: Arguments::ACCESS,
             subject: arguments.subject(),
             sight: arguments.sight(),
             prepare: Box::new(|context| arguments.prepare(context)),
         }
     }
-}
-
-/// "1 file", "2 files".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,7 +1,10 @@
-//! The `web_fetch` tool.
+//! The tools that reach the web.
 
 mod address;
+pub(crate) mod download;
 mod request;
+mod rules;
+pub(crate) mod search;
 
 use reqwest::Url;
 use schemars::JsonSchema;
@@ -9,9 +12,14 @@ use serde::Deserialize;
 
 pub(crate) use address::{Resolver, is_public, system_resolver};
 pub(crate) use request::{Response, get};
+pub use request::{client_builder, innermost_cause, json_from};
+pub use rules::FetchRules;
+pub(crate) use rules::unfetched;
 
 use crate::tool::{Context, Effect};
 use crate::{Access, Family, Tool, ToolError};
+
+pub(crate) const MAX_REDIRECTS: usize = 10;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -33,9 +41,10 @@ impl Tool for WebFetch {
     }
 
     fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
-        let invalid = |problem| ToolError::InvalidArguments { tool: Self::NAME, problem };
-        let url =
-            Url::parse(self.url.trim()).map_err(|error| invalid(format!("`url` is no address: {error}")))?;
-        Ok(Effect::Fetch(url, self.offset.unwrap_or(0)))
+        Ok(Effect::Fetch(address_for(Self::NAME, &self.url)?, self.offset.unwrap_or(0)))
     }
+}
+
+pub(crate) fn address_for(tool: &str, url: &str) -> Result<Url, ToolError> {
+    Url::parse(url.trim()).map_err(|error| ToolError::invalid(tool, format!("`url` is no address: {error}")))
 }

@@ -16,8 +16,8 @@ impl Turns<'_, '_> {
     pub(super) fn offered(&self) -> Vec<ToolDefinition> {
         let active = self.active.iter().filter_map(|name| self.definition(name));
         let offer = |tool: &Definition| ToolDefinition {
-            name: tool.name.to_owned(),
-            description: tool.description.to_owned(),
+            name: tool.name.clone(),
+            description: tool.description.clone(),
             parameters: tool.parameters.clone(),
         };
         active.filter(|tool| self.wall.admits(tool.family)).map(offer).collect()

@@ -14,7 +14,9 @@ impl Turns<'_, '_> {
         let tools = self.offered();
         let overhead = compaction::tokens_of_tools(&tools);
         let mut messages = self.fitted(overhead);
-        if self.run.result.usage.model_calls == 0 && images::are_in(&messages) && self.model.is_blind().await
+        if images::are_in(&messages)
+            && !std::mem::replace(&mut self.has_met_images, true)
+            && self.model.is_blind().await
         {
             self.go_blind("has no vision");
         }

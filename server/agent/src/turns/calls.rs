@@ -6,6 +6,7 @@ use purlin_models::{FinishReason, Reply, ToolCall};
 use purlin_tools::{Access, Call, Family, Output, ToolError};
 
 use super::Turns;
+use crate::images;
 use crate::transcript::{CallResult, Entry};
 use crate::wall::Wall;
 
@@ -14,7 +15,7 @@ const MAX_SIDE_BY_SIDE: usize = 8;
 impl Turns<'_, '_> {
     /// Calls that only read and stand together run together. Any other waits for all before it.
     pub(super) async fn answer(&mut self, reply: &Reply) {
-        let mut calls = &reply.tool_calls[..];
+        let (mut calls, mut pictures) = (&reply.tool_calls[..], Vec::new());
         while !calls.is_empty() {
             let only_reads =
                 |call: &&ToolCall| self.definition(&call.name).is_some_and(|it| it.access == Access::Read);
@@ -22,10 +23,18 @@ impl Turns<'_, '_> {
             let most = if self.wall == Wall::Down { MAX_SIDE_BY_SIDE } else { 1 };
             let (group, rest) = calls.split_at(calls.iter().take(most).take_while(only_reads).count().max(1));
             let answers = join_all(group.iter().map(|call| self.pass(call, &reply.finish))).await;
-            for (call, (subject, result)) in group.iter().zip(answers) {
+            for (call, (subject, mut result)) in group.iter().zip(answers) {
+                pictures.extend(result.iter_mut().flat_map(|output| output.pictures.drain(..)));
                 self.take_in(call, subject, result).await;
             }
             calls = rest;
+        }
+        // Few servers take a picture in a result, and none takes anything else between two results.
+        for picture in pictures {
+            match images::of_a_tool(picture) {
+                Ok(image) => self.run.push(image),
+                Err(reason) => self.run.notice(reason),
+            }
         }
     }
 
@@ -92,8 +101,9 @@ impl Turns<'_, '_> {
 
         let points_to = result.as_mut().ok().and_then(|output| self.replace_with_pointer(output));
         let (mut text, ending, mut whole_read) = match result {
-            Ok(Output { text, command, whole_read, .. }) => {
-                (text, command.map(|it| it.1.to_string()), whole_read)
+            Ok(output) => {
+                let ending = output.ending().map(|it| it.to_string()).or(output.failure);
+                (output.text, ending, output.whole_read)
             }
             Err(error) => {
                 (format!("Error: {error}"), error.to_string().lines().next().map(str::to_owned), None)

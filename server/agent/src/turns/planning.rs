@@ -89,7 +89,7 @@ impl Turns<'_, '_> {
             primed.splice(
                 ..0,
                 graphs.map(|it| Primed {
-                    name: it.name.to_owned(),
+                    name: it.name.clone(),
                     description: None,
                     reason: reason.to_owned(),
                 }),

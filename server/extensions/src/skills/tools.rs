@@ -334,5 +334,5 @@ fn in_the_project(name: &str) -> RelPath {
 }
 
 fn invalid<Caller: Tool>(problem: impl ToString) -> ToolError {
-    ToolError::InvalidArguments { tool: Caller::NAME, problem: problem.to_string() }
+    ToolError::invalid(Caller::NAME, problem.to_string())
 }

@@ -224,6 +224,8 @@ impl Threads {
     pub async fn finish(&self) {
         self.threads.lock().values().for_each(|thread| thread.cancel());
         let _ = tokio::time::timeout(WIND_DOWN_LIMIT, self.work.closed()).await;
+        let projects: Vec<_> = self.projects.lock().values().cloned().collect();
+        futures::future::join_all(projects.iter().map(|project| project.stop())).await;
     }
 }
 

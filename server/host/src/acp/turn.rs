@@ -12,7 +12,7 @@ use agent_client_protocol::v1::schema::{
 use async_trait::async_trait;
 use futures::FutureExt;
 use parking_lot::Mutex;
-use purlin_agent::{Caller, CancellationToken, Diagnostic, Host, Inbox, Sight};
+use purlin_agent::{Caller, CancellationToken, Diagnostic, Finding, Host, Inbox, Inquiry, Sight};
 use purlin_config::LanguageServer;
 use purlin_protocol::approval::{Approval, ApprovalResponse, Decision};
 use purlin_protocol::failure::{Failure, usage};
@@ -239,6 +239,15 @@ impl Host for Turn {
         paths: &[RelPath],
     ) -> Option<Result<Vec<Diagnostic>, String>> {
         self.thread.project.checkers.diagnose(server, paths).await
+    }
+
+    async fn inquire(
+        &self,
+        server: &LanguageServer,
+        path: &RelPath,
+        inquiry: Inquiry,
+    ) -> Result<Finding, String> {
+        self.thread.project.checkers.inquire(server, path, inquiry).await
     }
 
     async fn add_second_opinions(&self, server: &LanguageServer, plan: &mut PlanReport) {

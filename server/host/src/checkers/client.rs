@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use purlin_agent::child;
 use purlin_config::Environment;
 use purlin_text::{ContentHash, RelPath, Snapshot, Utf16Position};
 use purlin_workspace::Workspace;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::process::Command;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
-use tower_lsp::lsp_types::{Diagnostic, GotoDefinitionResponse, Url};
+use tower_lsp::lsp_types::{Diagnostic, Url};
 
 use super::connection::{Connection, News};
+use super::inquiries::targets;
 use super::{Launch, language_of};
 
 /// A first answer needs the project loaded.
@@ -55,8 +56,8 @@ impl Checker {
         environment: &Environment,
     ) -> Result<Self, String> {
         let (name, root) = (launch.name().to_owned(), workspace.root().path());
-        let mut command = Command::new(&launch.program);
-        command.args(&launch.arguments).current_dir(root).env_clear().envs(environment.for_children());
+        let mut command = child::command(&launch.program, root, environment);
+        command.args(&launch.arguments);
         let connection =
             Connection::open(command).map_err(|error| format!("cannot start {name}: {error}"))?;
         let (uri, pulls) = (Url::from_file_path(root).ok(), name == "rust-analyzer");
@@ -103,20 +104,22 @@ impl Checker {
             let answer = timeout(TIME_LIMIT, self.connection.request("textDocument/definition", params))
                 .await
                 .ok()??;
-            let targets = match GotoDefinitionResponse::deserialize(answer) {
-                Ok(GotoDefinitionResponse::Scalar(it)) => vec![(it.uri, it.range)],
-                Ok(GotoDefinitionResponse::Array(all)) => {
-                    all.into_iter().map(|it| (it.uri, it.range)).collect()
-                }
-                Ok(GotoDefinitionResponse::Link(all)) => {
-                    all.into_iter().map(|it| (it.target_uri, it.target_selection_range)).collect()
-                }
-                Err(_) => Vec::new(),
-            };
             let inside = |uri: &Url| self.workspace.root().confine(uri.to_file_path().ok()?).ok();
-            found.push(targets.iter().map(|(uri, range)| (inside(uri), range.start.line + 1)).collect());
+            found.push(targets(answer).iter().map(|(uri, start)| (inside(uri), start.line + 1)).collect());
         }
         Some(found)
+    }
+
+    /// The answer to `textDocument/METHOD` about `path` as it is now.
+    pub async fn ask(&self, path: &RelPath, method: &str, mut params: Value) -> Result<Value, String> {
+        self.diagnose(std::slice::from_ref(path)).await?;
+        params["textDocument"] = json!({"uri": self.uri(path)});
+        let (name, method) = (&self.name, format!("textDocument/{method}"));
+        match timeout(TIME_LIMIT, self.connection.answer(&method, params)).await {
+            Ok(Some(answer)) => answer.map_err(|message| format!("{name} refused {method}: {message}")),
+            Ok(None) => Err(format!("{name} has stopped")),
+            Err(_) => Err(format!("{name} is taking too long")),
+        }
     }
 
     fn uri(&self, path: &RelPath) -> Option<Url> {

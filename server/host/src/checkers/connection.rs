@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
+use purlin_agent::child::{self, Leash};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::BufReader;
@@ -31,7 +32,7 @@ pub(super) struct Publication {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-type Waiting = Arc<Mutex<HashMap<u64, oneshot::Sender<Value>>>>;
+type Waiting = Arc<Mutex<HashMap<u64, oneshot::Sender<Result<Value, String>>>>>;
 
 pub(super) struct Connection {
     /// It closes when the server ends.
@@ -39,20 +40,13 @@ pub(super) struct Connection {
     outgoing: mpsc::UnboundedSender<Value>,
     waiting: Waiting,
     requests: AtomicU64,
-    _process: Child,
+    _process: (Child, Leash),
 }
 
 impl Connection {
     pub fn open(mut command: Command) -> std::io::Result<Self> {
-        // Ctrl+C is for the task, and would reach every process of our group.
-        #[cfg(unix)]
-        command.process_group(0);
-        let mut process = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .kill_on_drop(true)
-            .spawn()?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let (mut process, leash) = child::spawn(command)?;
         let (mut input, output) =
             process.stdin.take().zip(process.stdout.take()).ok_or(std::io::ErrorKind::BrokenPipe)?;
         let (outgoing, mut queue) = mpsc::unbounded_channel::<Value>();
@@ -73,7 +67,7 @@ impl Connection {
                 let _ = reply.map(|reply| replies.send(reply));
             }
         });
-        Ok(Self { news, outgoing, waiting, requests: AtomicU64::new(0), _process: process })
+        Ok(Self { news, outgoing, waiting, requests: AtomicU64::new(0), _process: (process, leash) })
     }
 
     /// A server that has gone is noticed by whoever next waits for it.
@@ -83,6 +77,11 @@ impl Connection {
 
     /// `None` if the server ends first. An error of its own is `null`.
     pub async fn request(&self, method: &str, params: Value) -> Option<Value> {
+        self.answer(method, params).await.map(Result::unwrap_or_default)
+    }
+
+    /// `None` if the server ends first.
+    pub async fn answer(&self, method: &str, params: Value) -> Option<Result<Value, String>> {
         let (id, (sender, answer)) = (self.requests.fetch_add(1, Ordering::Relaxed), oneshot::channel());
         self.waiting.lock().insert(id, sender);
         self.outgoing.send(json!({"id": id, "method": method, "params": params})).ok()?;
@@ -118,7 +117,10 @@ fn take_in(mut message: Value, news: &watch::Sender<News>, waiting: &Waiting) ->
             news.send_modify(|news| news.is_quiescent = params["quiescent"] == true)
         }
         (Some(_), None) => {}
-        (None, id) => _ = waiting.lock().remove(&id?.as_u64()?)?.send(message["result"].take()),
+        (None, id) => {
+            let error = message["error"]["message"].as_str().map(str::to_owned);
+            _ = waiting.lock().remove(&id?.as_u64()?)?.send(error.map_or(Ok(message["result"].take()), Err));
+        }
     }
     None
 }

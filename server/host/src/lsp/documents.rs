@@ -191,7 +191,7 @@ impl Documents {
     }
 }
 
-pub(super) fn from_lsp(position: Position) -> Utf16Position {
+pub(crate) fn from_lsp(position: Position) -> Utf16Position {
     Utf16Position { line: position.line, character: position.character }
 }
 

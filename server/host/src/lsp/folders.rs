@@ -216,6 +216,7 @@ impl Folders {
     pub(super) async fn finish(&self) {
         let _ = tokio::time::timeout(crate::WIND_DOWN_LIMIT, self.shared.work.closed()).await;
         self.shared.desk.clear();
+        futures::future::join_all(self.all().iter().map(|session| session.project.stop())).await;
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use async_trait::async_trait;
 use futures::FutureExt;
 use parking_lot::Mutex;
-use purlin_agent::{Caller, Diagnostic, Host, Inbox, Prompter, Sight};
+use purlin_agent::{Caller, Diagnostic, Finding, Host, Inbox, Inquiry, Prompter, Sight};
 use purlin_config::LanguageServer;
 use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::methods::{Ask, RunEvent};
@@ -225,6 +225,15 @@ impl Host for RunHost {
         paths: &[RelPath],
     ) -> Option<Result<Vec<Diagnostic>, String>> {
         self.session.diagnose(server, paths).await
+    }
+
+    async fn inquire(
+        &self,
+        server: &LanguageServer,
+        path: &RelPath,
+        inquiry: Inquiry,
+    ) -> Result<Finding, String> {
+        self.session.project.checkers.inquire(server, path, inquiry).await
     }
 
     async fn add_second_opinions(&self, server: &LanguageServer, plan: &mut PlanReport) {

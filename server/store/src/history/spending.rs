@@ -23,6 +23,18 @@ pub struct Spending {
     pub compacted_tokens: u64,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct RunRow {
+    pub conversation: String,
+    /// Its conversation's.
+    pub title: String,
+    pub started: i64,
+    pub model: Option<String>,
+    /// `None` while it runs, and for ever if it was killed.
+    pub outcome: Option<String>,
+    pub spent: Spending,
+}
+
 impl Spending {
     fn from_sums(row: &Row<'_>) -> rusqlite::Result<Self> {
         let total = |column| row.get::<_, f64>(column).map(|sum| sum as u64);
@@ -73,6 +85,27 @@ impl History {
             ))?;
             let rows =
                 select.query_map([conversation], |row| Ok((row.get("model")?, Spending::from_sums(row)?)))?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    /// The latest first.
+    pub fn runs(&self, limit: u32) -> Result<Vec<RunRow>, StoreError> {
+        self.0.with(|connection| {
+            let mut select = connection.prepare(&format!(
+                "SELECT {SUMS}, conversation, title, started, model, outcome FROM runs
+                 JOIN conversations ON conversations.id = conversation GROUP BY runs.id ORDER BY runs.id DESC LIMIT ?"
+            ))?;
+            let rows = select.query_map([limit], |row| {
+                Ok(RunRow {
+                    conversation: row.get("conversation")?,
+                    title: row.get("title")?,
+                    started: row.get("started")?,
+                    model: row.get("model")?,
+                    outcome: row.get("outcome")?,
+                    spent: Spending::from_sums(row)?,
+                })
+            })?;
             Ok(rows.collect::<Result<_, _>>()?)
         })
     }

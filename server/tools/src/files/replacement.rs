@@ -39,6 +39,25 @@ pub(super) fn of_one_match(
     }
 }
 
+/// `old` is whole lines. Of several places that have them, the one nearest to `line` is meant.
+pub(super) fn of_lines(
+    path: &RelPath,
+    document: &Document,
+    (old, new): (&str, &str),
+    line: u32,
+) -> Result<Edit, ToolError> {
+    let file = Normalised::of(document);
+    let line_starts = [0].into_iter().chain(file.text.match_indices('\n').map(|(at, _)| at + 1)).zip(1_u32..);
+    let places = line_starts.filter(|(start, _)| file.text[*start..].starts_with(old));
+    match places.min_by_key(|(_, number)| number.abs_diff(line)) {
+        Some((start, _)) => Ok(file.smallest_edit(start..start + old.len(), new)),
+        None => Err(ToolError::Failed(format!(
+            "the hunk for line {line} does not fit {path}, so nothing was changed.{}",
+            nearest_place(document, old)
+        ))),
+    }
+}
+
 pub(super) fn of_everything(document: &Document, content: &str) -> Edit {
     let file = Normalised::of(document);
     // The document keeps its byte order mark apart, and a second one would be content.

@@ -1,57 +1,101 @@
 //! A command's way through the gate.
 
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
 use purlin_protocol::run::{Action, Event};
-use purlin_text::RelPath;
+use purlin_text::{RelPath, tail};
 
 use super::consent::Question;
 use super::{Gate, Output, Passage};
 use crate::policy::Ruling;
-use crate::shell::{self, Job, ReadOnly, Script};
+use crate::shell::{self, Invocation, Job, ReadOnly};
+use crate::wording::now;
 use crate::{Ending, ToolError};
 
+/// How much of their output the commands of one call have between them.
+const SHARED_BYTES: usize = 32_000;
+
+#[derive(Debug)]
+pub struct Ran {
+    pub line: String,
+    pub ending: Ending,
+    /// Its end, if it is long.
+    pub output: String,
+    started: i64,
+    duration: Duration,
+}
+
 impl Gate<'_> {
-    pub(super) async fn run(&self, passage: &mut Passage, command: String) -> Result<Output, ToolError> {
-        let script = Script::parse(&command);
-        let ruling = match self.policy().command(&script) {
+    /// Gets consent, has the editor save, and runs the hooks. Returns the warnings for the model.
+    pub(super) async fn admit_command(
+        &self,
+        passage: &mut Passage,
+        invocation: &Invocation,
+    ) -> Result<String, ToolError> {
+        let Invocation { line, script, title, .. } = invocation;
+        let ruling = match self.policy().command(script) {
             // A rule is stored, and a secret must not be.
-            Ruling::Ask { .. } if self.setup.redactor.redact(&command) != command => {
+            Ruling::Ask { .. } if self.setup.redactor.redact(line) != *line => {
                 Ruling::Ask { always: Vec::new() }
             }
             ruling => ruling,
         };
         if self.setup.mode.is_plan && !matches!(ruling, Ruling::Deny(_)) {
-            shell::refuse_unless_it_only_reads(&script).map_err(ToolError::PlanMode)?;
+            invocation.refuse_unless_it_only_reads().map_err(ToolError::PlanMode)?;
         }
-        let action = || Action::Command { command: command.clone() };
-        self.obtain_consent(
-            passage,
-            ruling,
-            Question { title: &format!("Run `{command}`"), action, proposal: None, plan_id: None },
-        )
-        .await?;
+        let action = || Action::Command { command: line.clone() };
+        let title = title.clone().unwrap_or_else(|| format!("Run `{line}`"));
+        self.obtain_consent(passage, ruling, Question::plain(&title, action)).await?;
         self.save(&self.with_memory(|memory| memory.edited())).await.map_err(|unsaved| {
             unsaved.reworded(|it| format!("the command was not run, because it would see stale files: {it}"))
         })?;
 
         let unsaved = self.setup.workspace.modified_buffers();
-        let warnings = self.run_command_hooks(&command, &script).await? + &self.warn_of_unsaved(&unsaved);
-        let (ending, output, changed) = self.execute(&command, &script, &[]).await?;
-        let line_break = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
-        let text = format!("{output}{line_break}[{ending}]{warnings}{}", self.warn_of_hidden(&changed));
-        let exit_code = if let Ending::Exited(code) = ending { Some(code) } else { None };
-        let shown = self.setup.redactor.redact(&command);
-        self.setup.host.emit(Event::CommandFinished { command: shown, exit_code, output });
-        self.announce_changes(&changed);
-        Ok(Output { text, command: Some((command, ending)), changed, ..Output::default() })
+        Ok(self.run_command_hooks(line, script).await? + &self.warn_of_unsaved(&unsaved))
     }
 
-    /// Runs a line that has been allowed. Returns how it ended, what it printed and what it changed.
+    /// None of them runs unless all are allowed.
+    pub(super) async fn run(
+        &self,
+        passage: &mut Passage,
+        invocations: Vec<Invocation>,
+    ) -> Result<Output, ToolError> {
+        let mut warnings = String::new();
+        for invocation in &invocations {
+            warnings += &self.admit_command(passage, invocation).await?;
+        }
+        let (commands, changed) = self.execute(&invocations, &[]).await?;
+        let mut reports = Vec::new();
+        for Ran { line, ending, output, started, duration } in &commands {
+            let command = self.setup.redactor.redact(line);
+            let line_break = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
+            reports.push(match commands.len() {
+                1 => format!("{output}{line_break}[{ending}]"),
+                count => {
+                    let kept = tail(output, SHARED_BYTES / count);
+                    let cut = if kept.len() < output.len() { "[only the end is shown]\n" } else { "" };
+                    format!("$ {line}\n{cut}{kept}{line_break}[{ending}]")
+                }
+            });
+            self.setup.runtime.note_job(command.clone(), *started, *duration, *ending);
+            self.setup.host.emit(Event::CommandFinished {
+                command,
+                exit_code: ending.code(),
+                output: output.clone(),
+            });
+        }
+        let text = reports.join("\n\n") + &warnings + &self.warn_of_hidden(&changed);
+        self.announce_changes(&changed);
+        Ok(Output { text, commands, changed, ..Output::default() })
+    }
+
+    /// Runs what has been allowed, side by side. Returns how each went, and the files that they changed.
     pub(super) async fn execute(
         &self,
-        command: &str,
-        script: &Script,
+        invocations: &[Invocation],
         variables: &[(&str, String)],
-    ) -> Result<(Ending, String, Vec<RelPath>), ToolError> {
+    ) -> Result<(Vec<Ran>, Vec<RelPath>), ToolError> {
         let sandbox = self.setup.mode.is_plan.then(ReadOnly::new).and_then(|sandbox| {
             let say = |reason: &String| {
                 self.say_once(format!(
@@ -61,26 +105,36 @@ impl Gate<'_> {
             };
             sandbox.inspect_err(say).ok()
         });
-        let (environment, folder) = (self.setup.environment, self.root.path());
-        let timeout = shell::timeout(environment)?;
-        let job = Job {
-            command,
-            folder,
-            environment,
-            variables,
-            timeout,
-            sandbox: sandbox.as_ref(),
-            watcher: &|output| self.setup.host.emit(Event::CommandOutput { output: output.to_owned() }),
-        };
+        let running =
+            join_all(invocations.iter().map(|it| self.execute_one(it, variables, sandbox.as_ref())));
         // Whatever changes while a command only reads is the user's doing.
-        let only_reads = sandbox.is_some() || shell::refuse_unless_it_only_reads(script).is_ok();
-        let running = job.run(&self.redactor, self.setup.cancel);
+        let only_reads =
+            sandbox.is_some() || invocations.iter().all(|it| it.refuse_unless_it_only_reads().is_ok());
         let (ended, changed) =
             if only_reads { (running.await, Vec::new()) } else { self.watch(running).await? };
-        let (ending, output) = ended.map_err(|error| {
-            ToolError::Failed(format!("cannot run bash: {error}; check that it is on PATH"))
+        Ok((ended.into_iter().collect::<Result<_, _>>()?, changed))
+    }
+
+    async fn execute_one(
+        &self,
+        Invocation { line, words, .. }: &Invocation,
+        variables: &[(&str, String)],
+        sandbox: Option<&ReadOnly>,
+    ) -> Result<Ran, ToolError> {
+        let job = Job {
+            words,
+            folder: self.root.path(),
+            environment: self.setup.environment,
+            variables,
+            timeout: shell::timeout(self.setup.environment)?,
+            sandbox,
+            watcher: &|output| self.setup.host.emit(Event::CommandOutput { output: output.to_owned() }),
+        };
+        let (started, clock) = (now(), Instant::now());
+        let (ending, output) = job.run(&self.redactor, self.setup.cancel).await.map_err(|error| {
+            ToolError::Failed(format!("cannot run {}: {error}; check that it is on PATH", words[0]))
         })?;
-        Ok((ending, output, changed))
+        Ok(Ran { line: line.clone(), ending, output, started, duration: clock.elapsed() })
     }
 
     /// The user's other unsaved work is theirs to save, but nobody should think that a command saw it.
@@ -93,7 +147,7 @@ impl Gate<'_> {
     }
 
     /// The other tools see an open file's buffer, which an editor is slow to reload, and the user may save.
-    fn warn_of_hidden(&self, changed: &[RelPath]) -> String {
+    pub(super) fn warn_of_hidden(&self, changed: &[RelPath]) -> String {
         let modified = if changed.is_empty() { Vec::new() } else { self.setup.workspace.modified_buffers() };
         let hidden: Vec<_> =
             modified.iter().filter(|path| changed.contains(path)).map(RelPath::as_str).collect();

@@ -19,6 +19,13 @@ pub(super) struct Question<'a, Describe> {
     pub plan_id: Option<String>,
 }
 
+impl<'a, Describe> Question<'a, Describe> {
+    /// One that takes only a yes or a no.
+    pub fn plain(title: &'a str, action: Describe) -> Self {
+        Self { title, action, proposal: None, plan_id: None }
+    }
+}
+
 impl Gate<'_> {
     /// Grants are read each time, since another conversation may have added one.
     pub(super) fn policy(&self) -> Policy<'_> {
@@ -55,7 +62,7 @@ impl Gate<'_> {
             }
         };
         passage.allowed_by = Some(consent);
-        self.audit(passage.tool, &title, wording);
+        self.audit(&passage.tool, &title, wording);
         Ok(())
     }
 
@@ -74,7 +81,7 @@ impl Gate<'_> {
             None => "run the task again with --yes to allow it",
         };
         let approval = Approval {
-            tool: passage.tool.to_owned(),
+            tool: passage.tool.clone(),
             title: title.clone(),
             reason,
             always: (!always.is_empty()).then(|| format!("{rules}, in this project")),

@@ -9,6 +9,7 @@ use purlin_text::{EditSet, FileChange, Proposal, RelPath};
 
 use super::consent::Question;
 use super::{Gate, Output, Passage, blocking, review};
+use crate::files::entries::remove_if_empty;
 use crate::graph::PendingPlan;
 use crate::policy::Ruling;
 use crate::tool::Change;
@@ -23,7 +24,7 @@ impl Gate<'_> {
         }
         let proposal = self.propose(passage, &change).await?;
         let (is_partial, has_picks) = (!passage.rejected.is_empty(), !passage.picked.is_empty());
-        let Change { kind, title, edits, answer, plan } =
+        let Change { kind, title, edits, answer, plan, vacated } =
             if has_picks { self.with_picked(passage, change).await? } else { change };
         let (edits, answer) = if is_partial {
             review::accepted(
@@ -53,6 +54,7 @@ impl Gate<'_> {
                 PlanReport { complete, changed_files: names(&paths), ..report },
             );
         }
+        vacated.iter().for_each(|folder| remove_if_empty(&self.root.join(folder)));
         self.setup.host.emit(Event::FilesChanged { paths: names(&paths) });
 
         let warnings = self.run_file_hooks(kind, &changes).await;

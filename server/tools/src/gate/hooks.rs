@@ -4,9 +4,9 @@ use purlin_config::Hook;
 use purlin_protocol::run::Event;
 use purlin_text::{FileChange, read_document};
 
-use super::Gate;
+use super::{Gate, Ran};
 use crate::policy::{matches_path, may_match_command};
-use crate::shell::Script;
+use crate::shell::{Invocation, Script};
 use crate::tool::ChangeKind;
 use crate::{Ending, ToolError};
 
@@ -37,7 +37,7 @@ impl Gate<'_> {
             ChangeKind::Write | ChangeKind::Skill => ("post_write", &self.setup.settings.hooks.post_write),
         };
         let mut notes = String::new();
-        for change in changes.iter().filter(|_| !hooks.is_empty()) {
+        for change in changes.iter().filter(|change| !hooks.is_empty() && change.outcome().is_some()) {
             let (path, mut has_run) = (change.destination(), false);
             for hook in hooks.iter().filter(|_| !self.setup.cancel.is_cancelled()) {
                 let outcome =
@@ -82,15 +82,16 @@ impl Gate<'_> {
     ) -> Result<(), String> {
         let root = ("PURLIN_ROOT", self.root.path().display().to_string());
         let variables: Vec<_> = subject.into_iter().chain([root]).collect();
-        let script = Script::parse(&hook.run);
-        let (ending, output, changed) =
-            self.execute(&hook.run, &script, &variables).await.map_err(|it| it.to_string())?;
-        self.audit(event, &hook.run, &ending.to_string());
+        let invocation = [Invocation::line(hook.run.clone())];
+        let (ran, changed) = self.execute(&invocation, &variables).await.map_err(|it| it.to_string())?;
         self.announce_changes(&changed);
-        match ending {
-            Ending::Exited(0) => Ok(()),
-            _ => Err(format!("the {event} hook `{}` failed ({ending}): {}", hook.run, output.trim_end())),
-        }
+        ran.iter().try_for_each(|Ran { ending, output, .. }| {
+            self.audit(event, &hook.run, &ending.to_string());
+            match ending {
+                Ending::Exited(0) => Ok(()),
+                _ => Err(format!("the {event} hook `{}` failed ({ending}): {}", hook.run, output.trim_end())),
+            }
+        })
     }
 
     /// Tells the user, and returns the same for the model.

@@ -13,7 +13,7 @@ impl Gate<'_> {
         }
         if let Some((title, diff)) = keeping.question {
             let action = || Action::Edit { paths: Vec::new(), diff };
-            let question = Question { title: &title, action, proposal: None, plan_id: None };
+            let question = Question::plain(&title, action);
             self.obtain_consent(
                 passage,
                 self.policy().keep(keeping.guard.filter(|_| self.setup.mode.has_model)),

@@ -24,7 +24,7 @@ impl Gate<'_> {
             }
             _ => {}
         }
-        self.audit(passage.tool, &passage.picked.join(", "), "picked by the user");
+        self.audit(&passage.tool, &passage.picked.join(", "), "picked by the user");
         Ok(wider)
     }
 }

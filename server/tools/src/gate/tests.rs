@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
-use crate::{Diagnostic, Registry};
+use crate::{Diagnostic, Finding, Inquiry, Registry};
 
 /// A project, and a user who gives the same answer to every question.
 struct Project {
@@ -52,6 +52,15 @@ impl Host for Project {
 
     async fn diagnose(&self, _: &LanguageServer, _: &[RelPath]) -> Option<Result<Vec<Diagnostic>, String>> {
         None
+    }
+
+    async fn inquire(
+        &self,
+        server: &LanguageServer,
+        path: &RelPath,
+        inquiry: Inquiry,
+    ) -> Result<Finding, String> {
+        Err(format!("{server:?} was asked {inquiry:?} of {path}"))
     }
 
     async fn add_second_opinions(&self, _: &LanguageServer, _: &mut PlanReport) {}
@@ -130,8 +139,9 @@ impl Project {
             redactor: Redactor::new(&self.environment),
             catalog: Arc::new(NoCatalog),
             search: SearchAids { redact: Arc::new(str::to_owned), embedder: None },
+            runtime: Arc::default(),
         };
-        Gate { resolver: self.resolver.clone(), ..Gate::new(setup, self.memory.lock().clone()) }
+        Gate::resolving_by(self.resolver.clone(), setup, self.memory.lock().clone())
     }
 
     async fn call(&self, tool: &str, arguments: Value) -> Result<String, String> {

@@ -199,6 +199,6 @@ impl Tool for InitProject {
         let (report, edits) = context.workspace.questions().project_map(false)?;
         let answer = format!("Created {}.{}", report.path, summary::gaps(&report.coverage));
         let title = format!("Create {}", report.path);
-        Ok(Effect::Edit(Change { kind: ChangeKind::Write, title, edits, answer, plan: None }))
+        Ok(Effect::Edit(Change::new(ChangeKind::Write, title, edits, answer)))
     }
 }

@@ -53,6 +53,7 @@ impl PendingPlan {
             edits: edits.clone(),
             answer: summary::applied(report),
             plan: Some(self),
+            vacated: None,
         }
     }
 }

@@ -9,7 +9,7 @@ use purlin_protocol::graph::{Coverage, Opinion, References, Remark, Site, Symbol
 use purlin_protocol::plan::PlanReport;
 
 use crate::files::shortened;
-use crate::tool::counted;
+use crate::wording::counted;
 
 const SYMBOLS_LISTED: usize = 25;
 const CONFLICTS_LISTED: usize = 5;

@@ -25,6 +25,7 @@ pub enum Grant {
     CommandStartingWith(Vec<String>),
     File(String),
     Site(String),
+    Tool(String),
 }
 
 impl Grant {
@@ -50,7 +51,7 @@ impl Grant {
         match self {
             Self::Command(exact) => texts(words) == *exact,
             Self::CommandStartingWith(start) => texts(words).starts_with(start),
-            Self::File(_) | Self::Site(_) => false,
+            Self::File(_) | Self::Site(_) | Self::Tool(_) => false,
         }
     }
 }
@@ -66,6 +67,7 @@ impl fmt::Display for Grant {
             Self::CommandStartingWith(words) => write!(formatter, "`{} *`", words.join(" ")),
             Self::File(path) => write!(formatter, "changes to {path}"),
             Self::Site(origin) => write!(formatter, "fetching from {origin}"),
+            Self::Tool(name) => write!(formatter, "every call of {name}"),
         }
     }
 }

@@ -126,7 +126,7 @@ fn operands(words: &[Word]) -> impl Iterator<Item = &Word> {
     (0..words.len()).filter(move |index| *index == 0 || !is_text(*index)).map(|index| &words[index])
 }
 
-fn expand_home(text: &str, home: Option<&str>) -> String {
+pub(crate) fn expand_home(text: &str, home: Option<&str>) -> String {
     let rest = ["~", "$HOME", "${HOME}"].iter().find_map(|it| text.strip_prefix(it));
     match rest.filter(|rest| rest.is_empty() || rest.starts_with('/')).zip(home) {
         Some((rest, home)) => format!("{home}{rest}"),

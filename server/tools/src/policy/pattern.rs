@@ -17,6 +17,10 @@ fn matches(pattern: &str, text: &str) -> bool {
     rest.ends_with(last)
 }
 
+pub fn matches_name(pattern: &str, tool: &str) -> bool {
+    matches(&pattern.trim().to_ascii_lowercase(), &tool.to_ascii_lowercase())
+}
+
 fn tidy(rule: &str) -> String {
     rule.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -1,4 +1,4 @@
-//! Runs one shell command so that it can neither hang the run nor outlive it.
+//! Runs one command so that it can neither hang the run nor outlive it.
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -11,12 +11,13 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use purlin_config::Environment;
 use purlin_text::tail;
-use tokio::process::{Child, Command};
+use tokio::process::Child;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::ReadOnly;
 use crate::Redactor;
+use crate::child::{self, Leash};
 
 /// How much of a command's output is kept. Compilers and test runners end with what matters.
 const KEPT_BYTES: usize = 24_000;
@@ -30,7 +31,7 @@ const DRAIN_TIME: Duration = Duration::from_millis(500);
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
 const WATCHED_BYTES: usize = 2000;
 
-const NOBODY_IS_TYPING: [(&str, &str); 6] = [
+pub(crate) const NOBODY_IS_TYPING: [(&str, &str); 6] = [
     ("PAGER", "cat"),
     ("GIT_PAGER", "cat"),
     ("GIT_EDITOR", "false"),
@@ -48,6 +49,12 @@ pub enum Ending {
     Cancelled,
 }
 
+impl Ending {
+    pub fn code(self) -> Option<i32> {
+        if let Self::Exited(code) = self { Some(code) } else { None }
+    }
+}
+
 impl std::fmt::Display for Ending {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
@@ -61,9 +68,10 @@ impl std::fmt::Display for Ending {
     }
 }
 
-/// A line for the shell, with all that it runs under.
+/// A program, with all that it runs under.
 pub(crate) struct Job<'a> {
-    pub command: &'a str,
+    /// The program and its arguments.
+    pub words: &'a [String],
     pub folder: &'a Path,
     pub environment: &'a Environment,
     pub variables: &'a [(&'a str, String)],
@@ -77,11 +85,10 @@ impl Job<'_> {
     /// How it ended, and its standard output and error in the order they were written.
     pub async fn run(&self, redactor: &Redactor, cancel: &CancellationToken) -> io::Result<(Ending, String)> {
         let (reader, writer) = io::pipe()?;
-        let mut child = match self.sandbox {
+        let (mut child, leash) = match self.sandbox {
             Some(sandbox) => sandbox.confine(|| self.start(writer)),
             None => self.start(writer),
         }?;
-        let group = KillGroupOnDrop(child.id());
         let (tail, drained) = capture(reader);
         let ending = tokio::select! {
             status = child.wait() => status?.code().map_or(Ending::Signalled, Ending::Exited),
@@ -89,7 +96,7 @@ impl Job<'_> {
             () = cancel.cancelled() => Ending::Cancelled,
             never = self.show_progress(&tail, redactor) => match never {},
         };
-        drop(group);
+        drop(leash);
         let _ = tokio::time::timeout(DRAIN_TIME, drained).await;
         Ok((ending, tail.lock().text(redactor)))
     }
@@ -109,27 +116,18 @@ impl Job<'_> {
     }
 
     /// The builder goes at the end of this, and with it our copies of the pipe's write end.
-    fn start(&self, output: io::PipeWriter) -> io::Result<Child> {
-        let mut shell = Command::new("bash");
-        shell
-            .args(["-c", "--", self.command])
-            .current_dir(self.folder)
-            .env_clear()
-            .envs(self.environment.for_children())
+    fn start(&self, output: io::PipeWriter) -> io::Result<(Child, Leash)> {
+        let (program, arguments) = self.words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+        let mut command = child::command(program, self.folder, self.environment);
+        command
+            .args(arguments)
             .envs(NOBODY_IS_TYPING)
             .envs(self.variables.iter().cloned())
             .envs(self.sandbox.map(|sandbox| ("TMPDIR", sandbox.scratch.path())))
             .stdin(Stdio::null())
             .stdout(output.try_clone()?)
-            .stderr(output)
-            .kill_on_drop(true);
-        // A session of its own is a process group with no terminal, so a password prompt fails at once.
-        #[cfg(unix)]
-        {
-            use process_wrap::tokio::{CommandWrap, CommandWrapper, ProcessSession};
-            ProcessSession.pre_spawn(&mut shell, &CommandWrap::with_new("bash", |_| {}))?;
-        }
-        shell.spawn()
+            .stderr(output);
+        child::spawn(command)
     }
 }
 
@@ -151,20 +149,20 @@ fn capture(mut reader: io::PipeReader) -> (Arc<Mutex<Tail>>, oneshot::Receiver<(
 }
 
 #[derive(Default)]
-struct Tail {
+pub(crate) struct Tail {
     kept: VecDeque<u8>,
     dropped: usize,
 }
 
 impl Tail {
-    fn push(&mut self, bytes: &[u8]) {
+    pub fn push(&mut self, bytes: &[u8]) {
         self.kept.extend(bytes);
         let excess = self.kept.len().saturating_sub(CAPTURED_BYTES);
         self.kept.drain(..excess);
         self.dropped += excess;
     }
 
-    fn text(&mut self, redactor: &Redactor) -> String {
+    pub fn text(&mut self, redactor: &Redactor) -> String {
         let captured = String::from_utf8_lossy(self.kept.make_contiguous());
         let whole_tokens = if self.dropped > 0 { tail(&captured, captured.len() - 1) } else { &captured };
         let text = redactor.redact(if whole_tokens.is_empty() { &captured } else { whole_tokens });
@@ -173,19 +171,6 @@ impl Tail {
         match self.dropped + cut.len() {
             0 => text,
             dropped => format!("[the first {dropped} bytes of output were dropped]\n{kept}"),
-        }
-    }
-}
-
-/// Ends whatever the command left running, even if the run itself is dropped.
-struct KillGroupOnDrop(Option<u32>);
-
-impl Drop for KillGroupOnDrop {
-    fn drop(&mut self) {
-        #[cfg(unix)]
-        if let Some(leader) = self.0.and_then(|id| i32::try_from(id).ok()) {
-            // This fails only when the group is already empty.
-            let _ = nix::sys::signal::killpg(nix::unistd::Pid::from_raw(leader), nix::sys::signal::SIGKILL);
         }
     }
 }

@@ -1,11 +1,10 @@
 //! The reports about the git repository, as plain text.
 
-use purlin_agent::{ago, counted};
 use purlin_protocol::git::{Branch, Commit, GitChange, GitDiffReport, GitLogReport, Upstream, Worktree};
 
-use super::{left_out, listing};
+use super::{ago, counted, left_out, listing};
 
-pub(crate) fn status(branch: Option<&str>, changes: &[GitChange]) -> String {
+pub fn status(branch: Option<&str>, changes: &[GitChange]) -> String {
     let head = branch.map_or("HEAD is detached".to_owned(), |branch| format!("On {branch}"));
     let line = |GitChange { path, state, moved_from, staged, unstaged }: &GitChange| {
         let from = moved_from.as_ref().map(|old| format!("{old} -> ")).unwrap_or_default();
@@ -19,7 +18,7 @@ pub(crate) fn status(branch: Option<&str>, changes: &[GitChange]) -> String {
     listing(format!("{head}, with {}", counted(changes.len(), "changed file")), changes.iter().map(line))
 }
 
-pub(crate) fn diff(GitDiffReport { message, diff, not_shown }: &GitDiffReport) -> String {
+pub fn diff(GitDiffReport { message, diff, not_shown }: &GitDiffReport) -> String {
     let summary = match message {
         _ if diff.is_empty() && not_shown.is_empty() => "Nothing differs",
         Some(_) => "The commit's changes",
@@ -29,13 +28,13 @@ pub(crate) fn diff(GitDiffReport { message, diff, not_shown }: &GitDiffReport) -
     listing(summary.to_owned(), message.clone().into_iter().chain(diff).chain(not_shown.iter().map(left_out)))
 }
 
-pub(crate) fn log(GitLogReport { commits, more, .. }: &GitLogReport) -> String {
+pub fn log(GitLogReport { commits, more, .. }: &GitLogReport) -> String {
     let more = if *more { ", and there may be earlier ones" } else { "" };
     let line = |it: &Commit| format!("{}  {}  ({}, {})", it.short_id(), it.title, it.author, ago(it.time));
     listing(counted(commits.len(), "commit") + more, commits.iter().map(line))
 }
 
-pub(crate) fn branches(branches: &[Branch]) -> String {
+pub fn branches(branches: &[Branch]) -> String {
     let width = branches.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
     let line = |Branch { name, current, upstream, commit, .. }: &Branch| {
         let upstream = upstream.as_ref().map(|Upstream { name, ahead, behind }| match (ahead, behind) {
@@ -54,7 +53,7 @@ pub(crate) fn branches(branches: &[Branch]) -> String {
     listing(format!("{} {noun}", branches.len()), branches.iter().map(line))
 }
 
-pub(crate) fn stashes(stashes: &[Commit]) -> String {
+pub fn stashes(stashes: &[Commit]) -> String {
     let line = |(index, it): (usize, &Commit)| format!("stash@{{{index}}}  {}  ({})", it.title, ago(it.time));
     listing(
         if stashes.is_empty() {
@@ -66,7 +65,7 @@ pub(crate) fn stashes(stashes: &[Commit]) -> String {
     )
 }
 
-pub(crate) fn worktrees(worktrees: &[Worktree]) -> String {
+pub fn worktrees(worktrees: &[Worktree]) -> String {
     let line = |Worktree { path, branch, commit, current, locked, prunable }: &Worktree| {
         let notes = [
             commit.as_ref().map(Commit::short_id),
