@@ -74,6 +74,19 @@ install_acp_sdk() {
   from_npm "$ACP_SDK" @agentclientprotocol/sdk@2.12.1
 }
 
+# The reference servers speak only the handshake. The two SDKs speak the stateless protocol too.
+install_mcp() {
+  local folder=$PURLIN_PEERS/mcp/python
+  from_npm "$PURLIN_PEERS/mcp/everything" @modelcontextprotocol/server-everything@2026.8.31
+  from_npm "$PURLIN_PEERS/mcp/filesystem" @modelcontextprotocol/server-filesystem@2026.8.31
+  from_npm "$PURLIN_PEERS/mcp/client" @modelcontextprotocol/client@2.6.0
+  is_current "$folder" mcp==2.4.1 && return
+  from_debian python3-venv
+  python3 -m venv --clear "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check mcp==2.4.1 >&2
+  echo mcp==2.4.1 >"$folder/.recipe"
+}
+
 # Exports the prefix as CODE_SERVER. Its Node also builds the extension, and runs the TypeScript of its tests.
 install_code_server() {
   from_conda code-server code-server=4.114.0

@@ -6,16 +6,28 @@
 
 mod acp;
 mod awkward;
+mod browser;
 mod diagnostics;
 mod embeddings;
 mod full_screen;
 mod gin;
 mod headline;
 mod helix;
+mod host_tools;
 mod keychain;
+#[path = "../purlin/lsp"]
+#[allow(dead_code, reason = "the other suite uses the rest")]
+mod lsp {
+    pub mod editor;
+}
+mod mcp;
 mod model_servers;
 mod neovim;
+mod plugins;
 mod program;
+#[path = "../purlin/sandbox.rs"]
+#[allow(dead_code, reason = "the other suite uses the rest")]
+mod sandbox;
 #[path = "../purlin/scripted_model/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the other suite uses the rest")]
 mod scripted_model;
@@ -24,4 +36,6 @@ mod scripted_model;
 mod terminal;
 mod tmux;
 mod tool_calling;
+#[path = "../purlin/tool_user.rs"]
+mod tool_user;
 mod vscode;

@@ -59,3 +59,40 @@ pub fn missing(command: &Command) -> ! {
 pub fn assert_has(text: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| text.contains(part)), "not all of {parts:?} in:\n{text}");
 }
+
+/// A server that a test has started, and that ends with it.
+pub struct Daemon(pub std::process::Child);
+
+impl Daemon {
+    /// Returns once it listens on `port` of this machine.
+    #[track_caller]
+    pub fn start(command: &mut Command, port: u16) -> Self {
+        let Ok(child) = command.stdout(Stdio::null()).spawn() else { missing(command) };
+        let (daemon, listens) = (Self(child), || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
+        assert!(
+            crate::tmux::poll(std::time::Duration::from_secs(60), listens),
+            "{command:?} does not listen"
+        );
+        daemon
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        let _ = nix::sys::signal::kill(
+            nix::unistd::Pid::from_raw(self.0.id().cast_signed()),
+            nix::sys::signal::SIGTERM,
+        );
+        let _ = self.0.wait();
+    }
+}
+
+pub fn unused_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// A folder that `tests/peers/run` has installed something in.
+pub fn installed(folder: &str) -> std::path::PathBuf {
+    Path::new(&std::env::var_os("PURLIN_PEERS").expect("run these tests through tests/peers/run"))
+        .join(folder)
+}

@@ -8,13 +8,20 @@ mod fetch;
 mod files;
 mod guards;
 mod hooks;
+mod host_files;
 mod hunks;
 mod lines;
+mod machine;
+mod mcp_client;
+mod mcp_server;
 mod memory;
 mod mentions;
 mod permissions;
 mod plan_mode;
 mod planner;
+mod plugins;
+mod processes;
+mod programs;
 mod runs;
 mod search;
 mod secrets;
@@ -29,6 +36,7 @@ use serde_json::{Value, json};
 use crate::lsp::editor::Editor;
 use crate::sandbox::{Finished, Sandbox};
 use crate::scripted_model::{CapturedRequest, Format, ScriptedModel, Turn};
+use crate::tool_user::{ToolUser, path_of, serve};
 
 /// It orders no change, so no guard looks for one.
 const TASK: &str = "see to it";

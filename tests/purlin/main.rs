@@ -13,3 +13,5 @@ mod sandbox;
 mod scripted_model;
 #[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod tool_user;

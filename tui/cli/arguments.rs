@@ -1,6 +1,7 @@
 //! The command line's grammar.
 
 mod browse;
+mod extensions;
 mod knowledge;
 
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, value_parser};
 use purlin_protocol::run::RunParams;
 
 pub use browse::{Browse, Git};
+pub use extensions::{Extensions, Mcp, Plugins};
 pub use knowledge::{Knowledge, Memory, Skills};
 
 const EXAMPLES: &str = "\
@@ -148,6 +150,8 @@ pub enum Request {
     Browse(Browse),
     #[command(flatten)]
     Knowledge(Knowledge),
+    #[command(flatten)]
+    Extensions(Extensions),
     #[command(flatten)]
     Record(Record),
     #[command(flatten)]

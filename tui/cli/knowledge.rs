@@ -126,11 +126,11 @@ async fn skills(action: Skills, options: &TaskOptions, client: &mut Client<'_>) 
     call(tool, arguments, true, options, client).await
 }
 
-async fn catalog(words: &[String], client: &mut Client<'_>) -> Result<CapabilitiesReport, Failure> {
+pub async fn catalog(words: &[String], client: &mut Client<'_>) -> Result<CapabilitiesReport, Failure> {
     client.call::<methods::Capabilities>(CapabilitiesParams { query: Some(words.join(" ")) }).await
 }
 
-async fn call(
+pub async fn call(
     name: &str,
     arguments: Value,
     yes: bool,
@@ -156,7 +156,7 @@ async fn call(
     Ok(show(&report, report.result.trim_end(), failure, console))
 }
 
-fn draw(report: &impl Serialize, rows: &[Row], warnings: &[String], console: &Console) -> Exit {
+pub fn draw(report: &impl Serialize, rows: &[Row], warnings: &[String], console: &Console) -> Exit {
     warnings.iter().for_each(|warning| console.warn(warning));
     if console.is_json() {
         console.print_json(&Envelope::new(report, None));

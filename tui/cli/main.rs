@@ -10,6 +10,7 @@ mod changes;
 mod client;
 mod console;
 mod ending;
+mod extensions;
 mod full_screen;
 mod helix;
 mod keyboard;
@@ -27,13 +28,13 @@ mod transcript;
 
 use std::process::ExitCode;
 
-use purlin_host::Environment;
+use purlin_host::{Environment, Offering};
 use purlin_protocol::failure::{Failure, FailureKind, usage};
 use purlin_protocol::params::InitializationOptions;
 use tokio::io::{BufReader, DuplexStream};
 use tokio::runtime::Builder;
 
-use crate::arguments::{Arguments, Command, Knowledge, Parsed, Request, Setup};
+use crate::arguments::{Arguments, Command, Extensions, Knowledge, Mcp, Parsed, Request, Setup};
 use crate::client::{Client, Interrupts};
 use crate::console::Console;
 use crate::ending::Exit;
@@ -107,6 +108,22 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
             }
             return Ok(Exit::Done);
         }
+        Some(Command::Request(Request::Extensions(Extensions::Mcp {
+            action: Some(Mcp::Serve { read_only, tools }),
+        }))) => {
+            let tools = tools.iter().map(|pattern| pattern.trim().to_owned()).collect();
+            let (yes, overdrive) = (task_options.yes, task_options.overdrive);
+            let offering = Offering { tools, is_read_only: read_only || task_options.plan, yes, overdrive };
+            purlin_host::serve_mcp(
+                editors_input()?,
+                tokio::io::stdout(),
+                &directory,
+                Environment::from_process(),
+                offering,
+            )
+            .await?;
+            return Ok(Exit::Done);
+        }
         Some(Command::Request(_)) | None => {}
     }
     let root = directory.canonicalize().map_err(unusable)?;
@@ -120,7 +137,13 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
     // What these start gets the chance to end in good order. After the others, waiting would only cost time.
     let starts_programs = matches!(
         command,
-        None | Some(Command::Request(Request::Run { .. } | Request::Knowledge(Knowledge::Tool { .. })))
+        None | Some(Command::Request(
+            Request::Run { .. }
+                | Request::Extensions(_)
+                | Request::Knowledge(
+                    Knowledge::Tool { .. } | Knowledge::Tools { .. } | Knowledge::Skills { .. }
+                )
+        ))
     );
     let ended = match command {
         Some(Command::Request(Request::Run { task })) => {
@@ -130,6 +153,9 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
         Some(Command::Request(Request::Browse(browse))) => browse::ask(browse, &mut client).await,
         Some(Command::Request(Request::Knowledge(knowledge))) => {
             knowledge::ask(knowledge, &task_options, &mut client).await
+        }
+        Some(Command::Request(Request::Extensions(command))) => {
+            extensions::ask(command, &task_options, &mut client).await
         }
         Some(Command::Request(Request::Record(record))) => {
             records::ask(record, &task_options, &mut client).await

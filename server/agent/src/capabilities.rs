@@ -4,16 +4,31 @@ use purlin_config::likely;
 use purlin_models::Image;
 use purlin_protocol::capabilities::{CapabilitiesReport, Picture, SkillReport, ToolParams, ToolReport};
 use purlin_protocol::failure::{Failure, refused, usage};
-use purlin_tools::{Activation, Bash, Ending, Family, Gate, Host, Mode, Setup, Supervision, ToolError};
+use purlin_protocol::run::Event;
+use purlin_tools::{Activation, Bash, Call, Ending, Family, Gate, Host, Mode, Setup, Supervision, ToolError};
 
 use crate::search::TASKS_PATIENCE;
 use crate::{Agent, CancellationToken};
+
+/// Who calls a tool from outside a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Requester {
+    User,
+    /// Another agent, which is held to all that our own model is.
+    Agent,
+}
 
 impl Agent {
     /// It may block.
     pub fn capabilities(&self, query: Option<&str>) -> Result<CapabilitiesReport, Failure> {
         self.workspace.configure().map_err(usage)?;
-        Ok(self.capabilities.report(query, &self.history().0))
+        let mut report = self.capabilities.report(query, &self.history().0);
+        for entry in report.servers.iter_mut().chain(&mut report.plugins) {
+            for text in entry.fault.iter_mut().chain([&mut entry.runs]) {
+                *text = self.redactor.redact(text);
+            }
+        }
+        Ok(report)
     }
 
     /// It may block.
@@ -37,6 +52,7 @@ impl Agent {
     pub async fn call_tool(
         &self,
         params: ToolParams,
+        requester: Requester,
         host: &dyn Host,
         cancel: &CancellationToken,
     ) -> Result<ToolReport, Failure> {
@@ -45,16 +61,7 @@ impl Agent {
         if !arguments.is_object() {
             return Err(usage("a tool's arguments are a JSON object"));
         }
-        let registry = self.capabilities.registry();
-        let call = registry.validate(&name, &arguments.to_string()).map_err(|error| {
-            let guess = likely(&name, registry.definitions().iter().map(|tool| &*tool.name));
-            match (error, guess) {
-                (ToolError::UnknownTool { .. }, Some(guess)) => {
-                    usage(format!("there is no tool `{name}`; did you mean {guess}?"))
-                }
-                (error, _) => usage(error),
-            }
-        })?;
+        let (call, remembers) = self.validate(&name, &arguments.to_string(), host).await?;
         Bash::check_settings(&self.environment).map_err(usage)?;
         let settings = self.settings(host)?;
         let setup = Setup {
@@ -69,7 +76,7 @@ impl Agent {
                 supervision: Supervision::of(yes, overdrive),
                 is_plan: plan,
                 redacts: true,
-                has_model: false,
+                has_model: requester == Requester::Agent,
             },
             redactor: self.redactor.clone(),
             catalog: self.capabilities.clone(),
@@ -78,8 +85,6 @@ impl Agent {
             settings,
         };
         // The calls that note reads and plans take turns. A long command must hold up no other.
-        let remembers =
-            registry.find(&name).is_some_and(|it| matches!(it.family, Family::Files | Family::Graph));
         let memory = self.users_calls.lock().await;
         let gate = Gate::new(setup, memory.clone());
         let memory = remembers.then_some(memory);
@@ -98,6 +103,25 @@ impl Agent {
         let pictures =
             pictures.map(|it| Picture { media_type: it.media_type, base64: it.base64.to_string() }).collect();
         Ok(ToolReport { result: output.text, results: gate.results(), changed_files, failure, pictures })
+    }
+
+    /// Also says whether the call notes reads and plans.
+    async fn validate(&self, name: &str, arguments: &str, host: &dyn Host) -> Result<(Call, bool), Failure> {
+        let family = self.capabilities.native().find(name).map(|it| it.family);
+        if family.is_none_or(|it| matches!(it, Family::Capabilities | Family::Foreign)) {
+            self.start_plugins().await?.into_iter().for_each(|notice| host.emit(Event::notice(notice)));
+        }
+        match self.capabilities.validate(name, arguments) {
+            Ok(call) => Ok((call, matches!(family, Some(Family::Files | Family::Graph)))),
+            Err(ToolError::UnknownTool { .. }) => {
+                let registry = self.capabilities.registry();
+                let guess = likely(name, registry.definitions().iter().map(|tool| &*tool.name));
+                let advice =
+                    guess.map_or("`purlin tools` lists them".to_owned(), |it| format!("did you mean {it}?"));
+                Err(usage(format!("there is no tool `{name}`; {advice}")))
+            }
+            Err(error) => Err(usage(error)),
+        }
     }
 
     pub(crate) fn describe_skills(&self) -> Result<String, Failure> {

@@ -126,7 +126,7 @@ impl Agent {
         else {
             return Ok("There is nothing to compact.".to_owned());
         };
-        let log = Log::begin(host, history, &self.redactor, id, "");
+        let log = Log::begin(self, host, id, "");
         log.add(&entry);
         transcript.entries.push(entry);
         let after = tokens_of(&transcript.messages(""));

@@ -11,6 +11,7 @@ mod conversations;
 mod cost;
 mod direct;
 mod evidence;
+mod extensions;
 mod guards;
 mod images;
 mod inbox;
@@ -41,13 +42,14 @@ use purlin_models::Keys;
 use purlin_protocol::failure::{Failure, FailureKind, refused};
 use purlin_protocol::run::{Event, RunParams, TaskResult};
 use purlin_store::History;
-use purlin_tools::{Memory, Redactor};
+use purlin_tools::{Memory, Redactor, Runtime};
 use purlin_workspace::Workspace;
 
+pub use capabilities::Requester;
 pub use inbox::Inbox;
 pub use models::Prompter;
 pub use purlin_tools::wording::{self as reports, ago};
-pub use purlin_tools::{Diagnostic, Finding, Host, Inquiry, Runtime, Sight, child, counted};
+pub use purlin_tools::{Diagnostic, Finding, Host, Inquiry, Sight, child, counted, matches_name};
 pub use search::search;
 pub use session::Session;
 pub use tokio_util::sync::CancellationToken;
@@ -101,20 +103,16 @@ impl Agent {
     pub async fn run(&self, params: RunParams, session: &Session, caller: Caller<'_>) {
         let started = Instant::now();
         let result = self.interpret(params, session, caller).await;
-        caller.host.emit(Event::Finished(Box::new(TaskResult {
-            duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
-            unread: caller.inbox.close(),
-            ..result
-        })));
-    }
-
-    pub fn runtime(&self) -> &Arc<Runtime> {
-        &self.runtime
+        let duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
+        let finished =
+            Event::Finished(Box::new(TaskResult { duration_ms, unread: caller.inbox.close(), ..result }));
+        self.tell_plugins(session.id(), &finished);
+        caller.host.emit(finished);
     }
 
     /// Lets whatever still runs for this project end in good order.
     pub async fn stop(&self) {
-        self.runtime.stop().await;
+        tokio::join!(self.runtime.stop(), self.capabilities.stop());
     }
 
     /// A task goes on without the user's store, and says so.

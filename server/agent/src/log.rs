@@ -9,28 +9,31 @@ use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{Approval, ApprovalResponse, Event};
 use purlin_store::{History, StoreError};
 use purlin_text::{EditSet, Proposal, RelPath};
-use purlin_tools::{Diagnostic, Finding, Host, Inquiry, Redactor, Sight};
+use purlin_tools::{Diagnostic, Finding, Host, Inquiry, Sight};
 
+use crate::Agent;
 use crate::transcript::Entry;
 
 /// Stands between a run and its host, so that what the user is shown is what is kept.
 pub(crate) struct Log<'a> {
     host: &'a dyn Host,
     history: &'a History,
-    redactor: &'a Redactor,
+    agent: &'a Agent,
+    conversation: &'a str,
     run: i64,
     has_failed: AtomicBool,
 }
 
 impl<'a> Log<'a> {
-    pub fn begin(
-        host: &'a dyn Host,
-        history: &'a History,
-        redactor: &'a Redactor,
-        conversation: &str,
-        title: &str,
-    ) -> Self {
-        let mut log = Self { host, history, redactor, run: 0, has_failed: AtomicBool::new(false) };
+    pub fn begin(agent: &'a Agent, host: &'a dyn Host, conversation: &'a str, title: &str) -> Self {
+        let mut log = Self {
+            host,
+            history: &agent.history().0,
+            agent,
+            conversation,
+            run: 0,
+            has_failed: AtomicBool::new(false),
+        };
         let mut run = 0;
         log.write(|history, _| history.begin_run(conversation, title).map(|id| run = id));
         log.run = run;
@@ -48,7 +51,7 @@ impl<'a> Log<'a> {
     }
 
     pub fn add(&self, entry: &Entry) {
-        let body = serde_json::to_string(&entry.redacted(self.redactor)).unwrap_or_default();
+        let body = serde_json::to_string(&entry.redacted(&self.agent.redactor)).unwrap_or_default();
         self.write(|history, run| history.add_message(run, &body));
     }
 }
@@ -60,11 +63,11 @@ impl Host for Log<'_> {
         if !matches!(event, Event::Text { .. } | Event::Reasoning { .. })
             && let Some(Ok(mut body)) = event.clone().without_details().map(serde_json::to_value)
         {
-            self.redactor.redact_json(&mut body);
+            self.agent.redactor.redact_json(&mut body);
             self.write(|history, run| history.add_event(run, &body.to_string()));
             match &event {
                 Event::Started { model: Some(model) } => {
-                    self.write(|history, run| history.set_model(run, &self.redactor.redact(model)))
+                    self.write(|history, run| history.set_model(run, &self.agent.redactor.redact(model)))
                 }
                 Event::Steps { .. } => {
                     self.write(|history, run| history.set_steps(run, &body["steps"].to_string()))
@@ -72,6 +75,7 @@ impl Host for Log<'_> {
                 _ => {}
             }
         }
+        self.agent.tell_plugins(self.conversation, &event);
         self.host.emit(event);
     }
 

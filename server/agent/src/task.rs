@@ -63,6 +63,8 @@ impl Agent {
         let modes = session.modes.lock().clone();
         let given_images = images::given(self.workspace.root(), &params.images)?;
         let kind = kind_of(&params.task);
+        let notices = caller.unless_cancelled(async { Ok(self.start_plugins().await?) }).await?;
+        notices.into_iter().for_each(|notice| caller.host.emit(Event::notice(notice)));
         let skills = self.open_skills(params.skills.clone()).await?;
         let needs_model = params.no_direct || !given_images.is_empty() || !skills.is_empty();
         let route = match direct::parse(&params.task).filter(|_| !needs_model) {
@@ -81,7 +83,7 @@ impl Agent {
 
         let (title, context_window) = (self.title(&params.task), settings.context_window);
         let search = self.aids(&settings, TASKS_PATIENCE);
-        let log = Log::begin(caller.host, history, &self.redactor, session.id(), &title);
+        let log = Log::begin(self, caller.host, session.id(), &title);
         let setup = Setup {
             workspace: self.workspace.clone(),
             environment: &self.environment,

@@ -40,13 +40,15 @@ impl Agent {
     }
 
     pub fn trust(&self, is_trusted: bool) -> Result<TrustReport, Failure> {
-        let claims =
+        let mut claims =
             if is_trusted { self.workspace.configure().map_err(usage)?.claims() } else { Vec::new() };
         self.stored()?.set_list(TRUSTED, &claims).map_err(refused)?;
+        let extensions = self.capabilities.trust(is_trusted, self.stored()?).map_err(refused)?;
+        claims.extend(extensions.iter().map(|line| self.redactor.redact(line)));
         self.audit(None, "trust", &claims.join("; "), if is_trusted { "trusted" } else { "revoked" });
         let text = match (is_trusted, claims.is_empty()) {
             (false, _) => "This project is no longer trusted.".to_owned(),
-            (true, true) => format!("Nothing in {PROJECT_CONFIG} needs trust."),
+            (true, true) => "Nothing in this project needs trust.".to_owned(),
             (true, false) => {
                 format!("Trusted, for as long as they stay as they are:\n  {}", claims.join("\n  "))
             }

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use jsonc_parser::errors::ParseError;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::{Hooks, Level, ModelSettings, WebSearch, likely};
 
@@ -34,6 +36,17 @@ pub(crate) struct File {
     pub skills: Skills,
     pub web_search: WebSearch,
     pub browser: Browser,
+    pub mcp: Mcp,
+    /// They are read with those of the other files, and each is trusted by itself.
+    #[serde(rename = "mcpServers", skip_serializing)]
+    pub mcp_servers: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with `registry` or `timeout`")]
+pub(crate) struct Mcp {
+    pub registry: Option<String>,
+    pub timeout: Option<NonZeroU32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,24 +144,22 @@ impl TryFrom<String> for CommandLine {
     }
 }
 
-impl File {
-    /// A file that is not there, or holds only comments, sets nothing.
-    pub(crate) fn read(path: &Path) -> Result<Self, ConfigError> {
-        let error = |line, problem| ConfigError { file: path.to_owned(), line, problem };
-        let text = match fs::metadata(path) {
-            Err(cause) if is_absence(&cause) && !path.is_symlink() => return Ok(Self::default()),
-            Ok(found) if !found.is_file() || found.len() > MAX_BYTES => {
-                return Err(error(None, "it must be a regular file of at most 1 MiB".to_owned()));
-            }
-            _ => fs::read_to_string(path).map_err(|cause| error(None, format!("cannot read it: {cause}")))?,
-        };
-        let text = text.trim_start_matches('\u{feff}');
-        let parsed = jsonc_parser::parse_to_serde_value::<Option<Self>>(text, &Default::default());
-        parsed.map(Option::unwrap_or_default).map_err(|cause| {
-            let (line, problem) = explain(&cause, text);
-            error(Some(line), problem)
-        })
-    }
+/// A file that is not there, or holds only comments, sets nothing.
+pub fn read_jsonc<T: DeserializeOwned + Default>(path: &Path) -> Result<T, ConfigError> {
+    let error = |line, problem| ConfigError { file: path.to_owned(), line, problem };
+    let text = match fs::metadata(path) {
+        Err(cause) if is_absence(&cause) && !path.is_symlink() => return Ok(T::default()),
+        Ok(found) if !found.is_file() || found.len() > MAX_BYTES => {
+            return Err(error(None, "it must be a regular file of at most 1 MiB".to_owned()));
+        }
+        _ => fs::read_to_string(path).map_err(|cause| error(None, format!("cannot read it: {cause}")))?,
+    };
+    let text = text.trim_start_matches('\u{feff}');
+    let parsed = jsonc_parser::parse_to_serde_value::<Option<T>>(text, &Default::default());
+    parsed.map(Option::unwrap_or_default).map_err(|cause| {
+        let (line, problem) = explain(&cause, text);
+        error(Some(line), problem)
+    })
 }
 
 fn is_absence(error: &io::Error) -> bool {
@@ -186,7 +197,7 @@ mod tests {
     fn read(bytes: impl AsRef<[u8]>) -> Result<File, String> {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("c"), bytes).unwrap();
-        File::read(&folder.path().join("c")).map_err(|error| format!("{:?} {}", error.line, error.problem))
+        read_jsonc(&folder.path().join("c")).map_err(|error| format!("{:?} {}", error.line, error.problem))
     }
 
     #[test]

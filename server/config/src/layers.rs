@@ -4,14 +4,16 @@
 //! Purlin do more, or runs a program, counts only while it is exactly what the user has trusted.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::file::{self, File};
+use crate::file::{self, File, read_jsonc};
 use crate::{Checkpoints, ConfigError, Home, Hooks, LanguageServer, Level, Permissions, Settings};
 
 pub const PROJECT_CONFIG: &str = ".purlin/config.json";
 const DEFAULT_CHECKPOINT_MEGABYTES: u32 = 512;
+const DEFAULT_MCP_SECONDS: u32 = 60;
 const DEFAULT_TRIALS: u32 = 3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,8 +25,8 @@ pub struct Config {
 impl Config {
     pub fn load(home: &Home, root: &Path) -> Result<Self, ConfigError> {
         Ok(Self {
-            user: File::read(&home.config_folder().join("config.json"))?,
-            project: File::read(&root.join(PROJECT_CONFIG))?,
+            user: read_jsonc(&home.config_folder().join("config.json"))?,
+            project: read_jsonc(&root.join(PROJECT_CONFIG))?,
         })
     }
 
@@ -132,6 +134,10 @@ impl Config {
                 .as_ref()
                 .or(user.browser.command.as_ref())
                 .map(|it| it.0.clone()),
+            mcp_registry: believed.mcp.registry.clone().or_else(|| user.mcp.registry.clone()),
+            mcp_timeout: Duration::from_secs(
+                believed.mcp.timeout.or(user.mcp.timeout).map_or(DEFAULT_MCP_SECONDS, u32::from).into(),
+            ),
         }
     }
 }

@@ -7,13 +7,15 @@ mod environment;
 mod file;
 mod home;
 mod layers;
+mod mcp;
 mod models;
 mod settings;
 
 pub use environment::Environment;
-pub use file::ConfigError;
+pub use file::{ConfigError, read_jsonc};
 pub use home::{Home, HomeError};
 pub use layers::{Config, PROJECT_CONFIG};
+pub use mcp::{McpServer, read_mcp_servers};
 pub use models::{Complexity, Dollars, Domain, ModelSettings, Profile, Rates, Vendor};
 pub use settings::{
     Checkpoints, Hook, Hooks, LanguageServer, Level, Permissions, SearchProvider, Settings, WebSearch,

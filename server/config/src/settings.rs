@@ -1,5 +1,7 @@
 //! The settings in force, once the user's and the project's have been laid together.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::ModelSettings;
@@ -20,6 +22,10 @@ pub struct Settings {
     pub web_search: WebSearch,
     /// A program and its arguments, in place of the Chromium on `PATH`.
     pub browser: Option<Vec<String>>,
+    /// In place of the official one.
+    pub mcp_registry: Option<String>,
+    /// How long an MCP server or a plugin has to start, and to answer a call.
+    pub mcp_timeout: Duration,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

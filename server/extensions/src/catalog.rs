@@ -1,4 +1,8 @@
-//! Every tool and skill of one project, to search, to prime and to activate.
+//! Every tool, skill, MCP server and plugin of one project, to search, to prime and to report.
+
+mod activation;
+mod edition;
+mod lifecycle;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
@@ -6,19 +10,21 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use purlin_config::likely;
 use purlin_protocol::capabilities::{CapabilitiesReport, SkillReport, ToolEntry, Uses};
-use purlin_store::{History, WordIndex};
+use purlin_store::History;
 use purlin_text::one_line;
-use purlin_tools::{Activation, Catalog, Definition, Registry, ToolError};
-use purlin_workspace::{Query, Workspace, terms_of};
+use purlin_tools::{Activation, Call, Registry, ToolError};
+use purlin_workspace::{Query, Workspace};
 
-use crate::priming::{KERNEL, Primed, Wording, cues, with_companions};
-use crate::skills::{self, Library, Skill};
+use crate::mcp::{self, Connections, Server};
+use crate::plugins::{self, Plugin, Plugins};
+use crate::priming::{KERNEL, Primed, Wording, with_companions};
+use crate::skills;
+use edition::{Edition, Entry};
 
 /// The kinds under which uses are stored.
 pub const TOOL: &str = "tool";
 pub const SKILL: &str = "skill";
 
-const DESCRIBED: u32 = 8;
 const DESCRIPTION_BYTES: usize = 300;
 const PRIMED_TOOLS: usize = 4;
 const PRIMED_SKILLS: usize = 3;
@@ -28,84 +34,86 @@ const CONSIDERED: u32 = 30;
 /// It reads nothing until it is asked.
 pub struct Capabilities {
     workspace: Arc<Workspace>,
-    registry: OnceLock<Registry>,
+    native: OnceLock<Arc<Registry>>,
+    pub(crate) connections: Connections,
+    pub(crate) plugins: Plugins,
+    /// The servers that an editor has offered.
+    offered: Mutex<Vec<Server>>,
     edition: Mutex<Option<Arc<Edition>>>,
     warned_of: Mutex<HashSet<String>>,
 }
 
-/// The catalog of one moment. In its index the tools come first, and then the skills.
-struct Edition {
-    library: Library,
-    index: OnceLock<WordIndex>,
-}
-
-enum Entry<'a> {
-    Tool(&'a Definition),
-    Skill(&'a Skill),
+fn all_tools() -> Registry {
+    Registry::native().and(skills::tools()).and(mcp::tools::tools()).and(plugins::tools::tools())
 }
 
 impl Capabilities {
     pub fn new(workspace: Arc<Workspace>) -> Self {
-        Self { workspace, registry: OnceLock::new(), edition: Mutex::default(), warned_of: Mutex::default() }
+        let (native, offered, edition, warned_of) = Default::default();
+        let (connections, plugins) = (Connections::new(workspace.clone()), Plugins::new(workspace.clone()));
+        Self { workspace, native, connections, plugins, offered, edition, warned_of }
     }
 
-    pub fn registry(&self) -> &Registry {
-        self.registry.get_or_init(|| {
-            Registry::native().and(skills::tools()).installed_in(self.workspace.environment())
-        })
+    /// Purlin's own tools.
+    pub fn native(&self) -> Arc<Registry> {
+        self.native.get_or_init(|| all_tools().installed_in(self.workspace.environment()).into()).clone()
     }
 
-    /// Looks at the skills' folders again, and returns the warnings that it has not returned before.
+    /// With the tools of the plugins that run, and those that each server was last seen to have.
+    pub fn registry(&self) -> Arc<Registry> {
+        self.as_last_seen().registry.clone()
+    }
+
+    /// A call to any tool, even one of a server that has not been connected to. It may block.
+    pub fn validate(&self, name: &str, arguments: &str) -> Result<Call, ToolError> {
+        let edition = if self.native().knows(name) {
+            return self.native().validate(name, arguments);
+        } else {
+            self.latest()
+        };
+        match edition.server_of(name).filter(|_| edition.registry.find(name).is_none()) {
+            Some(server) => mcp::unlisted_call(server.clone(), name, arguments),
+            None => edition.registry.validate(name, arguments),
+        }
+    }
+
+    /// Looks at the disk again, and returns the warnings that it has not returned before.
     pub fn refresh(&self) -> Vec<String> {
-        let (edition, mut warned_of) = (self.latest(), self.warned_of.lock());
-        let new = edition.library.warnings.iter().filter(|it| !warned_of.contains(*it)).cloned().collect();
-        *warned_of = edition.library.warnings.iter().cloned().collect();
+        let (warnings, mut warned_of) = (self.latest().warnings(), self.warned_of.lock());
+        let new = warnings.iter().filter(|it| !warned_of.contains(*it)).cloned().collect();
+        *warned_of = warnings.into_iter().collect();
         new
+    }
+
+    pub(crate) fn look_again(&self) {
+        self.latest();
     }
 
     fn latest(&self) -> Arc<Edition> {
         let mut slot = self.edition.lock();
-        let library = Library::scan(&self.workspace, slot.as_ref().map(|edition| &edition.library));
-        let unchanged = slot.take().filter(|edition| edition.library.lists_the_same_as(&library));
-        slot.insert(unchanged.unwrap_or_else(|| Edition { library, index: OnceLock::new() }.into())).clone()
+        let edition = Edition::of(self, slot.take());
+        slot.insert(edition).clone()
     }
 
+    /// The disk is looked at again only if a server or a plugin has something else to offer.
     fn as_last_seen(&self) -> Arc<Edition> {
         let known = self.edition.lock().clone();
-        known.unwrap_or_else(|| self.latest())
+        known.filter(|edition| edition.is_current(self)).unwrap_or_else(|| self.latest())
     }
 
-    fn entries<'a>(&'a self, edition: &'a Edition) -> impl Iterator<Item = Entry<'a>> {
-        let skills = edition.library.skills.iter().map(Entry::Skill);
-        self.registry().definitions().iter().map(Entry::Tool).chain(skills)
+    pub(crate) fn server(&self, name: &str) -> Result<Server, ToolError> {
+        named("MCP server", name, &self.latest().servers, |it| &it.name)
     }
 
-    fn best<'a>(
-        &'a self,
-        edition: &'a Edition,
-        query: &Query,
-        limit: u32,
-    ) -> impl Iterator<Item = Entry<'a>> + use<'a> {
-        let words = |entry| match entry {
-            Entry::Tool(tool) => (
-                terms_of(&tool.name),
-                terms_of(&format!("{} {}", tool.description, cues(&tool.name).join(" "))),
-            ),
-            Entry::Skill(skill) => (terms_of(&skill.name), terms_of(&skill.description)),
-        };
-        let index = edition.index.get_or_init(|| WordIndex::of(self.entries(edition).map(words)));
-        let tools = self.registry().definitions();
-        index.best(&query.terms(), limit).into_iter().map(move |place| match tools.get(place) {
-            Some(tool) => Entry::Tool(tool),
-            None => Entry::Skill(&edition.library.skills[place - tools.len()]),
-        })
+    pub(crate) fn plugin(&self, name: &str) -> Result<Plugin, ToolError> {
+        named("plugin", name, &self.latest().plugins, |it| &it.name)
     }
 
     /// A few tools and skills at most, however many there are. `query` is the words of `task` that count.
     pub fn prime(&self, task: &str, query: &Query) -> Vec<Primed> {
         let (wording, edition, mut primed) = (Wording::of(task), self.as_last_seen(), Vec::<Primed>::new());
         let tools =
-            self.registry().definitions().iter().map(|tool| &*tool.name).filter(|it| !KERNEL.contains(it));
+            edition.registry.definitions().iter().map(|tool| &*tool.name).filter(|it| !KERNEL.contains(it));
         let mut called_for: Vec<_> =
             tools.filter_map(|tool| Some((tool, wording.reason_for_tool(tool)?))).collect();
         called_for.sort_by_key(|(tool, _)| !task.contains(tool));
@@ -117,11 +125,11 @@ impl Capabilities {
             }
         }
         if !query.is_empty() {
-            let skills = self.best(&edition, query, CONSIDERED).filter_map(|entry| {
+            let skills = edition.best(query, CONSIDERED).filter_map(|entry| {
                 let Entry::Skill(skill) = entry else { return None };
                 let description = Some(one_line(&skill.description, DESCRIPTION_BYTES));
                 Some(Primed {
-                    name: self.handle(skill),
+                    name: edition.handle(skill),
                     description,
                     reason: wording.reason_for_skill(query, skill)?,
                 })
@@ -131,26 +139,18 @@ impl Capabilities {
         primed
     }
 
-    /// The name that activates a skill, which a tool may have too.
-    fn handle(&self, skill: &Skill) -> String {
-        if self.registry().find(&skill.name).is_some() {
-            format!("skill:{}", skill.name)
-        } else {
-            skill.name.clone()
-        }
-    }
-
     pub fn report(&self, query: Option<&str>, history: &History) -> CapabilitiesReport {
         let (edition, usage) = (self.latest(), usage(history));
-        let mut report =
-            CapabilitiesReport { warnings: edition.library.warnings.clone(), ..Default::default() };
+        let mut report = CapabilitiesReport { warnings: edition.warnings(), ..Default::default() };
         let entries: Vec<_> = match query.filter(|query| !query.trim().is_empty()) {
-            Some(query) => self.best(&edition, &Query::new(query), u32::MAX).collect(),
-            None => self.entries(&edition).collect(),
+            Some(query) => edition.best(&Query::new(query), u32::MAX).collect(),
+            None => edition.entries().collect(),
         };
         for entry in entries {
             match entry {
                 Entry::Skill(skill) => report.skills.push(skill.entry(usage(SKILL, &skill.name))),
+                Entry::Server(server, _) => report.servers.push(self.connections.entry(server, history)),
+                Entry::Plugin(plugin) => report.plugins.push(self.plugins.entry(plugin, history)),
                 Entry::Tool(tool) => report.tools.push(ToolEntry {
                     name: tool.name.clone(),
                     description: tool.description.clone(),
@@ -186,42 +186,12 @@ impl Capabilities {
     }
 }
 
-impl Catalog for Capabilities {
-    fn describe(&self, query: &str) -> Vec<String> {
-        let line = |entry| match entry {
-            Entry::Tool(tool) => {
-                let effect = if tool.is_read_only() { "reads" } else { "writes" };
-                let kernel = if KERNEL.contains(&&*tool.name) { ", always active" } else { "" };
-                format!("{} (tool, {effect}, {} risk{kernel}): {}", tool.name, tool.risk(), tool.description)
-            }
-            Entry::Skill(skill) => {
-                format!("{} (skill): {}", self.handle(skill), one_line(&skill.description, DESCRIPTION_BYTES))
-            }
-        };
-        self.best(&self.as_last_seen(), &Query::new(query), DESCRIBED).map(line).collect()
-    }
-
-    fn activate(&self, name: &str) -> Result<Vec<Activation>, ToolError> {
-        self.registry().refuse_if_uninstalled(name)?;
-        if self.registry().find(name).is_some() {
-            return Ok(with_companions(name).map(|name| Activation::Tool(name.to_owned())).collect());
-        }
-        let (edition, wanted) = (self.latest(), name.strip_prefix("skill:").unwrap_or(name));
-        let (skill, file) =
-            wanted.split_once('/').map_or((wanted, None), |(skill, file)| (skill, Some(file)));
-        let skill = edition.library.find(skill).map_err(|error| {
-            match likely(name, self.registry().definitions().iter().map(|tool| &*tool.name)) {
-                Some(tool) => {
-                    ToolError::Failed(format!("there is no tool or skill `{name}`; did you mean {tool}?"))
-                }
-                None => error,
-            }
-        })?;
-        Ok(vec![match file {
-            Some(file) => Activation::Reference(skill.reference(&self.workspace, file)?),
-            None => skill.activate(&self.workspace, &*skill.read(&self.workspace)?),
-        }])
-    }
+fn named<T: Clone>(kind: &str, name: &str, all: &[T], name_of: fn(&T) -> &String) -> Result<T, ToolError> {
+    all.iter().find(|it| name_of(it) == name.trim()).cloned().ok_or_else(|| {
+        let guess = likely(name, all.iter().map(|it| name_of(it).as_str()));
+        let advice = guess.map_or(String::new(), |guess| format!("; did you mean {guess}?"));
+        ToolError::Failed(format!("there is no {kind} `{name}`{advice}"))
+    })
 }
 
 /// A catalog is still of use when the history cannot be read.
@@ -238,7 +208,7 @@ mod tests {
 
     #[test]
     fn the_tables_name_only_tools_that_exist() {
-        let registry = Registry::native().and(skills::tools());
+        let registry = all_tools();
         for name in crate::priming::all_names() {
             assert!(registry.find(name).is_some(), "{name}");
         }

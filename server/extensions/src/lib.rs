@@ -1,11 +1,16 @@
-//! What an agent can take up beyond its kernel: one catalog of tools and skills.
+//! What an agent can take up beyond its kernel: one catalog of tools, skills, MCP servers and plugins.
 //!
 //! A model pays only for what is active, so the catalog can be of any size. Nothing here acts for itself: its
-//! tools pass the gate like any other. One entry that is broken is a warning, and never stops a run.
+//! tools pass the gate like any other. One entry that is broken is a warning, and never stops a run. Nothing
+//! that came with a project is started before the user has trusted it.
 
 mod catalog;
+mod foreign;
+mod mcp;
+mod plugins;
 mod priming;
 mod skills;
+mod trust;
 
 pub use catalog::{Capabilities, SKILL, TOOL};
 pub use priming::{KERNEL, Primed};

@@ -22,7 +22,7 @@ pub const KERNEL: [&str; 12] = [
 
 /// The words that call for each tool, besides its name. They are compared by their stems.
 #[rustfmt::skip]
-const CUES: [(&str, &[&str]); 17] = [
+const CUES: [(&str, &[&str]); 31] = [
     ("web_fetch", &["http", "https", "url", "website", "web page", "webpage", "online", "internet"]),
     ("search_symbols", &["symbol", "declared", "declaration", "definition", "defined"]),
     ("rename_plan", &["rename"]),
@@ -40,15 +40,41 @@ const CUES: [(&str, &[&str]); 17] = [
     ("skill_improve", &["improve the skill", "improve skill", "update the skill"]),
     ("skill_evaluate", &["evaluate the skill", "evaluate skill"]),
     ("skill_promote_validated", &["promote the skill", "promote skill"]),
+    ("browser_navigate", &["browser", "chromium", "screenshot"]),
+    ("process_start", &["dev server", "development server", "in the background"]),
+    ("sqlite_schema", &["sqlite"]),
+    ("postgres_schema", &["postgres", "postgresql"]),
+    ("notebook_read", &["ipynb", "jupyter"]),
+    ("pdf_text", &["pdf"]),
+    ("archive_extract", &["unzip", "untar", "tarball"]),
+    ("web_search", &["search the web", "search online"]),
+    ("move_file", &["move the file", "rename the file"]),
+    ("delete_file", &["delete the file", "remove the file"]),
+    ("container_list", &["docker", "podman"]),
+    ("mcp_registry_search", &["mcp registry"]),
+    ("plugin_install", &["install the plugin", "install a plugin"]),
+    ("plugin_scaffold", &["purlin plugin"]),
 ];
 
-const COMPANIONS: [(&str, &str); 6] = [
+const COMPANIONS: [(&str, &str); 18] = [
     ("rename_plan", "apply_rename_plan"),
     ("signature_plan", "apply_rename_plan"),
     ("memory_search", "memory_list"),
     ("memory_delete", "memory_search"),
     ("skill_improve", "skill_evaluate"),
     ("skill_evaluate", "skill_promote_validated"),
+    ("browser_navigate", "browser_snapshot"),
+    ("browser_snapshot", "browser_click"),
+    ("browser_click", "browser_type"),
+    ("process_start", "process_read"),
+    ("process_write", "process_read"),
+    ("process_read", "process_stop"),
+    ("sqlite_schema", "sqlite_query"),
+    ("postgres_schema", "postgres_query"),
+    ("notebook_read", "notebook_edit"),
+    ("web_search", "web_fetch"),
+    ("mcp_registry_search", "mcp_install"),
+    ("plugin_scaffold", "plugin_reload"),
 ];
 
 /// Something that a task calls for.

@@ -1,20 +1,23 @@
-//! Builds Purlin from its parts, and serves it: as a language server, and over the Agent Client Protocol.
+//! Builds Purlin from its parts, and serves it: as a language server, over the Agent Client Protocol and over MCP.
 //!
-//! This is the only crate that speaks either. It decides nothing about code or tasks: it turns messages into
+//! This is the only crate that serves any of them. It decides nothing about code or tasks: it turns messages into
 //! questions for the workspace and runs for the agent, and never blocks the task that reads them.
 
 mod acp;
 mod checkers;
 mod fault;
 mod lsp;
+mod mcp;
 mod outline;
 mod project;
+mod unattended;
 mod wording;
 
 use std::time::Duration;
 
 pub use acp::serve as serve_acp;
 pub use lsp::{framing, serve};
+pub use mcp::{Offering, serve as serve_mcp};
 pub use purlin_config::Environment;
 
 /// How long tasks and edits get to wind down after the client has gone. Past that, an orphan process is the

@@ -21,6 +21,11 @@ pub struct CapabilitiesParams {
 pub struct CapabilitiesReport {
     pub tools: Vec<ToolEntry>,
     pub skills: Vec<SkillEntry>,
+    /// The MCP servers.
+    #[serde(default)]
+    pub servers: Vec<ExtensionEntry>,
+    #[serde(default)]
+    pub plugins: Vec<ExtensionEntry>,
     /// What could not be read, each with its place.
     pub warnings: Vec<String>,
 }
@@ -71,6 +76,25 @@ pub enum Origin {
     Project,
     User,
     Bundled,
+}
+
+/// An MCP server or a plugin.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ExtensionEntry {
+    pub name: String,
+    pub description: String,
+    /// Where it is defined: from the root for a project's, absolute for the user's.
+    pub source: String,
+    /// The command or the address, with its placeholders and without its secrets.
+    pub runs: String,
+    /// It starts without a question.
+    pub trusted: bool,
+    pub running: bool,
+    /// Why it did not start, or has ended.
+    pub fault: Option<String>,
+    /// Its tools, as far as they are known.
+    pub tools: Vec<String>,
 }
 
 /// By the models of this project.

@@ -22,6 +22,7 @@ pub mod models;
 pub mod params;
 pub mod plan;
 pub mod run;
+pub mod runtime;
 pub mod search;
 
 pub use lsp_types;

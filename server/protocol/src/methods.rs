@@ -39,6 +39,7 @@ use crate::plan::PlanReport;
 use crate::run::{
     ApprovalParams, ApprovalResponse, CancelParams, EventParams, QueueParams, RunParams, RunResponse,
 };
+use crate::runtime::{PageReport, RuntimeParams, RuntimeReport};
 use crate::search::{SearchParams, SearchReport};
 
 /// One row of [`METHODS`].
@@ -182,6 +183,10 @@ methods! {
     Client sends Skill = "purlin/skill" (SkillParams) -> SkillReport;
     /// Calls one tool, under the same rules as a model.
     Client sends Tool = "purlin/tool" (ToolParams) -> ToolReport;
+    /// Lists the processes, the browser's tabs and the jobs that have ended.
+    Client sends Runtime = "purlin/runtime" (RuntimeParams) -> RuntimeReport;
+    /// Gives a picture of the browser's current tab, with its console and its requests.
+    Client sends Page = "purlin/page" (NoParams) -> PageReport;
     /// Says which model and modes a conversation has, and what it has used.
     Client sends Status = "purlin/status" (StatusParams) -> StatusReport;
     /// Lists the conversations.

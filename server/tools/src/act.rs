@@ -14,8 +14,17 @@ pub enum Need {
     Write { title: String, paths: Vec<RelPath> },
     /// It asks for this address. It must still connect by way of [`FetchRules`](crate::FetchRules).
     Fetch(Url),
-    /// It is the tool of an MCP server or a plugin, and these are its arguments.
+    /// It has an MCP server, a plugin or a web page do something, and these are its arguments.
     Foreign(String),
+    /// It starts what came with the project and is not trusted, which only the user can allow.
+    Trust { title: String, command: String },
+}
+
+impl Need {
+    /// Several tools of one server need it started only once.
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Trust { title, .. }, Self::Trust { title: known, .. }) if title == known)
+    }
 }
 
 impl From<Invocation> for Need {
@@ -29,7 +38,7 @@ pub struct Act {
     pub(crate) work: BoxFuture<'static, Result<Reply, ToolError>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Reply {
     pub text: String,
     /// For a model with vision, each with a few words that say what it shows.
@@ -37,6 +46,8 @@ pub struct Reply {
     pub activated: Vec<Activation>,
     /// Why the call counts as failed, although there is a result to read.
     pub failure: Option<String>,
+    /// What the work has found that it must do. It passes the gate in its turn, and gives the result.
+    pub next: Option<Box<Effect>>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +60,12 @@ pub struct Picture {
 impl From<String> for Reply {
     fn from(text: String) -> Self {
         Self { text, ..Self::default() }
+    }
+}
+
+impl From<Effect> for Reply {
+    fn from(next: Effect) -> Self {
+        Self { next: Some(next.into()), ..Self::default() }
     }
 }
 

@@ -1,20 +1,35 @@
 //! The two tools by which a model reaches all the others, and the skills.
 
+use std::any::Any;
+
+use futures::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::tool::{Context, Effect};
-use crate::{Access, Family, Tool, ToolError};
+use crate::{Access, Family, Need, Reply, Tool, ToolError};
 
 const MAX_NAMES: usize = 16;
 
 /// Everything that can be activated. Its methods may block.
-pub trait Catalog: Send + Sync {
+pub trait Catalog: Any + Send + Sync {
     /// A line for each of the best few matches.
     fn describe(&self, query: &str) -> Vec<String>;
 
     /// A tool may bring others that it is of no use without.
-    fn activate(&self, name: &str) -> Result<Vec<Activation>, ToolError>;
+    fn activate(&self, name: &str, context: &Context) -> Result<Loading, ToolError>;
+}
+
+/// An activation, which may have to start a server or a plugin first.
+pub struct Loading {
+    pub needs: Vec<Need>,
+    pub work: BoxFuture<'static, Result<Vec<Activation>, ToolError>>,
+}
+
+impl From<Vec<Activation>> for Loading {
+    fn from(found: Vec<Activation>) -> Self {
+        Self { needs: Vec::new(), work: Box::pin(async { Ok(found) }) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,8 +40,18 @@ pub enum Activation {
         version: String,
         text: String,
     },
-    /// A file of a skill's.
+    /// A file of a skill's, or what a server or a plugin has to offer.
     Reference(String),
+}
+
+impl Activation {
+    /// What there is for the model to read.
+    pub fn into_text(self) -> Option<String> {
+        match self {
+            Self::Tool(_) => None,
+            Self::Skill { text, .. } | Self::Reference(text) => Some(text),
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -57,7 +82,7 @@ impl Tool for CapabilitySearch {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CapabilityActivate {
-    /// Of tools or skills.
+    /// As capability_search gives them.
     names: Vec<String>,
 }
 
@@ -77,22 +102,32 @@ impl Tool for CapabilityActivate {
             let problem = format!("give 1 to {MAX_NAMES} names");
             return Err(ToolError::invalid(Self::NAME, problem));
         }
-        let (activated, mut lines) = (&mut context.traces.activated, Vec::new());
-        for name in &self.names {
-            match context.resources.catalog.activate(name.trim()) {
-                Ok(found) => found
-                    .into_iter()
-                    .for_each(|it| activated.extend((!activated.contains(&it)).then_some(it))),
-                Err(error) => lines.push(error.to_string()),
-            }
+        let mut loadings: Vec<_> =
+            self.names.iter().map(|it| context.resources.catalog.activate(it.trim(), context)).collect();
+        let mut needs = Vec::new();
+        for need in loadings.iter_mut().flatten().flat_map(|loading| loading.needs.drain(..)) {
+            needs.extend((!needs.iter().any(|known| need.repeats(known))).then_some(need));
         }
-        if activated.is_empty() {
-            return Err(ToolError::Failed(lines.join("\n")));
-        }
-        lines.extend(activated.iter().map(|activation| match activation {
-            Activation::Tool(name) => format!("{name} is active."),
-            Activation::Skill { text, .. } | Activation::Reference(text) => text.clone(),
-        }));
-        Ok(Effect::Answer(lines.join("\n")))
+        Ok(Effect::act(needs, load(loadings)))
     }
+}
+
+async fn load(loadings: Vec<Result<Loading, ToolError>>) -> Result<Reply, ToolError> {
+    let (mut activated, mut lines) = (Vec::new(), Vec::new());
+    for loading in loadings {
+        match async { loading?.work.await }.await {
+            Ok(found) => {
+                found.into_iter().for_each(|it| activated.extend((!activated.contains(&it)).then_some(it)))
+            }
+            Err(error) => lines.push(error.to_string()),
+        }
+    }
+    if activated.is_empty() {
+        return Err(ToolError::Failed(lines.join("\n")));
+    }
+    lines.extend(activated.iter().map(|activation| match activation {
+        Activation::Tool(name) => format!("{name} is active."),
+        Activation::Skill { text, .. } | Activation::Reference(text) => text.clone(),
+    }));
+    Ok(Reply { activated, ..Reply::from(lines.join("\n")) })
 }

@@ -36,7 +36,9 @@ pub use commands::Ran;
 use crate::policy::{expand_home, matches_name};
 use crate::tool::{Context, Effect, Resources, Traces};
 use crate::web::{Resolver, system_resolver};
-use crate::{Activation, Call, Catalog, Ending, Host, Memory, Picture, Redactor, Runtime, ToolError, graph};
+use crate::{
+    Access, Activation, Call, Catalog, Ending, Host, Memory, Picture, Redactor, Runtime, ToolError, graph,
+};
 
 /// The most that one result may put into a model's context. Tools page themselves well below it.
 const MAX_RESULT_BYTES: usize = 40_000;
@@ -294,12 +296,22 @@ impl<'a> Gate<'a> {
         self.unless_cancelled(self.setup.host.catch_up(&call.sight)).await?;
         let access = call.access;
         let (effect, traces) = self.prepare(call).await?;
-        let (whole_read, activated) = (traces.whole_read.clone(), traces.activated.clone());
+        let whole_read = traces.whole_read.clone();
         let opinions = self.take_in(passage.number, traces).await;
         match effect? {
-            Effect::Answer(text) => {
-                Ok(Output { text: text + &opinions, whole_read, activated, ..Output::default() })
-            }
+            Effect::Answer(text) => Ok(Output { text: text + &opinions, whole_read, ..Output::default() }),
+            effect => self.bring_about(passage, access, effect).await,
+        }
+    }
+
+    async fn bring_about(
+        &self,
+        passage: &mut Passage,
+        access: Access,
+        effect: Effect,
+    ) -> Result<Output, ToolError> {
+        match effect {
+            Effect::Answer(text) => Ok(Output { text, ..Output::default() }),
             Effect::Edit(change) => self.edit(passage, change).await,
             Effect::Commands(invocations) => self.run(passage, invocations).await,
             Effect::Inquire(path, document, inquiry) => self.inquire(passage, path, &document, inquiry).await,

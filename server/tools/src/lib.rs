@@ -6,6 +6,7 @@
 mod act;
 mod browser;
 mod capabilities;
+mod cells;
 pub mod child;
 mod error;
 mod files;
@@ -28,7 +29,7 @@ mod web;
 pub mod wording;
 
 pub use act::{Need, Picture, Reply};
-pub use capabilities::{Activation, Catalog};
+pub use capabilities::{Activation, Catalog, Loading};
 pub use error::ToolError;
 pub use files::entries::hex;
 pub use files::{READ_POINTER, ReadFile, numbered_lines};

@@ -43,15 +43,17 @@ impl Policy<'_> {
     pub fn change(&self, kind: ChangeKind, paths: &[RelPath]) -> Ruling {
         let (key, level) = match kind {
             ChangeKind::Edit => ("edit", self.permissions.edit),
-            ChangeKind::Write | ChangeKind::Skill => ("write", self.permissions.write),
+            ChangeKind::Write | ChangeKind::Inert => ("write", self.permissions.write),
         };
         let wanted: Vec<_> = paths.iter().map(|path| Grant::File(path.to_string())).collect();
-        let is_a_skill = |path: &RelPath| {
-            let parts: Vec<_> = path.as_str().split('/').collect();
-            kind == ChangeKind::Skill
-                && matches!(parts[..], [".purlin", "skills", _, file] if file.eq_ignore_ascii_case("SKILL.md"))
+        let is_inert = |path: &RelPath| match path.as_str().split('/').collect::<Vec<_>>()[..] {
+            [".purlin", "skills", _, file] => {
+                kind == ChangeKind::Inert && file.eq_ignore_ascii_case("SKILL.md")
+            }
+            [".purlin", "plugins", _, "index.mjs" | "package.json"] => kind == ChangeKind::Inert,
+            _ => false,
         };
-        match (level, paths.iter().filter(|path| !is_a_skill(path)).find_map(|path| self.why_guarded(path))) {
+        match (level, paths.iter().filter(|path| !is_inert(path)).find_map(|path| self.why_guarded(path))) {
             (Level::Deny, _) => Ruling::Deny(format!("`permissions.{key}` is \"deny\"")),
             (_, Some(reason)) => Ruling::Insist(reason),
             (Level::Allow, None) => Ruling::Allow,

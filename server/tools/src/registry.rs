@@ -159,6 +159,7 @@ impl Registry {
         Self { definitions, uninstalled: Vec::new() }
             .and(crate::machine::tools())
             .and(crate::processes::tools())
+            .and(crate::cells::tools())
             .and(crate::browser::tools())
     }
 
@@ -167,6 +168,11 @@ impl Registry {
         let (definitions, uninstalled) =
             self.definitions.into_iter().partition(|it| it.is_installed(environment));
         Self { definitions, uninstalled }
+    }
+
+    /// Whether `name` is a tool, even one whose program is missing.
+    pub fn knows(&self, name: &str) -> bool {
+        self.definitions.iter().chain(&self.uninstalled).any(|it| it.name == name)
     }
 
     /// Says so if `name` is a tool whose program is missing.

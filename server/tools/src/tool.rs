@@ -1,5 +1,6 @@
 //! What a tool is: its arguments, and a function from them to an [`Effect`].
 
+use std::any::Any;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -19,8 +20,8 @@ use crate::graph::PendingPlan;
 use crate::memory::Read;
 use crate::web::Resolver;
 use crate::{
-    Activation, Catalog, FetchRules, Grant, Inquiry, Invocation, Memory, Mode, Redactor, Runtime, Sight,
-    Supervision, ToolError,
+    Catalog, FetchRules, Grant, Inquiry, Invocation, Memory, Mode, Redactor, Runtime, Sight, Supervision,
+    ToolError,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,7 +133,6 @@ pub(crate) struct Traces {
     pub steps: Option<Vec<Step>>,
     /// The file that the answer holds all of.
     pub whole_read: Option<RelPath>,
-    pub activated: Vec<Activation>,
     /// For the user.
     pub notices: Vec<String>,
 }
@@ -152,6 +152,17 @@ impl Context<'_> {
 
     pub fn environment(&self) -> &Environment {
         &self.resources.environment
+    }
+
+    /// The catalog as the crate that made it knows it, for that crate's own tools.
+    pub fn catalog<Own: Catalog>(&self) -> Result<Arc<Own>, ToolError> {
+        let catalog: Arc<dyn Any + Send + Sync> = self.resources.catalog.clone();
+        catalog.downcast().map_err(|_| ToolError::failed("this tool is not of this catalog"))
+    }
+
+    /// On, whatever the model is allowed to see.
+    pub fn redactor(&self) -> Redactor {
+        self.resources.redactor.clone()
     }
 
     /// Whether a model makes the call, and not the user.
@@ -225,7 +236,18 @@ impl Effect {
             Some(before) => edits.edit(path, before, edits_between(before.text(), text))?,
             None => edits.create(path, text),
         }
-        Ok(Self::Edit(Change::new(ChangeKind::Skill, title, edits, answer)))
+        Ok(Self::Edit(Change::new(ChangeKind::Inert, title, edits, answer)))
+    }
+
+    /// Creates the first files of a project's plugin.
+    pub fn write_plugin(
+        title: String,
+        answer: String,
+        files: impl IntoIterator<Item = (RelPath, String)>,
+    ) -> Self {
+        let mut edits = EditSet::new();
+        files.into_iter().for_each(|(path, text)| edits.create(path, &text));
+        Self::Edit(Change::new(ChangeKind::Inert, title, edits, answer))
     }
 }
 
@@ -264,8 +286,8 @@ pub(crate) enum ChangeKind {
     Edit,
     /// A new file, or all of an old one.
     Write,
-    /// A write of a SKILL.md, which sets no rule and runs nothing.
-    Skill,
+    /// A write of a SKILL.md or a new plugin, which sets no rule and runs nothing until it is trusted.
+    Inert,
 }
 
 pub struct Change {

@@ -20,6 +20,7 @@ use crate::tool::{Context, Effect};
 use crate::{Access, Family, Tool, ToolError};
 
 pub(crate) const MAX_REDIRECTS: usize = 10;
+const PART_BYTES: usize = 30_000;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -47,4 +48,18 @@ impl Tool for WebFetch {
 
 pub(crate) fn address_for(tool: &str, url: &str) -> Result<Url, ToolError> {
     Url::parse(url.trim()).map_err(|error| ToolError::invalid(tool, format!("`url` is no address: {error}")))
+}
+
+/// As much of a long text as one result holds.
+pub(crate) fn part_from(text: &str, offset: usize) -> String {
+    let start = text.floor_char_boundary(offset);
+    match text.floor_char_boundary(start + PART_BYTES) {
+        _ if text[start..].trim().is_empty() => "[there is no text]".to_owned(),
+        end if end == text.len() => text[start..].to_owned(),
+        end => format!(
+            "{}\n[bytes {start} to {end} of {}; read on with offset {end}]",
+            &text[start..end],
+            text.len()
+        ),
+    }
 }

@@ -1,37 +1,22 @@
 //! `web_fetch`, against a server on loopback. Names are tested with an injected resolver, in `purlin-tools`.
 
-use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
-use std::sync::{Arc, Barrier};
+use std::sync::Barrier;
 
 use super::*;
 
 /// Returns its origin. `/pair` is answered only once two requests for it are waiting.
-fn serve() -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (origin, pair) = (format!("http://{}", listener.local_addr().unwrap()), Arc::new(Barrier::new(2)));
-    std::thread::spawn(move || {
-        for (mut stream, pair) in listener.incoming().flatten().zip(std::iter::repeat(pair)) {
-            std::thread::spawn(move || {
-                let head: Vec<_> = BufReader::new(&stream)
-                    .lines()
-                    .map_while(Result::ok)
-                    .take_while(|it| !it.is_empty())
-                    .collect();
-                let path = head[0].split(' ').nth(1).unwrap();
-                let rest = match path {
-                    "/page" => "200 OK\r\nContent-Type: text/html\r\n\r\n<script>no()</script><h1>A &amp; B</h1><p>text".into(),
-                    "/huge" => format!("200 OK\r\n\r\n{}", "word ".repeat(1_000_000)),
-                    "/image" => "200 OK\r\nContent-Type: image/png\r\n\r\n".into(),
-                    "/away" => "302 Found\r\nLocation: http://127.0.0.1:0/\r\n\r\n".into(),
-                    _ if path.starts_with("/pair") => (pair.wait(), format!("200 OK\r\n\r\n{path}")).1,
-                    _ => "404 Not Found\r\n\r\n".into(),
-                };
-                let _ = write!(stream, "HTTP/1.0 {rest}");
-            });
+fn site() -> String {
+    let pair = Barrier::new(2);
+    serve(move |request| match path_of(request) {
+        "/page" => {
+            "200 OK\r\nContent-Type: text/html\r\n\r\n<script>no()</script><h1>A &amp; B</h1><p>text".into()
         }
-    });
-    origin
+        "/huge" => format!("200 OK\r\n\r\n{}", "word ".repeat(1_000_000)),
+        "/image" => "200 OK\r\nContent-Type: image/png\r\n\r\n".into(),
+        "/away" => "302 Found\r\nLocation: http://127.0.0.1:0/\r\n\r\n".into(),
+        path if path.starts_with("/pair") => (pair.wait(), format!("200 OK\r\n\r\n{path}")).1,
+        _ => "404 Not Found\r\n\r\n".into(),
+    })
 }
 
 fn fetch(url: String) -> Turn {
@@ -51,7 +36,7 @@ fn listing(origin: &str) -> Sandbox {
 
 #[test]
 fn a_listed_page_comes_as_text_within_the_limits() {
-    let origin = serve();
+    let origin = site();
     let calls = ["page", "huge", "image", "missing", "away"].map(|path| fetch(format!("{origin}/{path}")));
     let results =
         fetched(&listing(&origin), &["--yes"], calls.into_iter().chain([fetch("file:///a".into())]));
@@ -64,14 +49,14 @@ fn a_listed_page_comes_as_text_within_the_limits() {
 
 #[test]
 fn a_fetch_is_asked_about_and_a_private_address_is_refused_whatever_the_answer() {
-    let url = format!("{}/page", serve());
+    let url = format!("{}/page", site());
     assert_has(&fetched(&Sandbox::new(&[]), &[], [fetch(url.clone())])[0], "not approved");
     assert_has(&fetched(&Sandbox::new(&[]), &["--overdrive"], [fetch(url)])[0], "private address");
 }
 
 #[test]
 fn reads_of_one_turn_run_side_by_side_and_answer_in_order() {
-    let origin = serve();
+    let origin = site();
     let both =
         fetch(format!("{origin}/pair1")).and_call("web_fetch", json!({"url": format!("{origin}/pair2")}));
     assert_eq!(fetched(&listing(&origin), &[], [both]), ["/pair1", "/pair2"]);

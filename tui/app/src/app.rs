@@ -2,6 +2,7 @@
 
 mod chrome;
 mod digits;
+mod errands;
 mod rail;
 
 use std::time::Duration;
@@ -20,17 +21,19 @@ use crate::connection::{Message, Outbox, decode};
 use crate::input::{Input, Key};
 use crate::overlays::{self, Page};
 use crate::pane::{Action, Attention, Binding, Context, Demand, Outcome, Pane, View, bind, hint};
+use crate::picture::Placement;
 use crate::run::Launch;
 use crate::server::{Remote, Server};
 use crate::text::Row;
 use crate::theme::Theme;
 use crate::views;
 use digits::Digit;
+use errands::Errands;
 
 const CHAT: usize = 0;
 
 pub(crate) const BINDINGS: &[Binding] = &[
-    hint("1 2 3 4", "Switch views; with Alt, also while typing"),
+    hint("1 … 6", "Switch views; with Alt, also while typing"),
     hint("ctrl+k", "Open the command palette"),
     bind(Key::Help, "? f1", "Show the keys"),
     bind(Key::Ctrl('t'), "ctrl+t", "Open the rail as a page"),
@@ -53,6 +56,11 @@ pub(crate) struct App {
     digit: Option<Digit>,
     /// The rail as of the last frame.
     rail: Vec<crate::pane::Section>,
+    errands: Errands,
+    /// The user has asked for the mouse in every view.
+    hears_mouse: bool,
+    /// What the last frame would have the terminal draw in pixels.
+    pub(crate) placement: Option<Placement>,
 }
 
 impl App {
@@ -64,8 +72,21 @@ impl App {
         let (standing, flash, actions, last_letter) = Default::default();
         let mut cx = Context { server: Server::new(outbox), now, standing, flash, actions, last_letter };
         let views = views::all(options, start, &mut cx);
-        let (overlays, demands, rail) = Default::default();
-        let mut app = Self { project, theme, views, shown: CHAT, overlays, cx, demands, digit: None, rail };
+        let (overlays, demands, rail, errands, hears_mouse, placement) = Default::default();
+        let mut app = Self {
+            project,
+            theme,
+            views,
+            shown: CHAT,
+            overlays,
+            cx,
+            demands,
+            digit: None,
+            rail,
+            errands,
+            hears_mouse,
+            placement,
+        };
         app.settle();
         app
     }
@@ -164,8 +185,12 @@ impl App {
     }
 
     fn show(&mut self, view: usize) {
-        if std::mem::replace(&mut self.shown, view) != view {
+        let before = std::mem::replace(&mut self.shown, view);
+        if before != view {
             self.views[view].refresh(&mut self.cx);
+        }
+        if self.views[before].wants_mouse() != self.views[view].wants_mouse() {
+            self.demands.push(Demand::Mouse(self.hears_mouse || self.views[view].wants_mouse()));
         }
     }
 
@@ -210,6 +235,7 @@ impl App {
         loop {
             self.views.iter_mut().for_each(|view| _ = view.update(&mut self.cx));
             self.overlays.retain_mut(|overlay| overlay.update(&mut self.cx) != Outcome::Closed);
+            self.errands.update(&mut self.cx);
             let Some(action) = self.cx.actions.pop_front() else { break };
             has_acted = true;
             match action {
@@ -221,7 +247,15 @@ impl App {
                 }
                 Action::Press(None, key) => self.key(key),
                 Action::Changed => self.views[self.shown].refresh(&mut self.cx),
-                Action::Demand(demand) => self.demands.push(demand),
+                Action::Demand(demand) => {
+                    if let Demand::Mouse(hears) = demand {
+                        self.hears_mouse = hears;
+                    }
+                    self.demands.push(demand);
+                }
+                Action::Call(tool, arguments, telling) => {
+                    self.errands.start(tool, arguments, telling, &mut self.cx)
+                }
                 action => {
                     for view in 0..self.views.len() {
                         if self.views[view].act(&action, &mut self.cx) == Attention::Wanted {
@@ -244,7 +278,8 @@ impl App {
         let area = frame.area();
         let mut canvas = Canvas::new(frame.buffer_mut(), self.theme, now);
         self.draw_on(&mut canvas, area);
-        let Canvas { cursor, stale_after, .. } = canvas;
+        let Canvas { cursor, stale_after, placement, .. } = canvas;
+        self.placement = placement.filter(|_| self.overlays.is_empty());
         cursor.into_iter().for_each(|cursor| frame.set_cursor_position(cursor));
         // What is in sight may decide what to ask for, and what waits for the clock may be due.
         self.cx.now = now;

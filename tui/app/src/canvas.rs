@@ -6,6 +6,7 @@ use ratatui::buffer::{Buffer, CellWidth};
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::widgets::{Block, BorderType, Widget};
 
+use crate::picture::{Picture, Placement};
 use crate::text::{Row, row};
 use crate::theme::Theme;
 use crate::tokens::{MARGIN, PLAIN, RULE, SPINNER_STEP, STRONG, Status, TAB};
@@ -20,11 +21,12 @@ pub(crate) struct Canvas<'a> {
     pub is_held_up: bool,
     /// When this frame will be out of date. If never, nothing runs until something happens.
     pub stale_after: Option<Duration>,
+    pub placement: Option<Placement>,
 }
 
 impl<'a> Canvas<'a> {
     pub(crate) fn new(buffer: &'a mut Buffer, theme: Theme, now: Duration) -> Self {
-        Self { buffer, theme, now, cursor: None, is_held_up: false, stale_after: None }
+        Self { buffer, theme, now, cursor: None, is_held_up: false, stale_after: None, placement: None }
     }
 
     pub(crate) fn draw_again_after(&mut self, delay: Duration) {
@@ -66,6 +68,17 @@ impl<'a> Canvas<'a> {
     /// Like [`Self::rows`], with long ones wrapped.
     pub(crate) fn paragraph(&mut self, area: Rect, rows: impl IntoIterator<Item = Row>) {
         self.rows(area, rows.into_iter().flat_map(|row| row.wrapped(area.width.into())));
+    }
+
+    /// As large as fits at the top left of `area`. Returns the cells that it covers.
+    pub(crate) fn picture(&mut self, area: Rect, picture: &mut Picture) -> Rect {
+        let area = picture.fitted(area.intersection(self.buffer.area));
+        for (position, halves) in area.positions().zip(picture.halves(area)) {
+            let (symbol, style) = self.theme.half_blocks(*halves);
+            self.buffer[position].set_symbol(symbol).set_style(style);
+        }
+        self.placement = self.theme.graphics.map(|graphics| picture.placed(area, graphics));
+        area
     }
 
     /// A line across `area`, with `label` set into it.

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use anstyle::RgbColor;
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
+use ratatui::layout::Position;
 
 use crate::theme::Background;
 
@@ -41,6 +42,8 @@ pub(crate) enum Key {
     Help,
     /// Lines, downwards.
     Wheel(isize),
+    /// The left button, on this cell.
+    Click(Position),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,6 +72,9 @@ impl Decoder {
             }
             Event::Mouse(event) if event.kind == MouseEventKind::ScrollDown => {
                 Input::Key(Key::Wheel(WHEEL_LINES))
+            }
+            Event::Mouse(event) if event.kind == MouseEventKind::Down(MouseButton::Left) => {
+                Input::Key(Key::Click(Position::new(event.column, event.row)))
             }
             // Terminals send a pasted line feed as a carriage return.
             Event::Paste(text) => Input::Paste(text.replace("\r\n", "\n").replace('\r', "\n")),

@@ -9,6 +9,7 @@ pub mod connection;
 mod input;
 mod overlays;
 mod pane;
+mod picture;
 mod preview;
 pub mod report;
 mod run;

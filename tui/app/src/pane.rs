@@ -52,6 +52,11 @@ pub(crate) trait View: Pane {
         false
     }
 
+    /// Whether it takes clicks, at the cost of the terminal's own selecting.
+    fn wants_mouse(&self) -> bool {
+        false
+    }
+
     /// What the user has typed and not sent.
     fn unsent(&self) -> Vec<String> {
         Vec::new()
@@ -132,6 +137,8 @@ pub(crate) enum Action {
     Changed,
     /// Something for the loop that holds the terminal.
     Demand(Demand),
+    /// A tool that the user has asked for with a key, which is consent to it.
+    Call(&'static str, Value, Telling),
 
     // From the server.
     Event(Box<EventParams>),
@@ -152,6 +159,15 @@ pub(crate) enum Action {
     Applied(Result<Applied, Failure>),
     /// Ctrl+C.
     Interrupt,
+}
+
+/// How the user hears that a call has gone well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Telling {
+    /// The view shows it.
+    Quiet,
+    FirstLine,
+    Whole,
 }
 
 pub(crate) enum Applied {
@@ -219,6 +235,10 @@ impl Context {
 
     pub(crate) fn push(&mut self, overlay: impl Pane + 'static) {
         self.act(Action::Push(Box::new(overlay)));
+    }
+
+    pub(crate) fn call(&mut self, tool: &'static str, arguments: Value, telling: Telling) {
+        self.act(Action::Call(tool, arguments, telling));
     }
 
     pub(crate) fn demand(&mut self, demand: Demand) {

@@ -98,7 +98,10 @@ impl Session<'_> {
         loop {
             if due.is_some_and(|due| due <= Instant::now()) {
                 let mut stale_after = None;
-                self.screen.draw(|frame| stale_after = self.app.draw(frame, now()))?;
+                self.screen.draw(|frame| {
+                    stale_after = self.app.draw(frame, now());
+                    self.app.placement.take()
+                })?;
                 drawn = Instant::now();
                 due = stale_after.map(|delay| drawn + delay);
             }

@@ -3,13 +3,17 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::{Rc, Weak};
+use std::time::Duration;
 
 use purlin_protocol::failure::Failure;
 use purlin_protocol::lsp_types::request::Request;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::canvas::Canvas;
 use crate::connection::{Message, Outbox, decode};
+
+const LIVE_INTERVAL: Duration = Duration::from_millis(400);
 
 type Slot = Cell<Option<Result<Value, Failure>>>;
 type Arrival<T> = Box<dyn Fn() -> Option<Result<T, Failure>>>;
@@ -105,5 +109,44 @@ impl<T: 'static> Remote<T> {
 
     pub(crate) fn get(&self) -> Option<&T> {
         self.answer.as_ref()?.as_ref().ok()
+    }
+}
+
+/// Something that changes by itself, and is asked for again and again for as long as it is drawn.
+pub(crate) struct Live<T> {
+    pub remote: Remote<T>,
+    arrived: Duration,
+    is_due: bool,
+}
+
+impl<T> Default for Live<T> {
+    fn default() -> Self {
+        Self { remote: Remote::default(), arrived: Duration::ZERO, is_due: false }
+    }
+}
+
+impl<T: 'static> Live<T> {
+    pub(crate) fn keep_fresh(&mut self, canvas: &mut Canvas) {
+        let left = (self.arrived + LIVE_INTERVAL).saturating_sub(canvas.now);
+        if !self.remote.is_awaited() {
+            self.is_due |= left.is_zero();
+            canvas.draw_again_after(if left.is_zero() { LIVE_INTERVAL } else { left });
+        }
+    }
+
+    pub(crate) fn ask_soon(&mut self) {
+        self.is_due = true;
+    }
+
+    /// Says whether an answer has just come.
+    pub(crate) fn update(&mut self, now: Duration, ask: impl FnOnce() -> Remote<T>) -> bool {
+        let has_come = self.remote.arrive();
+        if has_come {
+            self.arrived = now;
+        }
+        if !self.remote.is_awaited() && std::mem::take(&mut self.is_due) {
+            self.remote.renew(ask());
+        }
+        has_come
     }
 }

@@ -8,6 +8,7 @@ use crossterm::event::{
     DisableBracketedPaste, DisableFocusChange, DisableMouseCapture, EnableBracketedPaste, EnableFocusChange,
     EnableMouseCapture, KeyboardEnhancementFlags, PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags,
 };
+use crossterm::style::Print;
 use crossterm::terminal::{
     BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
     disable_raw_mode, enable_raw_mode,
@@ -16,6 +17,8 @@ use crossterm::{cursor, execute, queue};
 use parking_lot::Mutex;
 use ratatui::backend::CrosstermBackend;
 use ratatui::{Frame, Terminal};
+
+use crate::picture::{Graphics, KITTY_DELETE, Placement};
 
 /// A panic hook belongs to the process, and so must what it reads.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
@@ -28,14 +31,19 @@ const ASK_FOR_BACKGROUND: &str = "\x1b]11;?\x1b\\";
 pub struct Screen {
     terminal: Terminal<CrosstermBackend<Output>>,
     hears_mouse: bool,
+    /// The picture that is on it.
+    placement: Option<Placement>,
 }
 
 impl Screen {
     pub fn take() -> io::Result<Self> {
         static HOOK: Once = Once::new();
         HOOK.call_once(give_back_at_a_panic);
-        let mut screen =
-            Self { terminal: Terminal::new(CrosstermBackend::new(Output::default()))?, hears_mouse: false };
+        let mut screen = Self {
+            terminal: Terminal::new(CrosstermBackend::new(Output::default()))?,
+            hears_mouse: false,
+            placement: None,
+        };
         screen.take_again()?;
         Ok(screen)
     }
@@ -60,6 +68,9 @@ impl Screen {
 
     /// Makes the next frame draw every cell.
     pub(crate) fn repaint(&mut self) -> io::Result<()> {
+        if self.placement.take().is_some_and(|it| it.graphics == Graphics::Kitty) {
+            queue!(self.terminal.backend_mut(), Print(KITTY_DELETE))?;
+        }
         // `clear` would ask for the cursor's position, and wait for the answer.
         self.terminal.resize(self.terminal.size()?.into())
     }
@@ -75,12 +86,23 @@ impl Screen {
 
     /// The answer comes among the keys, if it comes.
     pub(crate) fn ask_for_background(&self) -> io::Result<()> {
-        execute!(io::stdout(), crossterm::style::Print(ASK_FOR_BACKGROUND))
+        execute!(io::stdout(), Print(ASK_FOR_BACKGROUND))
     }
 
-    pub(crate) fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
+    /// `draw` gives the picture that is to lie over the frame.
+    pub(crate) fn draw(&mut self, mut draw: impl FnMut(&mut Frame) -> Option<Placement>) -> io::Result<()> {
         queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
-        self.terminal.draw(draw)?;
+        let mut placement = None;
+        self.terminal.draw(|frame| placement = draw(frame))?;
+        // The cells under a picture that has gone may be as they were, and must still be drawn again.
+        if self.placement.as_ref().is_some_and(|old| Some(old.area) != placement.as_ref().map(|it| it.area)) {
+            self.repaint()?;
+            self.terminal.draw(|frame| placement = draw(frame))?;
+        }
+        if let Some(new) = placement.as_ref().filter(|_| placement != self.placement) {
+            queue!(self.terminal.backend_mut(), Print(new.escapes()))?;
+        }
+        self.placement = placement;
         execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)
     }
 }

@@ -33,7 +33,8 @@ struct Rig {
 impl Rig {
     /// With the first requests answered.
     fn new() -> Self {
-        let mut rig = Self::starting(Start::New, Theme { depth: Depth::NoColor, background: None });
+        let mut rig =
+            Self::starting(Start::New, Theme { depth: Depth::NoColor, background: None, graphics: None });
         rig.answer("purlin/status", fixtures::status()).answer("purlin/commands", fixtures::commands());
         rig
     }

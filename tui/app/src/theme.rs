@@ -3,6 +3,7 @@
 use anstyle::{AnsiColor, Effects, RgbColor};
 use ratatui::style::{Color, Modifier, Style};
 
+use crate::picture::Graphics;
 use crate::tokens::{Band, Ink, Tone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,7 @@ pub struct Theme {
     pub(crate) depth: Depth,
     /// Until it is known, the terminal's own sixteen colours are used, which suit it whatever it is.
     pub(crate) background: Option<Background>,
+    pub(crate) graphics: Option<Graphics>,
 }
 
 impl Theme {
@@ -37,14 +39,29 @@ impl Theme {
             (_, name) if name.contains("256color") => Depth::Indexed,
             _ => Depth::Sixteen,
         };
-        Ok(match value("PURLIN_THEME").as_str() {
-            "" => Self { depth, background: None },
-            "dark" => Self { depth, background: Some(Background::Dark) },
-            "light" => Self { depth, background: Some(Background::Light) },
-            "terminal" if depth == Depth::NoColor => Self { depth, background: None },
-            "terminal" => Self { depth: Depth::Sixteen, background: None },
+        let (depth, background) = match value("PURLIN_THEME").as_str() {
+            "" => (depth, None),
+            "dark" => (depth, Some(Background::Dark)),
+            "light" => (depth, Some(Background::Light)),
+            "terminal" if depth == Depth::NoColor => (depth, None),
+            "terminal" => (Depth::Sixteen, None),
             other => return Err(format!("PURLIN_THEME is `{other}`; it may be dark, light or terminal")),
-        })
+        };
+        Ok(Self { depth, background, graphics: Graphics::of(value)? })
+    }
+
+    /// One cell that shows two pixels, the upper first. With few colours it shows only how bright they are.
+    pub(crate) fn half_blocks(self, [upper, lower]: [[u8; 3]; 2]) -> (&'static str, Style) {
+        let step = |value: u8| value.saturating_sub(35) / 40;
+        let colour = |[red, green, blue]: [u8; 3]| match self.depth {
+            Depth::True => Color::Rgb(red, green, blue),
+            _ => Color::Indexed(16 + 36 * step(red) + 6 * step(green) + step(blue)),
+        };
+        if matches!(self.depth, Depth::True | Depth::Indexed) {
+            return ("▀", Style::new().fg(colour(upper)).bg(colour(lower)));
+        }
+        let brightness = upper.into_iter().chain(lower).map(usize::from).sum::<usize>() / 6;
+        (["█", "▓", "▒", "░", " "][brightness * 5 / 256], Style::new())
     }
 
     /// Whether it is worth asking the terminal for its background.

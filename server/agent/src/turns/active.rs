@@ -9,12 +9,13 @@ use super::Turns;
 const WARNINGS_SHOWN: usize = 10;
 
 impl Turns<'_, '_> {
-    pub(super) fn definition(&self, name: &str) -> Option<&Definition> {
-        self.capabilities.registry().find(name)
+    pub(super) fn definition(&self, name: &str) -> Option<Definition> {
+        self.capabilities.registry().find(name).cloned()
     }
 
     pub(super) fn offered(&self) -> Vec<ToolDefinition> {
-        let active = self.active.iter().filter_map(|name| self.definition(name));
+        let registry = self.capabilities.registry();
+        let active = self.active.iter().filter_map(|name| registry.find(name));
         let offer = |tool: &Definition| ToolDefinition {
             name: tool.name.clone(),
             description: tool.description.clone(),
@@ -28,6 +29,9 @@ impl Turns<'_, '_> {
             Some(_) if self.active.iter().any(|it| it == name) => Ok(()),
             Some(_) => Err(ToolError::Failed(format!(
                 "{name} is not active; call capability_activate with its name first"
+            ))),
+            None if self.active.iter().any(|it| it == name) => Err(ToolError::Failed(format!(
+                "{name} is gone: the plugin or the server that had it has stopped"
             ))),
             None => {
                 let names: Vec<_> = self.offered().into_iter().map(|tool| tool.name).collect();
@@ -56,7 +60,7 @@ impl Turns<'_, '_> {
         let warnings = tokio::task::spawn_blocking(move || capabilities.refresh()).await.unwrap_or_default();
         warnings.iter().take(WARNINGS_SHOWN).for_each(|warning| self.run.notice(warning));
         if let Some(more @ 1..) = warnings.len().checked_sub(WARNINGS_SHOWN) {
-            self.run.notice(format!("{more} more skills were left out; `purlin skills` says why"));
+            self.run.notice(format!("{more} more were left out; `purlin skills` says why"));
         }
     }
 }

@@ -81,8 +81,8 @@ impl Turns<'_, '_> {
         let priming = tokio::task::spawn_blocking(move || capabilities.prime(&task, &planner::query(&task)));
         let mut primed = priming.await.unwrap_or_default();
         if self.wall != Wall::Down {
-            let graphs =
-                self.capabilities.registry().definitions().iter().filter(|it| it.family == Family::Graph);
+            let registry = self.capabilities.native();
+            let graphs = registry.definitions().iter().filter(|it| it.family == Family::Graph);
             let reason = "the graph can answer the task";
             // A skill could not be activated behind the wall.
             primed.retain(|it| it.description.is_none());

@@ -1,4 +1,4 @@
-//! Finding the skills: the project's, then the user's, then those that come with Purlin.
+//! Finding the skills: the project's, then the user's, then the plugins', then those that come with Purlin.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
@@ -36,11 +36,16 @@ pub fn is_in_a_skill(path: &RelPath) -> bool {
 }
 
 impl Library {
-    pub fn scan(workspace: &Workspace, earlier: Option<&Self>) -> Self {
+    pub fn scan(
+        workspace: &Workspace,
+        of_plugins: impl Iterator<Item = PathBuf>,
+        earlier: Option<&Self>,
+    ) -> Self {
         let (root, environment) = (workspace.root().path(), workspace.environment());
         let home = environment.get("HOME").or_else(|| environment.get("USERPROFILE")).map(Path::new);
         let users = home.into_iter().flat_map(|home| FOLDERS.map(|it| home.join(it)));
-        let users = [workspace.home().config_folder().join("skills")].into_iter().chain(users);
+        let users =
+            [workspace.home().config_folder().join("skills")].into_iter().chain(users).chain(of_plugins);
         let mut shelves: Vec<_> = FOLDERS.iter().map(|it| (root.join(it), true)).collect();
         users.for_each(|shelf| {
             shelves.extend(shelves.iter().all(|it| it.0 != shelf).then_some((shelf, false)))

@@ -50,7 +50,7 @@ impl Tool for SkillCreate {
         let Self { name, description, body } = self;
         if !header::is_name(&name) {
             return Err(invalid::<Self>(header::NAMING));
-        } else if Library::scan(context.workspace(), None).find(&name).is_ok() {
+        } else if Library::scan(context.workspace(), std::iter::empty(), None).find(&name).is_ok() {
             return Err(ToolError::Failed(format!("there is a skill {name} already; improve that one")));
         }
         // A JSON string is YAML too.
@@ -260,7 +260,7 @@ impl Pair {
     /// A candidate without a header takes the skill's.
     fn of<Caller: Tool>(context: &Context, name: &str, candidate: &str) -> Result<Self, ToolError> {
         let (workspace, id) = (context.workspace(), candidate.trim());
-        let skill = Library::scan(workspace, None).find(name)?.clone();
+        let skill = Library::scan(workspace, std::iter::empty(), None).find(name)?.clone();
         let current = skill.read(workspace)?;
         let holds_a_secret = |text: &str| !count_redactions(&context.without_secrets(text)).is_empty();
         if holds_a_secret(current.text()) {

@@ -11,7 +11,7 @@ use agent_client_protocol::v1::schema::{
     SetSessionModeResponse,
 };
 use parking_lot::Mutex;
-use purlin_agent::{CancellationToken, Session};
+use purlin_agent::{Agent, CancellationToken, Session};
 use purlin_config::Environment;
 use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::run::RunParams;
@@ -102,8 +102,7 @@ impl Threads {
         let id = SessionId::new(conversation.id());
         let open = || {
             conversation.set_plan(self.defaults.plan);
-            let unused = "Purlin does not use the MCP servers that the editor offered";
-            let notices = Vec::from_iter((!servers.is_empty()).then(|| unused.to_owned()));
+            let notices = servers.iter().filter_map(|server| offer(server, project.agent()).err()).collect();
             let options = RunParams { plan: false, ..self.defaults.clone() };
             let state = Mutex::new(State { conversation, options, running: None, notices });
             let file_methods = self.file_methods.lock().clone();
@@ -253,4 +252,24 @@ impl Thread {
     pub fn cancel(&self) {
         self.state.lock().running.iter().for_each(CancellationToken::cancel);
     }
+}
+
+/// The error is a notice.
+fn offer(server: &McpServer, agent: &Agent) -> Result<(), String> {
+    let mut definition = purlin_config::McpServer::default();
+    let name = match server {
+        McpServer::Stdio(server) => {
+            (definition.command, definition.args) = (Some(server.command.display().to_string()), server.args.clone());
+            definition.env = server.env.iter().map(|it| (it.name.clone(), it.value.as_str().into())).collect();
+            &server.name
+        }
+        McpServer::Http(server) => {
+            definition.url = Some(server.url.clone());
+            definition.headers = server.headers.iter().map(|it| (it.name.clone(), it.value.clone())).collect();
+            &server.name
+        }
+        _ => return Err("the editor offered an MCP server that is neither a program nor Streamable HTTP, and it is not used".to_owned()),
+    };
+    agent.offer_server(name.clone(), definition);
+    Ok(())
 }

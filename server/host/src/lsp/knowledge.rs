@@ -1,8 +1,9 @@
-//! The requests about what a model can be given: search, the planner's record, notes, tools and skills.
+//! The requests about what a model can be given: search, the planner's record, notes, the catalog, and what
+//! its tools have left running.
 
 use std::sync::Arc;
 
-use purlin_agent::{Agent, counted};
+use purlin_agent::{Agent, Requester, counted};
 use purlin_protocol::capabilities::{
     CapabilitiesParams, CapabilitiesReport, SkillParams, SkillReport, ToolParams, ToolReport,
 };
@@ -10,6 +11,7 @@ use purlin_protocol::context::{WhyParams, WhyReport};
 use purlin_protocol::failure::Failure;
 use purlin_protocol::memory::{ChangeMemoryParams, MemoryParams, MemoryReport, RememberParams};
 use purlin_protocol::methods;
+use purlin_protocol::runtime::{PageReport, RuntimeParams, RuntimeReport};
 use purlin_protocol::search::{SearchParams, SearchReport};
 use serde::Serialize;
 use serde_json::Value;
@@ -30,6 +32,8 @@ pub(super) enum KnowledgeCall {
     Capabilities(CapabilitiesParams),
     Skill(SkillParams),
     Tool(ToolParams),
+    Runtime(RuntimeParams),
+    Page,
 }
 
 impl KnowledgeCall {
@@ -44,6 +48,8 @@ impl KnowledgeCall {
             methods::Capabilities::METHOD => Self::Capabilities(read(method, params)?),
             methods::Skill::METHOD => Self::Skill(read(method, params)?),
             methods::Tool::METHOD => Self::Tool(read(method, params)?),
+            methods::Runtime::METHOD => Self::Runtime(read(method, params)?),
+            methods::Page::METHOD => Self::Page,
             _ => return Ok(None),
         }))
     }
@@ -58,6 +64,8 @@ pub(super) enum Knowledge {
     Capabilities(CapabilitiesReport),
     Skill(SkillReport),
     Tool(ToolReport),
+    Runtime(RuntimeReport),
+    Page(PageReport),
 }
 
 impl Knowledge {
@@ -68,9 +76,28 @@ impl Knowledge {
             | Self::Skill(SkillReport { text, .. })
             | Self::Tool(ToolReport { result: text, .. }) => return text.clone(),
             Self::Search(SearchReport { text, warnings, .. }) => (text.clone(), warnings.clone()),
-            Self::Capabilities(CapabilitiesReport { tools, skills, warnings }) => {
+            Self::Runtime(RuntimeReport { output: Some(text), .. }) => return text.clone(),
+            Self::Runtime(RuntimeReport { processes, tabs, .. }) => (
+                format!(
+                    "{} in the background, and {}",
+                    counted(processes.len(), "program"),
+                    counted(tabs.len(), "browser tab")
+                ),
+                processes
+                    .iter()
+                    .map(ToString::to_string)
+                    .chain(tabs.iter().map(ToString::to_string))
+                    .collect(),
+            ),
+            Self::Page(PageReport { tabs, console, network, .. }) => (
+                tabs.iter().find(|tab| tab.current).map_or("No page is open".to_owned(), ToString::to_string),
+                [&console[..], network].concat(),
+            ),
+            Self::Capabilities(CapabilitiesReport { tools, skills, servers, plugins, warnings }) => {
                 let entries = tools.iter().map(|it| (&it.name, &it.description));
                 let entries = entries.chain(skills.iter().map(|it| (&it.name, &it.description)));
+                let entries =
+                    entries.chain(servers.iter().chain(plugins).map(|it| (&it.name, &it.description)));
                 let lines = entries.map(|(name, description)| format!("{name}: {description}"));
                 (
                     format!("{} and {}", counted(tools.len(), "tool"), counted(skills.len(), "skill")),
@@ -108,10 +135,14 @@ impl Session {
             KnowledgeCall::ChangeMemory(params) => {
                 self.consult(|agent| agent.change_memory(params)).await.map(Knowledge::Memory)
             }
-            KnowledgeCall::Capabilities(CapabilitiesParams { query }) => self
-                .consult(move |agent| agent.capabilities(query.as_deref()))
-                .await
-                .map(Knowledge::Capabilities),
+            KnowledgeCall::Capabilities(CapabilitiesParams { query }) => {
+                self.project.agent().start_plugins().await?;
+                self.consult(move |agent| agent.capabilities(query.as_deref()))
+                    .await
+                    .map(Knowledge::Capabilities)
+            }
+            KnowledgeCall::Runtime(params) => Ok(Knowledge::Runtime(self.project.agent().runtime(&params))),
+            KnowledgeCall::Page => Ok(Knowledge::Page(self.project.agent().page().await)),
             KnowledgeCall::Skill(SkillParams { name }) => {
                 self.consult(move |agent| agent.skill(&name)).await.map(Knowledge::Skill)
             }
@@ -139,8 +170,9 @@ impl Session {
         let (session, host, unfinished) = (self.clone(), RunHost::new(self, audience), self.begin_work());
         let cancel = self.closed.child_token();
         let _stop_when_dropped = cancel.clone().drop_guard();
-        let calling =
-            async move { (session.project.agent().call_tool(params, &host, &cancel).await, unfinished).0 };
+        let calling = async move {
+            (session.project.agent().call_tool(params, Requester::User, &host, &cancel).await, unfinished).0
+        };
         tokio::spawn(calling).await.map_err(|_| internal_fault())?
     }
 }

@@ -6,6 +6,7 @@ use purlin_text::RelPath;
 use super::consent::Question;
 use super::{Gate, Output, Passage};
 use crate::act::Act;
+use crate::policy::Ruling;
 use crate::tool::ChangeKind;
 use crate::{Access, Need, Reply, ToolError};
 
@@ -31,7 +32,10 @@ impl Gate<'_> {
         let (reply, changed) =
             if may_change_files { self.watch(working).await? } else { (working.await, Vec::new()) };
         self.announce_changes(&changed);
-        let Reply { text, pictures, activated, failure } = reply?;
+        let Reply { text, pictures, activated, failure, next } = reply?;
+        if let Some(next) = next {
+            return Box::pin(self.bring_about(passage, access, *next)).await;
+        }
         let text = text + &warnings + &self.warn_of_hidden(&changed);
         let has_kept = !access.is_read_only();
         Ok(Output { text, pictures, activated, failure, changed, has_kept, ..Output::default() })
@@ -43,6 +47,24 @@ impl Gate<'_> {
             Need::Command(invocation) => return self.admit_command(passage, invocation).await,
             Need::Write { title, paths } => self.admit_write(passage, title, paths).await?,
             Need::Fetch(url) => _ = self.admit_fetch(passage, url).await?,
+            Need::Trust { title, command } => {
+                let ruling = Ruling::Insist(
+                    "it came with the project, and `purlin trust` has not been run since it last changed"
+                        .to_owned(),
+                );
+                let asking = self.obtain_consent(
+                    passage,
+                    ruling,
+                    Question::plain(title, || Action::Command { command: command.clone() }),
+                );
+                asking.await.map_err(|error| match error {
+                    ToolError::NobodyToAsk { title, .. } => ToolError::NobodyToAsk {
+                        title,
+                        advice: "read what it runs, and then run `purlin trust`",
+                    },
+                    other => other,
+                })?;
+            }
             Need::Foreign(arguments) => {
                 let tool = passage.tool.clone();
                 let action = || Action::Command { command: format!("{tool} {arguments}") };

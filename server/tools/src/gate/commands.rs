@@ -1,7 +1,5 @@
 //! A command's way through the gate.
 
-use std::time::{Duration, Instant};
-
 use futures::future::join_all;
 use purlin_protocol::run::{Action, Event};
 use purlin_text::{RelPath, tail};
@@ -23,7 +21,7 @@ pub struct Ran {
     /// Its end, if it is long.
     pub output: String,
     started: i64,
-    duration: Duration,
+    ended: i64,
 }
 
 impl Gate<'_> {
@@ -67,7 +65,7 @@ impl Gate<'_> {
         }
         let (commands, changed) = self.execute(&invocations, &[]).await?;
         let mut reports = Vec::new();
-        for Ran { line, ending, output, started, duration } in &commands {
+        for Ran { line, ending, output, started, ended } in &commands {
             let command = self.setup.redactor.redact(line);
             let line_break = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
             reports.push(match commands.len() {
@@ -78,7 +76,7 @@ impl Gate<'_> {
                     format!("$ {line}\n{cut}{kept}{line_break}[{ending}]")
                 }
             });
-            self.setup.runtime.note_job(command.clone(), *started, *duration, *ending);
+            self.setup.runtime.jobs.note(command.clone(), *started, *ended, *ending);
             self.setup.host.emit(Event::CommandFinished {
                 command,
                 exit_code: ending.code(),
@@ -130,11 +128,11 @@ impl Gate<'_> {
             sandbox,
             watcher: &|output| self.setup.host.emit(Event::CommandOutput { output: output.to_owned() }),
         };
-        let (started, clock) = (now(), Instant::now());
+        let started = now();
         let (ending, output) = job.run(&self.redactor, self.setup.cancel).await.map_err(|error| {
             ToolError::Failed(format!("cannot run {}: {error}; check that it is on PATH", words[0]))
         })?;
-        Ok(Ran { line: line.clone(), ending, output, started, duration: clock.elapsed() })
+        Ok(Ran { line: line.clone(), ending, output, started, ended: now() })
     }
 
     /// The user's other unsaved work is theirs to save, but nobody should think that a command saw it.

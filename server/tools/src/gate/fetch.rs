@@ -13,7 +13,6 @@ use crate::web::{self, MAX_REDIRECTS, Response, unfetched};
 
 /// For all of the requests together. The time that the user takes to answer does not count.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
-const PAGE_BYTES: usize = 30_000;
 
 impl Gate<'_> {
     pub(super) async fn fetch(
@@ -35,7 +34,7 @@ impl Gate<'_> {
                 Response::Redirect(next) => url = next,
                 Response::Content(text) => {
                     return Ok(Output {
-                        text: page(&self.redactor.redact(&text), offset),
+                        text: web::part_from(&self.redactor.redact(&text), offset),
                         ..Output::default()
                     });
                 }
@@ -59,18 +58,5 @@ impl Gate<'_> {
     async fn request(&self, url: &Url) -> Result<Response<String>, ToolError> {
         let addresses = self.resources.fetch_rules(&self.root).addresses(url).await?;
         web::get(url, &addresses).await.map_err(|reason| unfetched(url, reason))
-    }
-}
-
-fn page(text: &str, offset: usize) -> String {
-    let start = text.floor_char_boundary(offset);
-    match text.floor_char_boundary(start + PAGE_BYTES) {
-        _ if text[start..].trim().is_empty() => "[there is no text]".to_owned(),
-        end if end == text.len() => text[start..].to_owned(),
-        end => format!(
-            "{}\n[bytes {start} to {end} of {}; read on with offset {end}]",
-            &text[start..end],
-            text.len()
-        ),
     }
 }

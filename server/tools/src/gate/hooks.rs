@@ -34,7 +34,7 @@ impl Gate<'_> {
     pub(super) async fn run_file_hooks(&self, kind: ChangeKind, changes: &[FileChange]) -> String {
         let (event, hooks) = match kind {
             ChangeKind::Edit => ("post_edit", &self.setup.settings.hooks.post_edit),
-            ChangeKind::Write | ChangeKind::Skill => ("post_write", &self.setup.settings.hooks.post_write),
+            ChangeKind::Write | ChangeKind::Inert => ("post_write", &self.setup.settings.hooks.post_write),
         };
         let mut notes = String::new();
         for change in changes.iter().filter(|change| !hooks.is_empty() && change.outcome().is_some()) {

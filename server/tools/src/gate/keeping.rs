@@ -9,7 +9,7 @@ use crate::{Keeping, ToolError};
 impl Gate<'_> {
     pub(super) async fn keep(&self, passage: &mut Passage, keeping: Keeping) -> Result<Output, ToolError> {
         if self.setup.mode.is_plan {
-            return Err(ToolError::PlanMode("notes and skills cannot be changed".to_owned()));
+            return Err(ToolError::PlanMode(format!("{} changes what Purlin keeps", passage.tool)));
         }
         if let Some((title, diff)) = keeping.question {
             let action = || Action::Edit { paths: Vec::new(), diff };

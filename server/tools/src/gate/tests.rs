@@ -73,7 +73,7 @@ impl Catalog for NoCatalog {
         Vec::new()
     }
 
-    fn activate(&self, name: &str) -> Result<Vec<Activation>, ToolError> {
+    fn activate(&self, name: &str, _: &crate::Context) -> Result<crate::Loading, ToolError> {
         Err(ToolError::Failed(name.to_owned()))
     }
 }

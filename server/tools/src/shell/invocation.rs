@@ -30,11 +30,15 @@ impl Invocation {
 
     /// Text for a program that is running. That may be a shell, so it is judged as a line if it reads as one.
     pub(crate) fn typed(text: &str, title: String) -> Result<Self, ToolError> {
-        let mut typed = Self { title: Some(title), ..Self::line(text.to_owned()) };
+        let mut typed = Self::line(text.to_owned()).titled(title);
         if typed.script.launches.contains(&vec![Word::unknown()]) || typed.script.commands.is_empty() {
             typed.script = Self::words(vec![text.to_owned()])?.script;
         }
         Ok(typed)
+    }
+
+    pub fn titled(self, title: String) -> Self {
+        Self { title: Some(title), ..self }
     }
 
     pub fn that_only_reads(self) -> Self {

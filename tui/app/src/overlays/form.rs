@@ -1,11 +1,12 @@
 //! Asking for a line of text, or for a yes.
 
 use ratatui::layout::Rect;
+use serde_json::Value;
 
 use super::{DIALOG_WIDTH, Reply};
 use crate::canvas::{Canvas, split_bottom, split_left};
 use crate::input::Key;
-use crate::pane::{Binding, Context, Outcome, Pane, hint};
+use crate::pane::{Action, Binding, Context, Outcome, Pane, Telling, hint};
 use crate::text::{Row, row};
 use crate::tokens::{ACCENT, CURSOR, FAINT, GUTTER};
 use crate::widgets::Field;
@@ -41,6 +42,17 @@ impl Form {
         reply: impl Fn(Option<String>, &mut Context) + 'static,
     ) -> Self {
         Self { title: title.to_owned(), notes, field: Field::default(), reply: Box::new(reply) }
+    }
+
+    /// One whose text becomes the arguments of a tool.
+    pub(crate) fn for_call(
+        title: &str,
+        (tool, telling): (&'static str, Telling),
+        arguments: impl Fn(String) -> Value + 'static,
+    ) -> Self {
+        Self::new(title, Vec::new(), move |text, cx| {
+            cx.actions.extend(text.map(|text| Action::Call(tool, arguments(text), telling)))
+        })
     }
 
     pub(crate) fn masked(mut self) -> Self {
@@ -83,6 +95,12 @@ pub(crate) struct Confirm {
 }
 
 impl Confirm {
+    pub(crate) fn for_call(title: &str, tool: &'static str, arguments: Value) -> Self {
+        Self::new(title, Vec::new(), move |agreed, cx| {
+            cx.actions.extend(agreed.map(|()| Action::Call(tool, arguments.clone(), Telling::FirstLine)))
+        })
+    }
+
     pub(crate) fn new(
         title: &str,
         notes: Vec<Row>,

@@ -1,12 +1,12 @@
 //! The pages of a search, and of the catalog.
 
-use purlin_protocol::capabilities::{Risk, SkillEntry, ToolEntry};
+use purlin_protocol::capabilities::{ExtensionEntry, Risk, SkillEntry, ToolEntry};
 use purlin_protocol::search::SearchReport;
 use serde_json::Value;
 
 use super::sections::gap_rows;
-use crate::text::{Row, row};
-use crate::tokens::{BAD, DOUBTFUL, FAINT, GUTTER, PLACE, PLAIN, STRONG};
+use crate::text::{Row, row, rows};
+use crate::tokens::{BAD, DOUBTFUL, FAINT, GOOD, GUTTER, PLACE, PLAIN, STRONG};
 
 pub fn search(report: &SearchReport) -> Vec<Row> {
     let mut rows = Vec::new();
@@ -32,6 +32,40 @@ pub fn skills(skills: &[SkillEntry]) -> Vec<Row> {
         .iter()
         .map(|it| (&*it.name, row(FAINT, format!("{:7}", it.origin.to_string())), &*it.description));
     listing(entries.collect(), "No skill matches.")
+}
+
+pub fn extensions(entries: &[ExtensionEntry], if_empty: &str) -> Vec<Row> {
+    if entries.is_empty() {
+        return vec![row(FAINT, if_empty)];
+    }
+    entries.iter().map(extension).collect::<Vec<_>>().join(&Row::default())
+}
+
+/// One MCP server or plugin.
+pub(crate) fn extension(entry: &ExtensionEntry) -> Vec<Row> {
+    let fact = |name: &str, text: &str| {
+        (!text.is_empty()).then(|| row(FAINT, format!("{name:6}")).then(PLAIN, text))
+    };
+    let facts = [
+        fact("about", &entry.description),
+        fact("from", &entry.source),
+        fact("runs", &entry.runs),
+        fact("tools", &entry.tools.join(", ")),
+    ];
+    let lines = facts.into_iter().flatten().chain(entry.fault.iter().flat_map(|fault| rows(DOUBTFUL, fault)));
+    [row(STRONG, format!("{}  ", entry.name)).and(standing(entry))]
+        .into_iter()
+        .chain(lines.map(|it| it.indented(GUTTER)))
+        .collect()
+}
+
+pub(crate) fn standing(entry: &ExtensionEntry) -> Row {
+    match entry {
+        ExtensionEntry { running: true, .. } => row(GOOD, "running"),
+        ExtensionEntry { fault: Some(_), .. } => row(BAD, "failed"),
+        ExtensionEntry { trusted: false, .. } => row(DOUBTFUL, "not trusted"),
+        _ => row(FAINT, "stopped"),
+    }
 }
 
 /// One tool, with its arguments.

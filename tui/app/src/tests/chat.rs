@@ -243,7 +243,8 @@ fn what_is_being_read_stays_put_while_a_long_reply_streams() {
 
 #[test]
 fn a_task_typed_before_the_conversation_has_come_goes_to_that_conversation() {
-    let mut rig = Rig::starting(Start::Latest, Theme { depth: Depth::NoColor, background: None });
+    let mut rig =
+        Rig::starting(Start::Latest, Theme { depth: Depth::NoColor, background: None, graphics: None });
     let session = json!({"id": "old", "title": "", "time": 0, "tasks": 1});
     let messages =
         [json!({"role": "user", "text": "earlier"}), json!({"role": "assistant", "text": "# Then"})];

@@ -120,7 +120,7 @@ fn each_depth_keeps_to_its_own_colours() {
     let colours = |depth, background| {
         let mut colours = Vec::new();
         for (_, scene) in SCENES {
-            let mut rig = Rig::starting(Start::New, Theme { depth, background });
+            let mut rig = Rig::starting(Start::New, Theme { depth, background, graphics: None });
             scene(rig.answer("purlin/commands", fixtures::commands()));
             colours.extend(rig.draw(SIZES[1]).content.iter().flat_map(|cell| [cell.fg, cell.bg]));
         }

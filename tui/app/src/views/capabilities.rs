@@ -1,7 +1,10 @@
 //! Capabilities: one catalog of all that the agent can use, with how much it has been used in the rail.
 
+mod manage;
+
 use purlin_protocol::capabilities::{
-    CapabilitiesParams, CapabilitiesReport, Origin, SkillEntry, SkillParams, SkillReport, ToolEntry, Uses,
+    CapabilitiesParams, CapabilitiesReport, ExtensionEntry, Origin, SkillEntry, SkillParams, SkillReport,
+    ToolEntry, Uses,
 };
 use purlin_protocol::methods;
 use ratatui::layout::Rect;
@@ -23,8 +26,8 @@ const NAME_COLUMNS: usize = 20;
 const TABS: [(&str, &str); 5] = [
     ("Tools", "There are no tools"),
     ("Skills", "There are no skills"),
-    ("MCP servers", "No MCP server is connected"),
-    ("Plugins", "No plugin is installed"),
+    ("MCP servers", "No MCP server is defined. Press s to search the registry"),
+    ("Plugins", "No plugin is installed. Press i to install one, or n to write one"),
     ("Bridges", "No bridge is set up"),
 ];
 
@@ -33,14 +36,21 @@ const BINDINGS: &[Binding] = &[
     hint("↑ ↓", "Move in the list"),
     hint("pgup pgdn", "Scroll the details"),
     bind(Key::Char('/'), "/", "Search the catalog"),
-    bind(Key::Enter, "enter", "Start a task with this skill"),
+    bind(Key::Enter, "enter", "Start a task with this skill, or start this server or plugin anew"),
     bind(Key::Char('o'), "o", "Open this skill's file"),
+    bind(Key::Char('x'), "x", "Stop this server or plugin"),
+    bind(Key::Char('i'), "i", "Install a server or a plugin"),
+    bind(Key::Char('d'), "d", "Remove this server or plugin"),
+    bind(Key::Char('s'), "s", "Search the MCP registry"),
+    bind(Key::Char('n'), "n", "Write a new plugin"),
 ];
 
 #[derive(Clone)]
 enum Entry {
     Tool(ToolEntry),
     Skill(SkillEntry),
+    Server(ExtensionEntry),
+    Plugin(ExtensionEntry),
 }
 
 impl Entry {
@@ -48,6 +58,7 @@ impl Entry {
         match self {
             Self::Tool(it) => (&it.name, &it.description, it.usage),
             Self::Skill(it) => (&it.name, &it.description, it.usage),
+            Self::Server(it) | Self::Plugin(it) => (&it.name, &it.description, Uses::default()),
         }
     }
 
@@ -55,6 +66,8 @@ impl Entry {
         match self {
             Self::Tool(_) => 0,
             Self::Skill(_) => 1,
+            Self::Server(_) => manage::SERVERS,
+            Self::Plugin(_) => manage::PLUGINS,
         }
     }
 }
@@ -116,6 +129,9 @@ impl Capabilities {
                     Pager::new(rows(PLAIN, &description)),
                     cx.server.ask::<methods::Skill>(SkillParams { name }),
                 ),
+                Some(Entry::Server(it) | Entry::Plugin(it)) => {
+                    (Pager::new(knowledge::extension(&it)), Remote::default())
+                }
                 None => Default::default(),
             };
         }
@@ -147,6 +163,11 @@ impl Capabilities {
             Entry::Skill(skill) => row(PLAIN, format!("{name:NAME_COLUMNS$}"))
                 .aside(description)
                 .against(row(FAINT, skill.origin.to_string()), columns),
+            Entry::Server(it) | Entry::Plugin(it) => {
+                let (line, standing) =
+                    (row(PLAIN, format!("{name:NAME_COLUMNS$}")).aside(description), knowledge::standing(it));
+                line.clipped(columns.saturating_sub(standing.width() + 2)).against(standing, columns)
+            }
         }
     }
 }
@@ -178,6 +199,7 @@ impl Pane for Capabilities {
             Key::Right => return self.key(Key::Tab, cx),
             Key::Left => return self.key(Key::BackTab, cx),
             Key::Char('/') => self.is_searching = true,
+            key if manage::key(self.tab, self.chosen().map(|it| it.facts().0), key, cx) => {}
             key @ (Key::Enter | Key::Char('o')) => self.on_skill(key, cx),
             key => return self.list.key(key, length).into(),
         }
@@ -192,9 +214,12 @@ impl Pane for Capabilities {
 
     fn update(&mut self, cx: &mut Context) -> Outcome {
         if self.catalog.arrive() {
-            let CapabilitiesReport { tools, skills, .. } = self.catalog.get().cloned().unwrap_or_default();
+            let CapabilitiesReport { tools, skills, servers, plugins, .. } =
+                self.catalog.get().cloned().unwrap_or_default();
             self.entries =
                 tools.into_iter().map(Entry::Tool).chain(skills.into_iter().map(Entry::Skill)).collect();
+            self.entries
+                .extend(servers.into_iter().map(Entry::Server).chain(plugins.into_iter().map(Entry::Plugin)));
             self.narrow();
             let before = self.described.take().map(|(_, name)| name);
             let same = self.shown[self.tab]
@@ -238,6 +263,7 @@ impl Pane for Capabilities {
     fn hints(&self) -> Vec<Binding> {
         match (self.is_searching, self.chosen()) {
             (true, _) => vec![hint("enter", "done"), hint("tab", "next tab"), hint("esc", "clear")],
+            (_, chosen) if let Some(hints) = manage::hints(self.tab, chosen.is_some()) => hints,
             (_, Some(Entry::Skill(_))) => vec![
                 hint("←→", "tab"),
                 hint("/", "search"),
@@ -263,7 +289,9 @@ impl View for Capabilities {
 
     fn rail(&self, canvas: &mut Canvas) -> Vec<Section> {
         let mut sections = Vec::new();
-        if let Some((name, _, Uses { uses, last_used })) = self.chosen().map(Entry::facts) {
+        if let Some((name, _, Uses { uses, last_used })) =
+            self.chosen().filter(|it| it.tab() < manage::SERVERS).map(Entry::facts)
+        {
             let usage = last_used
                 .map(|time| format!("{}, last {}", count(uses as usize, "use"), age(time, canvas.now)));
             sections.push(Section::new(

@@ -30,6 +30,11 @@ impl Pager {
         Self { rows, ..Self::default() }
     }
 
+    /// One that stays at its end as it grows.
+    pub(crate) fn following() -> Self {
+        Self { scroll: Scroll::following(), ..Self::default() }
+    }
+
     pub(crate) fn stop_at(&mut self, is_stop: impl Fn(&Row) -> bool) {
         self.set_stops((0..self.rows.len()).filter(|index| is_stop(&self.rows[*index])).collect());
     }

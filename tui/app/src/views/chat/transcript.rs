@@ -151,7 +151,7 @@ impl Transcript {
                     .for_each(|call| call.finish(error, output));
             }
             Event::CommandFinished { command, exit_code, output } => {
-                match self.call_mut(|call| call.tool == "bash") {
+                match self.call_mut(|call| call.exit_code.is_none() && call.tool != "bash_parallel") {
                     Some(call) => call.end_command(*exit_code, output),
                     None => {
                         let mut call = Call::new("", "command", command, Status::Working);
@@ -162,9 +162,7 @@ impl Transcript {
                 }
             }
             Event::CommandOutput { output } => {
-                self.call_mut(|call| call.tool == "bash")
-                    .into_iter()
-                    .for_each(|call| call.output.clone_from(output));
+                self.call_mut(|_| true).into_iter().for_each(|call| call.output.clone_from(output));
             }
             Event::FilesChanged { paths } => {
                 self.call_mut(|_| true)
