@@ -257,3 +257,60 @@ fn colours_follow_the_terminal() {
     let plain = colours("NO_COLOR=1", "[1m");
     assert!(!plain.contains("38;") && !plain.contains("[33m"));
 }
+
+#[test]
+fn a_command_is_run_typed_into_and_interrupted_in_the_runtime_view() {
+    let project = Awkward::new([]);
+    let client = Client::open(&project, "purlin");
+    client.step("5", "Nothing runs").step("r", "Run a command").step("tr a-z A-Z\r", "running");
+    client
+        .step("\r", "Type a line")
+        .step("shout\r", "SHOUT")
+        .step("c", "killed by a signal")
+        .see("✗ tr a-z A-Z");
+}
+
+#[test]
+fn a_page_is_shown_and_clicked_in_the_browser_view() {
+    let project = Awkward::new([]);
+    project.write("p.html", "<title>Board</title><body style='background: #f00' onclick='console.log(event.x < 640 ? `left` : `right`)'><p style='height: 99vh'>");
+    let client = Client::open(&project, "purlin");
+    client
+        .step("6", "No page is open")
+        .has_modes("1 1 0")
+        .step("o", "Open an address")
+        .step("p.html\r", "[Board]");
+    client.until("red cells", || client.tmux(&["capture-pane", "-p", "-e"]).contains("255;0;0m"));
+    client
+        .step("\x1b[<0;10;12M\x1b[<0;10;12m", "log: left")
+        .step("\x1b[<0;65;12M\x1b[<0;65;12m", "log: right");
+    client.step("X", "No page is open").step("1", DRAFT).has_modes("1 0 1");
+}
+
+#[test]
+fn plugins_and_servers_are_managed_from_capabilities() {
+    let project = Awkward::new([]);
+    project.write(
+        ".mcp.json",
+        &json!({"mcpServers": {"inner": {"command": PURLIN, "args": ["mcp", "serve"]}}}).to_string(),
+    );
+    let client = Client::open(&project, "purlin");
+    client
+        .step("4", "MCP servers 1")
+        .key("Right", "[Skills")
+        .key("Right", "not trusted")
+        .step("\r", "y allow");
+    client.until("the answer", || {
+        client.press("y\r");
+        poll(GLANCE, || client.screen().contains("inner is connected"))
+    });
+    client
+        .key("M-4", "mcp__inner__grep")
+        .step("x", "inner is stopped")
+        .key("Right", "No plugin is installed");
+    client
+        .step("n", "Name the new plugin")
+        .step("mine\r", "not trusted")
+        .step("\r", "mine_hello")
+        .step("x", "mine is stopped");
+}

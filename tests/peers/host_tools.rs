@@ -26,7 +26,7 @@ fn cells_keep_their_variables_until_their_kernel_ends() {
     user.call("node_cell", cell("const n = require('./mine.js').N; console.error('set')"));
     user.sees("node_cell", cell("({ answer: await Promise.resolve(n * 7) })"), "{ answer: 42 }");
     user.sees("node_cell", cell("const n = 'again'; n"), "'again'");
-    user.sees("node_cell", cell("(await import('node:path')).sep"), "'/'");
+    user.sees("node_cell", cell("require('node:path').sep"), "'/'");
     user.fails("node_cell", cell("missing()"), "ReferenceError");
     user.fails("node_cell", json!({"code": "n", "restart": true}), "ReferenceError");
     user.kill();

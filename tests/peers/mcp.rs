@@ -64,7 +64,9 @@ fn the_reference_servers_are_reached_by_the_handshake() {
 fn the_python_sdk_is_reached_without_a_handshake_on_both_transports() {
     let (project, port, script) = (Sandbox::new(&[]), unused_port(), format!("{SCRIPTS}/server.py"));
     let _server = Daemon::start(
-        isolated(installed(PYTHON).to_str().unwrap(), &project.home()).args([&script, &port.to_string()]),
+        isolated(installed(PYTHON).to_str().unwrap(), &project.home())
+            .args([&script, &port.to_string()])
+            .stderr(std::process::Stdio::null()),
         port,
     );
     let servers = json!({
@@ -104,4 +106,16 @@ fn both_sdks_get_the_graph_in_both_generations() {
             assert_has(&printed, &[version, "rename_plan", "a.py:4:1"]);
         }
     }
+}
+
+#[test]
+fn an_http_server_that_wants_the_handshake_gets_it() {
+    let (project, port) = (Sandbox::new(&[]), unused_port());
+    let mut server = isolated("node", &project.home());
+    server.env("NODE_PATH", installed("mcp/everything/node_modules"));
+    let _server =
+        Daemon::start(server.args([format!("{SCRIPTS}/handshake_server.cjs"), port.to_string()]), port);
+    let mut user = user_of(&project, json!({"old": {"url": format!("http://127.0.0.1:{port}/mcp")}}));
+    user.sees("mcp_connect", json!({"server": "old"}), "by MCP 2025-11-25");
+    user.sees("mcp__old__session", json!({}), "the-one-session");
 }

@@ -10,7 +10,7 @@ use purlin_agent::{CancellationToken, Requester, matches_name};
 use purlin_config::Environment;
 use purlin_protocol::capabilities::{ToolEntry, ToolParams, ToolReport};
 use purlin_protocol::failure::{Failure, refused, usage};
-use purlin_protocol::run::{Event, GraphResult};
+use purlin_protocol::run::Event;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -142,8 +142,7 @@ impl Front {
 
     fn result_of(&self, mut report: ToolReport) -> CallToolResult {
         let (agent, pictures) = (self.project.agent(), std::mem::take(&mut report.pictures));
-        let lists = report.results.iter().filter(|it| !matches!(it, GraphResult::Context(_)));
-        let mut lines: Vec<_> = lists.flat_map(|result| Outline::of_result(result).lines).collect();
+        let mut lines: Vec<_> = report.results.iter().flat_map(Outline::places).collect();
         if lines.len() > MAX_LISTED {
             let more = lines.split_off(MAX_LISTED).len();
             lines.push(format!("[and {more} more; `purlin --json` gives them all]"));

@@ -119,6 +119,24 @@ impl Outline {
         }
     }
 
+    /// The places of a result, for a reader that has no use for a diff or for the quoted code.
+    pub(crate) fn places(result: &GraphResult) -> Vec<String> {
+        match result {
+            GraphResult::Context(_) => Vec::new(),
+            GraphResult::Rename(plan) | GraphResult::Signature(plan) if plan.conflicts.is_empty() => {
+                let (unedited, warnings) = plan.remarks();
+                let lines = plan
+                    .references
+                    .sites
+                    .iter()
+                    .map(site_line)
+                    .chain(unedited.iter().chain(warnings).map(remark_line));
+                Self::new(String::new(), lines, &plan.references.coverage).lines
+            }
+            _ => Self::of_result(result).lines,
+        }
+    }
+
     fn of_verification(report: &VerifyReport) -> Self {
         let (level, summary) = match report.verdict {
             Completeness::Complete => (MessageType::INFO, "the change is complete.".to_owned()),

@@ -173,7 +173,7 @@ struct NodeCell {
 
 impl Tool for NodeCell {
     const NAME: &'static str = "node_cell";
-    const DESCRIPTION: &'static str = "Run JavaScript (Node) code, and get what it prints and its last \
+    const DESCRIPTION: &'static str = "Run JavaScript in Node, with `require` and no `import`, and get what it prints and its last \
         expression. Variables are kept from cell to cell.";
     const FAMILY: Family = Family::Programs;
     const ACCESS: Access = Access::Change;

@@ -80,7 +80,10 @@ impl Definition {
     /// A fetch changes nothing here, but its address may carry anything away.
     pub fn risk(&self) -> Risk {
         match (self.family, self.access) {
-            (Family::Shell | Family::Git | Family::Programs | Family::Foreign, Access::Change) => Risk::High,
+            (
+                Family::Shell | Family::Git | Family::Programs | Family::Foreign,
+                Access::Change | Access::Keep,
+            ) => Risk::High,
             (Family::Web | Family::Browser | Family::Programs | Family::Foreign, _) | (_, Access::Change) => {
                 Risk::Medium
             }

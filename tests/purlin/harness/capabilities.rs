@@ -83,12 +83,22 @@ fn labels_follow_what_a_tool_can_do() {
             tools.as_array().unwrap().iter().filter(|it| it[field] == value).cloned().collect();
         each(&json!(matching), "name").join(" ")
     };
-    assert_eq!(
-        with("readOnly", json!(false)),
-        "edit_file write_file bash apply_rename_plan init_project memory_save memory_delete memory_tidy skill_create \
-         skill_improve skill_evaluate skill_promote_validated"
+    let (writing, high) = (with("readOnly", json!(false)), with("risk", json!("high")));
+    assert_has(
+        &writing,
+        "edit_file write_file bash apply_rename_plan init_project memory_save memory_delete memory_tidy",
     );
-    assert_eq!(with("risk", json!("high")), "bash");
+    for name in
+        ["delete_file", "git_commit", "sqlite_execute", "process_write", "browser_click", "plugin_install"]
+    {
+        assert_has(&writing, name);
+    }
+    for name in ["bash", "git_commit", "process_start", "plugin_install"] {
+        assert_has(&high, name);
+    }
+    ["file_stat", "git_log", "sqlite_query"]
+        .iter()
+        .for_each(|name| assert_lacks(format!("{writing} {high}"), name));
     assert_has(with("risk", json!("medium")), "web_fetch");
 }
 

@@ -93,7 +93,7 @@ fn archives_go_both_ways_and_stay_in_their_folder() {
         assert_eq!(project.read(&format!("{to}/src/deep/b.txt")), "b");
     }
     user.sees("bash", json!({"command": "tar tzf out.TAR.GZ"}), "src/a.txt");
-    user.is_refused("archive_extract", json!({"path": "out.zip", "to": "src"}), "exists");
+    user.is_refused("archive_extract", json!({"path": "out.zip", "to": "z"}), "exists");
 
     user.call("bash", json!({"command": "cd src/deep && tar cPf ../../climbs.tar ../a.txt"}));
     user.is_refused("archive_extract", json!({"path": "climbs.tar", "to": "c"}), "../a.txt");

@@ -40,7 +40,7 @@ fn what_is_typed_meets_the_rules_even_in_pieces_and_secrets_are_redacted() {
     let project = Sandbox::new(&[("key", "DB_PASSWORD=Zq81hunter2Zq81x\n")]);
     project.configure(json!({"permissions": {"bash_deny": ["rm *"]}}));
     let mut user = ToolUser::of(&project);
-    let started = user.call("process_start", json!({"command": "cat key; exec sh", "wait_for": "PASSWORD"}));
+    let started = user.call("process_start", json!({"command": "cat key; cat", "wait_for": "PASSWORD"}));
     assert_lacks(started + &user.0.call("purlin/runtime", json!({"process": 1})).to_string(), "hunter2");
     user.is_refused("process_write", json!({"id": 1, "text": "rm key"}), "bash_deny");
     user.call("process_write", json!({"id": 1, "text": "r", "enter": false, "seconds": 0}));

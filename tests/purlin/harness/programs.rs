@@ -33,6 +33,7 @@ fn a_change_is_staged_committed_and_looked_at() {
 fn each_container_and_cluster_tool_has_its_command_line() {
     let project = Sandbox::new(&[("k8s/app.yaml", "")]);
     project.install("kubectl", RECORDER);
+    project.install("mariadb", RECORDER);
     let mut command = project.command();
     command.env("PATH", project.install("podman", RECORDER));
     let mut user = ToolUser::with(&project, command);
@@ -74,6 +75,11 @@ fn each_container_and_cluster_tool_has_its_command_line() {
             "kubectl|apply|--dry-run=server|--filename=./k8s/app.yaml|",
         ),
         ("kube_delete", json!({"resource": "pod/a"}), "kubectl|delete|pod/a|"),
+        (
+            "mysql_query",
+            json!({"database": "d", "sql": "SELECT 1"}),
+            "mariadb|--batch|--binary-mode|--local-infile=0|--database=d|--execute=SELECT 1|",
+        ),
     ] {
         assert_eq!(user.call(tool, arguments), format!("{line}\n[exit code 0]"));
     }

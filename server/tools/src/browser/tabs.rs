@@ -282,7 +282,9 @@ impl Tab {
     }
 
     fn conclude(&mut self, id: &str, outcome: impl FnOnce(&str) -> String) {
-        if let Some(exchange) = self.requests.iter_mut().rfind(|it| it.id == id) {
+        if let Some(exchange) =
+            self.requests.iter_mut().rfind(|it| it.id == id).filter(|it| it.outcome.is_none())
+        {
             exchange.outcome = Some(outcome(&exchange.request.url));
         }
     }

@@ -270,10 +270,7 @@ fn files_in(context: &Context, path: &RelPath) -> Result<Vec<RelPath>, ToolError
     while let Some(next) = pending.pop() {
         let (place, unreadable) = (context.root.join(&next), |error| unusable(next.as_str(), &error));
         context.root.confine_entry(next.as_str())?;
-        let found = match place.symlink_metadata() {
-            Err(_) if context.workspace.buffer(&next).is_some() => return Ok(vec![next]),
-            found => found.map_err(unreadable)?,
-        };
+        let found = place.symlink_metadata().map_err(unreadable)?;
         if next.file_name().eq_ignore_ascii_case(".git") {
             return refuse(format!("{next} is a git repository's own"));
         } else if found.is_dir() {
@@ -293,7 +290,12 @@ fn files_in(context: &Context, path: &RelPath) -> Result<Vec<RelPath>, ToolError
             return refuse(format!("{path} holds over {MAX_FILES} files or {} MiB", MAX_BYTES >> 20));
         }
     }
-    Ok(files)
+    match context.workspace.modified_buffers().into_iter().find(|it| files.contains(it)) {
+        Some(unsaved) => {
+            Err(ToolError::Failed(format!("an editor holds unsaved changes to {unsaved}. Save them first")))
+        }
+        None => Ok(files),
+    }
 }
 
 /// Takes out the folders in which no file is left, and no others.
