@@ -262,7 +262,7 @@ fn colours_follow_the_terminal() {
 fn a_command_is_run_typed_into_and_interrupted_in_the_runtime_view() {
     let project = Awkward::new([]);
     let client = Client::open(&project, "purlin");
-    client.step("5", "Nothing runs").step("r", "Run a command").step("tr a-z A-Z\r", "running");
+    client.key("M-5", "Nothing runs").step("r", "Run a command").step("tr a-z A-Z\r", "running");
     client
         .step("\r", "Type a line")
         .step("shout\r", "SHOUT")
@@ -276,7 +276,7 @@ fn a_page_is_shown_and_clicked_in_the_browser_view() {
     project.write("p.html", "<title>Board</title><body style='background: #f00' onclick='console.log(event.x < 640 ? `left` : `right`)'><p style='height: 99vh'>");
     let client = Client::open(&project, "purlin");
     client
-        .step("6", "No page is open")
+        .key("M-6", "No page is open")
         .has_modes("1 1 0")
         .step("o", "Open an address")
         .step("p.html\r", "[Board]");
@@ -299,15 +299,9 @@ fn plugins_and_servers_are_managed_from_capabilities() {
         .step("4", "MCP servers 1")
         .key("Right", "[Skills")
         .key("Right", "not trusted")
-        .step("\r", "y allow");
-    client.until("the answer", || {
-        client.press("y\r");
-        poll(GLANCE, || client.screen().contains("inner is connected"))
-    });
-    client
-        .key("M-4", "mcp__inner__grep")
-        .step("x", "inner is stopped")
-        .key("Right", "No plugin is installed");
+        .step("\r", "Start the MCP server inner of .mcp.json?");
+    client.step("y", "inner is connected").see("mcp__inner__grep");
+    client.step("x", "inner is stopped").key("Right", "No plugin is installed");
     client
         .step("n", "Name the new plugin")
         .step("mine\r", "not trusted")

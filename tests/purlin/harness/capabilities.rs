@@ -98,7 +98,7 @@ fn labels_follow_what_a_tool_can_do() {
     }
     ["file_stat", "git_log", "sqlite_query"]
         .iter()
-        .for_each(|name| assert_lacks(format!("{writing} {high}"), name));
+        .for_each(|name| assert!(!format!("{writing} {high}").contains(name)));
     assert_has(with("risk", json!("medium")), "web_fetch");
 }
 

@@ -253,6 +253,9 @@ impl App {
                     }
                     self.demands.push(demand);
                 }
+                Action::Approval(id, params) if self.errands.is_asking(&self.cx) => {
+                    errands::ask(id, params.approval, &mut self.cx)
+                }
                 Action::Call(tool, arguments, telling) => {
                     self.errands.start(tool, arguments, telling, &mut self.cx)
                 }

@@ -2,9 +2,10 @@
 
 use purlin_protocol::capabilities::{ToolParams, ToolReport};
 use purlin_protocol::methods;
+use purlin_protocol::run::{Action as Step, Approval, ApprovalResponse, Decision};
 use serde_json::Value;
 
-use crate::overlays::Page;
+use crate::overlays::{Confirm, Page};
 use crate::pane::{Action, Context, Telling};
 use crate::server::Remote;
 use crate::text::rows;
@@ -25,6 +26,11 @@ impl Errands {
         }
     }
 
+    /// Whether a question from the server is an errand's. During a task, the chat takes them all.
+    pub(super) fn is_asking(&self, cx: &Context) -> bool {
+        !self.0.is_empty() && cx.standing.since.is_none()
+    }
+
     pub(super) fn update(&mut self, cx: &mut Context) {
         self.0.retain_mut(|(errand, telling)| {
             let Some(answer) = errand.take() else { return true };
@@ -42,4 +48,16 @@ impl Errands {
             false
         });
     }
+}
+
+pub(super) fn ask(id: Value, Approval { title, reason, action, .. }: Approval, cx: &mut Context) {
+    let (Step::Command { command: what } | Step::Fetch { url: what } | Step::Edit { diff: what, .. }) =
+        action;
+    let notes = [rows(PLAIN, &what), rows(DOUBTFUL, &reason.unwrap_or_default())].concat();
+    cx.push(Confirm::new(&format!("{title}?"), notes, move |agreed, cx| {
+        cx.server.respond(
+            id.clone(),
+            ApprovalResponse::from(if agreed.is_some() { Decision::Allow } else { Decision::Deny }),
+        )
+    }));
 }

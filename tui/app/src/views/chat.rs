@@ -279,10 +279,6 @@ impl View for Chat {
                 self.end_asking(None, cx);
                 let transcript = &mut self.conversation.transcript;
                 self.asking = Some(Asking::new(id, params, self.last_answer, transcript, cx));
-                // With no task, it comes of a key that the user has just pressed in another view.
-                if cx.standing.since.is_none() {
-                    return Attention::Wanted;
-                }
             }
             Action::Answer(id, response) if cx.standing.approval.as_ref() == Some(id) => {
                 self.end_asking(Some(response.clone()), cx)
