@@ -141,3 +141,41 @@ fn a_screenshot_reaches_the_model_and_a_click_needs_consent() {
     );
     assert_nothing_runs_in(&project);
 }
+
+#[test]
+fn fields_frames_and_covered_buttons_are_met_as_a_person_would() {
+    let project = Sandbox::new(&[(".env", "A=1"), ("notes.txt", "DB_PASSWORD=Zq81hunter2Zq81x")]);
+    let origin = serve(|request| {
+        match path_of(request) {
+        "/frame" => format!("{HTML}<button onclick='this.innerText = `Pressed`'>Inner</button>"),
+        "/" => format!(
+            "{HTML}<select><option>One<option>Two</select><input type=date><input id=fixed readonly><iframe src=/frame></iframe>
+             <button id=off disabled>a</button><button id=under style='position: fixed; bottom: 0'>b</button>
+             <div id=veil style='position: fixed; bottom: 0; width: 100%; height: 50px'></div><p id=host></p>
+             <script>host.attachShadow({{mode: 'open'}}).innerHTML = '<b>In the shade</b>'</script>"
+        ),
+        _ => "404 Not Found\r\n\r\nno".into(),
+    }
+    });
+    project.configure(json!({"permissions": {"fetch_allow": [format!("{origin}/*")]}}));
+    let mut user = ToolUser::of(&project);
+    user.sees("browser_navigate", json!({"url": format!("{origin}/gone")}), "[404 GET");
+    user.call("browser_navigate", json!({"url": origin.trim_start_matches("http://")}));
+    user.call("browser_type", json!({"selector": "select", "text": "Two"}));
+    user.call("browser_type", json!({"selector": "[type=date]", "text": "2031-02-03"}));
+    let outline = user.call("browser_snapshot", json!({}));
+    assert_has(&outline, &["value=\"Two\"", "2031-02-03"]);
+    user.is_refused("browser_type", json!({"selector": "select", "text": "Six"}), "its options are One, Two");
+    user.is_refused("browser_type", json!({"selector": "#fixed", "text": "x"}), "read-only");
+    user.is_refused("browser_click", json!({"selector": "#off"}), "disabled");
+    user.is_refused("browser_click", json!({"selector": "#under"}), "covered by <div id=\"veil\">");
+
+    let inner: u64 =
+        outline.split("button \"Inner\" [ref=").nth(1).unwrap().split(']').next().unwrap().parse().unwrap();
+    user.call("browser_click", json!({"ref": inner}));
+    user.call("browser_wait", json!({"text": "Pressed"}));
+    user.sees("browser_text", json!({}), "In the shade");
+    for file in [".env", "notes.txt"] {
+        user.is_refused("browser_navigate", json!({"url": file}), "may hold secrets");
+    }
+}

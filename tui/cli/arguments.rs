@@ -1,6 +1,7 @@
 //! The command line's grammar.
 
 mod browse;
+mod delegation;
 mod extensions;
 mod knowledge;
 
@@ -12,6 +13,7 @@ use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, value_parser};
 use purlin_protocol::run::RunParams;
 
 pub use browse::{Browse, Git};
+pub use delegation::{Automations, Bridges, Delegation, Draft, Plan, Worktree, Worktrees};
 pub use extensions::{Extensions, Mcp, Plugins};
 pub use knowledge::{Knowledge, Memory, Skills};
 
@@ -127,6 +129,8 @@ pub enum Command {
     },
     /// Serve the agent over the Agent Client Protocol, for Zed and other editors
     Acp,
+    /// Run every project's automations when they are due, until it is stopped
+    Daemon,
     /// Print Helix's languages.toml and config.toml with Purlin added to what you have
     Helix {
         /// Write them in place, and keep a copy of each as it was
@@ -152,6 +156,8 @@ pub enum Request {
     Knowledge(Knowledge),
     #[command(flatten)]
     Extensions(Extensions),
+    #[command(flatten)]
+    Delegation(Delegation),
     #[command(flatten)]
     Record(Record),
     #[command(flatten)]

@@ -35,7 +35,13 @@ pub async fn run(root: &Path, options: TaskOptions, console: &Console) -> Result
         },
         theme: theme.map_err(usage)?,
     };
-    let wanted = InitializationOptions { prompts: true, review: true, details: true, ..Default::default() };
+    let wanted = InitializationOptions {
+        prompts: true,
+        review: true,
+        details: true,
+        automations: true,
+        ..Default::default()
+    };
     let client = Client::start(root, wanted, console).await?;
     let session = async |connection| {
         let ending = purlin_app::run(connection, launch, &Machine).await;

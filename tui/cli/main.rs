@@ -9,6 +9,7 @@ mod browse;
 mod changes;
 mod client;
 mod console;
+mod delegation;
 mod ending;
 mod extensions;
 mod full_screen;
@@ -31,6 +32,7 @@ use std::process::ExitCode;
 use purlin_host::{Environment, Offering};
 use purlin_protocol::failure::{Failure, FailureKind, usage};
 use purlin_protocol::params::InitializationOptions;
+use purlin_protocol::run::RunParams;
 use tokio::io::{BufReader, DuplexStream};
 use tokio::runtime::Builder;
 
@@ -124,6 +126,14 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
             .await?;
             return Ok(Exit::Done);
         }
+        Some(Command::Daemon) => {
+            let mut interrupts =
+                Interrupts::listen().map_err(|error| Failure::new(FailureKind::Internal, error))?;
+            let say = |line: &str| console.narrate(&format!("{}\n", console::plain(line)));
+            say("Running automations until stopped.");
+            purlin_host::serve_automations(Environment::from_process(), interrupts.recv(), say).await?;
+            return Ok(Exit::Done);
+        }
         Some(Command::Request(_)) | None => {}
     }
     let root = directory.canonicalize().map_err(unusable)?;
@@ -140,6 +150,7 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
         None | Some(Command::Request(
             Request::Run { .. }
                 | Request::Extensions(_)
+                | Request::Delegation(_)
                 | Request::Knowledge(
                     Knowledge::Tool { .. } | Knowledge::Tools { .. } | Knowledge::Skills { .. }
                 )
@@ -147,7 +158,7 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
     );
     let ended = match command {
         Some(Command::Request(Request::Run { task })) => {
-            task::run_once(task, task_options, &mut client).await
+            task::run_once(RunParams { task, ..RunParams::default() }, task_options, &mut client).await
         }
         Some(Command::Request(Request::Question(question))) => questions::ask(question, &mut client).await,
         Some(Command::Request(Request::Browse(browse))) => browse::ask(browse, &mut client).await,
@@ -156,6 +167,9 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
         }
         Some(Command::Request(Request::Extensions(command))) => {
             extensions::ask(command, &task_options, &mut client).await
+        }
+        Some(Command::Request(Request::Delegation(command))) => {
+            delegation::ask(command, task_options, &mut client).await
         }
         Some(Command::Request(Request::Record(record))) => {
             records::ask(record, &task_options, &mut client).await

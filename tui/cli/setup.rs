@@ -8,6 +8,7 @@ use purlin_protocol::failure::Failure;
 use purlin_protocol::methods;
 use purlin_protocol::models::{AskParams, Question, YES};
 use purlin_protocol::params::NoParams;
+use purlin_protocol::run::RunParams;
 use tokio::process::Command;
 
 use crate::arguments::{Setup, TaskOptions};
@@ -29,7 +30,8 @@ pub async fn run(setup: Setup, options: TaskOptions, client: &mut Client<'_>) ->
     };
     // Naming a model here is consent to download it. Installing a program is asked about all the same.
     let options = TaskOptions { yes: true, ..options };
-    task::run_once(format!("/{command} {}", argument.unwrap_or_default()), options, client).await
+    let task = format!("/{command} {}", argument.unwrap_or_default());
+    task::run_once(RunParams { task, ..RunParams::default() }, options, client).await
 }
 
 /// Without a person, only a key is answered: from the pipe.

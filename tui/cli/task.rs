@@ -7,7 +7,7 @@ use purlin_protocol::lsp_types::request::Request;
 use purlin_protocol::methods;
 use purlin_protocol::models::AskResponse;
 use purlin_protocol::run::{
-    ApprovalResponse, CancelParams, Decision, Event, Outcome, QueueParams, RunParams, TaskResult,
+    ApprovalResponse, CancelParams, Decision, Event, Outcome, QueueParams, RunParams, TaskResult, ToolCall,
 };
 
 use crate::arguments::TaskOptions;
@@ -25,10 +25,15 @@ pub struct Conversation {
     pub takes_typing: bool,
 }
 
-pub async fn run_once(task: String, options: TaskOptions, client: &mut Client<'_>) -> Result<Exit, Failure> {
+/// Of `wanted`, only the task and its call count.
+pub async fn run_once(
+    wanted: RunParams,
+    options: TaskOptions,
+    client: &mut Client<'_>,
+) -> Result<Exit, Failure> {
     let id = records::chosen_session(&options, client).await?;
     let mut conversation = Conversation { options, id, pending: VecDeque::new(), takes_typing: false };
-    conversation.run(task, client).await.map(|result| exit_for(&result))
+    conversation.run_with(wanted.task, wanted.call, client).await.map(|result| exit_for(&result))
 }
 
 pub fn exit_for(result: &TaskResult) -> Exit {
@@ -42,7 +47,16 @@ pub fn exit_for(result: &TaskResult) -> Exit {
 
 impl Conversation {
     pub async fn run(&mut self, task: String, client: &mut Client<'_>) -> Result<TaskResult, Failure> {
-        let params = RunParams { task, session_id: self.id.clone(), ..self.options.run_params() };
+        self.run_with(task, None, client).await
+    }
+
+    async fn run_with(
+        &mut self,
+        task: String,
+        call: Option<ToolCall>,
+        client: &mut Client<'_>,
+    ) -> Result<TaskResult, Failure> {
+        let params = RunParams { task, call, session_id: self.id.clone(), ..self.options.run_params() };
         let run_id = client.call::<methods::Run>(params).await?.run_id;
         client.hears_typing = self.takes_typing && cfg!(unix) && keyboard::is_attended();
         let result = self.follow(&run_id, client).await;

@@ -1,13 +1,14 @@
 //! The catalog as the user sees it, and the tools that they call themselves.
 
 use purlin_config::likely;
+use purlin_extensions::Bridge;
 use purlin_models::Image;
 use purlin_protocol::capabilities::{CapabilitiesReport, Picture, SkillReport, ToolParams, ToolReport};
 use purlin_protocol::failure::{Failure, refused, usage};
-use purlin_protocol::run::Event;
-use purlin_tools::{Activation, Bash, Call, Ending, Family, Gate, Host, Mode, Setup, Supervision, ToolError};
+use purlin_protocol::run::{Event, RunParams};
+use purlin_tools::{Activation, Bash, Call, Ending, Family, Gate, Host, Mode, Supervision, ToolError};
 
-use crate::search::TASKS_PATIENCE;
+use crate::delegation::{Delegation, Lineage};
 use crate::{Agent, CancellationToken};
 
 /// Who calls a tool from outside a task.
@@ -28,7 +29,13 @@ impl Agent {
                 *text = self.redactor.redact(text);
             }
         }
-        Ok(report)
+        let is_sought = |name: &str| {
+            query.is_none_or(|it| {
+                it.trim().is_empty() || it.split_whitespace().any(|word| word.eq_ignore_ascii_case(name))
+            })
+        };
+        let bridges = Bridge::all(&self.quiet_settings()?).into_iter().filter(|it| is_sought(&it.name));
+        Ok(CapabilitiesReport { bridges: bridges.map(|it| it.entry(&self.environment)).collect(), ..report })
     }
 
     /// It may block.
@@ -61,29 +68,25 @@ impl Agent {
         if !arguments.is_object() {
             return Err(usage("a tool's arguments are a JSON object"));
         }
-        let (call, remembers) = self.validate(&name, &arguments.to_string(), host).await?;
+        let family = self.capabilities.native().find(&name).map(|it| it.family);
+        let needs_plugins =
+            family.is_none_or(|it| matches!(it, Family::Capabilities | Family::Foreign | Family::Delegation));
+        if needs_plugins && !(family.is_some() && name.starts_with("plugin_")) {
+            self.start_plugins().await?.into_iter().for_each(|notice| host.emit(Event::notice(notice)));
+        }
+        let call = self.validate(&name, &arguments.to_string())?;
         Bash::check_settings(&self.environment).map_err(usage)?;
-        let settings = self.settings(host)?;
-        let setup = Setup {
-            workspace: self.workspace.clone(),
-            environment: &self.environment,
-            host,
-            cancel,
-            history: self.stored()?,
-            conversation: "",
-            title: self.title(format!("{name} {}", call.subject()).trim_end()),
-            mode: Mode {
-                supervision: Supervision::of(yes, overdrive),
-                is_plan: plan,
-                redacts: true,
-                has_model: requester == Requester::Agent,
-            },
-            redactor: self.redactor.clone(),
-            catalog: self.capabilities.clone(),
-            search: self.aids(&settings, TASKS_PATIENCE),
-            runtime: self.runtime.clone(),
-            settings,
-        };
+        self.stored()?;
+        let (supervision, has_model) = (Supervision::of(yes, overdrive), requester == Requester::Agent);
+        let (lineage, own) = (Lineage::default(), RunParams { yes, overdrive, plan, ..RunParams::default() });
+        let delegation = Delegation::new(self, (host, cancel), own, &lineage, ("", None));
+        let title = self.title(format!("{name} {}", call.subject()).trim_end());
+        let setup = delegation.setup(
+            title,
+            self.settings(host)?,
+            Mode { supervision, is_plan: plan, redacts: true, has_model },
+        );
+        let remembers = matches!(family, Some(Family::Files | Family::Graph));
         // The calls that note reads and plans take turns. A long command must hold up no other.
         let memory = self.users_calls.lock().await;
         let gate = Gate::new(setup, memory.clone());
@@ -105,19 +108,20 @@ impl Agent {
         Ok(ToolReport { result: output.text, results: gate.results(), changed_files, failure, pictures })
     }
 
-    /// Also says whether the call notes reads and plans.
-    async fn validate(&self, name: &str, arguments: &str, host: &dyn Host) -> Result<(Call, bool), Failure> {
-        let family = self.capabilities.native().find(name).map(|it| it.family);
-        if family.is_none_or(|it| matches!(it, Family::Capabilities | Family::Foreign)) {
-            self.start_plugins().await?.into_iter().for_each(|notice| host.emit(Event::notice(notice)));
-        }
+    pub(crate) fn validate(&self, name: &str, arguments: &str) -> Result<Call, Failure> {
         match self.capabilities.validate(name, arguments) {
-            Ok(call) => Ok((call, matches!(family, Some(Family::Files | Family::Graph)))),
+            Ok(call) => Ok(call),
             Err(ToolError::UnknownTool { .. }) => {
                 let registry = self.capabilities.registry();
                 let guess = likely(name, registry.definitions().iter().map(|tool| &*tool.name));
-                let advice =
-                    guess.map_or("`purlin tools` lists them".to_owned(), |it| format!("did you mean {it}?"));
+                let idle = self.capabilities.idle_plugins();
+                let advice = match (guess, &idle[..]) {
+                    (_, [first, ..]) => {
+                        format!("if it is a plugin's, start that, as with `purlin plugins activate {first}`")
+                    }
+                    (Some(guess), _) => format!("did you mean {guess}?"),
+                    (None, _) => "`purlin tools` lists them".to_owned(),
+                };
                 Err(usage(format!("there is no tool `{name}`; {advice}")))
             }
             Err(error) => Err(usage(error)),

@@ -10,12 +10,13 @@ use purlin_protocol::checkpoints::{RestoreParams, UndoReport};
 use purlin_protocol::context::WhyParams;
 use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::memory::MemoryParams;
-use purlin_protocol::run::{Event, RunParams, Step, TaskResult};
+use purlin_protocol::run::{Event, RunParams, Step, TaskResult, ToolCall};
 use purlin_tools::Grant;
 use purlin_workspace::Direction;
 use table::{BUILTINS, Builtin};
 
 use crate::conversations::describe;
+use crate::delegation::Lineage;
 use crate::stop::{Stop, bare_result};
 use crate::task::SECRETS_OFF;
 use crate::{Agent, Caller, Session};
@@ -30,6 +31,28 @@ fn builtin(name: &str) -> Option<Builtin> {
 
 fn is_name(word: &str) -> bool {
     !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_".contains(it))
+}
+
+/// The commands that are one tool's call, and run as a task so that they can be watched and cancelled.
+fn call_for(command: Builtin, arguments: &str) -> Option<ToolCall> {
+    let (first, rest) =
+        arguments.split_once(char::is_whitespace).map_or((arguments, ""), |(it, rest)| (it, rest.trim()));
+    let (name, fields): (_, &[_]) = match (command, first, rest) {
+        (Builtin::Automations, "", _) => ("automation_list", &[]),
+        (Builtin::Automations, ..) => ("automation_list", &[("name", arguments)]),
+        (Builtin::Bridge, _, "") | (Builtin::RunPlan, "", _) => return None,
+        (Builtin::Bridge, "auto", _) => ("agent_route", &[("task", rest)]),
+        (Builtin::Bridge, ..) => ("bridge_run", &[("bridge", first), ("task", rest)]),
+        (Builtin::RunPlan, "resume", "") => ("plan_resume", &[]),
+        (Builtin::RunPlan, ..) => ("plan_run", &[("path", arguments)]),
+        (Builtin::Worktrees, "", _) => ("worktree_list", &[]),
+        (Builtin::Worktrees, "review", _) => ("worktree_review", &[("name", rest)]),
+        (Builtin::Worktrees, "integrate", _) => ("worktree_integrate", &[("name", rest)]),
+        (Builtin::Worktrees, "discard", _) => ("worktree_discard", &[("name", rest)]),
+        _ => return None,
+    };
+    let arguments = fields.iter().map(|(field, text)| ((*field).to_owned(), (*text).into())).collect();
+    Some(ToolCall { name: name.to_owned(), arguments })
 }
 
 /// A built-in command at work.
@@ -51,7 +74,9 @@ impl Agent {
         let line = params.task.trim().to_owned();
         let (word, arguments) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
         let (name, arguments) = (word.strip_prefix('/').unwrap_or_default().to_lowercase(), arguments.trim());
-        self.add_to_history(&line);
+        if params.call.is_none() {
+            self.add_to_history(&line);
+        }
         match self.command_called(&name) {
             Some(Builtin::Plan) if !["", "on", "off"].contains(&arguments) => {
                 session.set_plan(true);
@@ -61,6 +86,7 @@ impl Agent {
                 params.skills.push(skill.to_owned());
                 params.task = task.trim().to_owned();
             }
+            Some(command) if let Some(call) = call_for(command, arguments) => params.call = Some(call),
             Some(command) => {
                 let mut call =
                     Invocation { params: &params, session: session.clone(), caller, reply: String::new() };
@@ -77,7 +103,7 @@ impl Agent {
             },
             None => {}
         }
-        self.carry_out(&params, session, caller)
+        self.carry_out(&params, session, caller, &Lineage::default())
             .await
             .unwrap_or_else(|stop| bare_result(Err(stop), session.id()))
     }

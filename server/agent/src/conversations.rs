@@ -19,13 +19,6 @@ const SHOWN_RESULT_BYTES: usize = 100;
 
 impl Agent {
     pub fn sessions(&self) -> Result<SessionsReport, Failure> {
-        let summary = |ConversationRow { id, title, name, updated, runs }| SessionSummary {
-            id,
-            title,
-            name,
-            time: updated,
-            tasks: runs,
-        };
         let sessions: Vec<_> =
             self.stored()?.conversations().map_err(refused)?.into_iter().map(summary).collect();
         let lines: Vec<_> =
@@ -49,7 +42,10 @@ impl Agent {
     }
 
     pub fn show_session(&self, key: &str) -> Result<SessionReport, Failure> {
-        let (session, history) = (self.find_session(key)?, self.stored()?);
+        let history = self.stored()?;
+        // A helper's is not listed, and can be read by its id.
+        let by_id = history.conversations_with(Some(key)).map_err(refused)?.pop().map(summary);
+        let session = by_id.map_or_else(|| self.find_session(key), Ok)?;
         let entries = Transcript::load(history, &session.id).map_err(refused)?.entries;
         let (mut messages, mut text) = (Vec::<StoredMessage>::new(), describe(&session));
         for entry in entries {
@@ -148,4 +144,8 @@ impl Agent {
 pub(crate) fn describe(SessionSummary { title, name, time, tasks, .. }: &SessionSummary) -> String {
     let name = name.as_ref().map(|name| format!("[{name}] ")).unwrap_or_default();
     format!("{name}{title}  ({}, {})", counted(*tasks as usize, "task"), ago(*time))
+}
+
+fn summary(ConversationRow { id, title, name, updated, runs }: ConversationRow) -> SessionSummary {
+    SessionSummary { id, title, name, time: updated, tasks: runs }
 }

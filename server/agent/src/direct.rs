@@ -8,8 +8,8 @@ mod questions;
 use purlin_protocol::findings::Completeness;
 use purlin_protocol::run::{Event, Flag, GraphResult};
 use purlin_tools::{
-    ApplyRenamePlan, Bash, Call, Callers, ChangeImpact, DeadCode, Host, InitProject, MissingImplementations,
-    Output, Ran, RenamePlan, SignaturePlan, TestGaps, ToolError, VerifyChange,
+    ApplyRenamePlan, Bash, Call, Callers, ChangeImpact, DeadCode, Ending, Host, InitProject,
+    MissingImplementations, Output, Ran, RenamePlan, SignaturePlan, TestGaps, ToolError, VerifyChange,
 };
 use purlin_workspace::ParameterChange;
 
@@ -106,6 +106,22 @@ async fn check_with(run: &mut Run<'_>, noun: &str, command: String) -> Result<()
     }
     say(run, &format!("The check `{command}` passed."));
     Ok(())
+}
+
+/// A task that is one call, whose result is its reply.
+pub(crate) async fn call(run: &mut Run<'_>, call: Call) -> Result<(), Stop> {
+    let output = pass(run, "call", call).await.map_err(|error| match error {
+        ToolError::InvalidArguments { problem, .. } => Stop::misconfigured(problem),
+        error => Stop::from(&error),
+    })?;
+    say(run, &output.text);
+    match (output.ending(), output.failure) {
+        (Some(Ending::Cancelled), _) => Err(Stop::cancelled()),
+        (Some(ending), _) if ending != Ending::Exited(0) => {
+            Err(Stop::failed(format!("the command failed ({ending})")))
+        }
+        (_, failure) => failure.map_or(Ok(()), |failure| Err(Stop::failed(failure))),
+    }
 }
 
 async fn step(run: &mut Run<'_>, call_id: &str, call: impl Into<Call>) -> Result<Output, Stop> {

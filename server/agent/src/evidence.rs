@@ -25,6 +25,11 @@ impl<'a> Evidence<'a> {
         Self { program: environment.program("shale"), root, environment }
     }
 
+    /// A helper's work is one call of its parent's.
+    pub fn unless(self, is_helper: bool) -> Self {
+        Self { program: self.program.filter(|_| !is_helper), ..self }
+    }
+
     /// What is passed here and to [`Self::note`] has been redacted.
     pub async fn intent(&mut self, task: &str) {
         self.call("intent", Some(one_line(task, TASK_BYTES))).await;

@@ -5,7 +5,8 @@ use purlin_protocol::failure::Failure;
 use purlin_protocol::run::Event;
 use purlin_protocol::runtime::{PageReport, RuntimeParams, RuntimeReport};
 
-use crate::Agent;
+use crate::delegation::worktrees;
+use crate::{Agent, Timetable};
 
 impl Agent {
     /// Starts the trusted plugins, if that has not been done. Returns a notice for each that has failed.
@@ -37,8 +38,15 @@ impl Agent {
         self.capabilities.offer_server(name, definition);
     }
 
-    pub fn runtime(&self, params: &RuntimeParams) -> RuntimeReport {
-        self.runtime.report(params, &self.redactor)
+    /// It may block.
+    pub fn runtime(&self, params: &RuntimeParams) -> Result<RuntimeReport, Failure> {
+        let automations =
+            Timetable::existing(self.workspace.home())?.map(|it| it.entries(self.workspace.root().path()));
+        Ok(RuntimeReport {
+            worktrees: worktrees::entries(&self.workspace, &self.history().0)?,
+            automations: automations.transpose()?.unwrap_or_default(),
+            ..self.runtime.report(params, &self.redactor)
+        })
     }
 
     pub async fn page(&self) -> PageReport {

@@ -59,6 +59,7 @@ impl<'a> Guards<'a> {
             Ok(output) => {
                 self.unmet.remove(&Obligation::Tool(tool.to_owned()));
                 self.expects_change &= !(output.has_kept && wording::is_about_notes_or_skills(self.task));
+                self.expects_change &= !output.is_handed_on;
                 self.fresh_check.take_if(|_| {
                     output.changed.iter().any(|path| !matches!(path.extension(), Some("md" | "rst")))
                 });

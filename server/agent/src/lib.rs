@@ -3,12 +3,14 @@
 //! Both routes act only through the gate of `purlin-tools`, so they run under the same permissions. How a
 //! task ended is judged from what passed that gate, never from what a model says.
 
+mod automations;
 mod briefing;
 mod capabilities;
 mod commands;
 mod compaction;
 mod conversations;
 mod cost;
+mod delegation;
 mod direct;
 mod evidence;
 mod extensions;
@@ -45,6 +47,7 @@ use purlin_store::History;
 use purlin_tools::{Memory, Redactor, Runtime};
 use purlin_workspace::Workspace;
 
+pub use automations::{Timetable, Turn};
 pub use capabilities::Requester;
 pub use inbox::Inbox;
 pub use models::Prompter;
@@ -86,7 +89,7 @@ impl Agent {
     pub fn new(workspace: Arc<Workspace>, environment: Environment) -> Self {
         let (redactor, keys) = (Redactor::new(&environment), Keys::new(&environment));
         Self {
-            capabilities: Capabilities::new(workspace.clone()).into(),
+            capabilities: Capabilities::new(workspace.clone(), delegation::tools).into(),
             runtime: Arc::default(),
             users_calls: Default::default(),
             workspace,
@@ -97,6 +100,13 @@ impl Agent {
             sessions: Sessions::default(),
             history: OnceLock::new(),
         }
+    }
+
+    /// The agent of a helper's worktree. Its store, with the user's trust and grants, is this project's.
+    fn in_worktree(&self, workspace: Arc<Workspace>) -> Self {
+        let (redactor, keys, history) =
+            (self.redactor.clone(), self.keys.clone(), self.history().clone().into());
+        Self { redactor, keys, history, ..Self::new(workspace, self.environment.clone()) }
     }
 
     /// Runs a task or a slash command to its end, which is emitted as [`Event::Finished`].

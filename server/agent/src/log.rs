@@ -40,6 +40,11 @@ impl<'a> Log<'a> {
         log
     }
 
+    /// `None` if it is not being stored.
+    pub fn run(&self) -> Option<i64> {
+        (!self.has_failed.load(Ordering::Relaxed)).then_some(self.run)
+    }
+
     /// Nothing is written after a fault, since entries count on those before them.
     pub fn write(&self, write: impl FnOnce(&History, i64) -> Result<(), StoreError>) {
         if !self.has_failed.load(Ordering::Relaxed)

@@ -9,6 +9,7 @@ use purlin_tools::{Gate, Host, Redactor, count_redactions, counted};
 use purlin_workspace::Workspace;
 
 use crate::Caller;
+use crate::delegation::Lineage;
 use crate::evidence::Evidence;
 use crate::log::Log;
 use crate::stop::{Stop, bare_result};
@@ -22,6 +23,7 @@ pub(crate) struct Run<'a> {
     /// On, whatever the model is allowed to see.
     pub redactor: &'a Redactor,
     pub evidence: Evidence<'a>,
+    pub lineage: &'a Lineage,
     pub transcript: Transcript,
     pub flags: BTreeSet<Flag>,
     /// Whether a test or a check has passed since the last edit, and no guard objects.
@@ -102,7 +104,7 @@ impl Run<'_> {
         self.flags.extend(plans.any(|plan| plan.applied && !plan.complete).then_some(Flag::DoubtfulSites));
         let TaskResult { ok, outcome, error, flags, .. } = bare_result(ending, "");
         self.flags.extend(flags);
-        if outcome != Outcome::Misconfigured {
+        if outcome != Outcome::Misconfigured && self.lineage.depth == 0 {
             self.gate.run_task_hooks().await;
         }
         let outcome =

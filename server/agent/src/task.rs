@@ -2,13 +2,13 @@
 
 use purlin_protocol::run::{Event, RunParams, TaskResult};
 use purlin_text::one_line;
-use purlin_tools::{Bash, Gate, Host, Mode, Setup, Supervision};
+use purlin_tools::{Bash, Call, Gate, Host, Mode, Supervision};
 
+use crate::delegation::{Delegation, Lineage};
 use crate::evidence::Evidence;
 use crate::log::Log;
 use crate::models::{Chosen, Needs, kind_of};
 use crate::run::Run;
-use crate::search::TASKS_PATIENCE;
 use crate::stop::{Stop, bare_result};
 use crate::transcript::{Entry, Transcript};
 use crate::turns::{self, Briefing};
@@ -23,6 +23,8 @@ const OVERDRIVE: &str = "OVERDRIVE: nothing is asked, and files outside the proj
 
 enum Route {
     Direct(direct::Request),
+    /// One tool, which the user or their schedule has named.
+    Call(Call),
     Model(Box<Chosen>),
 }
 
@@ -42,6 +44,7 @@ impl Agent {
         params: &RunParams,
         session: &Session,
         caller: Caller<'_>,
+        lineage: &Lineage,
     ) -> Result<TaskResult, Stop> {
         if params.task.trim().is_empty() {
             return Err(Stop::misconfigured("the task is empty; say what you want done"));
@@ -50,7 +53,9 @@ impl Agent {
             return Err(Stop::misconfigured("the cost limit must be 0 or more"));
         }
         Bash::check_settings(&self.environment).map_err(Stop::misconfigured)?;
-        let settings = self.settings(caller.host)?;
+        let is_helper = lineage.depth > 0;
+        let settings =
+            lineage.bound(if is_helper { self.quiet_settings()? } else { self.settings(caller.host)? });
         let (history, problem) = self.history();
         if let Some(problem) = problem {
             caller.host.emit(Event::notice(format!("this conversation is not being saved: {problem}")));
@@ -63,11 +68,16 @@ impl Agent {
         let modes = session.modes.lock().clone();
         let given_images = images::given(self.workspace.root(), &params.images)?;
         let kind = kind_of(&params.task);
-        let notices = caller.unless_cancelled(async { Ok(self.start_plugins().await?) }).await?;
-        notices.into_iter().for_each(|notice| caller.host.emit(Event::notice(notice)));
+        if !is_helper {
+            let notices = caller.unless_cancelled(async { Ok(self.start_plugins().await?) }).await?;
+            notices.into_iter().for_each(|notice| caller.host.emit(Event::notice(notice)));
+        }
         let skills = self.open_skills(params.skills.clone()).await?;
         let needs_model = params.no_direct || !given_images.is_empty() || !skills.is_empty();
         let route = match direct::parse(&params.task).filter(|_| !needs_model) {
+            _ if let Some(call) = &params.call => {
+                Route::Call(self.validate(&call.name, &serde_json::json!(call.arguments).to_string())?)
+            }
             Some(request) => Route::Direct(request),
             None => {
                 let models = self.providers(settings.models.clone())?;
@@ -79,33 +89,29 @@ impl Agent {
             if let Route::Model(chosen) = &route { Some(chosen.model.spec.to_string()) } else { None };
         let supervision = Supervision::of(params.yes, params.overdrive);
         let is_plan = params.plan || modes.is_plan;
-        let mode = Mode { supervision, is_plan, redacts: !modes.shows_secrets, has_model: model.is_some() };
+        // What a schedule calls is held to all that a model is.
+        let has_model = model.is_some() || lineage.parent.is_some();
+        let mode = Mode { supervision, is_plan, redacts: !modes.shows_secrets, has_model };
 
         let (title, context_window) = (self.title(&params.task), settings.context_window);
-        let search = self.aids(&settings, TASKS_PATIENCE);
         let log = Log::begin(self, caller.host, session.id(), &title);
-        let setup = Setup {
-            workspace: self.workspace.clone(),
-            environment: &self.environment,
-            host: &log,
-            cancel: caller.cancel,
-            history,
-            conversation: session.id(),
-            title,
-            settings,
-            mode,
-            redactor: self.redactor.clone(),
-            catalog: self.capabilities.clone(),
-            search: search.clone(),
-            runtime: self.runtime.clone(),
-        };
+        if let Some((conversation, parent)) = &lineage.parent {
+            log.write(|history, run| history.set_parent(run, conversation, *parent));
+        }
+        let own =
+            RunParams { model: model.clone().or(modes.model).or(params.model.clone()), ..params.clone() };
+        let delegation =
+            Delegation::new(self, (&log, caller.cancel), own, lineage, (session.id(), log.run()));
+        let setup = delegation.setup(title, settings, mode);
+        let search = setup.search.clone();
         let mut run = Run {
             gate: Gate::new(setup, memory.clone()),
             log: &log,
             caller,
             workspace: &self.workspace,
             redactor: &self.redactor,
-            evidence: Evidence::new(self.workspace.root().path(), &self.environment),
+            evidence: Evidence::new(self.workspace.root().path(), &self.environment).unless(is_helper),
+            lineage,
             transcript,
             flags: Default::default(),
             is_checked: false,
@@ -118,11 +124,13 @@ impl Agent {
             log.emit(Event::Notice { message: (*warning).to_owned(), loud: true });
         }
         run.push(Entry::Task { text: params.task.clone() });
+        lineage.background.iter().for_each(|text| run.push(Entry::Harness { text: text.trim().to_owned() }));
         given_images.into_iter().for_each(|image| run.push(image));
         run.evidence.intent(&self.redactor.redact(&params.task)).await;
 
         let ending = match route {
             Route::Direct(request) => direct::carry_out(&mut run, request).await,
+            Route::Call(call) => direct::call(&mut run, call).await,
             Route::Model(chosen) => {
                 let Chosen { model, written, reason } = *chosen;
                 run.result.model_reason = reason;
@@ -131,7 +139,7 @@ impl Agent {
                 let ending = turns::converse(&mut run, &model, briefing).await;
                 written
                     .iter()
-                    .filter(|_| run.transcript.has_answer())
+                    .filter(|_| run.transcript.has_answer() && lineage.parent.is_none())
                     .for_each(|it| self.remember_choice(it));
                 ending
             }
@@ -141,6 +149,11 @@ impl Agent {
             log.write(|history, run| history.set_verdict(run, &kind.domain.to_string(), has_passed));
         }
         *memory = run.gate.with_memory(std::mem::take);
-        Ok(result)
+        let helpers = std::mem::take(&mut *delegation.ended.lock());
+        Ok(TaskResult {
+            helpers,
+            usage: if is_helper { result.usage } else { *lineage.spent.lock() },
+            ..result
+        })
     }
 }

@@ -25,7 +25,7 @@ use crate::stop::Stop;
 use crate::transcript::Entry;
 use crate::wall::Wall;
 
-const DEFAULT_MAX_TURNS: u32 = 40;
+pub(crate) const DEFAULT_MAX_TURNS: u32 = 40;
 const DEFAULT_CONTEXT_WINDOW: u32 = 128_000;
 
 pub(crate) struct Briefing<'a> {

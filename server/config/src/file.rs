@@ -1,5 +1,6 @@
 //! One `config.json`, as it is written.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -9,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Hooks, Level, ModelSettings, WebSearch, likely};
+use crate::{BridgeSettings, Hooks, Level, ModelSettings, WebSearch, likely};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -37,9 +38,19 @@ pub(crate) struct File {
     pub web_search: WebSearch,
     pub browser: Browser,
     pub mcp: Mcp,
+    pub subagents: Subagents,
+    #[serde(rename = "agentBridges")]
+    pub agent_bridges: BTreeMap<String, BridgeSettings>,
     /// They are read with those of the other files, and each is trusted by itself.
     #[serde(rename = "mcpServers", skip_serializing)]
     pub mcp_servers: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with `model` or `max_depth`")]
+pub(crate) struct Subagents {
+    pub model: Option<String>,
+    pub max_depth: Option<u8>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

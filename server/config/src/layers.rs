@@ -134,6 +134,9 @@ impl Config {
                 .as_ref()
                 .or(user.browser.command.as_ref())
                 .map(|it| it.0.clone()),
+            subagent_model: believed.subagents.model.clone().or_else(|| user.subagents.model.clone()),
+            subagent_depth: believed.subagents.max_depth.or(user.subagents.max_depth).unwrap_or(1),
+            bridges: user.agent_bridges.clone().into_iter().chain(believed.agent_bridges.clone()).collect(),
             mcp_registry: believed.mcp.registry.clone().or_else(|| user.mcp.registry.clone()),
             mcp_timeout: Duration::from_secs(
                 believed.mcp.timeout.or(user.mcp.timeout).map_or(DEFAULT_MCP_SECONDS, u32::from).into(),

@@ -18,7 +18,8 @@ pub use layers::{Config, PROJECT_CONFIG};
 pub use mcp::{McpServer, read_mcp_servers};
 pub use models::{Complexity, Dollars, Domain, ModelSettings, Profile, Rates, Vendor};
 pub use settings::{
-    Checkpoints, Hook, Hooks, LanguageServer, Level, Permissions, SearchProvider, Settings, WebSearch,
+    BridgeSettings, Checkpoints, Hook, Hooks, LanguageServer, Level, Permissions, SearchProvider, Settings,
+    WebSearch,
 };
 
 /// The one of `known` that `typed` is most likely a slip for.

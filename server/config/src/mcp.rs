@@ -44,8 +44,11 @@ struct ServersFile {
     servers: Option<BTreeMap<String, Value>>,
 }
 
-/// Each server of a file by its name, or what is wrong with its definition. A missing file has none.
-pub fn read_mcp_servers(path: &Path) -> Result<Vec<(String, Result<McpServer, String>)>, ConfigError> {
+/// The error says what is wrong with its definition.
+type Defined = Result<McpServer, String>;
+
+/// Each server of a file by its name. A missing file has none.
+pub fn read_mcp_servers(path: &Path) -> Result<Vec<(String, Defined)>, ConfigError> {
     let ServersFile { mcp_servers, servers } = read_jsonc(path)?;
     let written = [mcp_servers, servers].into_iter().flatten().flatten();
     Ok(written

@@ -1,10 +1,12 @@
 //! The settings in force, once the user's and the project's have been laid together.
 
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ModelSettings;
+use crate::{Complexity, Domain, ModelSettings};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -26,6 +28,28 @@ pub struct Settings {
     pub mcp_registry: Option<String>,
     /// How long an MCP server or a plugin has to start, and to answer a call.
     pub mcp_timeout: Duration,
+    /// In place of their parent's.
+    pub subagent_model: Option<String>,
+    /// How many levels of helpers a task may have.
+    pub subagent_depth: u8,
+    pub bridges: BTreeMap<String, BridgeSettings>,
+}
+
+/// A bridge of the user's own, or what they have changed of one that Purlin knows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with `command` and `args`")]
+pub struct BridgeSettings {
+    pub command: Option<String>,
+    pub args: Option<Vec<String>>,
+    pub description: Option<String>,
+    /// The variables with model providers' keys that it is given.
+    pub keys: Option<Vec<String>>,
+    /// In seconds.
+    pub timeout: Option<NonZeroU32>,
+    /// The hardest tasks that the router gives it, and their domains.
+    pub complexity: Option<Complexity>,
+    pub domains: Option<Vec<Domain>>,
+    pub disabled: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +78,9 @@ pub enum Level {
 }
 
 /// `paths_deny` is not here: it needs no trust, and the project's root enforces it for every reader.
-#[derive(Clone, Debug, PartialEq, Eq)]
+///
+/// Automations store these, so a new field needs a default.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Permissions {
     pub bash: Level,
     pub edit: Level,
@@ -68,6 +94,36 @@ pub struct Permissions {
     pub fetch_allow: Vec<String>,
     pub tools_allow: Vec<String>,
     pub tools_deny: Vec<String>,
+}
+
+impl Permissions {
+    /// What both allow.
+    pub fn within(self, other: &Self) -> Self {
+        // A list need not name what its level allows outright.
+        let allowed =
+            |(own, level): (Vec<String>, Level), (theirs, their_level): (&Vec<String>, Level)| match (
+                level,
+                their_level,
+            ) {
+                (_, Level::Allow) => own,
+                (Level::Allow, _) => theirs.clone(),
+                _ => own.into_iter().filter(|rule| theirs.contains(rule)).collect(),
+            };
+        let listed = |own, theirs| allowed((own, Level::Ask), (theirs, Level::Ask));
+        Self {
+            bash: self.bash.max(other.bash),
+            edit: self.edit.max(other.edit),
+            write: self.write.max(other.write),
+            fetch: self.fetch.max(other.fetch),
+            tools: self.tools.max(other.tools),
+            bash_allow: allowed((self.bash_allow, self.bash), (&other.bash_allow, other.bash)),
+            tools_allow: allowed((self.tools_allow, self.tools), (&other.tools_allow, other.tools)),
+            fetch_allow: listed(self.fetch_allow, &other.fetch_allow),
+            paths_allow: listed(self.paths_allow, &other.paths_allow),
+            bash_deny: [self.bash_deny, other.bash_deny.clone()].concat(),
+            tools_deny: [self.tools_deny, other.tools_deny.clone()].concat(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

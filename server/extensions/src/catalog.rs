@@ -12,7 +12,7 @@ use purlin_config::likely;
 use purlin_protocol::capabilities::{CapabilitiesReport, SkillReport, ToolEntry, Uses};
 use purlin_store::History;
 use purlin_text::one_line;
-use purlin_tools::{Activation, Call, Registry, ToolError};
+use purlin_tools::{Activation, Call, Definition, Registry, ToolError};
 use purlin_workspace::{Query, Workspace};
 
 use crate::mcp::{self, Connections, Server};
@@ -34,6 +34,8 @@ const CONSIDERED: u32 = 30;
 /// It reads nothing until it is asked.
 pub struct Capabilities {
     workspace: Arc<Workspace>,
+    /// The tools of the crate above this one.
+    more: fn() -> Vec<Definition>,
     native: OnceLock<Arc<Registry>>,
     pub(crate) connections: Connections,
     pub(crate) plugins: Plugins,
@@ -48,15 +50,17 @@ fn all_tools() -> Registry {
 }
 
 impl Capabilities {
-    pub fn new(workspace: Arc<Workspace>) -> Self {
+    pub fn new(workspace: Arc<Workspace>, more: fn() -> Vec<Definition>) -> Self {
         let (native, offered, edition, warned_of) = Default::default();
         let (connections, plugins) = (Connections::new(workspace.clone()), Plugins::new(workspace.clone()));
-        Self { workspace, native, connections, plugins, offered, edition, warned_of }
+        Self { workspace, more, native, connections, plugins, offered, edition, warned_of }
     }
 
     /// Purlin's own tools.
     pub fn native(&self) -> Arc<Registry> {
-        self.native.get_or_init(|| all_tools().installed_in(self.workspace.environment()).into()).clone()
+        self.native
+            .get_or_init(|| all_tools().and((self.more)()).installed_in(self.workspace.environment()).into())
+            .clone()
     }
 
     /// With the tools of the plugins that run, and those that each server was last seen to have.
@@ -112,10 +116,9 @@ impl Capabilities {
     /// A few tools and skills at most, however many there are. `query` is the words of `task` that count.
     pub fn prime(&self, task: &str, query: &Query) -> Vec<Primed> {
         let (wording, edition, mut primed) = (Wording::of(task), self.as_last_seen(), Vec::<Primed>::new());
-        let tools =
-            edition.registry.definitions().iter().map(|tool| &*tool.name).filter(|it| !KERNEL.contains(it));
+        let tools = edition.registry.definitions().iter().filter(|it| !KERNEL.contains(&&*it.name));
         let mut called_for: Vec<_> =
-            tools.filter_map(|tool| Some((tool, wording.reason_for_tool(tool)?))).collect();
+            tools.filter_map(|tool| Some((&*tool.name, wording.reason_for_tool(tool)?))).collect();
         called_for.sort_by_key(|(tool, _)| !task.contains(tool));
         for (tool, reason) in called_for.into_iter().take(PRIMED_TOOLS) {
             for name in with_companions(tool) {

@@ -1,5 +1,7 @@
 //! A tool that an MCP server or a plugin describes, and what it answers. Both use MCP's shapes.
 
+use std::time::Duration;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use purlin_text::one_line;
@@ -69,6 +71,10 @@ pub(crate) fn call(
     let arguments: Arguments = serde_json::from_str(json)?;
     let subject = if arguments.is_empty() { String::new() } else { one_line(json, 200) };
     Ok(Call::new(name, access, subject, |context| prepare(arguments, context)))
+}
+
+pub(crate) fn silent(time_limit: Duration) -> String {
+    format!("did not answer within {time_limit:?}; `mcp.timeout` sets that in seconds")
 }
 
 pub(crate) fn consent_to(arguments: &Arguments) -> Need {

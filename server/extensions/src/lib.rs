@@ -1,9 +1,11 @@
-//! What an agent can take up beyond its kernel: one catalog of tools, skills, MCP servers and plugins.
+//! What an agent can take up beyond its kernel: one catalog of tools, skills, MCP servers and plugins,
+//! and bridges to other agents.
 //!
 //! A model pays only for what is active, so the catalog can be of any size. Nothing here acts for itself: its
 //! tools pass the gate like any other. One entry that is broken is a warning, and never stops a run. Nothing
 //! that came with a project is started before the user has trusted it.
 
+mod bridges;
 mod catalog;
 mod foreign;
 mod mcp;
@@ -12,6 +14,7 @@ mod priming;
 mod skills;
 mod trust;
 
+pub use bridges::Bridge;
 pub use catalog::{Capabilities, SKILL, TOOL};
 pub use priming::{KERNEL, Primed};
 pub use skills::is_in_a_skill;

@@ -26,11 +26,15 @@ use crate::mcp::Server;
 use process::Process;
 pub(crate) use shelf::{Plugin, find_plugins};
 
+const TOOL_NAMES: &str = "use at most 64 letters, digits, `_` and `-`, and no `mcp__` in front";
+
 pub(crate) struct Plugins {
     workspace: Arc<Workspace>,
     /// Each that has been started or stopped in this process, and so is not started by itself again.
     known: Mutex<BTreeMap<String, Standing>>,
     starting: tokio::sync::Mutex<()>,
+    /// Those that a model may replace.
+    installed_by_a_model: Mutex<HashSet<String>>,
 }
 
 enum Standing {
@@ -46,7 +50,12 @@ pub(crate) struct Started {
 
 impl Plugins {
     pub fn new(workspace: Arc<Workspace>) -> Self {
-        Self { workspace, known: Mutex::default(), starting: Default::default() }
+        Self {
+            workspace,
+            known: Mutex::default(),
+            starting: Default::default(),
+            installed_by_a_model: Mutex::default(),
+        }
     }
 
     fn started(&self) -> Vec<Arc<Started>> {
@@ -122,13 +131,14 @@ impl Plugins {
         let others = self.running();
         let others = others.iter().filter(|it| it.plugin.name != plugin);
         let mut taken: HashSet<_> = others.flat_map(|it| it.tool_names()).collect();
-        process.contribution.tools.iter().try_for_each(|tool| match tool.name.as_str() {
-            name if !is_a_tool_name(name) || name.starts_with("mcp__") => {
-                Err(format!("has a tool named {name:?}; use at most 64 letters, digits, `_` and `-`, and no `mcp__` in front"))
+        for name in process.contribution.tools.iter().map(|tool| &tool.name) {
+            if !is_a_tool_name(name) || name.starts_with("mcp__") {
+                return Err(format!("has a tool named {name:?}; {TOOL_NAMES}"));
+            } else if native.knows(name) || !taken.insert(name.clone()) {
+                return Err(format!("has a tool named {name}, which is taken"));
             }
-            name if native.knows(name) || !taken.insert(name.to_owned()) => Err(format!("has a tool named {name}, which is taken")),
-            _ => Ok(()),
-        })
+        }
+        Ok(())
     }
 
     pub async fn stop(&self, name: &str) {

@@ -1,5 +1,6 @@
 //! What a run has from its start: the kernel, and whatever its task's words call for.
 
+use purlin_tools::Definition;
 use purlin_workspace::{Query, terms_of};
 
 use crate::skills::Skill;
@@ -86,8 +87,8 @@ pub struct Primed {
     pub reason: String,
 }
 
-pub(crate) fn cues(tool: &str) -> &'static [&'static str] {
-    CUES.iter().find(|(name, _)| *name == tool).map_or(&[], |(_, cues)| cues)
+pub(crate) fn cues(tool: &Definition) -> &'static [&'static str] {
+    CUES.iter().find(|(name, _)| *name == tool.name).map_or(tool.cues, |(_, cues)| cues)
 }
 
 /// `tool`, and those that it is of no use without.
@@ -107,8 +108,8 @@ impl Wording {
         self.0.contains(&format!(" {}", terms_of(&phrase.replace('_', " "))))
     }
 
-    pub fn reason_for_tool(&self, tool: &str) -> Option<String> {
-        let cue = [tool].iter().chain(cues(tool)).copied().find(|cue| self.says(cue))?;
+    pub fn reason_for_tool(&self, tool: &Definition) -> Option<String> {
+        let cue = [&*tool.name].iter().chain(cues(tool)).copied().find(|cue| self.says(cue))?;
         Some(format!("the task says \"{cue}\""))
     }
 

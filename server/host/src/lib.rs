@@ -10,6 +10,7 @@ mod lsp;
 mod mcp;
 mod outline;
 mod project;
+mod scheduler;
 mod unattended;
 mod wording;
 
@@ -19,6 +20,7 @@ pub use acp::serve as serve_acp;
 pub use lsp::{framing, serve};
 pub use mcp::{Offering, serve as serve_mcp};
 pub use purlin_config::Environment;
+pub use scheduler::serve as serve_automations;
 
 /// How long tasks and edits get to wind down after the client has gone. Past that, an orphan process is the
 /// greater harm: the journal covers an edit cut short.

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::delegation::BridgeEntry;
 use crate::run::GraphResult;
 
 /// Parameters of `purlin/capabilities`.
@@ -26,6 +27,8 @@ pub struct CapabilitiesReport {
     pub servers: Vec<ExtensionEntry>,
     #[serde(default)]
     pub plugins: Vec<ExtensionEntry>,
+    #[serde(default)]
+    pub bridges: Vec<BridgeEntry>,
     /// What could not be read, each with its place.
     pub warnings: Vec<String>,
 }

@@ -11,6 +11,7 @@ pub mod checkpoints;
 pub mod commands;
 pub mod context;
 pub mod conversations;
+pub mod delegation;
 pub mod failure;
 pub mod files;
 pub mod findings;

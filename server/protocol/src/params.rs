@@ -13,6 +13,8 @@ pub struct InitializationOptions {
     pub standalone: bool,
     /// Neither index in the background nor watch the disk, for a client that asks one thing and leaves.
     pub on_demand: bool,
+    /// With `on_demand`, still run the project's automations when they are due.
+    pub automations: bool,
     /// The client answers `purlin/ask`, and has a user to ask.
     pub prompts: bool,
     /// The client lets its user choose among the hunks of an edit.

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use crate::approval::{Action, Approval, ApprovalParams, ApprovalResponse, Decision};
+use crate::delegation::Helper;
 use crate::findings::{
     ContextReport, DeadCodeReport, ImpactReport, MissingImplsReport, TestGapsReport, VerifyReport,
 };
@@ -51,6 +52,16 @@ pub struct RunParams {
     /// Skills to activate from the start, each as `NAME` or `NAME@VERSION`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skills: Vec<String>,
+    /// One tool to call in place of asking a model. `task` then only names the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<ToolCall>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ToolCall {
+    pub name: String,
+    #[serde(default)]
+    pub arguments: serde_json::Map<String, serde_json::Value>,
 }
 
 /// A file, or some of its lines.
@@ -163,6 +174,10 @@ pub enum Event {
     /// An answer from the graph, in full. The model is given only its counts.
     Result {
         result: Box<GraphResult>,
+    },
+    /// A helper has begun, moved on or ended.
+    Helper {
+        helper: Box<Helper>,
     },
     /// Edits have landed.
     FilesChanged {
@@ -313,6 +328,9 @@ pub struct TaskResult {
     /// Queued messages that the task ended too soon to read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,
+    /// How each of its helpers ended. `usage` includes theirs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub helpers: Vec<Helper>,
 }
 
 /// Something that a guard found in the task's own change.

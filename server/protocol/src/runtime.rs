@@ -1,9 +1,10 @@
-//! What goes on running between calls: processes, and the browser's tabs.
+//! What goes on running between calls: processes, the browser's tabs, worktrees and automations.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::capabilities::Picture;
+use crate::delegation::{AutomationEntry, WorktreeEntry};
 
 /// Parameters of `purlin/runtime`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -21,6 +22,8 @@ pub struct RuntimeReport {
     pub tabs: Vec<TabEntry>,
     /// The commands and processes that have ended, the latest first.
     pub jobs: Vec<JobEntry>,
+    pub worktrees: Vec<WorktreeEntry>,
+    pub automations: Vec<AutomationEntry>,
     /// Of the process that was asked for, as its terminal shows it.
     pub output: Option<String>,
 }

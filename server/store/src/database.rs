@@ -41,6 +41,16 @@ pub(crate) enum Cause {
     TooNew,
 }
 
+/// A lock, which ends when this is dropped or its process is killed.
+pub struct Claim(Option<fs::File>);
+
+impl Drop for Claim {
+    /// A child that is being started has a copy of the file for a moment, which would keep it locked.
+    fn drop(&mut self) {
+        self.0.iter().for_each(|file| _ = file.unlock());
+    }
+}
+
 pub(crate) struct Database {
     /// `None` for one that lives in memory.
     file: Option<PathBuf>,
@@ -98,6 +108,18 @@ impl Database {
     /// The place of a file that goes with this database: `history/NAME` for `history.sqlite`.
     pub fn beside(&self, name: &str) -> Option<PathBuf> {
         self.file.as_ref().map(|file| file.with_extension("").join(name))
+    }
+
+    /// `None` if somebody holds `name`, in this process or another.
+    pub fn claim(&self, name: &str) -> Result<Option<Claim>, StoreError> {
+        let Some(place) = self.beside(&format!("{name}.lock")) else { return Ok(Some(Claim(None))) };
+        let file =
+            make_folder_for(&place).and_then(|_| fs::File::create(&place)).map_err(|it| self.error(it))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Claim(Some(file)))),
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            Err(fs::TryLockError::Error(error)) => Err(self.error(error)),
+        }
     }
 
     /// Writes `bytes` beside the database if they are too many for it, and says whether it did.

@@ -1,22 +1,27 @@
 //! One project's conversations, with their runs, messages and events, and its audit log.
 
 mod capabilities;
+mod delegation;
 mod spending;
 
-use std::fs::{File, TryLockError};
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rusqlite::{Connection, OptionalExtension, params};
 
 pub use capabilities::{JudgedRun, TrialRow, Uses};
+pub use delegation::{PlanRow, WorktreeRow};
 pub use spending::{RunRow, Spending};
 
-use crate::database::{Cause, Database, make_folder_for};
+use crate::database::{Cause, Claim, Database};
 use crate::{ProjectData, StoreError};
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("history/1.sql"), include_str!("history/2.sql"), include_str!("history/3.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("history/1.sql"),
+    include_str!("history/2.sql"),
+    include_str!("history/3.sql"),
+    include_str!("history/4.sql"),
+];
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -49,26 +54,24 @@ impl History {
         Self(Database::in_memory(MIGRATIONS).into())
     }
 
-    /// Keeps a conversation from other processes while the value lives. `None` if one of them has it.
-    pub fn claim(&self, conversation: &str) -> Result<Option<impl Send + use<>>, StoreError> {
-        let Some(place) = self.0.beside(&format!("{conversation}.lock")) else { return Ok(Some(None)) };
-        let file =
-            make_folder_for(&place).and_then(|_| File::create(&place)).map_err(|it| self.0.error(it))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Some(file))),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(self.0.error(error)),
-        }
+    /// Keeps a conversation, a plan or a worktree from other processes while the value lives. `None` if one of them has it.
+    pub fn claim(&self, name: &str) -> Result<Option<Claim>, StoreError> {
+        self.0.claim(name)
     }
 
     /// The latest first.
     pub fn conversations(&self) -> Result<Vec<ConversationRow>, StoreError> {
+        self.conversations_with(None)
+    }
+
+    /// The one of this id, even a helper's, or else the user's own.
+    pub fn conversations_with(&self, id: Option<&str>) -> Result<Vec<ConversationRow>, StoreError> {
         self.0.with(|connection| {
             let mut select = connection.prepare(
                 "SELECT id, title, name, updated, (SELECT count(*) FROM runs WHERE conversation = c.id)
-                 FROM conversations c ORDER BY updated DESC, rowid DESC",
+                 FROM conversations c WHERE iif(?1 ISNULL, parent ISNULL, id = ?1) ORDER BY updated DESC, rowid DESC",
             )?;
-            let rows = select.query_map([], |row| {
+            let rows = select.query_map([id], |row| {
                 let (id, title, name, updated, runs) = row.try_into()?;
                 Ok(ConversationRow { id, title, name, updated, runs })
             })?;

@@ -1,8 +1,9 @@
 //! What Purlin keeps in SQLite. It stores bytes and text, and knows nothing of what they mean.
 //!
-//! The [`Cache`], the [`TextIndex`] and its [`Vectors`] are disposable. Everything in a [`ProjectData`] or a
-//! [`Notebook`] is the user's: it is migrated, never replaced.
+//! The [`Cache`], the [`TextIndex`] and its [`Vectors`] are disposable. Everything in a [`ProjectData`], a
+//! [`Notebook`] or the [`Automations`] is the user's: it is migrated, never replaced.
 
+mod automations;
 mod cache;
 mod checkpoints;
 mod database;
@@ -16,11 +17,14 @@ mod word_index;
 
 use std::path::{Path, PathBuf};
 
+pub use automations::{AutomationRow, AutomationRunRow, Automations};
 pub use cache::{Cache, Notes, Shelf};
 pub use checkpoints::{ChangeRow, CheckpointRow, Checkpoints, ContentId, Version};
-pub use database::StoreError;
+pub use database::{Claim, StoreError};
 pub use editors::Editors;
-pub use history::{AuditRow, ConversationRow, History, JudgedRun, RunRow, Spending, TrialRow, Uses};
+pub use history::{
+    AuditRow, ConversationRow, History, JudgedRun, PlanRow, RunRow, Spending, TrialRow, Uses, WorktreeRow,
+};
 pub use notebook::{NoteRow, Notebook};
 pub use text_index::{ChunkRow, FileRow, Passage, Stored, TextIndex};
 pub use vectors::Vectors;
@@ -34,6 +38,11 @@ impl ProjectData {
     pub fn new(data_folder: &Path, root: &Path) -> Self {
         let project = xxhash_rust::xxh3::xxh3_128(root.as_os_str().as_encoded_bytes());
         Self(data_folder.join("projects").join(format!("{project:032x}")))
+    }
+
+    /// Where the worktrees of its helpers are.
+    pub fn worktrees(&self) -> PathBuf {
+        self.join("worktrees")
     }
 
     fn join(&self, name: &str) -> PathBuf {

@@ -16,6 +16,8 @@ pub enum Need {
     Fetch(Url),
     /// It has an MCP server, a plugin or a web page do something, and these are its arguments.
     Foreign(String),
+    /// The same, where the rules know it by this name in place of its own.
+    ForeignAs(String, String),
     /// It starts what came with the project and is not trusted, which only the user can allow.
     Trust { title: String, command: String },
 }

@@ -26,7 +26,7 @@ use tokio::process::{Child, Command};
 use tokio::task::JoinSet;
 
 use crate::child::{self, Complaints, Leash};
-use crate::{Context, FetchRules, ToolError};
+use crate::{Context, FetchRules, Redactor, ToolError};
 use border::Border;
 use cdp::Cdp;
 use page::Page;
@@ -36,6 +36,7 @@ pub(crate) use tools::tools;
 /// In the order in which they are looked for.
 const PROGRAMS: &[&str] =
     &["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
+const PICTURE_TIME: Duration = Duration::from_secs(2);
 const CLOSING_TIME: Duration = Duration::from_secs(2);
 
 /// It reads commands from descriptor 3 and answers on 4, so no port is open through which to drive it.
@@ -73,6 +74,7 @@ pub(crate) struct Browser {
 struct Launch {
     command: Command,
     rules: FetchRules,
+    redactor: Redactor,
 }
 
 struct Chromium {
@@ -97,21 +99,21 @@ impl Launch {
         // Chromium refuses to start its sandbox for root.
         #[cfg(unix)]
         command.args(nix::unistd::geteuid().is_root().then_some("--no-sandbox"));
-        Ok(Self { command, rules: context.fetch_rules() })
+        Ok(Self { command, rules: context.fetch_rules(), redactor: context.redactor() })
     }
 }
 
 impl Chromium {
-    async fn start(Launch { mut command, rules }: Launch) -> io::Result<(Self, Complaints)> {
+    async fn start(Launch { mut command, rules, redactor }: Launch) -> io::Result<(Self, Complaints)> {
         let profile = tempfile::Builder::new().prefix("purlin-browser-").tempdir()?;
-        let (border, mut tasks) = (Arc::new(Border::new(rules)), JoinSet::new());
+        let (border, mut tasks) = (Arc::new(Border::new(rules, redactor)), JoinSet::new());
         let proxy = tokio::net::TcpListener::bind(("127.0.0.1", 0)).await?;
         command.arg(format!("--proxy-server=socks5://{}", proxy.local_addr()?));
         command.arg(format!("--user-data-dir={}", profile.path().display()));
         // It keeps crash reports and certificates outside its profile.
         command.envs(["XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|name| (name, profile.path())));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (mut child, leash) = child::spawn(command)?;
+        let (mut child, leash) = child::spawn_owning(command, Some(profile.path()))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let ((cdp, events), tabs) = (Cdp::over(input, output, &mut tasks), Tabs::default());
         tasks.spawn(border.clone().serve(proxy));
@@ -173,8 +175,9 @@ impl Browser {
 
     pub async fn report(&self) -> PageReport {
         let Some(page) = self.running().and_then(Page::current) else { return PageReport::default() };
-        // A page that is being replaced has no picture for a moment.
-        let picture = page.screenshot(false).await.ok();
+        // A picture that is asked for while one page gives way to the next may never come.
+        let picture =
+            tokio::time::timeout(PICTURE_TIME, page.screenshot(false)).await.ok().and_then(Result::ok);
         let picture = picture.map(|base64| Picture { media_type: "image/png".to_owned(), base64 });
         PageReport { tabs: self.tabs(), picture, console: page.console(), network: page.network() }
     }

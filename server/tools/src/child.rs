@@ -26,7 +26,8 @@ kill -s KILL -- "-$0"
 for stat in $(grep -lE "^[0-9]+ \(.*\) . [0-9]+ [0-9]+ $0 " /proc/[0-9]*/stat); do
   stat=${stat%/stat}
   kill -s KILL "${stat#/proc/}"
-done"#;
+done
+[ -z "$1" ] || rm -rf -- "$1""#;
 
 /// `program` in `folder`, with the user's variables less the model providers' keys.
 pub fn command(program: impl AsRef<OsStr>, folder: &Path, environment: &Environment) -> Command {
@@ -37,14 +38,19 @@ pub fn command(program: impl AsRef<OsStr>, folder: &Path, environment: &Environm
 
 /// Starts it in a session of its own. That has no terminal, so a password prompt fails at once, and Ctrl+C
 /// reaches only Purlin.
-pub fn spawn(mut command: Command) -> io::Result<(Child, Leash)> {
+pub fn spawn(command: Command) -> io::Result<(Child, Leash)> {
+    spawn_owning(command, None)
+}
+
+/// `scratch` is a folder that is deleted once it has been killed.
+pub(crate) fn spawn_owning(mut command: Command, scratch: Option<&Path>) -> io::Result<(Child, Leash)> {
     #[cfg(unix)]
     {
         use process_wrap::tokio::{CommandWrap, CommandWrapper, ProcessSession};
         ProcessSession.pre_spawn(&mut command, &CommandWrap::with_new("", |_| {}))?;
     }
     let child = command.kill_on_drop(true).spawn()?;
-    let leash = Leash::on(child.id().ok_or(io::ErrorKind::NotFound)?)?;
+    let leash = Leash::on(child.id().ok_or(io::ErrorKind::NotFound)?, scratch)?;
     Ok((child, leash))
 }
 
@@ -59,9 +65,14 @@ pub struct Leash {
 #[cfg(unix)]
 impl Leash {
     /// `leader` must lead a session of its own.
-    pub fn on(leader: u32) -> io::Result<Self> {
+    pub fn on(leader: u32, scratch: Option<&Path>) -> io::Result<Self> {
         let mut watcher = Command::new("/bin/sh");
-        watcher.args(["-c", WATCHER, &leader.to_string()]).env_clear().current_dir("/").process_group(0);
+        watcher
+            .args(["-c", WATCHER, &leader.to_string()])
+            .args(scratch)
+            .env_clear()
+            .current_dir("/")
+            .process_group(0);
         watcher.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         let leader = nix::unistd::Pid::from_raw(leader.try_into().map_err(io::Error::other)?);
         Ok(Self { leader, _watcher: watcher.spawn()? })
@@ -83,7 +94,7 @@ impl Drop for Leash {
 
 #[cfg(not(unix))]
 impl Leash {
-    pub fn on(_leader: u32) -> io::Result<Self> {
+    pub fn on(_leader: u32, _scratch: Option<&Path>) -> io::Result<Self> {
         Ok(Self {})
     }
 

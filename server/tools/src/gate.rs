@@ -7,6 +7,7 @@
 mod acts;
 mod commands;
 mod consent;
+mod delegation;
 mod diagnostics;
 mod edits;
 mod fetch;
@@ -28,16 +29,18 @@ use purlin_protocol::graph::Verdict;
 use purlin_protocol::run::{Consent, Event, GraphResult, Step};
 use purlin_store::History;
 use purlin_text::{RelPath, Root, head};
-use purlin_workspace::{Recording, SearchAids, Workspace};
+use purlin_workspace::{SearchAids, Workspace};
 use tokio_util::sync::CancellationToken;
 
 pub use commands::Ran;
+pub use delegation::{Delegate, Kinship, Passing};
 
 use crate::policy::{expand_home, matches_name};
 use crate::tool::{Context, Effect, Resources, Traces};
 use crate::web::{Resolver, system_resolver};
 use crate::{
-    Access, Activation, Call, Catalog, Ending, Host, Memory, Picture, Redactor, Runtime, ToolError, graph,
+    Access, Activation, Call, Catalog, Ending, Grant, Host, Memory, Picture, Redactor, Runtime, ToolError,
+    graph,
 };
 
 /// The most that one result may put into a model's context. Tools page themselves well below it.
@@ -92,6 +95,10 @@ pub struct Setup<'a> {
     pub catalog: Arc<dyn Catalog>,
     pub search: SearchAids,
     pub runtime: Arc<Runtime>,
+    pub delegate: &'a dyn Delegate,
+    pub kinship: Kinship,
+    /// Of what the user has allowed for good, only these count.
+    pub grants_within: Option<Vec<Grant>>,
 }
 
 /// The result of a call that went through.
@@ -109,6 +116,8 @@ pub struct Output {
     /// Whether it changed something outside the project's files, such as a note.
     pub has_kept: bool,
     pub activated: Vec<Activation>,
+    /// The work that was asked for waits elsewhere: on a branch, or for its time.
+    pub is_handed_on: bool,
 }
 
 impl Output {
@@ -128,10 +137,6 @@ pub struct Gate<'a> {
     redactor: Redactor,
     resources: Arc<Resources>,
     state: Mutex<State>,
-    /// Begun at the first edit or command, so that a question costs no checkpoint.
-    recording: Arc<Mutex<Option<Recording>>>,
-    /// The user gets one question at a time.
-    asking: tokio::sync::Mutex<()>,
 }
 
 #[derive(Default)]
@@ -142,6 +147,8 @@ struct State {
     results: Vec<(usize, GraphResult)>,
     steps: Vec<Step>,
     said: BTreeSet<String>,
+    /// The files that its own calls have changed.
+    touched: BTreeSet<String>,
 }
 
 /// One call on its way through.
@@ -183,12 +190,11 @@ impl<'a> Gate<'a> {
                 runtime: setup.runtime.clone(),
                 environment: setup.environment.clone(),
                 cancel: setup.cancel.clone(),
+                grants_within: setup.grants_within.clone(),
                 mode,
                 resolver,
             }),
             state: Mutex::new(State { memory: Arc::new(memory), ..State::default() }),
-            recording: Arc::default(),
-            asking: tokio::sync::Mutex::default(),
             setup,
         }
     }
@@ -218,6 +224,7 @@ impl<'a> Gate<'a> {
             Passage { tool: call.name.clone(), number: self.next_number(), ..Passage::default() };
         let subject = self.announce(call_id, &call.name, &call.subject);
         let mut result = self.carry_out(&mut passage, call).await;
+        self.state.lock().touched.extend(result.iter().flat_map(|it| &it.changed).map(RelPath::to_string));
         if let Some(comment) = &passage.comment {
             let with_comment = |text: &str| format!("{text}\nThe user says: {comment}");
             result = match result {
@@ -287,12 +294,13 @@ impl<'a> Gate<'a> {
         }
     }
 
+    fn refuse_if_denied(&self, tool: &str) -> Result<(), ToolError> {
+        let rule = self.setup.settings.permissions.tools_deny.iter().find(|it| matches_name(it, tool));
+        rule.map_or(Ok(()), |rule| Err(ToolError::Denied(format!("`tools_deny` has `{rule}`"))))
+    }
+
     async fn carry_out(&self, passage: &mut Passage, call: Call) -> Result<Output, ToolError> {
-        if let Some(rule) =
-            self.setup.settings.permissions.tools_deny.iter().find(|it| matches_name(it, &call.name))
-        {
-            return Err(ToolError::Denied(format!("`tools_deny` has `{rule}`")));
-        }
+        self.refuse_if_denied(&call.name)?;
         self.unless_cancelled(self.setup.host.catch_up(&call.sight)).await?;
         let access = call.access;
         let (effect, traces) = self.prepare(call).await?;
@@ -318,6 +326,9 @@ impl<'a> Gate<'a> {
             Effect::Act(act) => self.act(passage, access, act).await,
             Effect::Fetch(url, offset) => self.fetch(passage, url, offset).await,
             Effect::Keep(keeping) => self.keep(passage, keeping).await,
+            Effect::Errand(errand) => {
+                self.setup.delegate.carry_out(errand, &mut Passing { gate: self, passage, access }).await
+            }
         }
     }
 

@@ -33,7 +33,7 @@ pub use capabilities::{Activation, Catalog, Loading};
 pub use error::ToolError;
 pub use files::entries::hex;
 pub use files::{READ_POINTER, ReadFile, numbered_lines};
-pub use gate::{Gate, Mode, Output, Ran, Setup, Supervision, blocking};
+pub use gate::{Delegate, Gate, Kinship, Mode, Output, Passing, Ran, Setup, Supervision, blocking};
 pub use graph::{
     ApplyRenamePlan, Callers, ChangeImpact, DeadCode, InitProject, MissingImplementations, RenamePlan,
     SignaturePlan, TestGaps, VerifyChange,

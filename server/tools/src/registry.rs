@@ -37,6 +37,7 @@ pub struct Definition {
     pub parameters: Value,
     /// It is offered only where one of these is installed, if there are any.
     pub programs: &'static [&'static str],
+    pub cues: &'static [&'static str],
     parse: Parse,
 }
 
@@ -55,6 +56,7 @@ impl Definition {
             access: Arguments::ACCESS,
             parameters: settings.into_generator().into_root_schema_for::<Arguments>().to_value(),
             programs: Arguments::PROGRAMS,
+            cues: Arguments::CUES,
             parse: Arc::new(|json| serde_json::from_str::<Arguments>(json).map(Call::from)),
         }
     }
@@ -66,7 +68,16 @@ impl Definition {
         parameters: Value,
         parse: impl Fn(&str) -> serde_json::Result<Call> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, description, family, access, parameters, programs: &[], parse: Arc::new(parse) }
+        Self {
+            name,
+            description,
+            family,
+            access,
+            parameters,
+            programs: &[],
+            cues: &[],
+            parse: Arc::new(parse),
+        }
     }
 
     pub fn is_read_only(&self) -> bool {
@@ -81,7 +92,7 @@ impl Definition {
     pub fn risk(&self) -> Risk {
         match (self.family, self.access) {
             (
-                Family::Shell | Family::Git | Family::Programs | Family::Foreign,
+                Family::Shell | Family::Git | Family::Programs | Family::Foreign | Family::Delegation,
                 Access::Change | Access::Keep,
             ) => Risk::High,
             (Family::Web | Family::Browser | Family::Programs | Family::Foreign, _) | (_, Access::Change) => {

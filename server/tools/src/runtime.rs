@@ -47,6 +47,7 @@ impl Runtime {
             tabs: redacted(self.browser.tabs(), redactor),
             jobs: self.jobs.0.lock().iter().cloned().collect(),
             output: process.map(|process| redactor.redact(&process.output())),
+            ..RuntimeReport::default()
         }
     }
 

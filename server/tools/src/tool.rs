@@ -43,6 +43,8 @@ pub enum Family {
     Browser,
     /// An MCP server's or a plugin's, of which we know only what it says.
     Foreign,
+    /// They hand work to a helper, or to a schedule.
+    Delegation,
 }
 
 /// The most that a tool's calls may do.
@@ -72,6 +74,8 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const ACCESS: Access;
     /// It is offered only where one of these is installed, if there are any.
     const PROGRAMS: &'static [&'static str] = &[];
+    /// The words in a task that call for it, besides its name and those in the catalog's own table.
+    const CUES: &'static [&'static str] = &[];
 
     /// What the call is about, in a few words for the user.
     fn subject(&self) -> String;
@@ -109,13 +113,21 @@ pub(crate) struct Resources {
     pub cancel: CancellationToken,
     pub mode: Mode,
     pub resolver: Resolver,
+    pub grants_within: Option<Vec<Grant>>,
 }
 
 impl Resources {
+    /// They are read each time, since another conversation may have added one.
+    pub fn grants(&self) -> Vec<Grant> {
+        let mut grants = Grant::load(&self.history).unwrap_or_default();
+        grants.retain(|grant| self.grants_within.as_ref().is_none_or(|within| within.contains(grant)));
+        grants
+    }
+
     pub fn fetch_rules(&self, root: &Root) -> FetchRules {
         FetchRules {
             permissions: self.settings.permissions.clone(),
-            grants: Grant::load(&self.history).unwrap_or_default(),
+            grants: self.grants(),
             root: root.clone(),
             is_agreed: self.mode.supervision != Supervision::Ask,
             resolver: self.resolver.clone(),
@@ -217,6 +229,8 @@ pub enum Effect {
     Fetch(Url, usize),
     Keep(Keeping),
     Act(Act),
+    /// For the task's [`Delegate`](crate::Delegate).
+    Errand(Box<dyn Any + Send>),
     /// A question for the language's own server, about this text of a file.
     Inquire(RelPath, Arc<Document>, Inquiry),
 }
@@ -237,6 +251,17 @@ impl Effect {
             None => edits.create(path, text),
         }
         Ok(Self::Edit(Change::new(ChangeKind::Inert, title, edits, answer)))
+    }
+
+    /// Makes edits that were worked out elsewhere. They count as a write if they create or delete a file.
+    pub fn edit(title: String, answer: String, edits: EditSet) -> Self {
+        let is_whole = edits.paths().iter().any(|path| edits.is_whole(path));
+        Self::Edit(Change::new(
+            if is_whole { ChangeKind::Write } else { ChangeKind::Edit },
+            title,
+            edits,
+            answer,
+        ))
     }
 
     /// Creates the first files of a project's plugin.
@@ -299,8 +324,8 @@ pub struct Change {
     pub(crate) answer: String,
     /// The plan that these edits carry out.
     pub(crate) plan: Option<PendingPlan>,
-    /// A folder that goes once they have emptied it.
-    pub(crate) vacated: Option<RelPath>,
+    /// A folder that goes once they have emptied it, and where it has moved to.
+    pub(crate) vacated: Option<(RelPath, Option<RelPath>)>,
 }
 
 impl Change {

@@ -2,14 +2,16 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use purlin_graph::{Note, Store};
 use purlin_store::{Cache, Notes, Shelf};
 use purlin_text::{RelPath, Root, Snapshot};
 
 pub(crate) struct GraphCache {
-    cache: Cache,
+    cache: Arc<Cache>,
+    /// A path keeps one note of each kind, which a worktree must leave to the project.
+    is_a_copys: bool,
     /// What earlier runs noted. This run's own notes stay with their files.
     glances: OnceLock<Notes>,
     summaries: OnceLock<Notes>,
@@ -19,7 +21,16 @@ impl GraphCache {
     pub(crate) fn new(folder: &Path, root: &Root) -> Self {
         let (project, version) = keys(root);
         let cache = Cache::new(&folder.join("graph"), project, version);
-        Self { cache, glances: OnceLock::new(), summaries: OnceLock::new() }
+        Self { cache: cache.into(), is_a_copys: false, glances: OnceLock::new(), summaries: OnceLock::new() }
+    }
+
+    pub(crate) fn for_a_copy(&self) -> Self {
+        Self {
+            cache: self.cache.clone(),
+            is_a_copys: true,
+            glances: OnceLock::new(),
+            summaries: OnceLock::new(),
+        }
     }
 
     pub(crate) fn flush(&self) {
@@ -27,7 +38,7 @@ impl GraphCache {
     }
 
     pub(crate) fn forget_files_gone_from(&self, snapshot: &Snapshot) {
-        self.cache.forget(|path| !snapshot.contains(&RelPath::new(path)));
+        self.cache.forget(|path| !self.is_a_copys && !snapshot.contains(&RelPath::new(path)));
     }
 }
 
@@ -65,7 +76,9 @@ impl Store for GraphCache {
     }
 
     fn keep_note(&self, note: Note, path: &str, key: u64, bytes: Vec<u8>) {
-        self.cache.keep(shelf(note), path, key, bytes);
+        if !self.is_a_copys {
+            self.cache.keep(shelf(note), path, key, bytes);
+        }
     }
 
     fn is_established(&self) -> bool {

@@ -35,7 +35,7 @@ const IGNORED: &str = "it is ignored, so no copy was kept";
 impl Workspace {
     /// The latest first.
     pub fn checkpoints(&self) -> Result<Vec<Checkpoint>, Failure> {
-        let store = Checkpoints::open(self.data()).map_err(refused)?;
+        let store = Checkpoints::open(&self.undo_data()).map_err(refused)?;
         let rows = store.list().map_err(refused)?.into_iter();
         rows.map(|row| {
             Ok(Checkpoint {

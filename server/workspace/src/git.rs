@@ -1,4 +1,4 @@
-//! The git repository that holds the project. It is only ever read.
+//! The git repository that holds the project. It is only read here; [`Branches`](crate::Branches) is what adds to it.
 //!
 //! The project may be a folder inside it. Paths are then from that folder, and the rest is left out.
 
@@ -77,7 +77,7 @@ impl Git {
         if path.is_outside() { Err(refused(PathError::OutsideRoot(written.into()))) } else { Ok(path) }
     }
 
-    fn commit(&self, revision: &str) -> Result<git2::Commit<'_>, Failure> {
+    pub(crate) fn commit(&self, revision: &str) -> Result<git2::Commit<'_>, Failure> {
         self.repository
             .revparse_single(revision)
             .and_then(|it| it.peel_to_commit())

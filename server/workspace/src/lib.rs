@@ -4,6 +4,7 @@
 //! writes under a buffer with unsaved changes, and keeps nothing of its own inside the project.
 
 mod apply;
+mod branches;
 mod buffers;
 mod cache;
 mod checkpoints;
@@ -21,6 +22,7 @@ mod watch;
 mod workspace;
 
 pub use apply::ApplyError;
+pub use branches::Branches;
 pub use checkpoints::{Direction, Recording, Reversal, rejection_title};
 pub use git::Git;
 pub use notes::{Draft, Notes, why_stale};

@@ -6,6 +6,7 @@ mod mentions;
 mod planning;
 mod project_map;
 mod review;
+mod touched;
 mod verify;
 
 use std::sync::Arc;

@@ -1,6 +1,7 @@
 //! The project's current state, shared between threads.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -30,6 +31,10 @@ pub struct Workspace {
     journal: Journal,
     home: Home,
     data: ProjectData,
+    /// For a helper's worktree: the project that it is a copy of, and a folder that goes with the worktree.
+    origin: Option<(Root, PathBuf)>,
+    /// Git fails if two worktrees are added at once.
+    pub(crate) adding_worktree: Mutex<()>,
     editors: Mutex<Editors>,
     /// The patterns that the root enforces.
     denied_paths: Mutex<Vec<Vec<String>>>,
@@ -70,6 +75,8 @@ impl Workspace {
             home: home.clone(),
             editors: Mutex::new(Editors::new(&data)),
             data,
+            origin: None,
+            adding_worktree: Mutex::default(),
             denied_paths: Mutex::default(),
             cache: OnceLock::new(),
             indexes: OnceLock::new(),
@@ -78,6 +85,19 @@ impl Workspace {
             view: Mutex::default(),
             plans: Mutex::default(),
             notices,
+        })
+    }
+
+    /// A copy of this project at `root`, with its settings, its notes and its graph's cache. What only the copy
+    /// needs is kept in `scratch`.
+    pub(crate) fn copy_at(&self, root: Root, scratch: PathBuf) -> Result<Self, ApplyError> {
+        let origin = self.origin.as_ref().map_or(&self.root, |it| &it.0).clone();
+        Ok(Self {
+            journal: Journal::new(root.clone(), &scratch),
+            data: self.data.clone(),
+            cache: Arc::new(self.cache().for_a_copy()).into(),
+            origin: Some((origin, scratch)),
+            ..Self::open(root, &self.home, self.environment.clone())?
         })
     }
 
@@ -97,9 +117,16 @@ impl Workspace {
         &self.data
     }
 
+    /// Where the checkpoints are. A worktree's are no part of the user's undo.
+    pub(crate) fn undo_data(&self) -> ProjectData {
+        self.origin
+            .as_ref()
+            .map_or_else(|| self.data.clone(), |(_, scratch)| ProjectData::new(scratch, self.root.path()))
+    }
+
     /// Reads the settings as they are now, and from then on keeps their denied paths from every reader.
     pub fn configure(&self) -> Result<Config, ConfigError> {
-        let config = Config::load(&self.home, self.root.path())?;
+        let config = Config::load(&self.home, self.origin.as_ref().map_or(&self.root, |it| &it.0).path())?;
         let (mut in_force, denied) = (self.denied_paths.lock(), config.denied_paths());
         if *in_force != denied {
             let mut view = self.view.lock();
@@ -296,7 +323,8 @@ impl Workspace {
     }
 
     pub(crate) fn indexes(&self) -> &Indexes {
-        self.indexes.get_or_init(|| Indexes::new(self.home.cache_folder(), &self.root))
+        let folder = self.origin.as_ref().map_or(self.home.cache_folder(), |(_, scratch)| scratch);
+        self.indexes.get_or_init(|| Indexes::new(folder, &self.root))
     }
 
     /// A plan that [`Questions::plan`] made, unless many have been made since.

@@ -29,7 +29,7 @@ pub fn measure(skills: usize) -> Result<()> {
     }
     let environment = Environment::from_process();
     let workspace = Workspace::open(Root::new(".")?, &Home::locate(&environment)?, environment.clone())?;
-    let catalog = Capabilities::new(workspace.into());
+    let catalog = Capabilities::new(workspace.into(), Vec::new);
     // A task's priming has read and indexed the catalog before its model can search.
     catalog.describe("deploy");
     for _ in 0..100 {

@@ -131,3 +131,49 @@ fn a_notebooks_cell_changes_and_the_rest_keeps_its_bytes() {
     assert_lacks(user.sees("notebook_read", json!({"path": "n.ipynb"}), "# T"), "print(");
     user.is_refused("notebook_edit", json!({"path": "n.ipynb", "action": "delete", "cell": 9}), "2 cells");
 }
+
+#[test]
+fn what_a_tool_writes_to_an_ignored_file_is_undone() {
+    let project = Sandbox::new(&[(".gitignore", "ignored/\n"), ("ignored/keep", ""), ("a.txt", "a")]);
+    project.commit();
+    let (mut user, sql) = (ToolUser::of(&project), |sql: &str| json!({"path": "ignored/dev.db", "sql": sql}));
+    user.call("sqlite_execute", sql("CREATE TABLE t (a); INSERT INTO t VALUES ('kept')"));
+    user.call("archive_create", json!({"path": "a.zip", "sources": ["a.txt"]}));
+    user.call("sqlite_execute", sql("DROP TABLE t"));
+    user.call("archive_extract", json!({"path": "a.zip", "to": "ignored/out"}));
+    (0..2).for_each(|_| _ = project.run(&["undo"]).exits_with(0));
+    user.sees("sqlite_query", sql("SELECT a FROM t"), "kept");
+    assert!(project.has("a.zip") && !project.has("ignored/out/a.txt"));
+}
+
+#[test]
+fn a_move_keeps_empty_folders_and_leaves_credentials_where_they_are() {
+    let project = Sandbox::new(&[("old/a.txt", "a"), ("conf/.env", "A=1")]);
+    std::fs::create_dir(project.root().join("old/empty")).unwrap();
+    let mut user = ToolUser::of(&project);
+    user.call("move_file", json!({"from": "old", "to": "new"}));
+    assert!(project.has("new/empty") && !project.has("old"));
+    user.is_refused("move_file", json!({"from": "conf", "to": "other"}), "credentials");
+}
+
+#[test]
+fn a_patch_that_cannot_be_applied_in_full_is_refused() {
+    let project = Sandbox::new(&[("bom.txt", "\u{feff}a\nb\n"), ("crlf.txt", "a\r\n")]);
+    project.commit();
+    let mut user = ToolUser::of(&project);
+    let mut patch_of = |command: &str| {
+        user.call("bash", json!({"command": command}));
+        project.git(&["add", "--all"]);
+        let patch = project.git(&["diff", "--cached"]);
+        project.git(&["reset", "--hard"]);
+        json!({"patch": patch})
+    };
+    let refused = ["ln -s bom.txt link", "echo > run; chmod +x run", "chmod +x bom.txt", "echo a > crlf.txt"]
+        .map(&mut patch_of);
+    let marked = patch_of(r"printf '\357\273\277A\nb\n' > bom.txt");
+    for (patch, reason) in refused.into_iter().zip(["link", "mode", "mode", "line endings"]) {
+        user.is_refused("apply_patch", patch, reason);
+    }
+    user.call("apply_patch", marked);
+    assert_eq!(project.read("bom.txt"), "\u{feff}A\nb\n");
+}

@@ -46,6 +46,11 @@ fn a_servers_tools_are_asked_about_and_follow_the_rules() {
     assert_each_has(&told(json!({}), &[]), &["has no tool mcp__inner__nothing", "not approved"]);
     assert_has(&told(json!({"tools_allow": ["mcp__inner__*"]}), &["--plan"])[1], "shapes.py:5");
     assert_has(&told(json!({"tools_deny": ["mcp__*"]}), &["--yes"])[1], "tools_deny");
+    ToolUser::of(&project).is_refused(
+        "mcp_read_resource",
+        json!({"server": "inner", "uri": "a://b"}),
+        "tools_deny",
+    );
 }
 
 #[test]
@@ -110,7 +115,7 @@ fn a_silent_a_crashed_and_an_absent_server_each_say_so() {
     for (server, seconds, fault) in [
         ("silent", 1, "the MCP server silent did not answer within 1s"),
         ("crashed", 60, "ended before it had answered. It said: no licence"),
-        ("absent", 60, "cannot be reached"),
+        ("absent", 60, "cannot be reached: Connection refused"),
         ("locked", 60, "wants authorization"),
     ] {
         project.configure(json!({"mcpServers": servers, "mcp": {"timeout": seconds}}));

@@ -105,7 +105,14 @@ fn what_a_model_installs_runs_now_and_not_next_time() {
             Turn::call("plugin_install", json!({"source": "source", "kind": "auto"})),
         ]
     };
-    assert_has(&act(&project, &[], install()).1[1], "not approved");
+    project.commit();
+    project.configure(json!({"permissions": {"bash_allow": ["git clone *"]}}));
+    let clone =
+        Turn::call("plugin_install", json!({"source": format!("file://{}", project.root().display())}));
+    assert_has(
+        &act(&project, &[], [activate(&["plugin_install"]), clone]).1[1],
+        "not approved: Install and run",
+    );
     let calls = install().into_iter().chain([activate(&["count"]), Turn::call("count", json!({}))]);
     assert_has(&act(&project, &["--yes"], calls).1[3], "counted 0");
     assert_eq!(answer(&project, &["plugins"], 0)["plugins"][0]["running"], false);

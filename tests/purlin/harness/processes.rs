@@ -42,7 +42,10 @@ fn what_is_typed_meets_the_rules_even_in_pieces_and_secrets_are_redacted() {
     let mut user = ToolUser::of(&project);
     let started = user.call("process_start", json!({"command": "cat key; cat", "wait_for": "PASSWORD"}));
     assert_lacks(started + &user.0.call("purlin/runtime", json!({"process": 1})).to_string(), "hunter2");
-    user.is_refused("process_write", json!({"id": 1, "text": "rm key"}), "bash_deny");
+    for text in ["rm key", "for i in 1; do rm key", "x\u{15}rm key"] {
+        user.is_refused("process_write", json!({"id": 1, "text": text}), "bash_deny");
+    }
+    user.call("process_write", json!({"id": 1, "text": "def f(x):", "seconds": 0}));
     user.call("process_write", json!({"id": 1, "text": "r", "enter": false, "seconds": 0}));
     user.is_refused("process_write", json!({"id": 1, "text": "m key"}), "bash_deny");
 

@@ -1,6 +1,7 @@
 //! Each of the graph's results as a page, for the screen and for the command line. What needs attention
 //! comes last, next to the prompt.
 
+pub mod delegation;
 mod findings;
 pub mod knowledge;
 pub mod sections;

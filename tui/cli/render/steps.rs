@@ -3,6 +3,7 @@
 use purlin_app::text::words::count;
 use purlin_app::text::{Row, row};
 use purlin_app::tokens::{BAD, FAINT, GOOD, Ink, PLAIN, STRONG};
+use purlin_protocol::delegation::HelperStatus;
 use purlin_protocol::run::{Event, Step, StepStatus};
 
 /// Enough of a command's output to see why it failed.
@@ -17,6 +18,19 @@ pub fn step(event: &Event) -> Vec<Row> {
         Event::ToolFinished { error: Some(error), .. } => {
             under(BAD, error.lines().next().unwrap_or("failed"))
         }
+        Event::Helper { helper } => match (helper.status, helper.detail.as_str()) {
+            (HelperStatus::Waiting, _) => return Vec::new(),
+            (HelperStatus::Running, "") => {
+                under(STRONG, &helper.id).then(PLAIN, format!(" {}", helper.title))
+            }
+            (HelperStatus::Running, doing) => under(FAINT, format!("{} • {doing}", helper.id)),
+            (HelperStatus::Done, _) => under(GOOD, format!("{} done", helper.id)),
+            (status, fault) => under(
+                BAD,
+                format!("{} {status}: {}", helper.id, fault.lines().next().unwrap_or_default())
+                    .trim_end_matches(": "),
+            ),
+        },
         Event::FilesChanged { paths } => {
             let (named, rest) = paths.split_at(paths.len().min(FILES_NAMED));
             let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };

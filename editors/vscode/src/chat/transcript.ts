@@ -1,7 +1,7 @@
 // The entries of one conversation, made from a task's events or from its stored messages.
 
 import { outlineOf } from "../graph/outline";
-import type { RunEvent, StoredSession } from "../protocol/tasks";
+import type { Helper, RunEvent, StoredSession } from "../protocol/tasks";
 import type { Content, Entry, ToolCall } from "./messages";
 
 /** Its calls are not shown, since the list of steps speaks for itself. */
@@ -57,6 +57,21 @@ export class Transcript {
     this.calls.clear();
   }
 
+  /** A helper is shown as a call of its own, with what it is at, and then its summary. */
+  private showHelper({ id, title, status, detail }: Helper): void {
+    if (status === "waiting") return;
+    const key = `helper ${id}`;
+    const call =
+      this.calls.get(key) ?? this.add<ToolCall>({ kind: "tool", tool: id, subject: title, state: "running" });
+    if (status === "running") {
+      this.calls.set(key, call);
+      this.amend(call, { subject: detail || title });
+    } else {
+      this.calls.delete(key);
+      this.amend(call, { subject: title, state: status === "done" ? "done" : "failed", answer: detail });
+    }
+  }
+
   record(event: RunEvent): void {
     const last = this.entries.at(-1);
     switch (event.kind) {
@@ -92,6 +107,9 @@ export class Transcript {
           this.amend(call, event.error ? { state: "failed", answer: event.error } : { state: "done" });
         break;
       }
+      case "helper":
+        this.showHelper(event.helper);
+        break;
       case "steps": {
         const list = this.entries.slice(this.taskStart).find((entry) => entry.kind === "steps");
         if (list) this.amend(list, { steps: event.steps });

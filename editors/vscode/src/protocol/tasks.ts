@@ -37,6 +37,13 @@ export interface Ending {
   unread?: string[];
 }
 
+export interface Helper {
+  id: string;
+  title: string;
+  status: "waiting" | "running" | "done" | "failed" | "blocked" | "cancelled";
+  detail: string;
+}
+
 export type RunEvent = { runId: string } & (
   | { kind: "started"; model: string | null }
   | { kind: "text" | "reasoning" | "heard"; text: string }
@@ -44,6 +51,7 @@ export type RunEvent = { runId: string } & (
   | { kind: "toolStarted"; callId: string; tool: string; subject: string }
   | { kind: "toolFinished"; callId: string; error: string | null }
   | { kind: "steps"; steps: Step[] }
+  | { kind: "helper"; helper: Helper }
   | { kind: "result"; result: Report }
   | { kind: "filesChanged"; paths: string[] }
   | { kind: "commandFinished"; command: string; exitCode: number | null; output: string }

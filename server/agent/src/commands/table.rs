@@ -2,6 +2,8 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Builtin {
+    Automations,
+    Bridge,
     Checkpoints,
     Clear,
     Compact,
@@ -18,6 +20,7 @@ pub(super) enum Builtin {
     Redo,
     Restore,
     Resume,
+    RunPlan,
     Savings,
     Secrets,
     Sessions,
@@ -26,18 +29,29 @@ pub(super) enum Builtin {
     Trust,
     Undo,
     Why,
+    Worktrees,
 }
 
 impl Builtin {
     /// Whether a project's command of this name takes its place. One that guards something must be what it seems.
     pub(super) fn yields(self) -> bool {
-        matches!(self, Self::Memory | Self::Mouse | Self::Skill | Self::Why)
+        matches!(
+            self,
+            Self::Automations
+                | Self::Bridge
+                | Self::Memory
+                | Self::Mouse
+                | Self::RunPlan
+                | Self::Skill
+                | Self::Why
+                | Self::Worktrees
+        )
     }
 }
 
 /// Each with its name, what may follow that, and what it does.
 #[rustfmt::skip]
-pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 24] = [
+pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 28] = [
     (Builtin::Help, "help", "", "List the commands"),
     (Builtin::Plan, "plan", "[off | TASK]", "Let the agent look and change nothing"),
     (Builtin::Undo, "undo", "[N]", "Revert what the last task changed, and keep your own edits"),
@@ -53,6 +67,10 @@ pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 24] = [
     (Builtin::Why, "why", "[PATH]", "Show what the last task was given, and why"),
     (Builtin::Memory, "memory", "[WORDS]", "List or search the notes"),
     (Builtin::Skill, "skill", "[NAME TASK]", "List the skills, or do a task with one"),
+    (Builtin::RunPlan, "runplan", "FILE | resume", "Run a plan of tasks, or go on with the last"),
+    (Builtin::Worktrees, "worktrees", "[review | integrate | discard NAME]", "See to the work that helpers have left"),
+    (Builtin::Bridge, "bridge", "NAME TASK", "Hand a task to another agent, or to `auto`"),
+    (Builtin::Automations, "automations", "[NAME]", "List the automations, or one's runs"),
     (Builtin::Model, "model", "[N | SPEC]", "List the models, or switch to one"),
     (Builtin::Cost, "cost", "", "Show what this conversation has cost"),
     (Builtin::Login, "login", "[PROVIDER]", "Keep a provider's key in the keychain"),

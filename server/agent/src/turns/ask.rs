@@ -1,7 +1,7 @@
 //! One call to the model: what it is sent, what the user sees meanwhile, and what it costs.
 
 use purlin_models::{Delta, Message, ModelError, Reply, Request, ToolDefinition};
-use purlin_protocol::run::{Event, Flag};
+use purlin_protocol::run::{Event, Flag, Usage};
 use purlin_tools::Host;
 
 use super::Turns;
@@ -48,12 +48,13 @@ impl Turns<'_, '_> {
                 reply => break reply?,
             }
         };
-        let usage = &mut self.run.result.usage;
-        usage.input_tokens = usage.input_tokens.saturating_add(reply.usage.input_tokens);
-        usage.output_tokens = usage.output_tokens.saturating_add(reply.usage.output_tokens);
-        usage.cached_tokens = usage.cached_tokens.saturating_add(reply.usage.cache_read_tokens);
-        usage.cost_usd = usage.cost_usd.zip(reply.cost).map(|(so_far, cost)| so_far + cost);
-        self.run.log.emit(Event::Usage { usage: *usage });
+        let total = self.count(|usage| {
+            usage.input_tokens = usage.input_tokens.saturating_add(reply.usage.input_tokens);
+            usage.output_tokens = usage.output_tokens.saturating_add(reply.usage.output_tokens);
+            usage.cached_tokens = usage.cached_tokens.saturating_add(reply.usage.cache_read_tokens);
+            usage.cost_usd = usage.cost_usd.zip(reply.cost).map(|(so_far, cost)| so_far + cost);
+        });
+        self.run.log.emit(Event::Usage { usage: total });
         self.run.result.reply.clone_from(&reply.text);
         self.run.push(Entry::Assistant {
             text: reply.text.clone(),
@@ -63,13 +64,21 @@ impl Turns<'_, '_> {
         Ok(reply)
     }
 
+    /// Adds to what this run has used, and to what its whole family has, which it returns.
+    fn count(&mut self, add: impl Fn(&mut Usage)) -> Usage {
+        let mut total = self.run.lineage.spent.lock();
+        add(&mut self.run.result.usage);
+        add(&mut total);
+        *total
+    }
+
     /// The outer error is a cancellation.
     async fn call(
         &mut self,
         messages: &[Message],
         tools: &[ToolDefinition],
     ) -> Result<Result<Reply, ModelError>, Stop> {
-        self.run.result.usage.model_calls += 1;
+        self.count(|usage| usage.model_calls += 1);
         let (log, mut has_begun) = (self.run.log, false);
         let mut show = |delta: Delta<'_>| {
             has_begun = !matches!(delta, Delta::Retry { .. });
@@ -103,7 +112,7 @@ impl Turns<'_, '_> {
     /// Why nothing more may be started, if so.
     pub(super) fn over_budget(&self) -> Option<Stop> {
         let limit = self.params.max_cost?;
-        let message = match self.run.result.usage.cost_usd {
+        let message = match self.run.lineage.spent.lock().cost_usd {
             Some(spent) if spent < limit || (spent == 0.0 && self.is_free()) => return None,
             Some(spent) => format!(
                 "the task has cost ${spent:.4} and reached its limit of ${limit}; --max-cost raises it"

@@ -6,6 +6,7 @@ use purlin_models::{FinishReason, Reply, ToolCall};
 use purlin_tools::{Access, Call, Family, Output, ToolError};
 
 use super::Turns;
+use crate::delegation::SUBAGENT;
 use crate::images;
 use crate::transcript::{CallResult, Entry};
 use crate::wall::Wall;
@@ -13,7 +14,7 @@ use crate::wall::Wall;
 const MAX_SIDE_BY_SIDE: usize = 8;
 
 impl Turns<'_, '_> {
-    /// Calls that only read and stand together run together. Any other waits for all before it.
+    /// Calls that only read and stand together run together, and so do subagents. Any other waits for all before it.
     pub(super) async fn answer(&mut self, reply: &Reply) {
         let (mut calls, mut pictures) = (&reply.tool_calls[..], Vec::new());
         while !calls.is_empty() {
@@ -21,7 +22,12 @@ impl Turns<'_, '_> {
                 |call: &&ToolCall| self.definition(&call.name).is_some_and(|it| it.access == Access::Read);
             // Behind the wall, each answer decides whether the next call may run.
             let most = if self.wall == Wall::Down { MAX_SIDE_BY_SIDE } else { 1 };
-            let (group, rest) = calls.split_at(calls.iter().take(most).take_while(only_reads).count().max(1));
+            let next = || calls.iter().take(most);
+            let together = next()
+                .take_while(only_reads)
+                .count()
+                .max(next().take_while(|it| it.name == SUBAGENT).count());
+            let (group, rest) = calls.split_at(together.max(1));
             let answers = join_all(group.iter().map(|call| self.pass(call, &reply.finish))).await;
             for (call, (subject, mut result)) in group.iter().zip(answers) {
                 pictures.extend(result.iter_mut().flat_map(|output| output.pictures.drain(..)));

@@ -137,8 +137,14 @@ impl Turns<'_, '_> {
         } else {
             usize::MAX
         });
-        let Instructions { message, files, faults } =
-            briefing::instructions(self.run.workspace, self.run.gate.redactor(), is_plan, room);
+        let lineage = self.run.lineage;
+        let Instructions { mut message, files, faults } = briefing::instructions(
+            self.run.workspace,
+            self.run.gate.redactor(),
+            is_plan && lineage.depth == 0,
+            room,
+        );
+        message += lineage.advice;
         faults.iter().for_each(|fault| self.run.notice(fault));
         let own = message.len() - files.iter().map(|(_, given, _)| given).sum::<usize>();
         for (path, given, whole) in files {

@@ -23,10 +23,11 @@ pub(super) struct Edition {
     running: Vec<Weak<Started>>,
     /// Of servers and plugins.
     warnings: Vec<String>,
-    /// In the order of [`Edition::entry`].
+    /// In the order of [`Edition::entries`].
     index: OnceLock<WordIndex>,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Entry<'a> {
     Tool(&'a Definition),
     Skill(&'a Skill),
@@ -87,34 +88,20 @@ impl Edition {
         self.servers.iter().filter(|it| tool.starts_with(&it.prefix())).max_by_key(|it| it.prefix().len())
     }
 
-    fn entry(&self, mut place: usize) -> Option<Entry<'_>> {
-        let mut within = |length: usize| match place.checked_sub(length) {
-            Some(rest) => {
-                place = rest;
-                None
-            }
-            None => Some(place),
-        };
-        let (tools, skills) = (self.registry.definitions(), &self.library.skills);
-        None.or_else(|| within(tools.len()).map(|at| Entry::Tool(&tools[at])))
-            .or_else(|| within(skills.len()).map(|at| Entry::Skill(&skills[at])))
-            .or_else(|| {
-                within(self.servers.len())
-                    .map(|at| Entry::Server(&self.servers[at], self.listings[at].as_deref()))
-            })
-            .or_else(|| within(self.plugins.len()).map(|at| Entry::Plugin(&self.plugins[at])))
-    }
-
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        (0..).map_while(|place| self.entry(place))
+        let (tools, skills) = (
+            self.registry.definitions().iter().map(Entry::Tool),
+            self.library.skills.iter().map(Entry::Skill),
+        );
+        let servers =
+            self.servers.iter().zip(&self.listings).map(|(server, it)| Entry::Server(server, it.as_deref()));
+        tools.chain(skills).chain(servers).chain(self.plugins.iter().map(Entry::Plugin))
     }
 
     pub fn best<'a>(&'a self, query: &Query, limit: u32) -> impl Iterator<Item = Entry<'a>> + use<'a> {
         let words = |entry| {
             let (name, text) = match entry {
-                Entry::Tool(tool) => {
-                    (&tool.name, format!("{} {}", tool.description, cues(&tool.name).join(" ")))
-                }
+                Entry::Tool(tool) => (&tool.name, format!("{} {}", tool.description, cues(tool).join(" "))),
                 Entry::Skill(skill) => (&skill.name, skill.description.clone()),
                 Entry::Server(server, listing) => (&server.name, server.words(listing)),
                 Entry::Plugin(plugin) => (&plugin.name, format!("plugin {}", plugin.description)),
@@ -122,7 +109,8 @@ impl Edition {
             (terms_of(name), terms_of(&text))
         };
         let index = self.index.get_or_init(|| WordIndex::of(self.entries().map(words)));
-        index.best(&query.terms(), limit).into_iter().filter_map(|place| self.entry(place))
+        let entries: Vec<_> = self.entries().collect();
+        index.best(&query.terms(), limit).into_iter().map(move |place| entries[place])
     }
 
     /// The name that activates a skill, which a tool may have too.

@@ -38,6 +38,12 @@ impl Capabilities {
         self.plugins.start_trusted(|| self.native(), history, time_limit).await
     }
 
+    /// Those that are there and do not run.
+    pub fn idle_plugins(&self) -> Vec<String> {
+        let names = self.latest().plugins.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
+        names.into_iter().filter(|name| self.plugins.find_running(name).is_none()).collect()
+    }
+
     /// `event` is made only if a plugin runs.
     pub fn tell_plugins(&self, event: impl FnOnce() -> Value) {
         self.plugins.tell(event);

@@ -14,7 +14,7 @@ use rmcp::model::{
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::async_rw::AsyncRwTransport;
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
 use rmcp::{RoleClient, ServiceError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -24,9 +24,10 @@ use tokio::time::timeout;
 
 use super::Listing;
 use super::placeholders::Target;
-use crate::foreign::{Arguments, Outcome};
+use crate::foreign::{Arguments, Outcome, silent};
 
-const MAX_MESSAGE_BYTES: usize = 32 << 20;
+/// As the SDK has it for HTTP.
+const MAX_MESSAGE_BYTES: usize = 16 << 20;
 const ENDED: &str = "ended before it had answered";
 const CLOSING_TIME: Duration = Duration::from_secs(1);
 
@@ -102,6 +103,12 @@ impl Connection {
             }
             Target::Program { words, variables, folder } => {
                 let (program, arguments) = words.split_first().ok_or("has no command")?;
+                if !folder.is_dir() {
+                    return Err(format!(
+                        "cannot be started: its `cwd`, {}, is not a folder",
+                        folder.display()
+                    ));
+                }
                 let mut command = child::command(program, folder, workspace.environment());
                 command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
                 for (name, value) in variables {
@@ -213,16 +220,15 @@ impl Connection {
     }
 }
 
-fn silent(time_limit: Duration) -> String {
-    format!("did not answer within {time_limit:?}; `mcp.timeout` sets that in seconds")
-}
-
 fn unopened(error: ClientInitializeError) -> String {
     match error {
         error if error.is_authorization_required() => {
             "wants authorization; give it a token in `headers`".to_owned()
         }
-        ClientInitializeError::TransportError { error, .. } => unreached(&error),
+        ClientInitializeError::TransportError { error, .. } => match error.error.downcast_ref() {
+            Some(StreamableHttpError::<reqwest::Error>::Client(cause)) => unreached(cause),
+            _ => unreached(&error),
+        },
         other => format!("did not connect: {other}"),
     }
 }

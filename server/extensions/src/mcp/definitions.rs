@@ -115,7 +115,9 @@ impl Server {
 
     pub fn description(&self, listing: Option<&Listing>) -> String {
         let own = self.definition.description.as_ref().or(listing.and_then(|it| it.instructions.as_ref()));
-        own.map(|text| one_line(text, 300)).unwrap_or_default()
+        own.and_then(|text| text.lines().map(str::trim).find(|it| !it.is_empty() && !it.starts_with('#')))
+            .map(|it| one_line(it, 300))
+            .unwrap_or_default()
     }
 
     /// What it is found by besides its name. Its package's name often says the most.

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::Server;
 
-/// A variable with one of these in its name is kept out of whatever the server says back.
-const SECRET_NAMES: [&str; 5] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH"];
+/// A variable whose name ends in one of these is kept out of whatever the server says back.
+const SECRET_ENDINGS: [&str; 5] = ["KEY", "TOKEN", "SECRET", "PASSWORD", "AUTHORIZATION"];
 
 pub(super) enum Target {
     Program { words: Vec<String>, variables: Vec<(String, Option<String>)>, folder: PathBuf },
@@ -21,7 +21,7 @@ pub(super) enum Target {
 pub(super) fn fill(server: &Server, workspace: &Workspace, redactor: &Redactor) -> Result<Target, String> {
     let (definition, root) = (&server.definition, workspace.root().path());
     let hide = |name: &str, value: &str| {
-        if SECRET_NAMES.iter().any(|it| name.to_uppercase().contains(it)) {
+        if SECRET_ENDINGS.iter().any(|it| name.to_uppercase().ends_with(it)) {
             redactor.remember_key(value.strip_prefix("Bearer ").unwrap_or(value));
         }
     };

@@ -121,11 +121,14 @@ impl Tool for ReadResource {
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
-        let (_, need, approach) = approach(&self.server, context)?;
-        Ok(Effect::act(need.into_iter().chain([Need::Foreign(self.subject())]), async move {
-            let outcome = approach.connect(false).await?.0.read(&self.uri, approach.time_limit).await;
-            Ok(outcome.map_err(|fault| approach.failed(&fault))?.into_reply(&self.server))
-        }))
+        let (server, need, approach) = approach(&self.server, context)?;
+        Ok(Effect::act(
+            need.into_iter().chain([Need::ForeignAs(server.tool_name("read_resource"), self.uri.clone())]),
+            async move {
+                let outcome = approach.connect(false).await?.0.read(&self.uri, approach.time_limit).await;
+                Ok(outcome.map_err(|fault| approach.failed(&fault))?.into_reply(&self.server))
+            },
+        ))
     }
 }
 
@@ -151,9 +154,10 @@ impl Tool for GetPrompt {
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
-        let (_, need, approach) = approach(&self.server, context)?;
+        let (server, need, approach) = approach(&self.server, context)?;
         let given = self.arguments.iter().flatten();
-        let consent = Need::Foreign(
+        let consent = Need::ForeignAs(
+            server.tool_name("get_prompt"),
             given.fold(self.subject(), |text, (name, value)| format!("{text} {name}={value:?}")),
         );
         Ok(Effect::act(need.into_iter().chain([consent]), async move {

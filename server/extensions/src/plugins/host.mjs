@@ -81,13 +81,19 @@ const methods = {
   },
 };
 
+/** With the place in the plugin's own files, where Node gives one. */
+function describe(error) {
+  const place = error?.stack?.split("\n").find((line) => line.includes(process.cwd()));
+  return [error?.message ?? error, place?.trim()].filter(Boolean).join(" ");
+}
+
 async function answer({ id, method, params }) {
   try {
     const result = await methods[method](params);
     if (id !== undefined) send({ id, result: result ?? null });
   } catch (error) {
     console.error(error);
-    if (id !== undefined) send({ id, error: { code: -32000, message: String(error?.message ?? error) } });
+    if (id !== undefined) send({ id, error: { code: -32000, message: describe(error) } });
   }
 }
 

@@ -21,7 +21,7 @@ use tokio::task::JoinSet;
 use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
 use super::Plugin;
-use crate::foreign::{Arguments, Offer, Outcome};
+use crate::foreign::{Arguments, Offer, Outcome, silent};
 
 const PROTOCOL: u32 = 1;
 const MAX_MESSAGE_BYTES: usize = 32 << 20;
@@ -29,6 +29,8 @@ const MAX_MESSAGE_BYTES: usize = 32 << 20;
 const QUEUED_MESSAGES: usize = 4096;
 const CLEANUP_TIME: Duration = Duration::from_secs(3);
 const LAST_LINES_TIME: Duration = Duration::from_millis(200);
+
+type Askers = HashMap<u64, oneshot::Sender<Answer>>;
 
 /// What a plugin answers `activate` with.
 #[derive(Debug, Default, Deserialize)]
@@ -46,7 +48,7 @@ pub(crate) struct Process {
     pub contribution: Contribution,
     outgoing: mpsc::Sender<String>,
     /// `None` once it has ended.
-    awaited: Arc<Mutex<Option<HashMap<u64, oneshot::Sender<Answer>>>>>,
+    awaited: Arc<Mutex<Option<Askers>>>,
     sent: AtomicU64,
     complaints: Complaints,
     tasks: Mutex<JoinSet<()>>,
@@ -151,9 +153,7 @@ impl Process {
             Ok(Ok(Answer { result, .. })) => serde_json::from_value(result)
                 .map_err(|error| format!("gave an answer to `{method}` that cannot be read: {error}")),
             Ok(Err(_)) => Err(self.how_it_ended().await),
-            Err(_) => {
-                Err(format!("did not answer within {time_limit:?}; `mcp.timeout` sets that in seconds"))
-            }
+            Err(_) => Err(silent(time_limit)),
         }
     }
 

@@ -80,14 +80,18 @@ pub(crate) fn find_plugins(workspace: &Workspace) -> (Vec<Plugin>, Vec<String>) 
     (plugins, warnings)
 }
 
-/// Every file and link under `folder` but git's own, in order, each by its path from there.
-pub(super) fn files_in(folder: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>> {
+/// Every file under `folder` but those of its own repository, in order, each by its path from there. Links are
+/// followed, as they are when it runs.
+pub(super) fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut walk = ignore::WalkBuilder::new(folder);
-    walk.standard_filters(false).filter_entry(|it| it.file_name() != ".git").sort_by_file_name(Ord::cmp);
+    walk.standard_filters(false)
+        .follow_links(true)
+        .filter_entry(|it| it.depth() > 1 || it.file_name() != ".git")
+        .sort_by_file_name(Ord::cmp);
     let (mut files, mut bytes) = (Vec::new(), 0);
     for entry in walk.build().skip(1) {
         let entry = entry.map_err(io::Error::other)?;
-        let about = entry.path().symlink_metadata()?;
+        let about = entry.path().metadata()?;
         bytes += about.len();
         if files.len() >= MAX_FILES || bytes > MAX_BYTES {
             return Err(io::Error::other(format!(
@@ -95,8 +99,8 @@ pub(super) fn files_in(folder: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>
                 MAX_BYTES >> 20
             )));
         }
-        if about.is_file() || about.is_symlink() {
-            files.push((entry.path().strip_prefix(folder).map_err(io::Error::other)?.to_owned(), about));
+        if about.is_file() {
+            files.push(entry.path().strip_prefix(folder).map_err(io::Error::other)?.to_owned());
         }
     }
     Ok(files)
@@ -134,12 +138,8 @@ impl Plugin {
     /// It covers every file in the folder, and so reads them all.
     pub fn claim(&self) -> io::Result<Claim> {
         let mut hasher = Sha256::new();
-        for (path, about) in files_in(&self.folder)? {
-            let place = self.folder.join(&path);
-            let mut content = if place.is_file() { fs::read(&place)? } else { Vec::new() };
-            if about.is_symlink() {
-                content.extend(fs::read_link(&place)?.as_os_str().as_encoded_bytes());
-            }
+        for path in files_in(&self.folder)? {
+            let content = fs::read(self.folder.join(&path))?;
             hasher.update(format!("{path:?} {}\n", content.len()));
             hasher.update(content);
         }

@@ -58,11 +58,11 @@ impl Kind {
 
 impl Source {
     /// The command that gets it, but for the folder that it goes to.
-    pub fn words(&self) -> Vec<String> {
+    pub fn words(&self) -> Option<Vec<String>> {
         let words =
             |fixed: &[&str], last: &str| fixed.iter().chain([&last]).map(|it| (*it).to_owned()).collect();
-        match self {
-            Self::Local(path) => words(&["node"], &path.to_string_lossy()),
+        Some(match self {
+            Self::Local(_) => return None,
             Self::Git { url, branch } => {
                 let branch =
                     branch.as_ref().map_or("--single-branch".to_owned(), |it| format!("--branch={it}"));
@@ -72,7 +72,7 @@ impl Source {
                 &[&NPM_INSTALL[..], &["--install-strategy=shallow", "--install-links", "--"]].concat(),
                 package,
             ),
-        }
+        })
     }
 
     pub async fn stage(&self, shelf: &Path, environment: &Environment) -> Result<Staged, ToolError> {
@@ -92,13 +92,18 @@ impl Source {
                     .to_string()
             }
             Self::Git { url, .. } => {
-                run([self.words(), vec!["new".to_owned()]].concat(), stage.path(), environment).await?;
+                run(
+                    [self.words().unwrap_or_default(), vec!["new".to_owned()]].concat(),
+                    stage.path(),
+                    environment,
+                )
+                .await?;
                 fs::remove_dir_all(folder.join(".git")).map_err(ToolError::failed)?;
                 url.trim_end_matches('/').trim_end_matches(".git").to_owned()
             }
             Self::Npm(_) => {
                 fs::write(stage.path().join("package.json"), "{}").map_err(ToolError::failed)?;
-                run(self.words(), stage.path(), environment).await?;
+                run(self.words().unwrap_or_default(), stage.path(), environment).await?;
                 let installed = Manifest::of(stage.path()).map_err(ToolError::Failed)?.dependencies;
                 let package =
                     installed.keys().next().ok_or_else(|| ToolError::failed("npm installed nothing"))?;
@@ -146,7 +151,7 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
         return fs::copy(from, to.join("index").with_extension(from.extension().unwrap_or_default()))
             .map(drop);
     }
-    for (path, _) in files_in(from)?.into_iter().filter(|(path, _)| from.join(path).is_file()) {
+    for path in files_in(from)? {
         to.join(&path).parent().map(fs::create_dir_all).transpose()?;
         fs::copy(from.join(&path), to.join(&path))?;
     }

@@ -4,7 +4,10 @@
 //! must not leave a program that starts with every later task.
 
 use std::fs;
+use std::sync::Arc;
+use std::time::Duration;
 
+use purlin_store::History;
 use purlin_text::RelPath;
 use purlin_tools::{
     Access, Activation, Context, Definition, Effect, Family, Invocation, Keeping, Loading, Need, Tool,
@@ -16,7 +19,7 @@ use serde::Deserialize;
 use super::Plugin;
 use super::process::Process;
 use super::shelf::{PROJECT_FOLDER, is_a_name, users_folder};
-use super::staging::{Kind, Source};
+use super::staging::{Kind, Source, Staged};
 use crate::Capabilities;
 
 const ONLY_FOR_NOW: &str =
@@ -126,40 +129,59 @@ impl Tool for Install {
         let (source, catalog) = (self.source(context)?, context.catalog::<Capabilities>()?);
         let (has_model, history, time_limit) =
             (context.has_model(), context.history().clone(), context.settings().mcp_timeout);
-        let need =
-            Invocation::words(source.words())?.titled(format!("Install and run the plugin {}", self.source));
-        Ok(Effect::act([need.into()], async move {
-            let (plugins, native) = (&catalog.plugins, catalog.native());
-            let shelf = users_folder(&plugins.workspace);
-            let staged = source.stage(&shelf, plugins.workspace.environment()).await?;
-            let plugin = staged.destined_for(&shelf);
-            let refused = |fault| {
-                ToolError::Failed(format!("the plugin {} {fault}. Nothing was installed", plugin.name))
-            };
-            if has_model && plugin.folder.exists() && plugin.is_trusted(&history) {
-                return Err(refused(
-                    "is one that the user has trusted, so only they can replace it".to_owned(),
-                ));
-            }
-            let trial = Process::start(&staged.plugin, &plugins.workspace, &staged.scratch(), time_limit)
-                .await
-                .map_err(refused)?;
-            trial.stop().await;
-            plugins.refuse_clashes(&plugin.name, &trial, &native).map_err(refused)?;
-
-            plugins.stop(&plugin.name).await;
-            plugin.set_trusted(!has_model, &history)?;
-            staged.swap_into(&plugin.folder).map_err(ToolError::failed)?;
-            let started = plugins.start(&plugin, &native, time_limit).await?;
-            catalog.look_again();
-            let mut lines = vec![
-                format!("Installed {}, in {}.", plugin.name, plugin.folder.display()),
-                started.describe(),
-            ];
-            lines.extend(has_model.then(|| ONLY_FOR_NOW.to_owned()));
-            Ok(lines.join("\n"))
-        }))
+        let fetching = source.words().map(Invocation::words).transpose()?;
+        Ok(Effect::act(
+            fetching.map(|it| it.titled(format!("Fetch the plugin {}", self.source)).into()),
+            async move {
+                let workspace = &catalog.plugins.workspace;
+                let staged = source.stage(&users_folder(workspace), workspace.environment()).await?;
+                let plugin = staged.destined_for(&users_folder(workspace));
+                let is_the_users = catalog.plugin(&plugin.name).is_ok()
+                    && !catalog.plugins.installed_by_a_model.lock().contains(&plugin.name);
+                if has_model && is_the_users {
+                    return Err(ToolError::Failed(format!(
+                        "the user has a plugin {}, and only they can replace it",
+                        plugin.name
+                    )));
+                }
+                let running = Invocation::words(plugin.words())?
+                    .titled(format!("Install and run the plugin {} from {}", plugin.name, self.source));
+                Ok(Effect::act(
+                    [running.into()],
+                    put_in_place(staged, plugin, catalog, (has_model, history), time_limit),
+                ))
+            },
+        ))
     }
+}
+
+/// It gets a trial first, so that a broken one replaces nothing.
+async fn put_in_place(
+    staged: Staged,
+    plugin: Plugin,
+    catalog: Arc<Capabilities>,
+    (has_model, history): (bool, History),
+    time_limit: Duration,
+) -> Result<String, ToolError> {
+    let (plugins, native) = (&catalog.plugins, catalog.native());
+    let refused =
+        |fault| ToolError::Failed(format!("the plugin {} {fault}. Nothing was installed", plugin.name));
+    let trial = Process::start(&staged.plugin, &plugins.workspace, &staged.scratch(), time_limit)
+        .await
+        .map_err(refused)?;
+    trial.stop().await;
+    plugins.refuse_clashes(&plugin.name, &trial, &native).map_err(refused)?;
+
+    plugins.stop(&plugin.name).await;
+    plugin.set_trusted(!has_model, &history)?;
+    staged.swap_into(&plugin.folder).map_err(ToolError::failed)?;
+    plugins.installed_by_a_model.lock().extend(has_model.then(|| plugin.name.clone()));
+    let started = plugins.start(&plugin, &native, time_limit).await?;
+    catalog.look_again();
+    let mut lines =
+        vec![format!("Installed {}, in {}.", plugin.name, plugin.folder.display()), started.describe()];
+    lines.extend(has_model.then(|| ONLY_FOR_NOW.to_owned()));
+    Ok(lines.join("\n"))
 }
 
 #[derive(Deserialize, JsonSchema)]

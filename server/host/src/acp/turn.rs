@@ -1,6 +1,6 @@
 //! One prompt's task, for which this stands for the user.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -41,6 +41,8 @@ pub(super) struct Turn {
 struct Progress {
     has_begun: bool,
     calls: usize,
+    /// The ids of the helpers that have been shown.
+    helpers: HashSet<String>,
     /// The calls under way, by the agent's id for each.
     open: HashMap<String, Call>,
     result: Option<TaskResult>,
@@ -172,6 +174,10 @@ impl Turn {
                 let ending = exit_code.map_or("stopped".to_owned(), |code| format!("exit code {code}"));
                 self.add_content([updates::fenced("", &format!("{}\n[{ending}]", output.trim_end())).into()]);
                 return None;
+            }
+            Event::Helper { helper } => {
+                let is_new = progress.helpers.insert(helper.id.clone());
+                updates::helper(format!("{:x}-{}", self.started, helper.id), &helper, is_new)
             }
             Event::Finished(result) => {
                 progress.result = Some(*result);

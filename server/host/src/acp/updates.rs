@@ -5,10 +5,11 @@ use std::path::Path;
 use agent_client_protocol::v1::schema::{
     AvailableCommand, AvailableCommandInput, AvailableCommandsUpdate, ContentChunk, Diff, Plan, PlanEntry,
     PlanEntryPriority, PlanEntryStatus, SessionUpdate, ToolCall, ToolCallContent, ToolCallLocation,
-    ToolCallStatus, ToolKind, UnstructuredCommandInput,
+    ToolCallStatus, ToolCallUpdate, ToolCallUpdateFields, ToolKind, UnstructuredCommandInput,
 };
 use purlin_protocol::commands::{CommandsReport, SlashCommand};
 use purlin_protocol::conversations::{SessionReport, Speaker, StoredMessage};
+use purlin_protocol::delegation::{Helper, HelperStatus};
 use purlin_protocol::run::{GraphResult, Step, StepStatus};
 use purlin_text::FileChange;
 
@@ -49,16 +50,12 @@ pub(super) fn tool_call(id: String, tool: &str, subject: &str, folder: &Path) ->
         "apply_rename_plan" | "init_project" | "skill_create" | "skill_promote_validated" => {
             (ToolKind::Edit, false)
         }
-        "capability_activate"
-        | "memory_save"
-        | "memory_delete"
-        | "memory_tidy"
-        | "skill_improve"
-        | "skill_evaluate" => (ToolKind::Other, false),
         "bash" => (ToolKind::Execute, false),
         "web_fetch" => (ToolKind::Fetch, false),
         "update_steps" => (ToolKind::Think, false),
-        _ => (ToolKind::Search, false),
+        "grep" | "list_files" | "search" | "search_symbols" | "code_context" | "change_impact"
+        | "rename_plan" => (ToolKind::Search, false),
+        _ => (ToolKind::Other, false),
     };
     let location =
         (is_about_a_file && !subject.is_empty()).then(|| ToolCallLocation::new(folder.join(subject)));
@@ -113,4 +110,24 @@ pub(super) fn replay(stored: SessionReport) -> impl Iterator<Item = SessionUpdat
     };
     let steps = (!stored.steps.is_empty()).then(|| plan(stored.steps));
     stored.messages.into_iter().enumerate().map(update).chain(steps)
+}
+
+/// A helper is shown as a call of its own.
+pub(super) fn helper(id: String, helper: &Helper, is_new: bool) -> SessionUpdate {
+    let status = match helper.status {
+        HelperStatus::Waiting => ToolCallStatus::Pending,
+        HelperStatus::Running => ToolCallStatus::InProgress,
+        HelperStatus::Done => ToolCallStatus::Completed,
+        HelperStatus::Failed | HelperStatus::Blocked | HelperStatus::Cancelled => ToolCallStatus::Failed,
+    };
+    let content = Vec::from_iter((!helper.detail.is_empty()).then(|| fenced("", &helper.detail).into()));
+    match is_new {
+        true => SessionUpdate::ToolCall(
+            ToolCall::new(id, format!("{}: {}", helper.id, helper.title)).status(status).content(content),
+        ),
+        false => SessionUpdate::ToolCallUpdate(ToolCallUpdate::new(
+            id,
+            ToolCallUpdateFields::new().status(status).content(content),
+        )),
+    }
 }

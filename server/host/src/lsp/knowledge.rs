@@ -93,7 +93,7 @@ impl Knowledge {
                 tabs.iter().find(|tab| tab.current).map_or("No page is open".to_owned(), ToString::to_string),
                 [&console[..], network].concat(),
             ),
-            Self::Capabilities(CapabilitiesReport { tools, skills, servers, plugins, warnings }) => {
+            Self::Capabilities(CapabilitiesReport { tools, skills, servers, plugins, warnings, .. }) => {
                 let entries = tools.iter().map(|it| (&it.name, &it.description));
                 let entries = entries.chain(skills.iter().map(|it| (&it.name, &it.description)));
                 let entries =
@@ -141,7 +141,9 @@ impl Session {
                     .await
                     .map(Knowledge::Capabilities)
             }
-            KnowledgeCall::Runtime(params) => Ok(Knowledge::Runtime(self.project.agent().runtime(&params))),
+            KnowledgeCall::Runtime(params) => {
+                self.blocking(move |it| it.project.agent().runtime(&params)).await.map(Knowledge::Runtime)
+            }
             KnowledgeCall::Page => Ok(Knowledge::Page(self.project.agent().page().await)),
             KnowledgeCall::Skill(SkillParams { name }) => {
                 self.consult(move |agent| agent.skill(&name)).await.map(Knowledge::Skill)

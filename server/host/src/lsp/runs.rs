@@ -1,6 +1,6 @@
 //! Tasks: starting and stopping them, and standing for the user while they run.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -10,6 +10,7 @@ use futures::FutureExt;
 use parking_lot::Mutex;
 use purlin_agent::{Caller, Diagnostic, Finding, Host, Inbox, Inquiry, Prompter, Sight};
 use purlin_config::LanguageServer;
+use purlin_protocol::delegation::{Helper, HelperStatus};
 use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::methods::{Ask, RunEvent};
 use purlin_protocol::models::{AskParams, Question};
@@ -132,6 +133,8 @@ pub(super) struct RunHost {
     audience: Audience,
     /// What the task is at, in a few words.
     doing: watch::Sender<String>,
+    /// What each running helper is at, by its id.
+    helpers: Mutex<BTreeMap<String, String>>,
 }
 
 impl RunHost {
@@ -141,7 +144,21 @@ impl RunHost {
             run_id: session.runs.next_id(),
             audience,
             doing: watch::Sender::new(WORKING.to_owned()),
+            helpers: Mutex::default(),
         }
+    }
+
+    /// For an editor that shows only a line of progress.
+    fn helpers_at_work(&self, helper: &Helper) -> String {
+        let mut running = self.helpers.lock();
+        match helper.status {
+            HelperStatus::Running => {
+                running.insert(helper.id.clone(), format!("{} {}", helper.id, helper.detail))
+            }
+            _ => running.remove(&helper.id),
+        };
+        let lines: Vec<_> = running.values().map(|line| line.trim_end()).collect();
+        if lines.is_empty() { WORKING.to_owned() } else { lines.join("; ") }
     }
 }
 
@@ -165,6 +182,7 @@ impl Host for RunHost {
             Event::ToolStarted { tool, subject, .. } => {
                 _ = self.doing.send_replace(format!("{tool} {subject}"))
             }
+            Event::Helper { helper } => _ = self.doing.send_replace(self.helpers_at_work(helper)),
             Event::ToolFinished { .. } => _ = self.doing.send_replace(WORKING.to_owned()),
             _ if self.audience == Audience::Program => {}
             Event::Notice { message, .. } => self.session.editor.show(MessageType::WARNING, message),

@@ -24,6 +24,7 @@ use super::progress::Queries;
 use super::runs::Runs;
 use crate::fault::off_the_io_task;
 use crate::project::Project;
+use crate::scheduler;
 
 /// While the user types, unsaved files are looked for no more often.
 const ANNOUNCE_INTERVAL: Duration = Duration::from_millis(300);
@@ -97,6 +98,9 @@ impl Session {
     pub(super) fn warm_up(self: &Arc<Self>) {
         self.show_notices();
         tokio::spawn(self.clone().announce_unsaved_files(self.documents.activity()));
+        if !self.options.on_demand || self.options.automations {
+            tokio::spawn(self.clone().keep_time());
+        }
         if self.works_ahead {
             self.workspace().watch();
             tokio::spawn(self.clone().annotate());
@@ -105,6 +109,22 @@ impl Session {
                 async move { session.query("Indexing", None, |_, it| it.index_in_background()).await },
             );
         }
+    }
+
+    async fn keep_time(self: Arc<Self>) {
+        let (_unfinished, workspace) = (self.begin_work(), self.workspace());
+        let say = |(is_well, line): (bool, String)| {
+            if !is_well {
+                self.editor.show(MessageType::WARNING, &line);
+            }
+        };
+        scheduler::keep_time(
+            workspace.environment().clone(),
+            Some(workspace.root().path().to_owned()),
+            &self.closed,
+            say,
+        )
+        .await;
     }
 
     /// Keeps the terminal and other editors from writing under this editor's unsaved changes.

@@ -8,6 +8,7 @@ use crate::StoreError;
 /// One unknown cost makes the sum unknown.
 const SUMS: &str = "total(model_calls), total(input_tokens), total(output_tokens), total(cached_tokens),
     total(pointer_tokens), total(compacted_tokens), iif(count(cost_usd) = count(*), total(cost_usd), NULL)";
+const FAMILY: &str = "SELECT id FROM conversations WHERE ?1 IN (id, parent)";
 /// A model's older runs say little about it, since prompts and projects change.
 const JUDGED_RUNS: u32 = 20;
 
@@ -67,9 +68,9 @@ impl History {
         )
     }
 
-    /// The sum over a conversation's runs.
+    /// The sum over a conversation's runs, and its helpers'.
     pub fn spending(&self, conversation: &str) -> Result<Spending, StoreError> {
-        let select = format!("SELECT {SUMS} FROM runs WHERE conversation = ?");
+        let select = format!("SELECT {SUMS} FROM runs WHERE conversation IN ({FAMILY})");
         self.0.with(|connection| Ok(connection.query_one(&select, [conversation], Spending::from_sums)?))
     }
 
@@ -80,7 +81,7 @@ impl History {
     ) -> Result<Vec<(String, Spending)>, StoreError> {
         self.0.with(|connection| {
             let mut select = connection.prepare(&format!(
-                "SELECT {SUMS}, model FROM runs WHERE model NOTNULL AND (?1 ISNULL OR conversation = ?1)
+                "SELECT {SUMS}, model FROM runs WHERE model NOTNULL AND (?1 ISNULL OR conversation IN ({FAMILY}))
                  GROUP BY model, cost_usd ISNULL ORDER BY min(id)"
             ))?;
             let rows =

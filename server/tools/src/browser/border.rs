@@ -10,12 +10,14 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use purlin_text::{Document, RelPath, Root, read_document};
+use purlin_workspace::may_hold_credentials;
 use reqwest::Url;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 
-use crate::{FetchRules, ToolError};
+use crate::{FetchRules, Redactor, ToolError};
 
 const SOCKS: u8 = 5;
 const CONNECT_BY_NAME: [u8; 4] = [SOCKS, 1, 0, 3];
@@ -26,14 +28,15 @@ const REFUSED: u8 = 5;
 pub(super) struct Border {
     /// Those of the latest call.
     rules: Mutex<FetchRules>,
+    redactor: Redactor,
     /// The sites that the user has agreed to visit.
     agreed: Mutex<HashSet<String>>,
     checked: Mutex<HashMap<(String, u16), Vec<IpAddr>>>,
 }
 
 impl Border {
-    pub fn new(rules: FetchRules) -> Self {
-        Self { rules: rules.into(), agreed: Mutex::default(), checked: Mutex::default() }
+    pub fn new(rules: FetchRules, redactor: Redactor) -> Self {
+        Self { rules: rules.into(), redactor, agreed: Mutex::default(), checked: Mutex::default() }
     }
 
     pub fn go_by(&self, rules: FetchRules) {
@@ -53,7 +56,7 @@ impl Border {
             let path = url
                 .to_file_path()
                 .map_err(|()| ToolError::Denied(format!("{url} is not on this machine")))?;
-            return Ok(rules.root.confine(path).map(drop)?);
+            return self.admit_file(&rules.root, &rules.root.confine(path)?);
         }
         let is_agreed = self.agreed.lock().contains(&url.origin().ascii_serialization());
         if !(FetchRules { is_agreed: rules.is_agreed || is_agreed, ..rules.clone() }).admits(url) {
@@ -65,6 +68,20 @@ impl Border {
         let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']).to_owned();
         let addresses = rules.addresses(url).await?;
         self.checked.lock().insert((host, url.port_or_known_default().unwrap_or(0)), addresses);
+        Ok(())
+    }
+
+    /// A picture of a file cannot be redacted.
+    fn admit_file(&self, root: &Root, path: &RelPath) -> Result<(), ToolError> {
+        let has_secrets = |it: Document| !it.is_binary() && !self.redactor.find(it.text()).is_empty();
+        if root.join(path).is_dir()
+            || may_hold_credentials(path)
+            || read_document(root, path).is_ok_and(has_secrets)
+        {
+            return Err(ToolError::Denied(format!(
+                "{path} is a folder, or may hold secrets that a picture would show"
+            )));
+        }
         Ok(())
     }
 

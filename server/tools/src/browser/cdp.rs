@@ -71,7 +71,11 @@ impl Cdp {
                 let Some(message) = decode(&frame) else { continue };
                 match message.id {
                     Some(id) => {
-                        _ = awaited.lock().as_mut().and_then(|it| it.remove(&id)).map(|it| it.send(message))
+                        _ = awaited
+                            .lock()
+                            .as_mut()
+                            .and_then(|it| it.remove(&id))
+                            .map(|it| it.send(message).is_ok())
                     }
                     None => _ = events.send(message).await,
                 }

@@ -21,6 +21,11 @@ const MAX_HEIGHT: f64 = 7680.0;
 /// What an action sets off has begun by then.
 const REACTION_TIME: Duration = Duration::from_millis(100);
 
+/// Functions that run in the page, with an element as `this`.
+pub(super) const TEXT_OF: &str = include_str!("scripts/text_of.js");
+const FILL: &str = include_str!("scripts/fill.js");
+const CHECK_CLICK: &str = include_str!("scripts/check_click.js");
+
 /// Each key that has a name, with its Windows key code, by which Chromium edits and scrolls.
 #[rustfmt::skip]
 const KEYS: [(&str, u8); 13] = [
@@ -96,7 +101,7 @@ impl Page {
     async fn call(&self, method: &str, params: Value) -> Result<Answer, ToolError> {
         match self.ask(method, params).await? {
             Answer { exception_details: Some(thrown), .. } => {
-                Err(ToolError::Failed(format!("the page threw {thrown}")))
+                Err(ToolError::Failed(format!("in the page: {thrown}")))
             }
             answer => Ok(answer),
         }
@@ -126,6 +131,12 @@ impl Page {
         Err(ToolError::Failed(format!("cannot open {url}: {reason}")))
     }
 
+    /// The status of the page's own request, if that was an error.
+    pub fn bad_status(&self) -> Option<String> {
+        self.of_tab(|tab| tab.requests.iter().rfind(|it| it.is_for(&tab.target.url)).map(ToString::to_string))
+            .filter(|it| it.starts_with(['4', '5']))
+    }
+
     /// Waits for any load that an action has set off, and then lists the tabs.
     pub async fn settled(&self) -> String {
         tokio::time::sleep(REACTION_TIME).await;
@@ -147,14 +158,17 @@ impl Page {
                 if value.r#type == "object"
                     && value.subtype.as_deref().is_none_or(|it| matches!(it, "array" | "promise")) =>
             {
-                self.apply(object, "function () { return this; }").await
+                self.apply(object, "function () { return this; }", &[]).await
             }
             _ => Ok(value),
         }
     }
 
-    async fn apply(&self, object: &str, function: &str) -> Result<Remote, ToolError> {
-        let params = json!({"objectId": object, "functionDeclaration": function, "returnByValue": true, "awaitPromise": true});
+    async fn apply(&self, object: &str, function: &str, arguments: &[Value]) -> Result<Remote, ToolError> {
+        let mut params =
+            json!({"objectId": object, "functionDeclaration": expression(function), "returnByValue": true});
+        params["arguments"] = arguments.iter().map(|value| json!({"value": value})).collect();
+        params["awaitPromise"] = true.into();
         Ok(self.call("Runtime.callFunctionOn", params).await?.result)
     }
 
@@ -178,19 +192,30 @@ impl Page {
 
     pub async fn text(&self, selector: Option<String>) -> Result<String, ToolError> {
         let object = self.find(&Element::Selected(selector.unwrap_or_else(|| ":root".to_owned()))).await?;
-        let read = "function () { return (this.innerText ?? this.textContent).toWellFormed(); }";
-        Ok(self.apply(&object, read).await?.to_string())
+        Ok(self.apply(&object, TEXT_OF, &[]).await?.to_string())
     }
 
     pub async fn outline(&self) -> Result<String, ToolError> {
-        Ok(self.ask::<Tree>("Accessibility.getFullAXTree", json!({})).await?.lines())
+        let (mut text, top) = (String::new(), self.ask::<Value>("Page.getFrameTree", json!({})).await?);
+        let mut frames = vec![&top["frameTree"]];
+        while let Some(frame) = frames.pop() {
+            let tree = self
+                .ask::<Tree>("Accessibility.getFullAXTree", json!({"frameId": frame["frame"]["id"]}))
+                .await;
+            text +=
+                &if text.is_empty() { tree?.lines() } else { tree.map(|it| it.lines()).unwrap_or_default() };
+            frames.extend(frame["childFrames"].as_array().into_iter().flatten().rev());
+        }
+        Ok(text)
     }
 
     /// Scrolls it into view.
     pub async fn middle_of(&self, element: &Element) -> Result<(f64, f64), ToolError> {
-        let object = json!({"objectId": self.find(element).await?});
+        let id = self.find(element).await?;
+        let object = json!({"objectId": id});
         let unseen = || ToolError::failed("that element is not visible");
         self.call("DOM.scrollIntoViewIfNeeded", object.clone()).await.map_err(|_| unseen())?;
+        self.apply(&id, CHECK_CLICK, &[]).await?;
         let quads = self.call("DOM.getContentQuads", object).await?.quads;
         let [left, top, _, _, right, bottom, ..] = quads.first().ok_or_else(unseen)?;
         Ok(((left + right) / 2.0, (top + bottom) / 2.0))
@@ -211,12 +236,15 @@ impl Page {
         self.call("Input.dispatchMouseEvent", event).await.map(drop)
     }
 
-    /// Selects what it holds too, so that typing replaces that.
-    pub async fn focus(&self, element: &Element) -> Result<(), ToolError> {
+    /// Puts `text` in place of what a field holds, or picks that option of a list.
+    pub async fn fill(&self, element: &Element, text: Option<&str>) -> Result<(), ToolError> {
         let object = self.find(element).await?;
+        let is_filled = self.apply(&object, FILL, &[text.into()]).await?.value == Some(true.into());
         self.call("DOM.focus", json!({"objectId": object})).await?;
-        let select = "function () { this.select ? this.select() : getSelection().selectAllChildren(this); }";
-        self.apply(&object, select).await.map(drop)
+        if let Some(text) = text.filter(|_| !is_filled) {
+            self.insert(text).await?;
+        }
+        Ok(())
     }
 
     pub async fn insert(&self, text: &str) -> Result<(), ToolError> {
@@ -267,6 +295,11 @@ impl Page {
     }
 }
 
+/// A script's one function, without the `;` that makes it a statement.
+pub(super) fn expression(script: &str) -> &str {
+    script.trim_end().trim_end_matches(';')
+}
+
 pub(super) fn key_named(name: &str) -> Result<(&'static str, u8), String> {
     let found = KEYS.into_iter().find(|(key, _)| key.eq_ignore_ascii_case(name.trim()));
     found.ok_or_else(|| format!("`key` is one of {}", KEYS.map(|(key, _)| key).join(", ")))
@@ -277,7 +310,14 @@ impl fmt::Display for Remote {
         match (&self.value, &self.preview, &self.description) {
             (Some(Value::String(text)), ..) => formatter.write_str(text),
             (Some(value), ..) => write!(formatter, "{value}"),
-            (_, Some(preview), _) if self.subtype.as_deref().is_none_or(|it| it == "array") => {
+            (_, Some(preview), _) if self.subtype.as_deref() == Some("array") => {
+                write!(
+                    formatter,
+                    "[{}]",
+                    preview.properties.iter().map(|it| &*it.value).collect::<Vec<_>>().join(", ")
+                )
+            }
+            (_, Some(preview), _) if self.subtype.is_none() => {
                 let properties = preview.properties.iter().map(|it| format!("{}: {}", it.name, it.value));
                 write!(formatter, "{{{}}}", properties.collect::<Vec<_>>().join(", "))
             }

@@ -290,6 +290,12 @@ impl Tab {
     }
 }
 
+impl Exchange {
+    pub fn is_for(&self, url: &str) -> bool {
+        self.request.url == url
+    }
+}
+
 impl std::fmt::Display for Exchange {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Request { method, url } = &self.request;

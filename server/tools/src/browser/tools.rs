@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::page::{Element, Page, key_named};
+use super::page::{Element, Page, TEXT_OF, expression, key_named};
 use super::{Launch, nothing_is_open};
 use crate::files::entries::staged_beside;
 use crate::web::{address_for, part_from};
@@ -59,6 +59,13 @@ fn element(number: Option<u64>, selector: Option<String>) -> Option<Element> {
 
 fn named(number: Option<u64>, selector: Option<&String>) -> String {
     number.map(|id| format!("ref {id}")).or(selector.cloned()).unwrap_or_default()
+}
+
+fn is_host_and_port(text: &str) -> bool {
+    text.split('/')
+        .next()
+        .and_then(|it| it.rsplit_once(':'))
+        .is_some_and(|(_, port)| port.parse::<u16>().is_ok())
 }
 
 fn or_none(lines: &[String]) -> Effect {
@@ -195,6 +202,7 @@ impl Tool for Navigate {
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
         let url = match self.url.contains("://") {
             true => address_for(Self::NAME, &self.url)?,
+            false if is_host_and_port(&self.url) => address_for(Self::NAME, &format!("http://{}", self.url))?,
             false => {
                 let place = context.root.join(&context.confine(&self.url)?);
                 let problem =
@@ -215,7 +223,8 @@ impl Tool for Navigate {
                 _ => chromium.open_tab().await?,
             };
             page.navigate(&url).await?;
-            Ok(page.settled().await)
+            Ok(page.settled().await
+                + &page.bad_status().map_or(String::new(), |status| format!("\n[{status}]")))
         }))
     }
 }
@@ -322,7 +331,7 @@ struct Type {
     r#ref: Option<u64>,
     /// A CSS selector, in place of `ref`.
     selector: Option<String>,
-    /// What to type.
+    /// What to type, or the option to choose.
     text: Option<String>,
     /// A key to press after it, such as Enter, Tab or ArrowDown.
     key: Option<String>,
@@ -356,11 +365,10 @@ impl Tool for Type {
         }
         let page = page(context)?;
         Ok(Effect::act(acting(self.subject(), context), async move {
-            if let Some(element) = element(self.r#ref, self.selector) {
-                page.focus(&element).await?;
-            }
-            if let Some(text) = self.text {
-                page.insert(&text).await?;
+            match (element(self.r#ref, self.selector), self.text) {
+                (Some(element), text) => page.fill(&element, text.as_deref()).await?,
+                (None, Some(text)) => page.insert(&text).await?,
+                (None, None) => {}
             }
             if let Some(key) = key {
                 page.press(key).await?;
@@ -452,9 +460,8 @@ impl Tool for Wait {
         }
         let (selector, text) =
             (json!(self.selector.as_deref().unwrap_or(":root")), json!(self.text.as_deref().unwrap_or("")));
-        let condition = format!(
-            "[...document.querySelectorAll({selector})].some((it) => (it.innerText ?? '').includes({text}))"
-        );
+        let shows = format!("(it) => (\n{}).call(it).includes({text})", expression(TEXT_OF));
+        let condition = format!("[...document.querySelectorAll({selector})].some({shows}\n)");
         let page = page(context)?;
         Ok(Effect::act([], async move {
             match page.wait_until(&condition, Duration::from_secs(seconds.into())).await? {

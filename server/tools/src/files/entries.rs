@@ -163,6 +163,7 @@ impl Tool for MoveFile {
         }
         let mut edits = EditSet::new();
         for file in files_in(context, &from)? {
+            refuse_to_move_credentials(&file)?;
             let below = &file.as_str()[from.as_str().len()..];
             edits.move_file(file.clone(), context.confine(&format!("{to}{below}"))?);
         }
@@ -177,7 +178,7 @@ impl Tool for MoveFile {
             edits,
             format!("Moved {from} to {to}."),
         );
-        Ok(Effect::Edit(Change { vacated: Some(from), ..change }))
+        Ok(Effect::Edit(Change { vacated: Some((from, Some(to))), ..change }))
     }
 }
 
@@ -242,9 +243,19 @@ impl Tool for DeleteFile {
             false => format!("Delete {path}"),
         };
         Ok(Effect::Edit(Change {
-            vacated: Some(path),
+            vacated: Some((path, None)),
             ..Change::new(ChangeKind::Write, title, edits, answer)
         }))
+    }
+}
+
+/// Under its new name it would be copied to the checkpoint, and undo could not put it back.
+pub(super) fn refuse_to_move_credentials(file: &RelPath) -> Result<(), ToolError> {
+    match may_hold_credentials(file) {
+        true => Err(ToolError::Failed(format!(
+            "{file} may hold credentials, which undo cannot bring back; use bash if that is meant"
+        ))),
+        false => Ok(()),
     }
 }
 
@@ -295,6 +306,19 @@ fn files_in(context: &Context, path: &RelPath) -> Result<Vec<RelPath>, ToolError
             Err(ToolError::Failed(format!("an editor holds unsaved changes to {unsaved}. Save them first")))
         }
         None => Ok(files),
+    }
+}
+
+/// Gives `to` the empty folders that a move has left in `from`.
+pub(crate) fn copy_folders(from: &Path, to: &Path) {
+    for entry in fs::read_dir(from)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|it| it.file_type().is_ok_and(|it| it.is_dir()))
+    {
+        let _ = fs::create_dir_all(to.join(entry.file_name()));
+        copy_folders(&entry.path(), &to.join(entry.file_name()));
     }
 }
 

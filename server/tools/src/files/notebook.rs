@@ -239,7 +239,7 @@ impl Tool for NotebookEdit {
                 ("Replace", replacement::smallest(document.text(), cells.each[index].clone(), &cell))
             }
         };
-        let answer = format!("Edited cell {} of {path}.", self.cell);
+        let answer = format!("Done: {} cell {} of {path}.", verb.to_lowercase(), self.cell);
         change(
             ChangeKind::Edit,
             format!("{verb} cell {} of {path}", self.cell),

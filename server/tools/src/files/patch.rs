@@ -1,11 +1,12 @@
 //! A unified diff as one edit set.
 
-use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
+use diffy::patch_set::{FileMode, FileOperation, ParseOptions, PatchSet};
 use diffy::{Hunk, Line};
 use purlin_text::{EditSet, RelPath};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::entries::refuse_to_move_credentials;
 use super::{Masked, placeholder, read_text, refuse_markers, replacement};
 use crate::tool::{Change, ChangeKind};
 use crate::{Access, Context, Effect, Family, Tool, ToolError};
@@ -49,6 +50,22 @@ impl Tool for ApplyPatch {
                 .ok_or_else(|| invalid("a binary patch cannot be applied".to_owned()))?
                 .hunks();
             let (from, to) = ends(context, file.operation())?;
+            let is_plain = match (file.old_mode(), file.new_mode()) {
+                (Some(FileMode::Symlink | FileMode::Gitlink), _) => false,
+                (old, Some(new)) => new == old.unwrap_or(&FileMode::Regular),
+                (_, None) => true,
+            };
+            let name = to.as_ref().or(from.as_ref()).map(RelPath::to_string).unwrap_or_default();
+            if !is_plain {
+                return Err(invalid(format!(
+                    "{name} is a link or gets another mode, which `git apply` can do and this cannot"
+                )));
+            }
+            if !hunks.is_empty() && from.is_some() && hunks.iter().map(sides).all(|(old, new)| old == new) {
+                return Err(invalid(format!(
+                    "it changes only the line endings of {name}, which a patch here keeps"
+                )));
+            }
             if let Some(path) = edits.paths().into_iter().find(|it| [&from, &to].contains(&&Some(it.clone())))
             {
                 return Err(invalid(format!("`patch` has {path} twice")));
@@ -101,6 +118,8 @@ fn add(
     let (masked, mut found) = (Masked::new(document.clone(), context.redactor), Vec::new());
     for hunk in hunks {
         let (old, new) = sides(hunk);
+        // A file keeps its byte order mark, which is no part of its text.
+        let [old, new] = [old, new].map(|text| text.trim_start_matches('\u{feff}').to_owned());
         placeholder::refuse(&old, &new)?;
         // A hunk that only adds names the line before its place.
         let line = u32::try_from(hunk.old_range().start() + usize::from(old.is_empty())).unwrap_or(u32::MAX);
@@ -118,6 +137,7 @@ fn add(
         Some(to) => {
             edits.edit(path.clone(), &document, found)?;
             if to != path {
+                refuse_to_move_credentials(&path)?;
                 edits.move_file(path, to);
             }
         }

@@ -42,7 +42,7 @@ impl Gate<'_> {
     }
 
     /// Returns the warnings for the model.
-    async fn meet(&self, passage: &mut Passage, need: &Need) -> Result<String, ToolError> {
+    pub(super) async fn meet(&self, passage: &mut Passage, need: &Need) -> Result<String, ToolError> {
         match need {
             Need::Command(invocation) => return self.admit_command(passage, invocation).await,
             Need::Write { title, paths } => self.admit_write(passage, title, paths).await?,
@@ -65,15 +65,23 @@ impl Gate<'_> {
                     other => other,
                 })?;
             }
-            Need::Foreign(arguments) => {
-                let tool = passage.tool.clone();
-                let action = || Action::Command { command: format!("{tool} {arguments}") };
-                let title = format!("Call {tool} with {arguments}");
-                self.obtain_consent(passage, self.policy().foreign(&tool), Question::plain(&title, action))
-                    .await?;
-            }
+            Need::Foreign(arguments) => self.admit_foreign(passage, &passage.tool.clone(), arguments).await?,
+            Need::ForeignAs(tool, arguments) => self.admit_foreign(passage, tool, arguments).await?,
         }
         Ok(String::new())
+    }
+
+    async fn admit_foreign(
+        &self,
+        passage: &mut Passage,
+        tool: &str,
+        arguments: &str,
+    ) -> Result<(), ToolError> {
+        self.refuse_if_denied(tool)?;
+        let (title, action) = (format!("Call {tool} with {arguments}"), || Action::Command {
+            command: format!("{tool} {arguments}"),
+        });
+        self.obtain_consent(passage, self.policy().foreign(tool), Question::plain(&title, action)).await
     }
 
     async fn admit_write(
@@ -89,6 +97,8 @@ impl Gate<'_> {
         let ruling = self.policy().change(ChangeKind::Write, &real);
         self.obtain_consent(passage, ruling, Question::plain(title, action)).await?;
 
+        let followed = real.clone();
+        self.record(|recording| recording.follow(followed)).await?;
         let workspace = &self.setup.workspace;
         let is_touched = |file: &RelPath| real.iter().any(|it| file.is_within(it));
         match workspace

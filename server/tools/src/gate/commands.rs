@@ -45,7 +45,9 @@ impl Gate<'_> {
         let action = || Action::Command { command: line.clone() };
         let title = title.clone().unwrap_or_else(|| format!("Run `{line}`"));
         self.obtain_consent(passage, ruling, Question::plain(&title, action)).await?;
-        self.save(&self.with_memory(|memory| memory.edited())).await.map_err(|unsaved| {
+        let mut edited = self.setup.kinship.edited.lock().clone();
+        edited.extend(self.with_memory(|memory| memory.edited()));
+        self.save(&Vec::from_iter(edited)).await.map_err(|unsaved| {
             unsaved.reworded(|it| format!("the command was not run, because it would see stale files: {it}"))
         })?;
 
@@ -115,16 +117,18 @@ impl Gate<'_> {
 
     async fn execute_one(
         &self,
-        Invocation { line, words, .. }: &Invocation,
+        Invocation { line, words, own_variables, time_limit, .. }: &Invocation,
         variables: &[(&str, String)],
         sandbox: Option<&ReadOnly>,
     ) -> Result<Ran, ToolError> {
+        let own = own_variables.iter().map(|(name, value)| (name.as_str(), value.clone()));
+        let variables = &Vec::from_iter(own.chain(variables.iter().cloned()));
         let job = Job {
             words,
             folder: self.root.path(),
             environment: self.setup.environment,
             variables,
-            timeout: shell::timeout(self.setup.environment)?,
+            timeout: time_limit.map_or_else(|| shell::timeout(self.setup.environment), Ok)?,
             sandbox,
             watcher: &|output| self.setup.host.emit(Event::CommandOutput { output: output.to_owned() }),
         };

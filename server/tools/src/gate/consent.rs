@@ -27,14 +27,13 @@ impl<'a, Describe> Question<'a, Describe> {
 }
 
 impl Gate<'_> {
-    /// Grants are read each time, since another conversation may have added one.
     pub(super) fn policy(&self) -> Policy<'_> {
         let (root, home) = (self.root.unconfined(), self.setup.workspace.home());
         let own =
             [home.config_folder(), home.data_folder()].into_iter().filter(|it| !root.path().starts_with(it));
         Policy {
             permissions: &self.setup.settings.permissions,
-            grants: Grant::load(self.setup.history).unwrap_or_default(),
+            grants: self.resources.grants(),
             own_folders: own.filter_map(|folder| root.confine(folder).ok()).collect(),
             user_home: self.setup.environment.get("HOME"),
             root,
@@ -73,7 +72,7 @@ impl Gate<'_> {
         reason: Option<String>,
         always: &[Grant],
     ) -> Result<Consent, ToolError> {
-        let _asking = self.unless_cancelled(self.asking.lock()).await?;
+        let _asking = self.unless_cancelled(self.setup.kinship.asking.lock()).await?;
         let title = question.title.to_owned();
         let rules = always.iter().map(Grant::to_string).collect::<Vec<_>>().join(" and ");
         let advice = match reason {

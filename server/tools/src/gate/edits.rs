@@ -9,7 +9,7 @@ use purlin_text::{EditSet, FileChange, Proposal, RelPath};
 
 use super::consent::Question;
 use super::{Gate, Output, Passage, blocking, review};
-use crate::files::entries::remove_if_empty;
+use crate::files::entries::{copy_folders, remove_if_empty};
 use crate::graph::PendingPlan;
 use crate::policy::Ruling;
 use crate::tool::Change;
@@ -54,7 +54,10 @@ impl Gate<'_> {
                 PlanReport { complete, changed_files: names(&paths), ..report },
             );
         }
-        vacated.iter().for_each(|folder| remove_if_empty(&self.root.join(folder)));
+        if let Some((folder, to)) = &vacated {
+            to.iter().for_each(|to| copy_folders(&self.root.join(folder), &self.root.join(to)));
+            remove_if_empty(&self.root.join(folder));
+        }
         self.setup.host.emit(Event::FilesChanged { paths: names(&paths) });
 
         let warnings = self.run_file_hooks(kind, &changes).await;
@@ -132,7 +135,9 @@ impl Gate<'_> {
 
     /// Not raced with cancellation: an edit that has begun to land is seen through.
     async fn land(&self, title: &str, edits: EditSet, changes: Vec<FileChange>) -> Result<(), ToolError> {
-        let intended = changes.clone();
+        let (intended, kinship) = (changes.clone(), &self.setup.kinship);
+        let _changing = self.unless_cancelled(kinship.changing.lock()).await?;
+        kinship.edited.lock().extend(changes.iter().map(|change| change.destination().clone()));
         let noted = self.record(move |recording| recording.note_edits(&intended)).await?;
         let landed = if edits.paths().iter().any(RelPath::is_outside) {
             // An editor tells us nothing of files outside the project.

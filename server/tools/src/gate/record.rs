@@ -12,8 +12,9 @@ impl Gate<'_> {
         &self,
         work: impl FnOnce(&mut Recording) -> T + Send + 'static,
     ) -> Result<T, ToolError> {
-        let (recording, workspace) = (self.recording.clone(), self.setup.workspace.clone());
-        let (title, settings) = (self.setup.title.clone(), self.setup.settings.checkpoints);
+        let (recording, workspace) = (self.setup.kinship.recording.clone(), self.setup.workspace.clone());
+        let title = self.setup.kinship.owner.as_ref().unwrap_or(&self.setup.title).clone();
+        let settings = self.setup.settings.checkpoints;
         blocking(move || {
             work(recording.lock().get_or_insert_with(|| Recording::begin(workspace, &title, settings)))
         })
@@ -25,24 +26,38 @@ impl Gate<'_> {
         &self,
         work: impl Future<Output = T>,
     ) -> Result<(T, Vec<RelPath>), ToolError> {
+        let _changing = self.unless_cancelled(self.setup.kinship.changing.lock()).await?;
         self.record(Recording::before_command).await?;
         let outcome = work.await;
-        Ok((outcome, self.record(Recording::after_command).await?))
+        let changed = self.record(Recording::after_command).await?;
+        self.state.lock().touched.extend(changed.iter().map(RelPath::to_string));
+        Ok((outcome, changed))
     }
 
     /// The files that this task has left different from how it found them.
     pub fn changed_files(&self) -> Vec<String> {
-        self.recording.lock().as_ref().map(Recording::changed_files).unwrap_or_default()
+        let mut files =
+            self.setup.kinship.recording.lock().as_ref().map(Recording::changed_files).unwrap_or_default();
+        files.retain(|path| self.is_own(path));
+        files
+    }
+
+    /// A helper answers only for its own part of the record.
+    fn is_own(&self, path: &str) -> bool {
+        self.setup.kinship.owner.is_none() || self.state.lock().touched.contains(path)
     }
 
     /// Each changed file as it would be without this task.
     pub async fn without_the_task(&self) -> Result<Vec<(RelPath, Option<Document>)>, ToolError> {
-        self.record(|recording| recording.without_the_task()).await
+        let mut files = self.record(|recording| recording.without_the_task()).await?;
+        files.retain(|(path, _)| self.is_own(path.as_str()));
+        Ok(files)
     }
 
     /// Ends the record, and returns the checkpoint's id if there is one.
     pub async fn close(&self) -> Option<u32> {
-        let recording = self.recording.lock().take()?;
+        let recording =
+            self.setup.kinship.recording.lock().take_if(|_| self.setup.kinship.owner.is_none())?;
         let id = recording.checkpoint();
         blocking(|| recording.finish()).await.ok().and(id)
     }

@@ -68,6 +68,17 @@ impl Host for Project {
 
 struct NoCatalog;
 
+#[async_trait::async_trait]
+impl super::Delegate for NoCatalog {
+    async fn carry_out(
+        &self,
+        _: Box<dyn std::any::Any + Send>,
+        _: &mut super::Passing<'_, '_>,
+    ) -> Result<super::Output, ToolError> {
+        Err(ToolError::Cancelled)
+    }
+}
+
 impl Catalog for NoCatalog {
     fn describe(&self, _: &str) -> Vec<String> {
         Vec::new()
@@ -140,6 +151,9 @@ impl Project {
             catalog: Arc::new(NoCatalog),
             search: SearchAids { redact: Arc::new(str::to_owned), embedder: None },
             runtime: Arc::default(),
+            delegate: &NoCatalog,
+            kinship: Default::default(),
+            grants_within: None,
         };
         Gate::resolving_by(self.resolver.clone(), setup, self.memory.lock().clone())
     }

@@ -5,6 +5,7 @@
 
 mod table;
 
+use purlin_text::RelPath;
 use serde::de::Error as _;
 use serde_json::{Map, Value, json};
 
@@ -201,10 +202,30 @@ impl Kind {
                     Ok(vec![place.clone()])
                 }
                 Some(_) => expected("a path, or HOST:PATH"),
-                None => local(place),
+                None => refuse_denied_within(&confined(place)?, context).and_then(|()| local(place)),
             },
             _ => expected("a string"),
         }
+    }
+}
+
+/// A program that copies a folder would take a denied file out from under its rule.
+fn refuse_denied_within(folder: &RelPath, context: &Context) -> Result<(), Fault> {
+    let place = context.root.join(folder);
+    let mut walk = ignore::WalkBuilder::new(&place);
+    let inside = walk
+        .standard_filters(false)
+        .build()
+        .flatten()
+        .filter_map(|it| Some(it.path().strip_prefix(&place).ok()?.to_owned()));
+    match inside
+        .map(|path| RelPath::new(&format!("./{folder}/{}", path.display())))
+        .find(|path| context.root.denies(path))
+    {
+        Some(path) => Err(Fault::Refused(ToolError::Denied(format!(
+            "`paths_deny` covers {path}, which is in that folder"
+        )))),
+        None => Ok(()),
     }
 }
 

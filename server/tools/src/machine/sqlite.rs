@@ -164,7 +164,7 @@ fn execute(file: &Path, sql: &str, cancel: CancellationToken) -> rusqlite::Resul
 
 /// Each value stands beside its column's name, by which a secret is known.
 fn rows(statement: &mut Statement<'_>, redactor: &Redactor) -> rusqlite::Result<String> {
-    let names: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let names: Vec<_> = statement.column_names().map(str::to_owned).collect();
     let (mut rows, mut text, mut count) = (statement.query([])?, String::new(), 0);
     while let Some(row) = rows.next()? {
         if count == MAX_ROWS || text.len() > ANSWER_BYTES {

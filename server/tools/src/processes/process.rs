@@ -66,7 +66,7 @@ impl Process {
 
         let (reader, mut writer) = (pair.master.try_clone_reader()?, pair.master.take_writer()?);
         let child = pair.slave.spawn_command(command)?;
-        let leash = Arc::new(Mutex::new(Some(Leash::on(child.process_id().ok_or("it has no id")?)?)));
+        let leash = Arc::new(Mutex::new(Some(Leash::on(child.process_id().ok_or("it has no id")?, None)?)));
         let (keyboard, typed) = mpsc::sync_channel::<Vec<u8>>(QUEUED_WRITES);
         thread::spawn(move || typed.into_iter().try_for_each(|bytes| writer.write_all(&bytes)));
 

@@ -39,6 +39,8 @@ pub struct Recording {
     /// The scan that `disk` goes with, and the files beside it that `disk` follows.
     layout: Option<Arc<Layout>>,
     unlisted: Vec<(RelPath, Option<Stamp>)>,
+    /// The files that a tool has said it will write.
+    named: Vec<RelPath>,
     /// Sorted by path, and for each path oldest first.
     changes: Vec<ChangeRow>,
     command: Option<(Arc<Layout>, SystemTime)>,
@@ -46,7 +48,7 @@ pub struct Recording {
 
 impl Recording {
     pub fn begin(workspace: Arc<Workspace>, title: &str, settings: purlin_config::Checkpoints) -> Self {
-        let opened = Checkpoints::open(workspace.data()).and_then(|store| {
+        let opened = Checkpoints::open(&workspace.undo_data()).and_then(|store| {
             let id = store.begin(title, "Purlin was stopped while it was being taken")?;
             Ok((store, id))
         });
@@ -64,6 +66,7 @@ impl Recording {
             disk: Manifest::default(),
             layout: None,
             unlisted: Vec::new(),
+            named: Vec::new(),
             changes: Vec::new(),
             command: None,
         };
@@ -98,7 +101,7 @@ impl Recording {
         self.workspace.notify(format!("this task has no checkpoint, so it cannot be undone: {error}"));
         let has_row = self.store.is_on_disk();
         if !self.give_up(&error.to_string()) || !has_row {
-            Checkpoints::note_missed(self.workspace.data(), &self.title);
+            Checkpoints::note_missed(&self.workspace.undo_data(), &self.title);
         }
     }
 
@@ -234,6 +237,12 @@ impl Recording {
         real.and_then(|real| stamp(self.workspace.root(), &real)).map_or(PLAIN_FILE, |stamp| stamp.mode)
     }
 
+    /// From now on a command's changes to these are recorded, even if they are ignored.
+    pub fn follow(&mut self, paths: Vec<RelPath>) {
+        self.named.extend(paths.into_iter().filter(|path| !path.is_outside()));
+        self.layout = None;
+    }
+
     pub fn before_command(&mut self) {
         self.workspace.take_saves();
         let (_, layout) = self.look_again();
@@ -246,7 +255,8 @@ impl Recording {
         let (snapshot, layout) = &self.workspace.survey();
         layout.list_passed_over(snapshot);
         let own = by_file(&self.changes).filter(|file| file.iter().all(|it| it.uncopied.is_none()));
-        let followed: Vec<_> = own.map(|file| RelPath::new(&file[0].path)).collect();
+        let followed: Vec<_> =
+            own.map(|file| RelPath::new(&file[0].path)).chain(self.named.iter().cloned()).collect();
         let is_as_it_was = self.layout.as_ref().is_some_and(|known| Arc::ptr_eq(known, layout))
             && self.unlisted.iter().all(|(path, then)| stamp(self.workspace.root(), path) == *then);
         if is_as_it_was {

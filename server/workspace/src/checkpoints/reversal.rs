@@ -45,7 +45,7 @@ pub struct Reversal {
 impl Workspace {
     /// Without an `id`, for the latest task that there is something to do about.
     pub fn plan_reversal(&self, direction: Direction, id: Option<u32>) -> Result<Reversal, Failure> {
-        let store = Checkpoints::open(self.data()).map_err(refused)?;
+        let store = Checkpoints::open(&self.undo_data()).map_err(refused)?;
         let (row, changes) = choose(&store, direction, id)?;
         let mut reversal = Reversal::of(&row)?;
         if row.is_in_command && direction == Direction::Undo {
@@ -96,7 +96,7 @@ impl Workspace {
 
     /// Gives every file the text that it had at a checkpoint, whoever has changed it since.
     pub fn plan_restore(&self, id: u32) -> Result<Reversal, Failure> {
-        let store = Checkpoints::open(self.data()).map_err(refused)?;
+        let store = Checkpoints::open(&self.undo_data()).map_err(refused)?;
         let rows = store.list().map_err(refused)?;
         let row = rows.iter().find(|row| row.id == id).ok_or_else(|| no_such(id))?;
         let mut reversal = Reversal::of(row)?;
@@ -290,7 +290,7 @@ impl Reversal {
         }
         if let Some((direction, paths)) = &self.settled {
             let mark = || -> Result<(), StoreError> {
-                let store = Checkpoints::open(workspace.data())?;
+                let store = Checkpoints::open(&workspace.undo_data())?;
                 let mut ids = self.rejections.iter().chain([&self.report.checkpoint]);
                 ids.try_for_each(|id| store.set_undone(*id, paths, *direction == Direction::Undo))
             };

@@ -8,11 +8,11 @@ use serde_json::Value;
 use crate::overlays::{Confirm, Page};
 use crate::pane::{Action, Context, Telling};
 use crate::server::Remote;
-use crate::text::rows;
-use crate::tokens::{DOUBTFUL, PLAIN};
+use crate::text::{row, rows};
+use crate::tokens::{BAD, DOUBTFUL, GOOD, Ink, PLAIN};
 
 /// A longer message would be cut off where the hints are.
-const FLASH_BYTES: usize = 70;
+const FLASH_BYTES: usize = 72;
 
 #[derive(Default)]
 pub(super) struct Errands(Vec<(Remote<ToolReport>, Telling)>);
@@ -40,7 +40,9 @@ impl Errands {
                 (Ok(report), Telling::FirstLine) => {
                     cx.flash(report.result.lines().next().unwrap_or_default())
                 }
-                (Ok(report), Telling::Whole) => cx.push(Page::new(rows(PLAIN, &report.result))),
+                (Ok(report), Telling::Whole) => {
+                    cx.push(Page::new(report.result.lines().map(|it| row(ink_of(it), it)).collect()))
+                }
                 (Err(failure), _) if failure.message.len() <= FLASH_BYTES => cx.flash(failure.message),
                 (Err(failure), _) => cx.push(Page::new(rows(DOUBTFUL, &failure.message))),
             }
@@ -60,4 +62,13 @@ pub(super) fn ask(id: Value, Approval { title, reason, action, .. }: Approval, c
             ApprovalResponse::from(if agreed.is_some() { Decision::Allow } else { Decision::Deny }),
         )
     }));
+}
+
+/// A review is mostly a diff.
+fn ink_of(line: &str) -> Ink {
+    match line.as_bytes().first() {
+        Some(b'+') => GOOD,
+        Some(b'-') => BAD,
+        _ => PLAIN,
+    }
 }

@@ -4,6 +4,7 @@ use purlin_protocol::capabilities::{ExtensionEntry, Risk, SkillEntry, ToolEntry}
 use purlin_protocol::search::SearchReport;
 use serde_json::Value;
 
+use super::delegation::{card, cards};
 use super::sections::gap_rows;
 use crate::text::{Row, row, rows};
 use crate::tokens::{BAD, DOUBTFUL, FAINT, GOOD, GUTTER, PLACE, PLAIN, STRONG};
@@ -35,35 +36,29 @@ pub fn skills(skills: &[SkillEntry]) -> Vec<Row> {
 }
 
 pub fn extensions(entries: &[ExtensionEntry], if_empty: &str) -> Vec<Row> {
-    if entries.is_empty() {
-        return vec![row(FAINT, if_empty)];
-    }
-    entries.iter().map(extension).collect::<Vec<_>>().join(&Row::default())
+    cards(entries, extension, if_empty)
 }
 
 /// One MCP server or plugin.
 pub(crate) fn extension(entry: &ExtensionEntry) -> Vec<Row> {
-    let fact = |name: &str, text: &str| {
-        (!text.is_empty()).then(|| row(FAINT, format!("{name:6}")).then(PLAIN, text))
-    };
     let facts = [
-        fact("about", &entry.description),
-        fact("from", &entry.source),
-        fact("runs", &entry.runs),
-        fact("tools", &entry.tools.join(", ")),
+        ("about", &*entry.description),
+        ("from", &entry.source),
+        ("runs", &entry.runs),
+        ("tools", &entry.tools.join(", ")),
     ];
-    let lines = facts.into_iter().flatten().chain(entry.fault.iter().flat_map(|fault| rows(DOUBTFUL, fault)));
-    [row(STRONG, format!("{}  ", entry.name)).and(standing(entry))]
-        .into_iter()
-        .chain(lines.map(|it| it.indented(GUTTER)))
-        .collect()
+    let fault = entry.fault.iter().flat_map(|fault| rows(DOUBTFUL, fault)).map(|line| line.indented(GUTTER));
+    card(&entry.name, standing(entry), &facts).into_iter().chain(fault).collect()
 }
 
 pub(crate) fn standing(entry: &ExtensionEntry) -> Row {
     match entry {
         ExtensionEntry { running: true, .. } => row(GOOD, "running"),
         ExtensionEntry { fault: Some(_), .. } => row(BAD, "failed"),
-        ExtensionEntry { trusted: false, .. } => row(DOUBTFUL, "not trusted"),
+        ExtensionEntry { trusted: false, source, .. } if source.starts_with('.') => {
+            row(DOUBTFUL, "not trusted")
+        }
+        ExtensionEntry { trusted: false, .. } => row(FAINT, "deactivated"),
         _ => row(FAINT, "stopped"),
     }
 }

@@ -106,6 +106,11 @@ impl Row {
         self.then(PLAIN, " ".repeat(missing))
     }
 
+    /// Like [`Self::against`], but it is this row that gives way.
+    pub(crate) fn before(self, right: Self, columns: usize) -> Self {
+        self.clipped(columns.saturating_sub(right.width() + 2)).against(right, columns)
+    }
+
     /// With `right` at the edge of `columns`. It gives way when both do not fit.
     pub(crate) fn against(self, right: Self, columns: usize) -> Self {
         let room = columns.saturating_sub(right.width() + 2);

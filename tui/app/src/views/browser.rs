@@ -163,7 +163,12 @@ impl View for Browser {
             self.page.remote.get().map_or((&[][..], &[][..]), |it| (&it.console, &it.network));
         let is_error = |line: &str| line.starts_with("error") || line.starts_with("uncaught");
         let has_failed = |line: &str| !line.starts_with(['1', '2', '3', '…']);
-        vec![section("Console", console, is_error), section("Network", network, has_failed)]
+        // The rail is narrow, and the page's own site is known.
+        let current = self.page.remote.get().and_then(|page| page.tabs.iter().find(|tab| tab.current));
+        let site = current.map_or(String::new(), |tab| tab.url.split_inclusive('/').take(3).collect());
+        let network: Vec<_> =
+            network.iter().map(|line| line.replacen(&site, "/", usize::from(!site.is_empty()))).collect();
+        vec![section("Console", console, is_error), section("Network", &network, has_failed)]
     }
 
     fn refresh(&mut self, _: &mut Context) {

@@ -6,13 +6,14 @@ use purlin_protocol::capabilities::{
     CapabilitiesParams, CapabilitiesReport, ExtensionEntry, Origin, SkillEntry, SkillParams, SkillReport,
     ToolEntry, Uses,
 };
+use purlin_protocol::delegation::BridgeEntry;
 use purlin_protocol::methods;
 use ratatui::layout::Rect;
 
 use crate::canvas::{Canvas, split_top};
 use crate::input::Key;
 use crate::pane::{Action, Attention, Binding, Context, Outcome, Pane, Section, View, bind, hint};
-use crate::report::knowledge;
+use crate::report::{delegation, knowledge};
 use crate::server::Remote;
 use crate::text::words::{age, count};
 use crate::text::{Place, Row, row, rows};
@@ -28,7 +29,7 @@ const TABS: [(&str, &str); 5] = [
     ("Skills", "There are no skills"),
     ("MCP servers", "No MCP server is defined. Press s to search the registry"),
     ("Plugins", "No plugin is installed. Press i to install one, or n to write one"),
-    ("Bridges", "No bridge is set up"),
+    ("Bridges", "Every bridge is disabled"),
 ];
 
 const BINDINGS: &[Binding] = &[
@@ -36,7 +37,7 @@ const BINDINGS: &[Binding] = &[
     hint("↑ ↓", "Move in the list"),
     hint("pgup pgdn", "Scroll the details"),
     bind(Key::Char('/'), "/", "Search the catalog"),
-    bind(Key::Enter, "enter", "Start a task with this skill, or start this server or plugin anew"),
+    bind(Key::Enter, "enter", "Use this skill or bridge, or restart this server or plugin"),
     bind(Key::Char('o'), "o", "Open this skill's file"),
     bind(Key::Char('x'), "x", "Stop this server or plugin"),
     bind(Key::Char('i'), "i", "Install a server or a plugin"),
@@ -51,6 +52,7 @@ enum Entry {
     Skill(SkillEntry),
     Server(ExtensionEntry),
     Plugin(ExtensionEntry),
+    Bridge(BridgeEntry),
 }
 
 impl Entry {
@@ -59,6 +61,7 @@ impl Entry {
             Self::Tool(it) => (&it.name, &it.description, it.usage),
             Self::Skill(it) => (&it.name, &it.description, it.usage),
             Self::Server(it) | Self::Plugin(it) => (&it.name, &it.description, Uses::default()),
+            Self::Bridge(it) => (&it.name, &it.description, Uses::default()),
         }
     }
 
@@ -68,6 +71,7 @@ impl Entry {
             Self::Skill(_) => 1,
             Self::Server(_) => manage::SERVERS,
             Self::Plugin(_) => manage::PLUGINS,
+            Self::Bridge(_) => manage::BRIDGES,
         }
     }
 }
@@ -132,6 +136,7 @@ impl Capabilities {
                 Some(Entry::Server(it) | Entry::Plugin(it)) => {
                     (Pager::new(knowledge::extension(&it)), Remote::default())
                 }
+                Some(Entry::Bridge(it)) => (Pager::new(delegation::bridge(&it)), Remote::default()),
                 None => Default::default(),
             };
         }
@@ -158,16 +163,16 @@ impl Capabilities {
     fn line(&self, index: usize, columns: usize) -> Row {
         let entry = &self.entries[self.shown[self.tab][index]];
         let (name, description, _) = entry.facts();
+        let beside = |standing| {
+            row(PLAIN, format!("{name:NAME_COLUMNS$}")).aside(description).before(standing, columns)
+        };
         match entry {
             Entry::Tool(tool) => row(PLAIN, name).against(knowledge::labels(tool), columns),
             Entry::Skill(skill) => row(PLAIN, format!("{name:NAME_COLUMNS$}"))
                 .aside(description)
                 .against(row(FAINT, skill.origin.to_string()), columns),
-            Entry::Server(it) | Entry::Plugin(it) => {
-                let (line, standing) =
-                    (row(PLAIN, format!("{name:NAME_COLUMNS$}")).aside(description), knowledge::standing(it));
-                line.clipped(columns.saturating_sub(standing.width() + 2)).against(standing, columns)
-            }
+            Entry::Server(it) | Entry::Plugin(it) => beside(knowledge::standing(it)),
+            Entry::Bridge(it) => beside(delegation::bridge_state(it)),
         }
     }
 }
@@ -214,12 +219,13 @@ impl Pane for Capabilities {
 
     fn update(&mut self, cx: &mut Context) -> Outcome {
         if self.catalog.arrive() {
-            let CapabilitiesReport { tools, skills, servers, plugins, .. } =
+            let CapabilitiesReport { tools, skills, servers, plugins, bridges, .. } =
                 self.catalog.get().cloned().unwrap_or_default();
             self.entries =
                 tools.into_iter().map(Entry::Tool).chain(skills.into_iter().map(Entry::Skill)).collect();
             self.entries
                 .extend(servers.into_iter().map(Entry::Server).chain(plugins.into_iter().map(Entry::Plugin)));
+            self.entries.extend(bridges.into_iter().map(Entry::Bridge));
             self.narrow();
             let before = self.described.take().map(|(_, name)| name);
             let same = self.shown[self.tab]

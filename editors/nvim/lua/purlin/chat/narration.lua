@@ -76,6 +76,19 @@ function narrators.toolFinished(event, transcript)
   end
 end
 
+function narrators.helper(event, transcript)
+  local helper = event.helper
+  local first_line = helper.detail:match("[^\n]*")
+  if helper.status == "running" then
+    local doing = first_line ~= "" and first_line or helper.title
+    transcript:add(text.line(helper.id .. ": " .. doing, SUBJECT_WIDTH), "PurlinFaint", "  ")
+  elseif helper.status == "done" then
+    transcript:add(helper.id .. " done", "PurlinGood", "  ")
+  elseif helper.status ~= "waiting" then
+    transcript:add(("%s %s: %s"):format(helper.id, helper.status, first_line), "PurlinError", "  ")
+  end
+end
+
 function narrators.filesChanged(event, transcript)
   transcript:add("changed " .. summary.of_paths(event.paths), "PurlinGood", "  ")
 end

@@ -97,7 +97,7 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         programs: GIT,
         access: Access::Change,
         line: &[
-            Fixed(&["switch"]),
+            Fixed(&["switch", "--no-overwrite-ignore"]),
             Optional(parameter("create", Switch, &["--create"], "Create it first.")),
             Required(parameter("name", Name, &["{}"], "The branch's name.")),
         ],

@@ -1,14 +1,15 @@
-//! The keys that start, stop, install and remove MCP servers and plugins.
+//! The keys that start, stop, install and remove MCP servers and plugins, and use bridges.
 
 use serde_json::json;
 
 use crate::input::Key;
 use crate::overlays::{Confirm, Form};
 use crate::pane::Telling::{FirstLine, Whole};
-use crate::pane::{Binding, Context, hint};
+use crate::pane::{Action, Binding, Context, hint};
 
 pub(super) const SERVERS: usize = 2;
 pub(super) const PLUGINS: usize = 3;
+pub(super) const BRIDGES: usize = 4;
 
 /// Says whether `key` does anything on this tab, where the entry named `chosen` is under the cursor.
 pub(super) fn key(tab: usize, chosen: Option<&str>, key: Key, cx: &mut Context) -> bool {
@@ -47,6 +48,7 @@ pub(super) fn key(tab: usize, chosen: Option<&str>, key: Key, cx: &mut Context) 
             let title = "Install and run a plugin: a path, a git URL or an npm name";
             cx.push(Form::for_call(title, ("plugin_install", FirstLine), |source| json!({"source": source})))
         }
+        (BRIDGES, Key::Enter, Some(name)) => cx.act(Action::Draft(format!("/bridge {name} "))),
         _ => return false,
     }
     true
@@ -56,6 +58,7 @@ pub(super) fn hints(tab: usize, has_choice: bool) -> Option<Vec<Binding>> {
     let (start, own) = match tab {
         SERVERS => ("connect", hint("s", "registry")),
         PLUGINS => ("trust and start", hint("n", "new")),
+        BRIDGES => return Some(vec![hint("←→", "tab"), hint("enter", "hand it a task")]),
         _ => return None,
     };
     let on_choice =

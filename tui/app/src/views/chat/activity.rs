@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use purlin_protocol::delegation::{Helper, HelperStatus};
 use purlin_protocol::run::{Event, Step, StepStatus};
 
 use crate::canvas::Canvas;
@@ -28,6 +29,8 @@ pub(super) struct Activity {
     pub steps: Vec<Step>,
     /// The id, the tool and the subject of each call that has not finished.
     tools: Vec<[String; 3]>,
+    /// Those of the latest task, as they are now.
+    helpers: Vec<Helper>,
     log: VecDeque<Logged>,
     began: Duration,
     is_running: bool,
@@ -38,6 +41,7 @@ pub(super) struct Activity {
 impl Activity {
     pub(super) fn begin(&mut self, now: Duration) {
         (self.began, self.is_running, self.has_started, self.doing) = (now, true, false, "working");
+        self.helpers.clear();
     }
 
     /// Whether the task got as far as the conversation.
@@ -56,6 +60,10 @@ impl Activity {
             Event::Reasoning { .. } => self.doing = "thinking",
             Event::Download { .. } => self.doing = "downloading",
             Event::Steps { steps } => self.steps.clone_from(steps),
+            Event::Helper { helper } => match self.helpers.iter_mut().find(|it| it.id == helper.id) {
+                Some(known) => known.clone_from(helper),
+                None => self.helpers.push(Helper::clone(helper)),
+            },
             Event::ToolStarted { call_id, tool, subject } => {
                 self.tools.push([call_id, tool, subject].map(String::clone))
             }
@@ -113,10 +121,30 @@ impl Activity {
                 .then(FAINT, format!("{repeats}{fields}"))
                 .marked(FAINT, format!("{:>4.1} ", time.as_secs_f64()))
         });
-        vec![
+        let mut sections = vec![
             Section::new("Steps", steps),
             Section::new("Tools", or_else(tools.collect(), "none at work")),
             Section { cut: Cut::End, ..Section::new("Events", or_else(events.collect(), "none yet")) },
-        ]
+        ];
+        if !self.helpers.is_empty() {
+            let line = |it: &Helper| {
+                canvas.signed(
+                    status_of(it),
+                    row(PLAIN, &it.id).aside(it.detail.lines().next().unwrap_or(&it.title)),
+                )
+            };
+            sections.insert(0, Section::new("Helpers", self.helpers.iter().map(line).collect()));
+        }
+        sections
+    }
+}
+
+pub(super) fn status_of(helper: &Helper) -> Status {
+    match helper.status {
+        HelperStatus::Waiting => Status::Idle,
+        HelperStatus::Running => Status::Working,
+        HelperStatus::Done => Status::Done,
+        HelperStatus::Failed => Status::Failed,
+        HelperStatus::Blocked | HelperStatus::Cancelled => Status::Stopped,
     }
 }

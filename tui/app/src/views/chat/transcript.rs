@@ -3,11 +3,13 @@
 use std::rc::Rc;
 
 use purlin_protocol::conversations::{Speaker, StoredMessage};
+use purlin_protocol::delegation::{Helper, HelperStatus};
 use purlin_protocol::failure::Failure;
 use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{Event, GraphResult, Outcome, TaskError, TaskResult};
 use ratatui::layout::Rect;
 
+use super::activity::status_of;
 use super::call::Call;
 use super::entry::{Entry, Look};
 use crate::canvas::Canvas;
@@ -172,11 +174,24 @@ impl Transcript {
             Event::Steps { steps } => {
                 self.call_mut(|_| true).into_iter().for_each(|call| call.list_steps(steps));
             }
+            Event::Helper { helper } if helper.status != HelperStatus::Waiting => self.show_helper(helper),
             Event::Result { result } => self.add_result(result),
             Event::Notice { message, loud } => {
                 self.push(Entry::Notice { message: message.clone(), is_loud: *loud })
             }
             _ => {}
+        }
+    }
+
+    /// A helper is shown as a call of its own, whose output is what it is at, and then its summary.
+    fn show_helper(&mut self, helper: &Helper) {
+        let id = format!("helper {}", helper.id);
+        if self.call_mut(|call| call.id == id).is_none() {
+            self.push(Entry::Call(Box::new(Call::new(&id, &helper.id, &helper.title, Status::Working))));
+        }
+        if let Some(call) = self.call_mut(|call| call.id == id) {
+            (call.status, call.output, call.changed) =
+                (status_of(helper), helper.detail.clone(), helper.changed_files.clone());
         }
     }
 

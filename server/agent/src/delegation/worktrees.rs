@@ -1,0 +1,279 @@
+//! The worktrees that helpers have left. None is merged until somebody says so.
+
+use std::sync::Arc;
+
+use purlin_protocol::delegation::{WorktreeEntry, WorktreeState};
+use purlin_protocol::failure::{Failure, refused};
+use purlin_protocol::findings::{Completeness, VerifyReport};
+use purlin_protocol::run::GraphResult;
+use purlin_store::{Claim, History, WorktreeRow};
+use purlin_tools::{
+    Access, Context, Definition, Effect, Family, Keeping, Output, Passing, Tool, ToolError, counted, hex,
+};
+use purlin_workspace::Workspace;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Delegation, Errand};
+
+pub(super) const UNMERGED: &str =
+    "\nNothing has been merged. Each worktree can be reviewed, and then integrated or discarded.";
+const LATER_CHANGES: &str = "Changes made in the worktree";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Action {
+    Review,
+    Integrate,
+    Discard,
+}
+
+pub(super) fn tools() -> Vec<Definition> {
+    vec![
+        Definition::of::<List>(),
+        Definition::of::<Review>(),
+        Definition::of::<Integrate>(),
+        Definition::of::<Discard>(),
+    ]
+}
+
+pub(super) fn claim(history: &History, name: &str) -> Result<Claim, Failure> {
+    let claim = history.claim(&format!("worktree-{}", hex(name.as_bytes()))).map_err(refused)?;
+    claim.ok_or_else(|| refused(format!("{name} is still being worked in")))
+}
+
+pub(super) fn set_state(
+    history: &History,
+    row: &mut WorktreeRow,
+    state: WorktreeState,
+) -> Result<(), Failure> {
+    row.state = state.to_string();
+    history.keep_worktree(row).map_err(refused)
+}
+
+/// Oldest first.
+pub(crate) fn entries(workspace: &Workspace, history: &History) -> Result<Vec<WorktreeEntry>, Failure> {
+    let entry = |WorktreeRow { name, title, branch, state, created, .. }| {
+        let state = match serde_json::from_value(serde_json::Value::String(state)).unwrap_or_default() {
+            WorktreeState::Working if claim(history, &name).is_ok() => WorktreeState::Unfinished,
+            state => state,
+        };
+        WorktreeEntry {
+            path: workspace.worktree_folder(&branch).display().to_string(),
+            name,
+            title,
+            branch,
+            state,
+            created,
+        }
+    };
+    Ok(history.worktrees().map_err(refused)?.into_iter().map(entry).collect())
+}
+
+/// By its name or its branch, or by its node's id if only one has that.
+fn find(rows: &[WorktreeRow], name: &str) -> Result<WorktreeRow, Failure> {
+    let ending = format!("/{name}");
+    let found: Vec<_> =
+        rows.iter().filter(|it| it.name == name || it.branch == name || it.name.ends_with(&ending)).collect();
+    match found[..] {
+        [only] => Ok(only.clone()),
+        [] => Err(refused(format!("there is no worktree `{name}`; `purlin worktrees` lists them"))),
+        _ => Err(refused(format!(
+            "`{name}` may be {}",
+            found.iter().map(|it| &*it.name).collect::<Vec<_>>().join(" or ")
+        ))),
+    }
+}
+
+impl Delegation<'_> {
+    pub(super) async fn see_to_worktree(
+        &self,
+        action: Action,
+        name: &str,
+        passing: &mut Passing<'_, '_>,
+    ) -> Result<Output, ToolError> {
+        let history = self.agent.stored()?;
+        let rows = history.worktrees().map_err(ToolError::failed)?;
+        let row = find(&rows, name.trim())?;
+        let _claim = claim(history, &row.name)?;
+        match action {
+            Action::Review => self.review(row, passing).await,
+            Action::Integrate => self.integrate(row, &rows, passing).await,
+            Action::Discard => passing.bring_about(discarding(row)).await,
+        }
+    }
+
+    /// It goes by the worktree as it is now, with whatever the user has done there.
+    async fn review(&self, row: WorktreeRow, passing: &Passing<'_, '_>) -> Result<Output, ToolError> {
+        let WorktreeRow { branch, start, .. } = row.clone();
+        let looking = move |workspace: &Arc<Workspace>| {
+            let branches = workspace.branches()?;
+            let tip = branches.commit(&branch, LATER_CHANGES)?;
+            Ok((branches.diff(&start, &tip)?, branches.open(&branch)?.questions().verify(Some(&start))?))
+        };
+        let (diff, report) = self.agent.blocking(looking).await?;
+        let VerifyReport { verdict, missed, review, unchecked, .. } = &report;
+        let word = serde_json::json!(verdict);
+        let mut lines = vec![format!("{} ({}) on {}: {}", row.name, row.state, row.branch, row.title), diff];
+        lines.push(format!("Verify: {}.", word.as_str().unwrap_or_default()));
+        lines.extend(
+            missed
+                .iter()
+                .chain(review)
+                .map(|it| format!("{}:{}: {}", it.site.path, it.site.line, it.message)),
+        );
+        lines.extend(unchecked.iter().map(|gap| format!("{}: not checked: {}", gap.path, gap.message)));
+        let failure = (*verdict == Completeness::Incomplete)
+            .then(|| format!("{} left {} behind", row.name, counted(missed.len(), "site")));
+        passing.relay(GraphResult::Verify(report));
+        Ok(Output { text: lines.join("\n"), failure, ..Output::default() })
+    }
+
+    /// It brings along the changes that it was built on, unless all of those have been integrated.
+    async fn integrate(
+        &self,
+        mut row: WorktreeRow,
+        rows: &[WorktreeRow],
+        passing: &mut Passing<'_, '_>,
+    ) -> Result<Output, ToolError> {
+        let integrated = WorktreeState::Integrated.to_string();
+        let is_in = |name: &String| rows.iter().any(|it| it.name == *name && it.state == integrated);
+        let (earlier, along): (Vec<_>, Vec<_>) = row.needs.iter().cloned().partition(is_in);
+        let (WorktreeRow { branch, base, .. }, rows_before) = (row.clone(), rows.to_vec());
+        let merging = move |workspace: &Arc<Workspace>| {
+            let branches = workspace.branches()?;
+            let tip = branches.commit(&branch, LATER_CHANGES)?;
+            let theirs: Vec<_> =
+                rows_before.into_iter().filter(|it| earlier.contains(&it.name)).map(|it| it.branch).collect();
+            // It may have changed lines of those that are in already. They are tried second, since undo may have taken them out.
+            let without_theirs = |conflict| {
+                let from = branches.combine(&base, &theirs);
+                from.and_then(|from| branches.integration(&from, &tip)).map_err(|_| conflict)
+            };
+            branches.integration(&base, &tip).or_else(without_theirs)
+        };
+        let edits = self.agent.blocking(merging).await?;
+        let with = if along.is_empty() { String::new() } else { format!(", with {}", along.join(", ")) };
+        let output = if edits.is_empty() {
+            Output { text: format!("The project has all of {} already.", row.name), ..Output::default() }
+        } else {
+            let answer = format!(
+                "Integrated {}{with}: {}, not committed. Undo takes it back.",
+                row.name,
+                counted(edits.paths().len(), "file")
+            );
+            passing.bring_about(Effect::edit(format!("Integrate {}{with}", row.name), answer, edits)).await?
+        };
+        for mut other in rows.iter().filter(|it| along.contains(&it.name)).cloned() {
+            set_state(self.agent.stored()?, &mut other, WorktreeState::Integrated)?;
+        }
+        set_state(self.agent.stored()?, &mut row, WorktreeState::Integrated)?;
+        Ok(output)
+    }
+}
+
+/// What is there is committed first, so that git can bring it back for as long as it keeps loose commits.
+fn discarding(WorktreeRow { name, branch, .. }: WorktreeRow) -> Effect {
+    let title = format!("Discard the worktree {name} and the branch {branch}");
+    let keeping = Keeping::new(move |workspace, history| {
+        let branches = workspace.branches()?;
+        let tip =
+            branches.has_commit(&branch).then(|| branches.commit(&branch, LATER_CHANGES)).transpose()?;
+        branches.remove(&branch)?;
+        history.forget_worktree(&name).map_err(ToolError::failed)?;
+        Ok(format!(
+            "Discarded {name}.{}",
+            tip.map_or(String::new(), |tip| format!(" `git branch {branch} {}` brings it back.", &tip[..12]))
+        ))
+    });
+    Effect::Keep(keeping.if_allowed(title, "", "", ""))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct List {}
+
+impl Tool for List {
+    const NAME: &'static str = "worktree_list";
+    const DESCRIPTION: &'static str = "List the worktrees that helpers have left.";
+    const FAMILY: Family = Family::Delegation;
+    const ACCESS: Access = Access::Read;
+
+    fn subject(&self) -> String {
+        String::new()
+    }
+
+    fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
+        let entries = entries(context.workspace(), context.history())?;
+        let lines: Vec<_> =
+            entries.iter().map(|it| format!("{} ({}): {}", it.name, it.state, it.title)).collect();
+        Ok(Effect::Answer(if lines.is_empty() { "There are none.".to_owned() } else { lines.join("\n") }))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Review {
+    /// The worktree's, or the id of its node.
+    name: String,
+}
+
+impl Tool for Review {
+    const NAME: &'static str = "worktree_review";
+    const DESCRIPTION: &'static str =
+        "Get a worktree's diff, and the graph's verdict on whether its change is complete.";
+    const FAMILY: Family = Family::Delegation;
+    const ACCESS: Access = Access::Note;
+
+    fn subject(&self) -> String {
+        self.name.clone()
+    }
+
+    fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
+        Ok(Errand::Worktree(Action::Review, self.name).into())
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Integrate {
+    /// The worktree's, or the id of its node.
+    name: String,
+}
+
+impl Tool for Integrate {
+    const NAME: &'static str = "worktree_integrate";
+    const DESCRIPTION: &'static str =
+        "Merge a worktree's changes into the project's files, without a commit. A conflict changes nothing.";
+    const FAMILY: Family = Family::Delegation;
+    const ACCESS: Access = Access::Change;
+
+    fn subject(&self) -> String {
+        self.name.clone()
+    }
+
+    fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
+        Ok(Errand::Worktree(Action::Integrate, self.name).into())
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Discard {
+    /// The worktree's, or the id of its node.
+    name: String,
+}
+
+impl Tool for Discard {
+    const NAME: &'static str = "worktree_discard";
+    const DESCRIPTION: &'static str = "Delete a worktree and its branch.";
+    const FAMILY: Family = Family::Delegation;
+    const ACCESS: Access = Access::Keep;
+
+    fn subject(&self) -> String {
+        self.name.clone()
+    }
+
+    fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
+        Ok(Errand::Worktree(Action::Discard, self.name).into())
+    }
+}

@@ -1,0 +1,278 @@
+//! The branches and worktrees in which helpers work.
+//!
+//! It adds commits, and branches under `purlin/`. It never touches the user's own branch, index, stash or files,
+//! and runs none of their git hooks. Files go in and out through `git` itself, which knows their filters.
+
+mod integration;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use git2::{BranchType, Commit, Oid, Signature};
+use purlin_protocol::failure::{Failure, refused};
+use purlin_text::{RelPath, Root};
+
+use crate::{Git, Workspace, may_hold_credentials};
+
+const NEEDS_GIT: &str = "work in a worktree needs git on PATH and a git repository, which `git init` makes; nothing was edited in place";
+
+/// Every method blocks. A commit is given by its id.
+pub struct Branches<'a> {
+    workspace: &'a Workspace,
+    git: Git,
+    /// The repository's root.
+    top: PathBuf,
+}
+
+impl Workspace {
+    pub fn branches(&self) -> Result<Branches<'_>, Failure> {
+        let git = self.environment().program("git").and_then(|_| Git::discover(self.root()).ok());
+        let top = git.as_ref().and_then(|git| git.repository.workdir()).map(Path::to_owned);
+        git.zip(top)
+            .map(|(git, top)| Branches { workspace: self, git, top })
+            .ok_or_else(|| refused(NEEDS_GIT))
+    }
+
+    /// Where the worktree of `branch` is, or would be.
+    pub fn worktree_folder(&self, branch: &str) -> PathBuf {
+        self.data().worktrees().join(branch.trim_start_matches("purlin/").replace('/', "."))
+    }
+}
+
+impl Branches<'_> {
+    /// Gives its output. `index` stands in for the worktree's own.
+    fn run(
+        &self,
+        folder: &Path,
+        index: Option<&Path>,
+        arguments: &[&str],
+        input: &[u8],
+    ) -> Result<Vec<u8>, Failure> {
+        let mut git = Command::new("git");
+        let is_placing = |name: &str| ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].contains(&name);
+        git.env_clear()
+            .envs(self.workspace.environment().for_children().filter(|(name, _)| !is_placing(name)));
+        git.envs(index.map(|index| ("GIT_INDEX_FILE", index))).current_dir(folder);
+        git.args([
+            "-c",
+            "core.hooksPath=/dev/null",
+            "-c",
+            "core.splitIndex=false",
+            "-c",
+            "submodule.recurse=false",
+        ]);
+        // Ctrl+C is for Purlin, which then keeps what a helper has done.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut git, 0);
+        let mut running = || {
+            let mut given = (!input.is_empty()).then(tempfile::tempfile).transpose()?;
+            given.as_mut().map(|file| file.write_all(input).and_then(|()| file.rewind())).transpose()?;
+            git.args(arguments).stdin(given.map_or(Stdio::null(), Stdio::from)).output()
+        };
+        match running().map_err(|error| refused(format!("cannot run git: {error}")))? {
+            output if output.status.success() => Ok(output.stdout),
+            output => Err(refused(format!(
+                "git {} failed: {}",
+                arguments[0],
+                String::from_utf8_lossy(&output.stderr).trim()
+            ))),
+        }
+    }
+
+    fn run_for_id(
+        &self,
+        folder: &Path,
+        index: Option<&Path>,
+        arguments: &[&str],
+        input: &[u8],
+    ) -> Result<Oid, Failure> {
+        String::from_utf8_lossy(&self.run(folder, index, arguments, input)?).trim().parse().map_err(failed)
+    }
+
+    /// `parents[0]` itself, if it is the only one and has this tree.
+    fn commit_tree(&self, tree: Oid, parents: &[&Commit<'_>], message: &str) -> Result<Oid, Failure> {
+        let repository = &self.git.repository;
+        if let [parent] = parents
+            && parent.tree_id() == tree
+        {
+            return Ok(parent.id());
+        }
+        let author = repository
+            .signature()
+            .or_else(|_| Signature::now("Purlin", "purlin@localhost"))
+            .map_err(failed)?;
+        repository
+            .commit(None, &author, &author, message, &repository.find_tree(tree).map_err(failed)?, parents)
+            .map_err(failed)
+    }
+
+    /// The user's files and unsaved buffers as a tree. What is denied, or untracked and named like a credential, stays out.
+    fn present_tree(&self) -> Result<Oid, Failure> {
+        let (scratch, own) =
+            (tempfile::tempdir().map_err(refused)?, self.git.repository.path().join("index"));
+        let index = scratch.path().join("index");
+        if let Ok(written) = own.metadata().and_then(|it| it.modified()) {
+            // Git trusts an entry only if its file is older than the index.
+            fs::copy(&own, &index)
+                .and_then(|_| fs::File::options().write(true).open(&index)?.set_modified(written))
+                .map_err(refused)?;
+        }
+        let run = |arguments: &[&str], input: &[u8]| self.run(&self.top, Some(&index), arguments, input);
+        let listed = run(&["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"], &[])?;
+        let is_kept_out = |path: &str, is_new: bool| {
+            let is_denied = self.git.inside(path).is_some_and(|it| self.workspace.root().denies(&it));
+            is_denied || path.ends_with('/') || (is_new && may_hold_credentials(&RelPath::new(path)))
+        };
+        let entries = listed.split_inclusive(|byte| *byte == 0).filter_map(|entry| entry.split_at_checked(2));
+        let wanted = entries.filter(|(tag, path)| {
+            !is_kept_out(String::from_utf8_lossy(path).trim_end_matches('\0'), tag[0] == b'?')
+        });
+        run(
+            &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+            &wanted.flat_map(|it| it.1).copied().collect::<Vec<_>>(),
+        )?;
+        for path in self.workspace.modified_buffers() {
+            let (spelled, buffer) = (self.git.spelled(&path), self.workspace.buffer(&path));
+            let is_ignored = self.git.repository.is_path_ignored(spelled.as_str()).unwrap_or(true);
+            let Some(buffer) = buffer.filter(|_| !is_ignored && !is_kept_out(spelled.as_str(), true)) else {
+                continue;
+            };
+            let blob = self.run_for_id(
+                &self.top,
+                None,
+                &["hash-object", "-w", "--stdin", &format!("--path={spelled}")],
+                &buffer.to_bytes(),
+            )?;
+            let staged = run(&["--literal-pathspecs", "ls-files", "--stage", "--", spelled.as_str()], &[])?;
+            let mode = if staged.starts_with(b"100755") { "100755" } else { "100644" };
+            run(&["update-index", "--add", "--cacheinfo", &format!("{mode},{blob},{spelled}")], &[])?;
+        }
+        self.run_for_id(&self.top, Some(&index), &["write-tree"], &[])
+    }
+
+    /// The user's state at this moment, as a commit after their HEAD that no branch of theirs has.
+    pub fn snapshot(&self) -> Result<String, Failure> {
+        let head = self.git.commit("HEAD").ok();
+        let parents: Vec<_> = head.iter().collect();
+        Ok(self
+            .commit_tree(
+                self.present_tree()?,
+                &parents,
+                "Uncommitted work that Purlin's helpers started from",
+            )?
+            .to_string())
+    }
+
+    pub fn has_commit(&self, commit: &str) -> bool {
+        self.git.commit(commit).is_ok()
+    }
+
+    /// `base` with the changes of these branches, which start from it.
+    pub fn combine(&self, base: &str, branches: &[String]) -> Result<String, Failure> {
+        let (repository, mut sum) = (&self.git.repository, self.git.commit(base)?);
+        for branch in branches {
+            let next = self.git.commit(&format!("refs/heads/{branch}"))?;
+            let shared = repository.merge_base(sum.id(), next.id()).map_err(failed)?;
+            if shared == sum.id() {
+                sum = next;
+            } else if shared != next.id() {
+                let merged = self.merged(repository.merge_commits(&sum, &next, None))?;
+                let tree = merged.map_err(|paths| {
+                    refused(format!("the changes of its dependencies conflict in {paths}"))
+                })?;
+                sum = repository
+                    .find_commit(self.commit_tree(tree, &[&sum, &next], &format!("Merge {branch}"))?)
+                    .map_err(failed)?;
+            }
+        }
+        Ok(sum.id().to_string())
+    }
+
+    /// The inner error names the files in conflict.
+    fn merged(&self, merging: Result<git2::Index, git2::Error>) -> Result<Result<Oid, String>, Failure> {
+        let mut index = merging.map_err(failed)?;
+        let sides =
+            index.conflicts().map_err(failed)?.flatten().filter_map(|it| it.our.or(it.their).or(it.ancestor));
+        let paths: BTreeSet<_> = sides.map(|it| String::from_utf8_lossy(&it.path).into_owned()).collect();
+        if !paths.is_empty() {
+            return Ok(Err(Vec::from_iter(paths).join(", ")));
+        }
+        index.write_tree_to(&self.git.repository).map(Ok).map_err(failed)
+    }
+
+    /// Creates a branch at `start`, and returns its name: `purlin/NAME`, unless that is taken.
+    pub fn create(&self, name: &str, start: &str) -> Result<String, Failure> {
+        let (repository, start) = (&self.git.repository, self.git.commit(start)?);
+        let plain = name.replace(|it: char| !it.is_ascii_alphanumeric() && !"/-_".contains(it), "-");
+        let _one_at_a_time = self.workspace.adding_worktree.lock();
+        let is_free = |branch: &String| {
+            repository.find_branch(branch, BranchType::Local).is_err()
+                && !self.workspace.worktree_folder(branch).exists()
+        };
+        let names = std::iter::once(format!("purlin/{plain}"))
+            .chain((2..).map(|number| format!("purlin/{plain}-{number}")));
+        let branch = names.into_iter().find(is_free).unwrap_or_default();
+        repository.branch(&branch, &start, false).map_err(failed)?;
+        Ok(branch)
+    }
+
+    /// The branch's worktree, which is checked out if it is not there.
+    pub fn open(&self, branch: &str) -> Result<Workspace, Failure> {
+        let folder = self.workspace.worktree_folder(branch);
+        if !folder.join(".git").exists() {
+            let adding = self.workspace.adding_worktree.lock();
+            self.run(
+                &self.top,
+                None,
+                &["worktree", "add", "--force", "--no-checkout", "--", &folder.to_string_lossy(), branch],
+                &[],
+            )?;
+            drop(adding);
+        }
+        // Without an index, its checkout has not been made, or was cut short.
+        if !git2::Repository::open(&folder).map_err(failed)?.path().join("index").exists() {
+            self.run(&folder, None, &["reset", "--quiet", "--hard"], &[])?;
+        }
+        let place = folder.join(self.git.spelled(&RelPath::new("")).as_str());
+        let root = fs::create_dir_all(&place).and_then(|()| Root::new(place)).map_err(refused)?;
+        let copy = self.workspace.copy_at(root, folder.with_added_extension("scratch")).map_err(refused)?;
+        copy.configure().map_err(refused)?;
+        Ok(copy)
+    }
+
+    /// Commits whatever the branch's worktree holds, and returns the branch's tip.
+    pub fn commit(&self, branch: &str, message: &str) -> Result<String, Failure> {
+        self.open(branch)?;
+        let (folder, reference) = (self.workspace.worktree_folder(branch), format!("refs/heads/{branch}"));
+        self.run(&folder, None, &["add", "--all"], &[])?;
+        let (tree, parent) =
+            (self.run_for_id(&folder, None, &["write-tree"], &[])?, self.git.commit(&reference)?);
+        let tip = self.commit_tree(tree, &[&parent], message)?;
+        self.git.repository.reference(&reference, tip, true, "commit by Purlin").map_err(failed)?;
+        Ok(tip.to_string())
+    }
+
+    /// Deletes the branch and its worktree.
+    pub fn remove(&self, branch: &str) -> Result<(), Failure> {
+        let (folder, _one_at_a_time) =
+            (self.workspace.worktree_folder(branch), self.workspace.adding_worktree.lock());
+        match self.run(
+            &self.top,
+            None,
+            &["worktree", "remove", "--force", "--", &folder.to_string_lossy()],
+            &[],
+        ) {
+            Err(failure) if folder.exists() => return Err(failure),
+            _ => _ = fs::remove_dir_all(folder.with_added_extension("scratch")),
+        }
+        let found = self.git.repository.find_branch(branch, BranchType::Local).ok();
+        found.map_or(Ok(()), |mut branch| branch.delete().map_err(failed))
+    }
+}
+
+fn failed(error: git2::Error) -> Failure {
+    refused(format!("git: {}", error.message()))
+}
