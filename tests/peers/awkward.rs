@@ -79,3 +79,15 @@ pub fn two_hunks_and_an_edit() -> [Turn; 4] {
         Turn::say("I changed the first line.").after_thinking("Only one hunk was taken."),
     ]
 }
+
+/// Two subagents: one says "Nothing here.", and the other reads the notes and then waits for ever.
+pub fn two_helpers() -> [Turn; 5] {
+    [
+        Turn::call("capability_activate", json!({"names": ["subagent"]})),
+        Turn::call("subagent", json!({"task": "look left"}))
+            .and_call("subagent", json!({"task": "look right"})),
+        Turn::say("Nothing here.").for_task("look left"),
+        Turn::call("read_file", json!({"path": "notes.md"})).for_task("look right"),
+        Turn::say("").stalled().for_task("look right"),
+    ]
+}

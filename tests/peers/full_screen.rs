@@ -6,7 +6,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::json;
 
-use crate::awkward::{Awkward, NOTES, SHAPE, two_hunks_and_an_edit};
+use crate::awkward::{Awkward, NOTES, SHAPE, two_helpers, two_hunks_and_an_edit};
 use crate::program::{PURLIN, succeed};
 use crate::scripted_model::Turn;
 use crate::tmux::{GLANCE, Tmux, poll};
@@ -307,4 +307,43 @@ fn plugins_and_servers_are_managed_from_capabilities() {
         .step("mine\r", "not trusted")
         .step("\r", "mine_hello")
         .step("x", "mine is stopped");
+}
+
+#[test]
+fn helpers_are_watched_as_they_work_and_cancelled_with_their_task() {
+    let project = Awkward::new(two_helpers());
+    let client = Client::open(&project, "purlin");
+    client.step("look around\r", "read_file notes.md").see("✓ subagent-");
+    client.step("\x14", "Nothing here.").step("\x03", "■ subagent-");
+}
+
+#[test]
+fn a_plans_worktree_is_reviewed_integrated_and_discarded_in_the_runtime_view() {
+    let project = Awkward::new([
+        Turn::call("write_file", json!({"path": "made", "content": "by a node\n"})),
+        Turn::say("Made."),
+    ]);
+    succeed(project.command("git").arg("init"));
+    project.write("plan.json", r#"{"nodes": [{"id": "one", "mode": "edit", "task": "see to it"}]}"#);
+    let client = Client::open(&project, "purlin");
+    client.step("/runplan plan.json\r", "asks this in its worktree").step("y", "Plan 1: 1 done");
+    client.key("M-5", "Nothing runs").key("Right", "[Browser").key("Right", "purlin/plan-1/one");
+    client.step("\r", "+by a node").key("Escape", "[Worktrees");
+    client.step("i", "Integrate plan-1/one?").step("y", "integrated");
+    assert_eq!(project.read("made"), "by a node\n");
+    client.step("x", "Discard plan-1/one?").step("y", "Discarded");
+}
+
+#[test]
+fn an_automation_is_made_in_the_runtime_view_and_runs_while_the_client_does() {
+    let project = Awkward::new([]);
+    let client = Client::open(&project, "purlin");
+    client.key("M-5", "Nothing runs").key("Left", "[Automations").step("n", "Name the automation");
+    client.step("tick\r", "What is it to do?").step("!echo $((6 * 7)) ticks\r", "When is it to run?");
+    client
+        .step("every 2s\r", "42 ticks")
+        .step("p", "paused")
+        .step("x", "Delete tick?")
+        .step("y", "Deleted tick");
+    client.step("4", "Bridges 6").key("Left", "claude -p {prompt}").step("\r", "❯ /bridge claude");
 }

@@ -74,6 +74,13 @@ install_acp_sdk() {
   from_npm "$ACP_SDK" @agentclientprotocol/sdk@2.12.1
 }
 
+# It is kept off PATH, where every test would find a bridge.
+install_claude_code() {
+  local folder=$PURLIN_PEERS/claude-code
+  from_npm "$folder" @anthropic-ai/claude-code@2.1.358
+  ln -sfn "$folder/node_modules/@anthropic-ai/claude-code-linux-$(node --print process.arch)/claude" "$folder/claude"
+}
+
 # The reference servers speak only the handshake. The two SDKs speak the stateless protocol too.
 install_mcp() {
   local folder=$PURLIN_PEERS/mcp/python

@@ -6,6 +6,7 @@
 
 mod acp;
 mod awkward;
+mod bridges;
 mod browser;
 mod diagnostics;
 mod embeddings;

@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_hunks_and_an_edit};
+use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_helpers, two_hunks_and_an_edit};
 use crate::gin::Gin;
 use crate::program::{PURLIN, assert_has, isolated, succeed};
 use crate::scripted_model::{CapturedRequest, ScriptedModel, Turn};
@@ -237,4 +237,9 @@ fn vim_pack_installs_the_plugin_from_its_subfolder_as_the_manual_says() {
         format!("mkdir -p ~/src/purlin/editors && cd ~/src/purlin && cp -R \"$0\" editors && {COMMIT}");
     succeed(shop.command("sh").args(["-c", &checkout, &format!("{REPOSITORY}/editors/nvim")]));
     shop.play("install", []);
+}
+
+#[test]
+fn helpers_are_shown_as_they_work() {
+    Shop::new().play("helpers", two_helpers());
 }

@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use parking_lot::Mutex;
 use serde_json::json;
 
-use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_hunks_and_an_edit};
+use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_helpers, two_hunks_and_an_edit};
 use crate::program::{PURLIN, assert_has, succeed};
 use crate::scripted_model::{MODEL, Turn};
 
@@ -55,12 +55,16 @@ fn the_chat_sends_a_selection_keeps_html_as_text_and_offers_commands_models_and_
     let hostile = "A **comma**, unlike `shape.go:5`.\n\n<img src=\"x\" onerror=\"document.body.remove()\">\n\n\
         <script>document.body.remove()</script> [press](command:workbench.action.closeWindow) \
         ![pixel](http://127.0.0.1:0/pixel.png)";
-    let mut project = Awkward::new([
-        Turn::call("bash", json!({"command": "echo '<b>ran</b>' \u{202e} > ran"})),
-        Turn::say(hostile),
-        Turn::say("```\nhalf a block, and a few words more").stalled(),
-        Turn::say("The second."),
-    ]);
+    let mut project = Awkward::new(
+        [
+            Turn::call("bash", json!({"command": "echo '<b>ran</b>' \u{202e} > ran"})),
+            Turn::say(hostile),
+            Turn::say("```\nhalf a block, and a few words more").stalled(),
+            Turn::say("The second."),
+        ]
+        .into_iter()
+        .chain(two_helpers()),
+    );
     project.model = project.model.with_installed(&[MODEL, "second"]);
     project.write("broken.json", "{\n\"é\": 1 \"b\": 2\n}\n");
     play(&project, "chat");

@@ -1,6 +1,8 @@
 //! What holds whatever a model does. The model is scripted, and everything else is the real binary.
 #![cfg(unix)]
 
+mod automations;
+mod bridges;
 mod capabilities;
 mod context;
 mod conversations;
@@ -19,6 +21,7 @@ mod mentions;
 mod permissions;
 mod plan_mode;
 mod planner;
+mod plans;
 mod plugins;
 mod processes;
 mod programs;
@@ -26,6 +29,7 @@ mod runs;
 mod search;
 mod secrets;
 mod skills;
+mod subagents;
 mod undo;
 
 use std::io::Write;
@@ -160,4 +164,15 @@ fn pipe(project: &Sandbox) -> std::path::PathBuf {
     let pipe = project.home().with_file_name("pipe");
     assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     pipe
+}
+
+/// A server whose tasks go to `model`.
+fn editor_with(project: &Sandbox, model: &ScriptedModel) -> Editor {
+    let mut command = project.command();
+    command.env("OLLAMA_HOST", model.host());
+    Editor::start_with(command, &project.root(), json!({}))
+}
+
+fn requests_for<'a>(requests: &'a [CapturedRequest], start_of_task: &str) -> Vec<&'a CapturedRequest> {
+    requests.iter().filter(|request| request.is_for(start_of_task)).collect()
 }

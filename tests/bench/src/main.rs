@@ -1,9 +1,10 @@
 //! Measurements on the working folder: bare parsing and typing for `scale`, turns and a checkpoint
-//! for `harness`, a program on a terminal for `screen`, and those of `search` and `catalog`.
+//! for `harness`, a program on a terminal for `screen`, and those of `plans`, `search` and `catalog`.
 
 mod catalog;
 mod checkpoint;
 mod comments;
+mod plan;
 mod recall;
 mod screen;
 mod server;
@@ -17,7 +18,8 @@ use rayon::prelude::*;
 use tree_sitter::{Language, Parser};
 
 const USAGE: &str = "usage: purlin-bench parse | type PURLIN | turns PURLIN KIND | checkpoint | converse MESSAGES \
-    | screen WHAT READY-TEXT COMMAND... | recall COPY | catalog SKILLS | request PURLIN TASK";
+    | screen WHAT READY-TEXT COMMAND... | recall COPY | catalog SKILLS | request PURLIN TASK \
+    | plan PURLIN NODES MODE";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -34,6 +36,7 @@ fn main() -> Result<()> {
         ["checkpoint"] => checkpoint::measure(),
         ["turns", purlin, kind] => turns::measure(purlin, kind),
         ["request", purlin, task] => turns::print_first_request(purlin, task),
+        ["plan", purlin, nodes, mode] => plan::run(purlin, nodes.parse()?, mode),
         ["converse", messages] => screen::store_conversation(messages.parse()?),
         ["screen", what, ready, command @ ..] => screen::measure(what, ready, command),
         ["recall", copy] => recall::measure(copy.as_ref()),

@@ -24,10 +24,11 @@ fn call(kind: &str, turn: usize) -> Result<Value> {
     Ok(json!({"tool_calls": [{"function": {"name": name, "arguments": arguments}}]}))
 }
 
-fn start(purlin: &str, task: &str) -> Result<(TcpListener, Child)> {
+pub fn start(purlin: &str, command: &[&str]) -> Result<(TcpListener, Child)> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let task = Command::new(purlin)
-        .args(["--yes", "--model", "ollama:instant", "run", task])
+        .args(["--yes", "--model", "ollama:instant"])
+        .args(command)
         .env("OLLAMA_HOST", listener.local_addr()?.to_string())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
@@ -36,16 +37,16 @@ fn start(purlin: &str, task: &str) -> Result<(TcpListener, Child)> {
 }
 
 pub fn print_first_request(purlin: &str, task: &str) -> Result<()> {
-    let (listener, mut task) = start(purlin, task)?;
+    let (listener, mut task) = start(purlin, &["run", task])?;
     println!("{}", read_request(&listener.accept()?.0)?);
     Ok(task.kill().and_then(|()| task.wait()).map(drop)?)
 }
 
 pub fn measure(purlin: &str, kind: &str) -> Result<()> {
-    let (listener, mut task) = start(purlin, "see to it")?;
+    let (listener, mut task) = start(purlin, &["run", "see to it"])?;
     let mut answered: Option<Instant> = None;
     for turn in 0..=TURNS {
-        let (mut connection, _) = listener.accept()?;
+        let (connection, _) = listener.accept()?;
         let request = read_request(&connection)?;
         answered.iter().for_each(|answered| println!("{} 0", answered.elapsed().as_micros()));
         if request.contains("\"Error: ") {
@@ -53,14 +54,18 @@ pub fn measure(purlin: &str, kind: &str) -> Result<()> {
             return Err(format!("a call failed before turn {turn}").into());
         }
         let message = if turn < TURNS { call(kind, turn)? } else { json!({"content": "Done."}) };
-        let reply = json!({"message": message, "done": true, "done_reason": "stop"});
         answered = Some(Instant::now());
-        connection.write_all(format!("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{reply}\n").as_bytes())?;
+        answer(&connection, &message)?;
     }
     if task.wait()?.success() { Ok(()) } else { Err("the task failed".into()) }
 }
 
-fn read_request(connection: &TcpStream) -> Result<String> {
+pub fn answer(mut connection: &TcpStream, message: &Value) -> Result<()> {
+    let reply = json!({"message": message, "done": true, "done_reason": "stop"});
+    Ok(connection.write_all(format!("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{reply}\n").as_bytes())?)
+}
+
+pub fn read_request(connection: &TcpStream) -> Result<String> {
     let mut reader = BufReader::new(connection);
     let head = (&mut reader).lines().map_while(std::result::Result::ok).take_while(|line| !line.is_empty());
     let length = head.filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).last();

@@ -41,6 +41,12 @@ await play(async (editor) => {
   await editor.send("who are you?");
   await editor.expectReply("The second.");
 
+  await editor.send("look around");
+  await log.locator(".tool", { hasText: /subagent-.*read_file notes.md/ }).waitFor();
+  await log.locator(".tool", { hasText: /subagent-.*look left/ }).waitFor();
+  await button(chat, /^Stop/).click();
+  await editor.expectReply("Stopped");
+
   await editor.command("Purlin: Open an Earlier Conversation");
   await editor.pick("what is wrong here?");
   await log.locator(".markdown strong", { hasText: "comma" }).waitFor();

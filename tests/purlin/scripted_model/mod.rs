@@ -49,6 +49,13 @@ struct Script {
     embedded: Vec<String>,
 }
 
+impl Script {
+    fn turn_for(&mut self, request: &CapturedRequest) -> Option<Turn> {
+        let own = self.turns.iter().position(|turn| turn.task.as_ref().is_some_and(|it| request.is_for(it)));
+        self.turns.remove(own.or_else(|| self.turns.iter().position(|turn| turn.task.is_none()))?)
+    }
+}
+
 /// Serves until the test process ends. A request past the end of the script gets an HTTP error.
 pub struct ScriptedModel {
     address: SocketAddr,
@@ -129,7 +136,7 @@ fn answer(mut connection: TcpStream, script: &Mutex<Script>) -> io::Result<()> {
         "/api/chat" => Format::Ollama,
         "/v1/chat/completions" => Format::OpenAi,
         "/v1/responses" => Format::Responses,
-        "/v1/messages" => Format::Anthropic,
+        "/v1/messages" | "/v1/messages?beta=true" => Format::Anthropic,
         path if path.starts_with("/v1beta/models/") && path.ends_with(":streamGenerateContent?alt=sse") => {
             Format::Gemini
         }
@@ -144,18 +151,22 @@ fn answer(mut connection: TcpStream, script: &Mutex<Script>) -> io::Result<()> {
             return respond(&mut connection, status, "", &body);
         }
     };
+    let turn = script.turn_for(&request).unwrap_or_else(|| Turn::reject(400, "the script has ended"));
     script.requests.push(request);
-    let turn = script.turns.pop_front().unwrap_or_else(|| Turn::reject(400, "the script has ended"));
     let (status, body) = match (&turn.ending, format) {
         (Ending::Rejected(status), Format::Ollama) => (*status, json!({"error": turn.text}).to_string()),
         (Ending::Rejected(status), _) => (*status, json!({"error": {"message": turn.text}}).to_string()),
         _ => (200, turn.stream(format, script.requests.len())),
     };
-    drop(script);
-    respond(&mut connection, status, &turn.headers, &body)?;
-    if matches!(turn.ending, Ending::Stalled) {
-        thread::spawn(move || io::copy(&mut connection, &mut io::sink()));
-    }
+    thread::spawn(move || {
+        turn.meeting.inspect(|meeting| _ = meeting.wait());
+        respond(&mut connection, status, &turn.headers, &body)?;
+        if matches!(turn.ending, Ending::Stalled) {
+            io::copy(&mut connection, &mut io::sink())
+        } else {
+            Ok(0)
+        }
+    });
     Ok(())
 }
 

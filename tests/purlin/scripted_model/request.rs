@@ -31,6 +31,10 @@ impl CapturedRequest {
         self.messages_from("user").into_iter().filter_map(|it| it.split("\n\n<context>").next()).collect()
     }
 
+    pub fn is_for(&self, start_of_task: &str) -> bool {
+        self.tasks().first().is_some_and(|task| task.starts_with(start_of_task))
+    }
+
     fn list(&self, member: &str) -> impl Iterator<Item = &Value> + use<'_> {
         self.body[member].as_array().into_iter().flatten()
     }

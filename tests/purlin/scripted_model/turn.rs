@@ -1,5 +1,7 @@
 //! What a script says.
 
+use std::sync::{Arc, Barrier};
+
 use serde_json::Value;
 
 /// The answer to one chat request.
@@ -10,6 +12,8 @@ pub struct Turn {
     pub(super) thought: Option<String>,
     pub(super) ending: Ending,
     pub(super) headers: String,
+    pub(super) task: Option<String>,
+    pub(super) meeting: Option<Arc<Barrier>>,
 }
 
 #[derive(Clone, Default)]
@@ -59,6 +63,16 @@ impl Turn {
     /// Reasons first. In the formats that have signatures, its is `signed:` and the thought's first word.
     pub fn after_thinking(self, thought: &str) -> Self {
         Self { thought: Some(thought.to_owned()), ..self }
+    }
+
+    /// Only for a conversation whose first task starts so. Such a one takes these turns before any other.
+    pub fn for_task(self, start: &str) -> Self {
+        Self { task: Some(start.to_owned()), ..self }
+    }
+
+    /// Held back until all who are to meet have come. Other requests are answered meanwhile.
+    pub fn after(self, meeting: &Arc<Barrier>) -> Self {
+        Self { meeting: Some(meeting.clone()), ..self }
     }
 
     pub fn with_header(mut self, name: &str, value: &str) -> Self {

@@ -43,6 +43,11 @@ impl Host for Deputy<'_> {
             Event::Notice { message, loud: false } => Event::notice(format!("{}: {message}", self.helper.id)),
             Event::FilesChanged { .. } if self.worktree.is_none() => event,
             Event::Usage { .. } if self.is_watched() => event,
+            Event::Result { ref result }
+                if self.helper.role == HelperRole::Node && result.plan().is_none() =>
+            {
+                event
+            }
             Event::Helper { .. } => event,
             _ => return,
         });

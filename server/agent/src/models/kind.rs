@@ -38,7 +38,9 @@ pub(crate) fn kind_of(task: &str) -> TaskKind {
     let domain = match DOMAINS.iter().find(|(_, wanted)| has(wanted)) {
         Some((Domain::Debugging, _)) => Domain::Debugging,
         _ if wording::is_graph_shaped(task) => Domain::Graph,
-        _ if !wording::orders_a_change(task) && !has(&["implement", "build"]) => Domain::Question,
+        _ if !wording::orders_a_change(task) && !has(&["implement", "build", "migrate", "redesign"]) => {
+            Domain::Question
+        }
         Some((domain, _)) => *domain,
         None if has(&["fix"]) => Domain::Debugging,
         None => Domain::General,

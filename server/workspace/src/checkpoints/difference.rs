@@ -18,10 +18,12 @@ pub(super) struct Moment<'a> {
     pub layout: &'a Layout,
 }
 
+/// The files in `named` were looked for before, whether or not they are ignored.
 pub(super) fn differences(
     root: &Root,
     before: &Moment,
     after: &Moment,
+    named: &HashSet<RelPath>,
     started: SystemTime,
 ) -> Vec<ChangeRow> {
     let mut changes = Vec::new();
@@ -39,7 +41,9 @@ pub(super) fn differences(
         let metadata = place.symlink_metadata().ok();
         let is_old = |time: Option<SystemTime>| time.is_some_and(|time| time < started);
         let mut upwards = std::iter::successors(Some(path.as_str()), |it| Some(it.rsplit_once('/')?.0));
-        if upwards.any(|it| before.layout.passed_over().contains_key(&RelPath::new(it))) {
+        if !named.contains(path)
+            && upwards.any(|it| before.layout.passed_over().contains_key(&RelPath::new(it)))
+        {
             if is_old(metadata.and_then(|it| it.modified().ok())) {
                 continue;
             }

@@ -4,6 +4,7 @@
 //! before it and just after. So whatever the user edits between two steps is in neither.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -40,7 +41,7 @@ pub struct Recording {
     layout: Option<Arc<Layout>>,
     unlisted: Vec<(RelPath, Option<Stamp>)>,
     /// The files that a tool has said it will write.
-    named: Vec<RelPath>,
+    named: HashSet<RelPath>,
     /// Sorted by path, and for each path oldest first.
     changes: Vec<ChangeRow>,
     command: Option<(Arc<Layout>, SystemTime)>,
@@ -66,7 +67,7 @@ impl Recording {
             disk: Manifest::default(),
             layout: None,
             unlisted: Vec::new(),
-            named: Vec::new(),
+            named: HashSet::new(),
             changes: Vec::new(),
             command: None,
         };
@@ -292,7 +293,7 @@ impl Recording {
             Moment { disk: &earlier, layout: &earlier_layout },
             Moment { disk: &self.disk, layout: &layout },
         );
-        let mut changes = differences(self.workspace.root(), &before, &after, started);
+        let mut changes = differences(self.workspace.root(), &before, &after, &self.named, started);
         // What the editor saved meanwhile is the user's doing.
         let saved = self.workspace.take_saves();
         changes.retain(|change| !saved.contains(&RelPath::new(&change.path)));

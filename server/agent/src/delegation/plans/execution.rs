@@ -29,6 +29,8 @@ struct Execution<'a> {
     helpers: Vec<Helper>,
     inherited: RunParams,
     kinship: Kinship,
+    /// A model has asked for it.
+    has_model: bool,
     /// The commit of the user's state, or why there can be none.
     base: Result<String, Failure>,
 }
@@ -68,8 +70,9 @@ impl Delegation<'_> {
             })
         });
         let (helpers, inherited, kinship) = (helpers.collect(), self.inheritance(passing), passing.kinship());
+        let has_model = passing.mode().has_model;
         let mut execution =
-            Execution { delegation: self, history, id, graph, helpers, inherited, kinship, base };
+            Execution { delegation: self, history, id, graph, helpers, inherited, kinship, has_model, base };
         execution.run(parallel).await;
         execution.report().await
     }
@@ -101,10 +104,9 @@ impl Execution<'_> {
     async fn run(&mut self, parallel: usize) {
         let (delegation, mut running) = (self.delegation, FuturesUnordered::new());
         for helper in &self.helpers {
-            if helper.status == HelperStatus::Done {
-                _ = delegation.conclude(helper.clone())
-            } else {
-                delegation.announce(helper)
+            match helper.status {
+                HelperStatus::Done => _ = delegation.conclude(helper.clone()),
+                _ => delegation.announce(helper),
             }
         }
         loop {
@@ -134,7 +136,10 @@ impl Execution<'_> {
             self.graph.dependencies[place].iter().map(|it| account(&self.helpers[*it])).collect();
         let mut params =
             RunParams { task: node.task.clone(), plan: node.mode == Mode::Inspect, ..self.inherited.clone() };
-        params.no_direct |= node.mode == Mode::Inspect;
+        // The direct route shows its sites to the user, and has only counts in its reply.
+        let is_read_by_a_model =
+            self.has_model || self.graph.dependencies.iter().any(|it| it.contains(&place));
+        params.no_direct |= node.mode == Mode::Inspect && is_read_by_a_model;
         let session = self.delegation.agent.sessions.start();
         let background = (!accounts.is_empty())
             .then(|| format!("The work that this task builds on:\n\n{}", accounts.join("\n\n")));
