@@ -49,6 +49,7 @@ enum Job {
 struct Grant {
     /// The user's rules as they were, and what they had allowed for good.
     permissions: Permissions,
+    denied_paths: Vec<Vec<String>>,
     always: Vec<purlin_tools::Grant>,
     /// Commands besides.
     allow: Vec<String>,
@@ -70,7 +71,7 @@ impl Agent {
     /// `host` must answer no question. The result has no secrets.
     pub async fn take_turn(&self, turn: &Turn, host: &dyn Host, cancel: &CancellationToken) -> TaskResult {
         let Automation { job, grant, .. } = turn.automation.clone();
-        let Grant { permissions, always, allow, yes, plan, max_cost, max_turns, model } = grant;
+        let Grant { permissions, denied_paths, always, allow, yes, plan, max_cost, max_turns, model } = grant;
         let mut params = RunParams {
             task: job.to_string(),
             yes,
@@ -96,13 +97,19 @@ impl Agent {
             ..Lineage::default()
         };
         let (session, inbox) = (self.sessions.start(), Inbox::default());
-        let result = Box::pin(self.carry_out(
-            &params,
-            &session,
-            Caller { host, prompter: None, cancel, inbox: &inbox },
-            &lineage,
-        ))
-        .await;
+        let caller = Caller { host, prompter: None, cancel, inbox: &inbox };
+        let running = async {
+            // Paths are denied by a workspace, which it must not share if it has patterns of its own.
+            let has_own = denied_paths.iter().any(|layer| !layer.is_empty());
+            let own = has_own.then(|| self.workspace.reopened_denying(denied_paths)).transpose()?;
+            let own = own.map(|workspace| self.apart(workspace.into()));
+            let result = own.as_ref().unwrap_or(self).carry_out(&params, &session, caller, &lineage).await;
+            if let Some(agent) = own {
+                agent.stop().await;
+            }
+            result
+        };
+        let result = Box::pin(running).await;
         let mut result = result.unwrap_or_else(|stop| bare_result(Err(stop), ""));
         for text in result.error.iter_mut().map(|error| &mut error.message).chain([&mut result.reply]) {
             *text = self.redactor.redact(text);

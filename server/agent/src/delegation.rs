@@ -21,6 +21,7 @@ use purlin_protocol::run::{Event, RunParams, Usage};
 use purlin_tools::{
     Definition, Delegate, Effect, Grant, Host, Kinship, Mode, Output, Passing, Setup, ToolError,
 };
+use purlin_workspace::UNATTENDED;
 use tokio_util::sync::CancellationToken;
 
 use crate::search::TASKS_PATIENCE;
@@ -174,7 +175,7 @@ impl<'a> Delegation<'a> {
             delegate: self,
             kinship: self.lineage.kinship.clone(),
             grants_within: self.lineage.ceiling.as_ref().map(|ceiling| ceiling.grants.clone()),
-            title,
+            title: if self.lineage.ceiling.is_some() { format!("{UNATTENDED}{title}") } else { title },
             settings,
             mode,
         }

@@ -103,7 +103,7 @@ impl Agent {
     }
 
     /// The agent of a helper's worktree. Its store, with the user's trust and grants, is this project's.
-    fn in_worktree(&self, workspace: Arc<Workspace>) -> Self {
+    fn apart(&self, workspace: Arc<Workspace>) -> Self {
         let (redactor, keys, history) =
             (self.redactor.clone(), self.keys.clone(), self.history().clone().into());
         Self { redactor, keys, history, ..Self::new(workspace, self.environment.clone()) }

@@ -205,12 +205,15 @@ impl Checkpoints {
         self.0.execute("DELETE FROM checkpoints WHERE id = ?", [id])
     }
 
-    /// Removes the checkpoints up to `last`, and those of their contents that are not `needed`.
-    pub fn remove_up_to(&self, last: u32, needed: &HashSet<ContentId>) -> Result<(), StoreError> {
+    /// Removes these checkpoints, and those of their contents that are not `needed`.
+    pub fn remove_all(&self, ids: &[u32], needed: &HashSet<ContentId>) -> Result<(), StoreError> {
         self.0.transact(|connection| {
-            connection.execute("DELETE FROM checkpoints WHERE id <= ?", [last])?;
-            let mut select = connection.prepare("SELECT id FROM contents WHERE checkpoint <= ?")?;
-            let old = select.query_map([last], |row| row.get(0))?.collect::<Result<Vec<ContentId>, _>>()?;
+            for id in ids {
+                connection.prepare_cached("DELETE FROM checkpoints WHERE id = ?")?.execute([id])?;
+            }
+            let select = "SELECT id FROM contents WHERE checkpoint NOT IN (SELECT id FROM checkpoints)";
+            let mut select = connection.prepare(select)?;
+            let old = select.query_map([], |row| row.get(0))?.collect::<Result<Vec<ContentId>, _>>()?;
             for content in old.iter().filter(|content| !needed.contains(*content)) {
                 connection.prepare_cached("DELETE FROM contents WHERE id = ?")?.execute([content])?;
                 // Most have no file.

@@ -1,6 +1,6 @@
 //! The paths that the user has put out of reach.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -10,6 +10,8 @@ use crate::RelPath;
 #[derive(Debug, Default)]
 pub struct DeniedPaths {
     layers: Vec<Layer>,
+    /// For a copy of a project: the root of that, by which absolute patterns go.
+    origin: Option<PathBuf>,
 }
 
 #[derive(Debug)]
@@ -35,7 +37,14 @@ impl DeniedPaths {
                 absolute: matcher(patterns.filter(|it| it.starts_with('/'))),
             }
         };
-        Self { layers: layers.iter().filter(|patterns| !patterns.is_empty()).map(layer).collect() }
+        Self {
+            layers: layers.iter().filter(|patterns| !patterns.is_empty()).map(layer).collect(),
+            origin: None,
+        }
+    }
+
+    pub fn for_a_copy_of(self, origin: Option<PathBuf>) -> Self {
+        Self { origin, ..self }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -44,6 +53,8 @@ impl DeniedPaths {
 
     /// `path` is the project's name for the absolute `place`.
     pub(crate) fn cover(&self, path: &RelPath, place: &Path) -> bool {
+        let original = self.origin.as_ref().filter(|_| !path.is_outside()).map(|it| it.join(path.as_str()));
+        let place = original.as_deref().unwrap_or(place);
         let from_top = place.strip_prefix("/").unwrap_or(place);
         let matches = |patterns: &Gitignore, path: &Path| {
             !path.has_root() && patterns.matched_path_or_any_parents(path, false).is_ignore()

@@ -31,9 +31,16 @@ impl Workspace {
     pub fn branches(&self) -> Result<Branches<'_>, Failure> {
         let git = self.environment().program("git").and_then(|_| Git::discover(self.root()).ok());
         let top = git.as_ref().and_then(|git| git.repository.workdir()).map(Path::to_owned);
-        git.zip(top)
-            .map(|(git, top)| Branches { workspace: self, git, top })
-            .ok_or_else(|| refused(NEEDS_GIT))
+        let (git, top) = git.zip(top).ok_or_else(|| refused(NEEDS_GIT))?;
+        if top.as_path() != self.root().path()
+            && git.repository.is_path_ignored(self.root().path()).unwrap_or(false)
+        {
+            return Err(refused(format!(
+                "the repository {} ignores this project, and {NEEDS_GIT}",
+                top.display()
+            )));
+        }
+        Ok(Branches { workspace: self, git, top })
     }
 
     /// Where the worktree of `branch` is, or would be.
@@ -109,7 +116,29 @@ impl Branches<'_> {
             .map_err(failed)
     }
 
-    /// The user's files and unsaved buffers as a tree. What is denied, or untracked and named like a credential, stays out.
+    /// What is denied stays out of a commit, as do a nested repository and what is new and named like a credential.
+    fn is_kept_out(&self, path: &str, is_new: bool) -> bool {
+        let is_denied = self.git.inside(path).is_some_and(|it| self.workspace.root().denies(&it));
+        is_denied || path.ends_with('/') || (is_new && may_hold_credentials(&RelPath::new(path)))
+    }
+
+    fn stage(&self, folder: &Path, index: Option<&Path>) -> Result<(), Failure> {
+        let listed = self.run(
+            folder,
+            index,
+            &["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"],
+            &[],
+        )?;
+        let entries = listed.split_inclusive(|byte| *byte == 0).filter_map(|entry| entry.split_at_checked(2));
+        let wanted = entries.filter(|(tag, path)| {
+            !self.is_kept_out(String::from_utf8_lossy(path).trim_end_matches('\0'), tag[0] == b'?')
+        });
+        let paths: Vec<_> = wanted.flat_map(|it| it.1).copied().collect();
+        self.run(folder, index, &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], &paths)
+            .map(drop)
+    }
+
+    /// The user's files and unsaved buffers as a tree.
     fn present_tree(&self) -> Result<Oid, Failure> {
         let (scratch, own) =
             (tempfile::tempdir().map_err(refused)?, self.git.repository.path().join("index"));
@@ -121,23 +150,12 @@ impl Branches<'_> {
                 .map_err(refused)?;
         }
         let run = |arguments: &[&str], input: &[u8]| self.run(&self.top, Some(&index), arguments, input);
-        let listed = run(&["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"], &[])?;
-        let is_kept_out = |path: &str, is_new: bool| {
-            let is_denied = self.git.inside(path).is_some_and(|it| self.workspace.root().denies(&it));
-            is_denied || path.ends_with('/') || (is_new && may_hold_credentials(&RelPath::new(path)))
-        };
-        let entries = listed.split_inclusive(|byte| *byte == 0).filter_map(|entry| entry.split_at_checked(2));
-        let wanted = entries.filter(|(tag, path)| {
-            !is_kept_out(String::from_utf8_lossy(path).trim_end_matches('\0'), tag[0] == b'?')
-        });
-        run(
-            &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
-            &wanted.flat_map(|it| it.1).copied().collect::<Vec<_>>(),
-        )?;
+        self.stage(&self.top, Some(&index))?;
         for path in self.workspace.modified_buffers() {
             let (spelled, buffer) = (self.git.spelled(&path), self.workspace.buffer(&path));
             let is_ignored = self.git.repository.is_path_ignored(spelled.as_str()).unwrap_or(true);
-            let Some(buffer) = buffer.filter(|_| !is_ignored && !is_kept_out(spelled.as_str(), true)) else {
+            let Some(buffer) = buffer.filter(|_| !is_ignored && !self.is_kept_out(spelled.as_str(), true))
+            else {
                 continue;
             };
             let blob = self.run_for_id(
@@ -206,7 +224,7 @@ impl Branches<'_> {
     /// Creates a branch at `start`, and returns its name: `purlin/NAME`, unless that is taken.
     pub fn create(&self, name: &str, start: &str) -> Result<String, Failure> {
         let (repository, start) = (&self.git.repository, self.git.commit(start)?);
-        let plain = name.replace(|it: char| !it.is_ascii_alphanumeric() && !"/-_".contains(it), "-");
+        let plain = name.replace(|it: char| !it.is_alphanumeric() && !"/-_".contains(it), "-");
         let _one_at_a_time = self.workspace.adding_worktree.lock();
         let is_free = |branch: &String| {
             repository.find_branch(branch, BranchType::Local).is_err()
@@ -215,27 +233,46 @@ impl Branches<'_> {
         let names = std::iter::once(format!("purlin/{plain}"))
             .chain((2..).map(|number| format!("purlin/{plain}-{number}")));
         let branch = names.into_iter().find(is_free).unwrap_or_default();
+        if repository.find_branch("purlin", BranchType::Local).is_ok() {
+            return Err(refused(
+                "git cannot have branches under `purlin/` beside one named `purlin`; rename that",
+            ));
+        }
         repository.branch(&branch, &start, false).map_err(failed)?;
         Ok(branch)
     }
 
-    /// The branch's worktree, which is checked out if it is not there.
-    pub fn open(&self, branch: &str) -> Result<Workspace, Failure> {
+    /// The folder of the branch's worktree, which is checked out if it is not there.
+    fn check_out(&self, branch: &str) -> Result<PathBuf, Failure> {
         let folder = self.workspace.worktree_folder(branch);
         if !folder.join(".git").exists() {
-            let adding = self.workspace.adding_worktree.lock();
-            self.run(
-                &self.top,
-                None,
-                &["worktree", "add", "--force", "--no-checkout", "--", &folder.to_string_lossy(), branch],
-                &[],
-            )?;
-            drop(adding);
+            let (_adding, place) = (self.workspace.adding_worktree.lock(), folder.to_string_lossy());
+            let add = || {
+                self.run(&self.top, None, &["worktree", "add", "--no-checkout", "--", &place, branch], &[])
+            };
+            // Git remembers a worktree whose folder has been deleted.
+            add().or_else(|failure| {
+                self.run(&self.top, None, &["worktree", "remove", "--", &place], &[]).map_err(|_| failure)?;
+                add()
+            })?;
+        }
+        let worktree = git2::Repository::open(&folder).map_err(failed)?;
+        let head = worktree.head().map_err(failed)?;
+        if head.name_bytes() != format!("refs/heads/{branch}").as_bytes() {
+            return Err(refused(format!(
+                "{} is not on its branch; run `git switch {branch}` there",
+                folder.display()
+            )));
         }
         // Without an index, its checkout has not been made, or was cut short.
-        if !git2::Repository::open(&folder).map_err(failed)?.path().join("index").exists() {
+        if !worktree.path().join("index").exists() {
             self.run(&folder, None, &["reset", "--quiet", "--hard"], &[])?;
         }
+        Ok(folder)
+    }
+
+    pub fn open(&self, branch: &str) -> Result<Workspace, Failure> {
+        let folder = self.check_out(branch)?;
         let place = folder.join(self.git.spelled(&RelPath::new("")).as_str());
         let root = fs::create_dir_all(&place).and_then(|()| Root::new(place)).map_err(refused)?;
         let copy = self.workspace.copy_at(root, folder.with_added_extension("scratch")).map_err(refused)?;
@@ -245,14 +282,20 @@ impl Branches<'_> {
 
     /// Commits whatever the branch's worktree holds, and returns the branch's tip.
     pub fn commit(&self, branch: &str, message: &str) -> Result<String, Failure> {
-        self.open(branch)?;
-        let (folder, reference) = (self.workspace.worktree_folder(branch), format!("refs/heads/{branch}"));
-        self.run(&folder, None, &["add", "--all"], &[])?;
+        let (folder, reference) = (self.check_out(branch)?, format!("refs/heads/{branch}"));
+        self.stage(&folder, None)?;
         let (tree, parent) =
             (self.run_for_id(&folder, None, &["write-tree"], &[])?, self.git.commit(&reference)?);
         let tip = self.commit_tree(tree, &[&parent], message)?;
         self.git.repository.reference(&reference, tip, true, "commit by Purlin").map_err(failed)?;
         Ok(tip.to_string())
+    }
+
+    /// What the branch's worktree holds after a commit, and the commit does not.
+    pub fn left_out(&self, branch: &str) -> Result<Vec<String>, Failure> {
+        let listing = ["ls-files", "-z", "--modified", "--others", "--directory", "--no-empty-directory"];
+        let listed = self.run(&self.workspace.worktree_folder(branch), None, &listing, &[])?;
+        Ok(String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// Deletes the branch and its worktree.

@@ -18,7 +18,7 @@ use std::collections::HashSet;
 
 use purlin_protocol::checkpoints::Checkpoint;
 use purlin_protocol::failure::{Failure, refused};
-use purlin_store::{ChangeRow, Checkpoints, StoreError};
+use purlin_store::{ChangeRow, CheckpointRow, Checkpoints, StoreError};
 pub use recording::Recording;
 pub use reversal::{Direction, Reversal};
 pub use review::rejection_title;
@@ -31,6 +31,10 @@ const MAX_CHECKPOINTS: usize = 200;
 /// Why a change to an ignored file has no copy. Such a change is named by undo, but does not make a task
 /// one that changed something: builds and test runs make them all the time.
 const IGNORED: &str = "it is ignored, so no copy was kept";
+
+/// Starts the title of an automation's checkpoint, which is undone only by its number.
+pub const UNATTENDED: &str = "Automation: ";
+const UNATTENDED_KEPT: usize = 20;
 
 impl Workspace {
     /// The latest first.
@@ -48,6 +52,11 @@ impl Workspace {
             })
         })
         .collect()
+    }
+
+    pub fn undone_checkpoints(&self) -> Result<Vec<u32>, Failure> {
+        let rows = Checkpoints::open(&self.undo_data()).and_then(|store| store.list()).map_err(refused)?;
+        Ok(rows.into_iter().filter(|row| row.undone.is_some()).map(|row| row.id).collect())
     }
 }
 
@@ -91,11 +100,18 @@ fn changed_files(changes: &[ChangeRow]) -> Vec<String> {
 fn make_room(store: &Checkpoints, kept: u32, max_bytes: u64) -> Result<(), StoreError> {
     loop {
         let mut rows = store.list()?;
-        let older = rows.iter().filter(|row| row.id < kept).count();
-        if older == 0 || (rows.len() <= MAX_CHECKPOINTS && store.size()? <= max_bytes) {
+        let is_too_much = rows.len() > MAX_CHECKPOINTS || store.size()? > max_bytes;
+        let older = || rows.iter().filter(|row| row.id < kept);
+        // A frequent automation must not crowd out the user's own tasks.
+        let mut dropped: Vec<_> =
+            older().filter(|row| is_unattended(row)).skip(UNATTENDED_KEPT).map(|row| row.id).collect();
+        if dropped.is_empty() {
+            dropped.extend(older().rev().take(older().count().div_ceil(4)).map(|row| row.id));
+        }
+        if !is_too_much || dropped.is_empty() {
             return Ok(());
         }
-        let dropped = rows.split_off(rows.len() - older.div_ceil(4));
+        rows.retain(|row| !dropped.contains(&row.id));
         let mut needed = HashSet::new();
         for row in rows {
             let versions =
@@ -106,8 +122,12 @@ fn make_room(store: &Checkpoints, kept: u32, max_bytes: u64) -> Result<(), Store
                 needed.extend(Manifest::load(store, &id)?.iter().flat_map(Manifest::contents));
             }
         }
-        store.remove_up_to(dropped[0].id, &needed)?;
+        store.remove_all(&dropped, &needed)?;
     }
+}
+
+fn is_unattended(row: &CheckpointRow) -> bool {
+    row.title.starts_with(UNATTENDED)
 }
 
 fn no_such(id: u32) -> Failure {

@@ -23,7 +23,7 @@ mod workspace;
 
 pub use apply::ApplyError;
 pub use branches::Branches;
-pub use checkpoints::{Direction, Recording, Reversal, rejection_title};
+pub use checkpoints::{Direction, Recording, Reversal, UNATTENDED, rejection_title};
 pub use git::Git;
 pub use notes::{Draft, Notes, why_stale};
 pub use plans::Plan;

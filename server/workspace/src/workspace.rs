@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use purlin_config::{Config, ConfigError, Environment, Home};
 use purlin_graph::Graph;
+use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::graph::{Gap, GapKind};
 use purlin_store::{Editors, ProjectData};
 use purlin_text::{
@@ -38,6 +39,8 @@ pub struct Workspace {
     editors: Mutex<Editors>,
     /// The patterns that the root enforces.
     denied_paths: Mutex<Vec<Vec<String>>>,
+    /// Patterns that hold whatever the settings say.
+    also_denied: Vec<Vec<String>>,
     cache: OnceLock<Arc<GraphCache>>,
     indexes: OnceLock<Indexes>,
     /// Each [`Questions`] holds a clone, so that indexing text can give way to them.
@@ -78,6 +81,7 @@ impl Workspace {
             origin: None,
             adding_worktree: Mutex::default(),
             denied_paths: Mutex::default(),
+            also_denied: Vec::new(),
             cache: OnceLock::new(),
             indexes: OnceLock::new(),
             asking: Arc::default(),
@@ -91,14 +95,31 @@ impl Workspace {
     /// A copy of this project at `root`, with its settings, its notes and its graph's cache. What only the copy
     /// needs is kept in `scratch`.
     pub(crate) fn copy_at(&self, root: Root, scratch: PathBuf) -> Result<Self, ApplyError> {
-        let origin = self.origin.as_ref().map_or(&self.root, |it| &it.0).clone();
+        let origin = self.original_root().clone();
         Ok(Self {
             journal: Journal::new(root.clone(), &scratch),
             data: self.data.clone(),
             cache: Arc::new(self.cache().for_a_copy()).into(),
             origin: Some((origin, scratch)),
+            also_denied: self.also_denied.clone(),
             ..Self::open(root, &self.home, self.environment.clone())?
         })
+    }
+
+    /// The project as it is on disk, with these layers of patterns denied too.
+    pub fn reopened_denying(&self, also_denied: Vec<Vec<String>>) -> Result<Self, Failure> {
+        let root = Root::new(self.root.path()).map_err(refused)?;
+        Ok(Self { also_denied, ..Self::open(root, &self.home, self.environment.clone()).map_err(refused)? })
+    }
+
+    /// The layers of patterns in force.
+    pub fn denied_paths(&self) -> Vec<Vec<String>> {
+        self.denied_paths.lock().clone()
+    }
+
+    /// Its own, unless it is a helper's worktree.
+    pub fn original_root(&self) -> &Root {
+        self.origin.as_ref().map_or(&self.root, |(root, _)| root)
     }
 
     pub fn root(&self) -> &Root {
@@ -126,11 +147,13 @@ impl Workspace {
 
     /// Reads the settings as they are now, and from then on keeps their denied paths from every reader.
     pub fn configure(&self) -> Result<Config, ConfigError> {
-        let config = Config::load(&self.home, self.origin.as_ref().map_or(&self.root, |it| &it.0).path())?;
-        let (mut in_force, denied) = (self.denied_paths.lock(), config.denied_paths());
+        let config = Config::load(&self.home, self.original_root().path())?;
+        let (mut in_force, denied) =
+            (self.denied_paths.lock(), [config.denied_paths(), self.also_denied.clone()].concat());
         if *in_force != denied {
             let mut view = self.view.lock();
-            self.root.deny(DeniedPaths::new(&denied, self.environment.get("HOME")));
+            let origin = self.origin.as_ref().map(|(root, _)| root.path().to_owned());
+            self.root.deny(DeniedPaths::new(&denied, self.environment.get("HOME")).for_a_copy_of(origin));
             *view = View { watch: view.watch.take(), ..View::default() };
             self.buffers.lock().mark_all_changed();
             *in_force = denied;

@@ -1,4 +1,4 @@
-"""Asks `purlin mcp serve` for a symbol's impact with the official Python SDK. Takes the program and a mode."""
+"""Asks `purlin mcp serve` for a symbol's impact with the official SDK. Takes the program and a mode."""
 
 import asyncio
 import os

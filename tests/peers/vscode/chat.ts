@@ -42,8 +42,8 @@ await play(async (editor) => {
   await editor.expectReply("The second.");
 
   await editor.send("look around");
-  await log.locator(".tool", { hasText: /subagent-.*read_file notes.md/ }).waitFor();
-  await log.locator(".tool", { hasText: /subagent-.*look left/ }).waitFor();
+  await log.locator(".tool", { hasText: /Subagent-.*read_file notes.md/ }).waitFor();
+  await log.locator(".tool", { hasText: /Subagent-.*look left/ }).waitFor();
   await button(chat, /^Stop/).click();
   await editor.expectReply("Stopped");
 

@@ -165,7 +165,8 @@ fn a_run_has_what_it_was_granted_less_what_has_been_denied_since() {
         ["ruled", "allowed", "denied", "later", "written"].map(|it| project.has(it)),
         [true, true, false, false, false]
     );
-    project.run(&["undo"]).exits_with(0);
+    assert_has(project.run(&["undo"]).exits_with(1).stderr, "nothing to undo");
+    project.run(&["undo", "1"]).exits_with(0);
     assert!(project.files().is_empty());
 }
 
@@ -214,4 +215,66 @@ fn what_the_first_schema_stored_still_opens() {
     manage(&project, &["run", "command"]);
     assert!(project.has("ran"));
     wait_for(&project, "command", &["done", "done"]);
+}
+
+#[test]
+fn a_path_that_was_denied_at_its_creation_stays_denied() {
+    let project = Sandbox::new(&[("private", "hidden words")]);
+    project.configure(json!({"permissions": {"paths_deny": ["private"]}}));
+    manage(
+        &project,
+        &["create", "job", "--every", "1h", "--tool", "read_file", "--args", r#"{"path": "private"}"#],
+    );
+    project.configure(json!({}));
+    assert_has(project.run(&["automations", "run", "job"]).exits_with(1).stdout, "paths_deny");
+}
+
+#[test]
+fn an_edit_keeps_its_limits_and_a_new_job_loses_its_leave() {
+    let project = Sandbox::new(&[]);
+    manage(
+        &project,
+        &[
+            "create",
+            "job",
+            "--every",
+            "1h",
+            "--prompt",
+            "one",
+            "--yes",
+            "--max-cost",
+            "2",
+            "--model",
+            "sonnet",
+        ],
+    );
+    assert_has(
+        manage(&project, &["edit", "job", "--max-turns", "5"]),
+        "no rule denies; with sonnet; up to $2",
+    );
+    assert_has(manage(&project, &["edit", "job", "--prompt", "two"]), "was granted; with sonnet; up to $2");
+    manage(&project, &["edit", "job", "--plan"]);
+    assert_has(manage(&project, &["edit", "job", "--prompt", "three"]), "only reading");
+
+    project.configure(json!({"permissions": {"write": "allow"}}));
+    let tools = ["automation_resume", "automation_delete"];
+    let (_, results) = act(
+        &project,
+        &[],
+        [activate(&tools)].into_iter().chain(tools.map(|it| Turn::call(it, json!({"name": "job"})))),
+    );
+    assert_each_has(&results[1..], &["approv", "approv"]);
+}
+
+#[test]
+fn frequent_runs_do_not_crowd_out_the_users_undo() {
+    let project = Sandbox::new(&[]);
+    act(&project, &["--yes"], [write("mine", "")]);
+    manage(&project, &["create", "job", "--every", "1h", "--command", "echo >> log"]);
+    let mut user = ToolUser::of(&project);
+    (0..205).for_each(|_| _ = user.call("automation_run", json!({"name": "job"})));
+    project.run(&["undo"]).exits_with(0);
+    assert!(!project.has("mine") && project.read("log").len() == 205);
+    project.run(&["undo", "206"]).exits_with(0);
+    assert_eq!(project.read("log").len(), 204);
 }

@@ -157,6 +157,16 @@ fn what_the_third_schema_stored_still_opens() {
     check_that_it_goes_on_and_is_undone(&project_that_stored(history, checkpoints), 7);
 }
 
+/// It has one plan, of which a node has left a worktree and a node has failed.
+#[test]
+fn what_the_fourth_schema_stored_still_opens() {
+    let project = project_that_stored(include_str!("stored/4/history.sql"), "");
+    assert_eq!(each(&answer(&project, &["sessions"], 0)["sessions"], "title"), ["/runplan plan.json"]);
+    assert_eq!(each(&answer(&project, &["worktrees"], 0)["worktrees"], "state"), ["ready"]);
+    project.write("absent.py", "def Absent(): pass\n");
+    assert_has(project.run(&["plan", "resume"]).exits_with(0).stdout, "Plan 1: 2 done");
+}
+
 #[track_caller]
 fn check_that_it_goes_on_and_is_undone(project: &Sandbox, model_calls: u32) {
     let stored = project.run(&["--json", "sessions", "kept"]).exits_with(0).json();

@@ -151,6 +151,7 @@ fn an_edit_starts_from_uncommitted_work_and_its_dependencies_and_lands_only_when
     assert_eq!(states(&project), ["integrated"; 2]);
     project.run(&["undo"]).exits_with(0);
     assert_eq!((project.has("all"), project.read("lines").contains("four")), (false, false));
+    assert_eq!(states(&project), ["ready"; 2]);
 
     assert_has(project.run(&["worktrees", "discard", "a"]).exits_with(0).stdout, "brings it back");
     project.run(&["worktrees", "discard", "plan-1/b"]).exits_with(0);
@@ -256,15 +257,76 @@ fn outside_git_an_edit_says_what_it_needs_and_plan_mode_refuses_it() {
     );
 }
 
+fn folder_of(project: &Sandbox, place: usize) -> std::path::PathBuf {
+    answer(project, &["worktrees"], 0)["worktrees"][place]["path"].as_str().unwrap().into()
+}
+
+/// `a` has made the file `a`, and `b`, which depends on it, the file `b`.
+fn two_worktrees() -> Sandbox {
+    let project = repository();
+    let script = [turns_of("a", [write("a", "a\n")]), turns_of("b", [write("b", "b\n")])];
+    run(&project, &plan(&project, &[node("a", "edit", &[]), node("b", "edit", &["a"])]), script.concat())
+        .0
+        .exits_with(0);
+    project
+}
+
+#[test]
+fn a_dependency_comes_along_as_it_is_now_and_only_once() {
+    let project = two_worktrees();
+    std::fs::write(folder_of(&project, 0).join("a"), "mended\n").unwrap();
+    project.run(&["plan", "integrate", "b"]).exits_with(0);
+    assert_eq!([project.read("a"), project.read("b")], ["mended\n", "b\n"]);
+    project.run(&["undo"]).exits_with(0);
+
+    project.run(&["plan", "integrate", "a"]).exits_with(0);
+    std::fs::remove_file(project.root().join("a")).unwrap();
+    project.run(&["plan", "integrate", "b"]).exits_with(0);
+    assert!(project.has("b") && !project.has("a"));
+}
+
+#[test]
+fn a_branch_is_committed_to_only_from_its_own_worktree() {
+    let project = two_worktrees();
+    project.git(&["-C", folder_of(&project, 0).to_str().unwrap(), "switch", "--detach", "main"]);
+    assert_has(project.run(&["plan", "integrate", "a"]).exits_with(1).stderr, "git switch purlin/plan-1/a");
+
+    std::fs::remove_dir_all(folder_of(&project, 1)).unwrap();
+    assert_has(project.run(&["plan", "review", "b"]).exits_with(0).stdout, "+++ b/b");
+    project.git(&["worktree", "remove", folder_of(&project, 1).to_str().unwrap()]);
+    project.git(&["switch", "purlin/plan-1/b"]);
+    project.run(&["plan", "review", "b"]).exits_with(1);
+}
+
+#[test]
+fn what_no_commit_takes_is_kept_in_the_folder_and_named() {
+    let project = Sandbox::new(&[(".gitignore", "out\n")]);
+    project.commit();
+    let script = turns_of("a", [bash("mkdir out; echo 1 | tee out/report id_rsa; git init -q app")]);
+    let reply =
+        run(&project, &plan(&project, &[node("a", "edit", &[])]), script).0.json()["reply"].to_string();
+    assert_has(reply, "not on its branch: app/, id_rsa, out/.");
+    assert!(folder_of(&project, 0).join("out/report").exists());
+    assert_has(project.run(&["plan", "discard", "a"]).exits_with(0).stdout, "but not app/, id_rsa, out/.");
+
+    project.write("out/plan.json", json!({"nodes": [node("a", "edit", &[])]}).to_string());
+    assert_has(
+        project.run(&["--dir", "out", "run", "/runplan plan.json"]).exits_with(1).stdout,
+        "ignores this project",
+    );
+}
+
 #[test]
 fn a_worktree_is_under_the_projects_rules() {
     let project = Sandbox::new(&[("private", "hidden words\n"), (".gitignore", ".purlin\n")]);
-    project.write(".purlin/config.json", r#"{"permissions": {"paths_deny": ["private"]}}"#);
+    let settings = json!({"permissions": {"paths_deny": [project.root().join("private")]}});
+    project.write(".purlin/config.json", settings.to_string());
     project.commit();
-    let outside = project.root().join("escaped");
-    let script = turns_of("a", [read("private"), write(outside.to_str().unwrap(), "")]);
-    let (_, requests) = run(&project, &plan(&project, &[node("a", "edit", &[])]), script);
-    let results: Vec<_> = requests[2].messages_from("tool").into_iter().map(str::to_owned).collect();
-    assert_each_has(&results, &["paths_deny", "outside"]);
-    assert!(!outside.exists() && states(&project).is_empty());
+    let (outside, own) = (project.root().join("escaped"), project.home().join("marker"));
+    let calls =
+        [read("private"), write(outside.to_str().unwrap(), ""), bash(&format!("touch {}", own.display()))];
+    let (_, requests) = run(&project, &plan(&project, &[node("a", "edit", &[])]), turns_of("a", calls));
+    let results: Vec<_> = requests[3].messages_from("tool").into_iter().map(str::to_owned).collect();
+    assert_each_has(&results, &["paths_deny", "outside", "asked even with --yes"]);
+    assert!(!outside.exists() && !own.exists() && states(&project).is_empty());
 }

@@ -100,7 +100,7 @@ pub enum Automations {
     /// Schedule a job. It is granted your rules as they are now, and --yes, --plan, --max-cost, --max-turns and --model
     #[command(alias = "add")]
     Create(Box<Draft>),
-    /// Change one. A new job or any option of a grant replaces its whole grant
+    /// Change one. What you leave out stays, but a new job needs --yes and --allow anew
     Edit(Box<Draft>),
     /// Keep one from running
     Pause { name: String },

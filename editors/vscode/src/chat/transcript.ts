@@ -57,12 +57,22 @@ export class Transcript {
     this.calls.clear();
   }
 
+  /** A subagent takes the place of the call that started it. */
+  private beginHelper(id: string, title: string): ToolCall {
+    for (const [callId, call] of this.calls) {
+      if (call.tool !== "subagent" || !call.subject.startsWith(title.replace(/…$/, ""))) continue;
+      this.calls.delete(callId);
+      this.amend(call, { tool: id });
+      return call;
+    }
+    return this.add<ToolCall>({ kind: "tool", tool: id, subject: title, state: "running" });
+  }
+
   /** A helper is shown as a call of its own, with what it is at, and then its summary. */
   private showHelper({ id, title, status, detail }: Helper): void {
     if (status === "waiting") return;
     const key = `helper ${id}`;
-    const call =
-      this.calls.get(key) ?? this.add<ToolCall>({ kind: "tool", tool: id, subject: title, state: "running" });
+    const call = this.calls.get(key) ?? this.beginHelper(id, title);
     if (status === "running") {
       this.calls.set(key, call);
       this.amend(call, { subject: detail || title });

@@ -56,9 +56,12 @@ impl Delegation<'_> {
             }
             Request::Pause(name) => {
                 let id = find(&name)?.id;
-                keeping(format!("Pause the automation {name}"), format!("Paused {name}."), move || {
-                    store.set_paused(id, true)
-                })
+                let pausing = move || store.set_paused(id, true);
+                Effect::Keep(keeping(
+                    format!("Pause the automation {name}"),
+                    format!("Paused {name}."),
+                    pausing,
+                ))
             }
             Request::Resume(name) => {
                 // What fell due during the pause was not missed, unless it was its only time.
@@ -69,18 +72,18 @@ impl Delegation<'_> {
                 });
                 let resuming =
                     move || store.set_due(row.id, due).and_then(|()| store.set_paused(row.id, false));
-                keeping(
-                    format!("Resume the automation {name}"),
-                    format!("Resumed {name}. {}", next_run(due)),
-                    resuming,
+                let answer = format!("Resumed {name}. {}", next_run(due));
+                self.guarded(
+                    keeping(format!("Resume the automation {name}"), answer, resuming),
+                    "it will run with nobody to ask",
                 )
             }
             Request::Delete(name) => {
                 let id = find(&name)?.id;
-                keeping(
-                    format!("Delete the automation {name} and its history"),
-                    format!("Deleted {name}."),
-                    move || store.delete(id),
+                let title = format!("Delete the automation {name} and its history");
+                self.guarded(
+                    keeping(title, format!("Deleted {name}."), move || store.delete(id)),
+                    "that cannot be undone",
                 )
             }
             Request::Run(name) => return self.run_now(&timetable, &find(&name)?, passing).await,
@@ -104,7 +107,7 @@ impl Delegation<'_> {
         }
         let (new_schedule, new_job) =
             (schedule_of(&draft).map_err(invalid)?, self.job_of(&draft).map_err(invalid)?);
-        let keeps_its_grant = new_job.is_none() && !draft.grants_anything();
+        let has_new_job = new_job.is_some();
         let is_rescheduled = new_schedule.is_some();
         let automation = Automation {
             schedule: new_schedule
@@ -113,10 +116,7 @@ impl Delegation<'_> {
             job: new_job
                 .or(earlier.clone().map(|it| it.job))
                 .ok_or_else(|| invalid("give it a job: `prompt`, `command` or `tool`".into()))?,
-            grant: match earlier.filter(|_| keeps_its_grant) {
-                Some(earlier) => earlier.grant,
-                None => self.grant_of(draft, passing).map_err(invalid)?,
-            },
+            grant: self.grant_of(draft, earlier.map(|it| it.grant), has_new_job, passing).map_err(invalid)?,
         };
         let Automation { schedule, job, grant } = &automation;
         let due =
@@ -139,12 +139,16 @@ impl Delegation<'_> {
             stored.map(|()| answer).map_err(ToolError::failed)
         });
         let storing = storing.if_allowed(title, &shown, "", &(account + "\n"));
-        // Leave to write files is no leave to run commands for ever after.
-        Ok(Effect::Keep(if self.params.yes || self.params.overdrive {
-            storing
+        Ok(self.guarded(storing, "it will run with nobody to ask"))
+    }
+
+    /// Leave to write files is no leave to run commands for ever after, nor to end the user's.
+    fn guarded(&self, keeping: Keeping, reason: &str) -> Effect {
+        Effect::Keep(if self.params.yes || self.params.overdrive {
+            keeping
         } else {
-            storing.guarded("it will run with nobody to ask".to_owned())
-        }))
+            keeping.guarded(reason.to_owned())
+        })
     }
 
     fn job_of(&self, draft: &Draft) -> Result<Option<Job>, String> {
@@ -173,22 +177,40 @@ impl Delegation<'_> {
         }
     }
 
-    /// A model can grant no more than its own task has.
-    fn grant_of(&self, draft: Draft, passing: &Passing<'_, '_>) -> Result<Grant, String> {
-        let Draft { yes, allow, plan, mut max_cost, max_turns, mut model, .. } = draft;
+    /// A limit stays until it is replaced, and a leave goes with the job. A model can grant no more than its own task has.
+    fn grant_of(
+        &self,
+        draft: Draft,
+        earlier: Option<Grant>,
+        has_new_job: bool,
+        passing: &Passing<'_, '_>,
+    ) -> Result<Grant, String> {
+        let Draft { yes, allow, plan, mut max_cost, mut max_turns, mut model, .. } = draft;
         if max_cost.is_some_and(|dollars| dollars < 0.0) || max_turns == Some(0) {
             return Err("`max_cost` must be 0 or more, and `max_turns` 1 or more".to_owned());
         }
         model.as_deref().map(str::parse::<purlin_models::Choice>).transpose().map_err(|it| it.to_string())?;
-        if passing.mode().has_model {
-            if (yes || !allow.is_empty()) && !(self.params.yes || self.params.overdrive) {
-                return Err("`yes` and `allow` need a task that was started with --yes".to_owned());
-            }
-            max_cost = max_cost.into_iter().chain(self.params.max_cost).reduce(f64::min);
+        let (has_model, gives_leave) = (passing.mode().has_model, yes || !allow.is_empty());
+        if has_model && gives_leave && !(self.params.yes || self.params.overdrive) {
+            return Err("`yes` and `allow` need a task that was started with --yes".to_owned());
+        }
+        if let Some(earlier) = &earlier {
+            (max_cost, max_turns) = (max_cost.or(earlier.max_cost), max_turns.or(earlier.max_turns));
+            model = model.filter(|_| !has_model).or(earlier.model.clone());
+        } else if has_model {
             model.clone_from(&self.params.model);
         }
+        if has_model {
+            max_cost = max_cost.into_iter().chain(self.params.max_cost).reduce(f64::min);
+            max_turns = max_turns.into_iter().chain(self.params.max_turns).min();
+        }
+        let plan = plan || (!gives_leave && earlier.as_ref().is_some_and(|it| it.plan));
+        if let Some(earlier) = earlier.filter(|_| !has_new_job && !gives_leave) {
+            return Ok(Grant { plan, max_cost, max_turns, model, ..earlier });
+        }
         let (permissions, always) = (passing.settings().permissions.clone(), passing.grants());
-        Ok(Grant { permissions, always, allow, yes, plan, max_cost, max_turns, model })
+        let denied_paths = self.agent.workspace.denied_paths();
+        Ok(Grant { permissions, denied_paths, always, allow, yes, plan, max_cost, max_turns, model })
     }
 
     /// As its schedule would run it, and without moving that.
@@ -252,10 +274,8 @@ fn keeping(
     title: String,
     answer: String,
     work: impl FnOnce() -> Result<(), StoreError> + Send + 'static,
-) -> Effect {
-    Effect::Keep(
-        Keeping::new(|_, _| work().map(|()| answer).map_err(ToolError::failed)).if_allowed(title, "", "", ""),
-    )
+) -> Keeping {
+    Keeping::new(|_, _| work().map(|()| answer).map_err(ToolError::failed)).if_allowed(title, "", "", "")
 }
 
 pub(super) fn next_run(due: Option<i64>) -> String {

@@ -27,6 +27,9 @@ pub struct Turn {
     _claim: Claim,
 }
 
+/// The runs to make now, and the time of the next.
+type Due = (Vec<Result<Turn, Failure>>, Option<i64>);
+
 impl Timetable {
     /// `None` if the user has never had an automation.
     pub fn existing(home: &Home) -> Result<Option<Self>, Failure> {
@@ -37,11 +40,8 @@ impl Timetable {
         self.0.list(project.map(Path::to_string_lossy).as_deref()).map_err(refused)
     }
 
-    /// Takes what is due in one project or in all, and says when the next will be. One that is still running stays due.
-    pub fn take_due(
-        &self,
-        project: Option<&Path>,
-    ) -> Result<(Vec<Result<Turn, Failure>>, Option<i64>), Failure> {
+    /// Takes what is due in one project or in all. One that is still running stays due.
+    pub fn take_due(&self, project: Option<&Path>) -> Result<Due, Failure> {
         let (now, rows) = (now(), self.rows(project)?);
         let due = rows.iter().filter(|row| !row.is_paused && row.due.is_some_and(|due| due <= now));
         let turns = due.filter_map(|row| self.take(row, Some(now)).transpose()).collect();
@@ -52,6 +52,12 @@ impl Timetable {
     /// At a time, it is the run that was due. `None` if it is running, or another process was first.
     pub(super) fn take(&self, row: &AutomationRow, time: Option<i64>) -> Result<Option<Turn>, Failure> {
         let automation = Automation::of(row)?;
+        if !Path::new(&row.project).is_dir() {
+            return Err(refused(format!(
+                "the automation {} waits for its folder, {}",
+                row.name, row.project
+            )));
+        }
         let Some(claim) = self.0.claim(row.id).map_err(refused)? else { return Ok(None) };
         let next = time.map(|now| automation.schedule.next(row.due.unwrap_or(now), now));
         let (project, name, store) = (PathBuf::from(&row.project), row.name.clone(), self.0.clone());

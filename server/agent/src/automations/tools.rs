@@ -64,13 +64,6 @@ pub(crate) struct Draft {
     pub model: Option<String>,
 }
 
-impl Draft {
-    pub fn grants_anything(&self) -> bool {
-        let has_limits = self.max_cost.is_some() || self.max_turns.is_some() || self.model.is_some();
-        self.yes || self.plan || !self.allow.is_empty() || has_limits
-    }
-}
-
 fn describe(entry: &AutomationEntry, runs: usize) -> String {
     let AutomationEntry { name, schedule, job, grant, paused, next, history } = entry;
     let state = if *paused { "It is paused.".to_owned() } else { next_run(*next) };
@@ -112,7 +105,7 @@ struct Edit(Draft);
 impl Tool for Edit {
     const NAME: &'static str = "automation_edit";
     const DESCRIPTION: &'static str =
-        "Change an automation. What is left out stays, but a new job gets its permissions anew.";
+        "Change an automation. What is left out stays, but a new job needs `yes` and `allow` anew.";
     const FAMILY: Family = Family::Delegation;
     const ACCESS: Access = Access::Keep;
 

@@ -11,6 +11,7 @@ use purlin_text::{EditSet, Proposal, RelPath, one_line};
 use purlin_tools::{Diagnostic, Finding, Host, Inquiry, Sight};
 use purlin_workspace::Workspace;
 
+const TITLE_BYTES: usize = 40;
 const DOING_BYTES: usize = 120;
 
 pub(crate) struct Deputy<'a> {
@@ -64,7 +65,11 @@ impl Host for Deputy<'_> {
             return Decision::Unanswered.into();
         }
         let place = if self.worktree.is_some() { " in its worktree" } else { "" };
-        let asker = format!("{} asks this{place}", self.helper.id);
+        let asker = format!(
+            "{} asks this{place}, for \"{}\"",
+            self.helper.id,
+            one_line(&self.helper.title, TITLE_BYTES)
+        );
         let reason = Some(approval.reason.map_or(asker.clone(), |reason| format!("{asker}: {reason}")));
         // The user has not been shown its plan, so they have no sites to pick from.
         let approval = Approval { reason, plan_id: None, ..approval };

@@ -99,7 +99,7 @@ impl Delegation<'_> {
         };
         let (host, inbox) = (Deputy { parent: self.host, helper: &helper, worktree }, Inbox::default());
         let caller = Caller { host: &host, prompter: None, cancel: self.cancel, inbox: &inbox };
-        let apart = worktree.map(|workspace| self.agent.in_worktree(workspace.clone()));
+        let apart = worktree.map(|workspace| self.agent.apart(workspace.clone()));
         let result =
             Box::pin(apart.as_ref().unwrap_or(self.agent).carry_out(&params, &session, caller, &lineage))
                 .await;
@@ -132,19 +132,21 @@ impl Delegation<'_> {
         let WorktreeRow { branch, start, title, .. } = row.clone();
         let keeping = move |workspace: &Arc<Workspace>| {
             let branches = workspace.branches()?;
-            let changed = if is_inspecting {
-                Vec::new()
-            } else {
-                branches.changed_files(&start, &branches.commit(&branch, &title)?)?
-            };
-            changed.is_empty().then(|| branches.remove(&branch)).transpose().map(|_| changed)
+            if is_inspecting {
+                return branches.remove(&branch).map(|()| (Vec::new(), Vec::new()));
+            }
+            let changed = branches.changed_files(&start, &branches.commit(&branch, &title)?)?;
+            let left = branches.left_out(&branch)?;
+            (changed.is_empty() && left.is_empty()).then(|| branches.remove(&branch)).transpose()?;
+            Ok((changed, left))
         };
-        result.changed_files = self.agent.blocking(keeping).await?;
-        if result.changed_files.is_empty() {
+        let (changed, left) = self.agent.blocking(keeping).await?;
+        result.changed_files = changed;
+        if result.changed_files.is_empty() && left.is_empty() {
             history.forget_worktree(&row.name).map_err(refused)?;
             return Ok(ended(helper, result));
         }
-        if result.flags == [Flag::NoChange] {
+        if result.flags == [Flag::NoChange] && !result.changed_files.is_empty() {
             (result.ok, result.error) = (true, None);
         }
         worktrees::set_state(
@@ -152,7 +154,8 @@ impl Delegation<'_> {
             &mut row,
             if result.ok { WorktreeState::Ready } else { WorktreeState::Unfinished },
         )?;
-        Ok(Helper { branch: Some(row.branch), ..ended(helper, result) })
+        let helper = ended(helper, result);
+        Ok(Helper { branch: Some(row.branch), detail: helper.detail + &worktrees::left_out(&left), ..helper })
     }
 
     async fn branch_off(
@@ -166,7 +169,16 @@ impl Delegation<'_> {
             let branches = workspace.branches()?;
             let start = branches.combine(&base, &theirs)?;
             let branch = branches.create(&name, &start)?;
-            Ok(WorktreeRow { name, title, branch, base, start, needs, state: String::new(), created: now() })
+            Ok(WorktreeRow {
+                name,
+                title,
+                branch,
+                base,
+                start,
+                needs,
+                created: now(),
+                ..WorktreeRow::default()
+            })
         };
         self.agent.blocking(branching).await
     }
@@ -193,10 +205,15 @@ pub(crate) fn ended(helper: Helper, result: TaskResult) -> Helper {
 pub(super) fn account(Helper { id, status, detail, branch, changed_files, .. }: &Helper) -> String {
     let mut facts = format!("{id}: {status}");
     if !changed_files.is_empty() {
-        let (named, more) = changed_files.split_at(changed_files.len().min(FILES_NAMED));
-        facts += &format!(", changed {}", named.join(", "));
-        facts.extend((!more.is_empty()).then(|| format!(" and {}", counted(more.len(), "other"))));
+        facts += &format!(", changed {}", some_of(changed_files));
         facts.extend(branch.iter().map(|branch| format!(" on the branch {branch}")));
     }
     format!("[{facts}]\n{detail}").trim_end().to_owned()
+}
+
+pub(super) fn some_of(paths: &[String]) -> String {
+    match paths.split_at(paths.len().min(FILES_NAMED)) {
+        (named, []) => named.join(", "),
+        (named, more) => format!("{} and {}", named.join(", "), counted(more.len(), "other")),
+    }
 }

@@ -14,6 +14,7 @@ use purlin_workspace::Workspace;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::helpers::some_of;
 use super::{Delegation, Errand};
 
 pub(super) const UNMERGED: &str =
@@ -46,14 +47,33 @@ pub(super) fn set_state(
     row: &mut WorktreeRow,
     state: WorktreeState,
 ) -> Result<(), Failure> {
-    row.state = state.to_string();
+    (row.state, row.integration) = (state.to_string(), None);
     history.keep_worktree(row).map_err(refused)
 }
 
-/// Oldest first.
+/// Oldest first, and so each after those that it was built on. An integration that was undone does not count.
+fn rows(workspace: &Workspace, history: &History) -> Result<Vec<WorktreeRow>, Failure> {
+    let mut rows = history.worktrees().map_err(refused)?;
+    if rows.iter().any(|row| row.integration.is_some()) {
+        let undone = workspace.undone_checkpoints()?;
+        rows.iter_mut().for_each(|row| _ = row.integration.take_if(|id| undone.contains(id)));
+    }
+    Ok(rows)
+}
+
+/// A sentence about what is in a worktree and in no commit, or nothing.
+pub(super) fn left_out(paths: &[String]) -> String {
+    if paths.is_empty() {
+        String::new()
+    } else {
+        format!("\nOnly in its folder, and not on its branch: {}.", some_of(paths))
+    }
+}
+
 pub(crate) fn entries(workspace: &Workspace, history: &History) -> Result<Vec<WorktreeEntry>, Failure> {
-    let entry = |WorktreeRow { name, title, branch, state, created, .. }| {
+    let entry = |WorktreeRow { name, title, branch, state, created, integration, .. }| {
         let state = match serde_json::from_value(serde_json::Value::String(state)).unwrap_or_default() {
+            _ if integration.is_some() => WorktreeState::Integrated,
             WorktreeState::Working if claim(history, &name).is_ok() => WorktreeState::Unfinished,
             state => state,
         };
@@ -66,7 +86,7 @@ pub(crate) fn entries(workspace: &Workspace, history: &History) -> Result<Vec<Wo
             created,
         }
     };
-    Ok(history.worktrees().map_err(refused)?.into_iter().map(entry).collect())
+    Ok(rows(workspace, history)?.into_iter().map(entry).collect())
 }
 
 /// By its name or its branch, or by its node's id if only one has that.
@@ -92,7 +112,7 @@ impl Delegation<'_> {
         passing: &mut Passing<'_, '_>,
     ) -> Result<Output, ToolError> {
         let history = self.agent.stored()?;
-        let rows = history.worktrees().map_err(ToolError::failed)?;
+        let rows = rows(&self.agent.workspace, history)?;
         let row = find(&rows, name.trim())?;
         let _claim = claim(history, &row.name)?;
         match action {
@@ -108,12 +128,13 @@ impl Delegation<'_> {
         let looking = move |workspace: &Arc<Workspace>| {
             let branches = workspace.branches()?;
             let tip = branches.commit(&branch, LATER_CHANGES)?;
-            Ok((branches.diff(&start, &tip)?, branches.open(&branch)?.questions().verify(Some(&start))?))
+            let diff = branches.diff(&start, &tip)? + left_out(&branches.left_out(&branch)?).trim_start();
+            Ok((diff, branches.open(&branch)?.questions().verify(Some(&start))?))
         };
         let (diff, report) = self.agent.blocking(looking).await?;
         let VerifyReport { verdict, missed, review, unchecked, .. } = &report;
         let word = serde_json::json!(verdict);
-        let mut lines = vec![format!("{} ({}) on {}: {}", row.name, row.state, row.branch, row.title), diff];
+        let mut lines = vec![format!("{} on {}: {}", row.name, row.branch, row.title), diff];
         lines.push(format!("Verify: {}.", word.as_str().unwrap_or_default()));
         lines.extend(
             missed
@@ -128,45 +149,45 @@ impl Delegation<'_> {
         Ok(Output { text: lines.join("\n"), failure, ..Output::default() })
     }
 
-    /// It brings along the changes that it was built on, unless all of those have been integrated.
+    /// It brings along the worktrees that it was built on, as they are now, except those that are integrated or discarded.
     async fn integrate(
         &self,
-        mut row: WorktreeRow,
+        row: WorktreeRow,
         rows: &[WorktreeRow],
         passing: &mut Passing<'_, '_>,
     ) -> Result<Output, ToolError> {
-        let integrated = WorktreeState::Integrated.to_string();
-        let is_in = |name: &String| rows.iter().any(|it| it.name == *name && it.state == integrated);
-        let (earlier, along): (Vec<_>, Vec<_>) = row.needs.iter().cloned().partition(is_in);
-        let (WorktreeRow { branch, base, .. }, rows_before) = (row.clone(), rows.to_vec());
+        let along = rows.iter().filter(|it| row.needs.contains(&it.name) && it.integration.is_none());
+        let names: Vec<_> = along.clone().map(|it| it.name.as_str()).collect();
+        let all: Vec<_> = along.chain([&row]).cloned().collect();
+        let merged = all.clone();
         let merging = move |workspace: &Arc<Workspace>| {
-            let branches = workspace.branches()?;
-            let tip = branches.commit(&branch, LATER_CHANGES)?;
-            let theirs: Vec<_> =
-                rows_before.into_iter().filter(|it| earlier.contains(&it.name)).map(|it| it.branch).collect();
-            // It may have changed lines of those that are in already. They are tried second, since undo may have taken them out.
-            let without_theirs = |conflict| {
-                let from = branches.combine(&base, &theirs);
-                from.and_then(|from| branches.integration(&from, &tip)).map_err(|_| conflict)
-            };
-            branches.integration(&base, &tip).or_else(without_theirs)
+            let (branches, mut changes, mut left) = (workspace.branches()?, Vec::new(), Vec::new());
+            for WorktreeRow { branch, start, .. } in merged {
+                changes.push((start, branches.commit(&branch, LATER_CHANGES)?));
+                left.extend(branches.left_out(&branch)?);
+            }
+            Ok((branches.integration(&changes)?, left))
         };
-        let edits = self.agent.blocking(merging).await?;
-        let with = if along.is_empty() { String::new() } else { format!(", with {}", along.join(", ")) };
-        let output = if edits.is_empty() {
+        let (edits, left) = self.agent.blocking(merging).await?;
+        let with = if names.is_empty() { String::new() } else { format!(", with {}", names.join(", ")) };
+        let unfinished = if row.state == WorktreeState::Ready.to_string() {
+            ""
+        } else {
+            ", which its helper did not finish"
+        };
+        let subject = format!("{}{unfinished}{with}", row.name);
+        let mut output = if edits.is_empty() {
             Output { text: format!("The project has all of {} already.", row.name), ..Output::default() }
         } else {
-            let answer = format!(
-                "Integrated {}{with}: {}, not committed. Undo takes it back.",
-                row.name,
-                counted(edits.paths().len(), "file")
-            );
-            passing.bring_about(Effect::edit(format!("Integrate {}{with}", row.name), answer, edits)).await?
+            let files = counted(edits.paths().len(), "file");
+            let answer = format!("Integrated {subject}: {files}, not committed. Undo takes it back.");
+            passing.bring_about(Effect::edit(format!("Integrate {subject}"), answer, edits)).await?
         };
-        for mut other in rows.iter().filter(|it| along.contains(&it.name)).cloned() {
-            set_state(self.agent.stored()?, &mut other, WorktreeState::Integrated)?;
+        for row in all {
+            let integration = passing.checkpoint().or(row.integration).or(Some(0));
+            self.agent.stored()?.keep_worktree(&WorktreeRow { integration, ..row }).map_err(refused)?;
         }
-        set_state(self.agent.stored()?, &mut row, WorktreeState::Integrated)?;
+        output.text += &left_out(&left);
         Ok(output)
     }
 }
@@ -176,14 +197,15 @@ fn discarding(WorktreeRow { name, branch, .. }: WorktreeRow) -> Effect {
     let title = format!("Discard the worktree {name} and the branch {branch}");
     let keeping = Keeping::new(move |workspace, history| {
         let branches = workspace.branches()?;
-        let tip =
-            branches.has_commit(&branch).then(|| branches.commit(&branch, LATER_CHANGES)).transpose()?;
+        let mut answer = format!("Discarded {name}.");
+        if branches.has_commit(&branch) {
+            let (tip, left) = (branches.commit(&branch, LATER_CHANGES)?, branches.left_out(&branch)?);
+            answer += &format!(" `git branch {branch} {}` brings it back", &tip[..12]);
+            answer +=
+                &if left.is_empty() { ".".to_owned() } else { format!(", but not {}.", some_of(&left)) };
+        }
         branches.remove(&branch)?;
-        history.forget_worktree(&name).map_err(ToolError::failed)?;
-        Ok(format!(
-            "Discarded {name}.{}",
-            tip.map_or(String::new(), |tip| format!(" `git branch {branch} {}` brings it back.", &tip[..12]))
-        ))
+        history.forget_worktree(&name).map_err(ToolError::failed).map(|()| answer)
     });
     Effect::Keep(keeping.if_allowed(title, "", "", ""))
 }

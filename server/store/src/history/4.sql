@@ -3,7 +3,7 @@ ALTER TABLE conversations ADD parent TEXT;
 ALTER TABLE runs ADD parent INTEGER REFERENCES runs;
 
 -- `nodes` is the plan's JSON. `base` is the commit of the user's state that its worktrees start from.
-CREATE TABLE plans (id INTEGER PRIMARY KEY AUTOINCREMENT, nodes TEXT NOT NULL, base TEXT, created INTEGER NOT NULL);
+CREATE TABLE plans (id INTEGER PRIMARY KEY AUTOINCREMENT, nodes TEXT NOT NULL, model TEXT, base TEXT, created INTEGER NOT NULL);
 
 -- How each node has ended, as JSON.
 CREATE TABLE plan_nodes (plan INTEGER NOT NULL REFERENCES plans, node TEXT NOT NULL, ending TEXT NOT NULL, PRIMARY KEY (plan, node));
@@ -17,5 +17,7 @@ CREATE TABLE worktrees (
     start TEXT NOT NULL,
     needs TEXT NOT NULL,
     state TEXT NOT NULL,
-    created INTEGER NOT NULL
+    created INTEGER NOT NULL,
+    -- The checkpoint of its integration, or 0 if that had none.
+    integration INTEGER
 );

@@ -9,6 +9,7 @@ use crate::StoreError;
 pub struct PlanRow {
     pub id: u32,
     pub nodes: String,
+    pub model: Option<String>,
     pub base: Option<String>,
     pub created: i64,
 }
@@ -23,6 +24,8 @@ pub struct WorktreeRow {
     pub needs: Vec<String>,
     pub state: String,
     pub created: i64,
+    /// The checkpoint of its integration, or 0 if that had none.
+    pub integration: Option<u32>,
 }
 
 impl History {
@@ -41,9 +44,11 @@ impl History {
         })
     }
 
-    pub fn add_plan(&self, nodes: &str) -> Result<u32, StoreError> {
-        let insert = "INSERT INTO plans (nodes, created) VALUES (?, ?) RETURNING id";
-        self.0.with(|connection| Ok(connection.query_one(insert, params![nodes, now()], |row| row.get(0))?))
+    pub fn add_plan(&self, nodes: &str, model: Option<&str>) -> Result<u32, StoreError> {
+        let insert = "INSERT INTO plans (nodes, model, created) VALUES (?, ?, ?) RETURNING id";
+        self.0.with(|connection| {
+            Ok(connection.query_one(insert, params![nodes, model, now()], |row| row.get(0))?)
+        })
     }
 
     pub fn set_plan_base(&self, plan: u32, base: &str) -> Result<(), StoreError> {
@@ -52,9 +57,9 @@ impl History {
 
     /// The latest first.
     pub fn plans(&self) -> Result<Vec<PlanRow>, StoreError> {
-        self.0.select("SELECT id, nodes, base, created FROM plans ORDER BY id DESC", [], |row| {
-            let (id, nodes, base, created) = row.try_into()?;
-            Ok(PlanRow { id, nodes, base, created })
+        self.0.select("SELECT id, nodes, model, base, created FROM plans ORDER BY id DESC", [], |row| {
+            let (id, nodes, model, base, created) = row.try_into()?;
+            Ok(PlanRow { id, nodes, model, base, created })
         })
     }
 
@@ -67,9 +72,9 @@ impl History {
     }
 
     pub fn keep_worktree(&self, row: &WorktreeRow) -> Result<(), StoreError> {
-        let WorktreeRow { name, title, branch, base, start, needs, state, created } = row;
-        let values = params![name, title, branch, base, start, needs.join("\n"), state, created];
-        self.0.execute("REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+        let WorktreeRow { name, title, branch, base, start, needs, state, created, integration } = row;
+        let values = params![name, title, branch, base, start, needs.join("\n"), state, created, integration];
+        self.0.execute("REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
     }
 
     pub fn forget_worktree(&self, name: &str) -> Result<(), StoreError> {
@@ -79,10 +84,19 @@ impl History {
     /// Oldest first.
     pub fn worktrees(&self) -> Result<Vec<WorktreeRow>, StoreError> {
         self.0.select("SELECT * FROM worktrees ORDER BY created, name", [], |row| {
-            let (name, title, branch, base, start, needs, state, created): (_, _, _, _, _, String, _, _) =
-                row.try_into()?;
+            let (name, title, branch, base, start, needs, state, created, integration): (
+                _,
+                _,
+                _,
+                _,
+                _,
+                String,
+                _,
+                _,
+                _,
+            ) = row.try_into()?;
             let needs = needs.lines().map(str::to_owned).collect();
-            Ok(WorktreeRow { name, title, branch, base, start, needs, state, created })
+            Ok(WorktreeRow { name, title, branch, base, start, needs, state, created, integration })
         })
     }
 }

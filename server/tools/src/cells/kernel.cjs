@@ -11,8 +11,7 @@
 
   const show = async ({ objectId, type, value, unserializableValue }) => {
     if (objectId) {
-      const functionDeclaration =
-        "function () { console.log(this instanceof Error ? String(this) : this); }";
+      const functionDeclaration = "function () { console.log(this instanceof Error ? String(this) : this); }";
       await session.post("Runtime.callFunctionOn", { objectId, functionDeclaration });
     } else if (type !== "undefined") {
       console.log(unserializableValue ?? require("node:util").inspect(value));

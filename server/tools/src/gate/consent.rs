@@ -29,8 +29,9 @@ impl<'a, Describe> Question<'a, Describe> {
 impl Gate<'_> {
     pub(super) fn policy(&self) -> Policy<'_> {
         let (root, home) = (self.root.unconfined(), self.setup.workspace.home());
+        let project = self.setup.workspace.original_root().path();
         let own =
-            [home.config_folder(), home.data_folder()].into_iter().filter(|it| !root.path().starts_with(it));
+            [home.config_folder(), home.data_folder()].into_iter().filter(|it| !project.starts_with(it));
         Policy {
             permissions: &self.setup.settings.permissions,
             grants: self.resources.grants(),

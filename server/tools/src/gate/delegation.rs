@@ -63,6 +63,11 @@ impl Passing<'_, '_> {
         &self.gate.setup.settings
     }
 
+    /// Once the task has changed something.
+    pub fn checkpoint(&self) -> Option<u32> {
+        self.gate.setup.kinship.recording.lock().as_ref()?.checkpoint()
+    }
+
     pub fn grants(&self) -> Vec<Grant> {
         self.gate.resources.grants()
     }

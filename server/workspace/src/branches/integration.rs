@@ -9,6 +9,8 @@ use purlin_text::{Document, EditSet, ReadError, RelPath, edits_between};
 
 use super::{Branches, failed};
 
+const BY_HAND: &str = "make that change yourself, take it back in the worktree, and integrate the rest";
+
 /// One file that differs between two trees.
 struct Difference {
     /// From the repository's root.
@@ -52,27 +54,31 @@ impl Branches<'_> {
         Ok(String::from_utf8_lossy(&self.run(&self.top, None, &arguments, &[])?).into_owned())
     }
 
-    /// The changes from `from` to `to`, merged with whatever the user has done since. A conflict is an error.
-    pub fn integration(&self, from: &str, to: &str) -> Result<EditSet, Failure> {
-        let (repository, from, to) = (&self.git.repository, self.tree(from)?, self.tree(to)?);
+    /// Each change in turn, from one commit to another, merged with whatever the user has done since. A conflict is an error.
+    pub fn integration(&self, changes: &[(String, String)]) -> Result<EditSet, Failure> {
+        let trees = changes.iter().map(|(from, to)| Ok((self.tree(from)?, self.tree(to)?)));
+        let (repository, trees) = (&self.git.repository, trees.collect::<Result<Vec<_>, Failure>>()?);
         // They are read before the merge is made, so an edit in between fails their hashes.
         let mut found = HashMap::new();
-        for Difference { path, .. } in self.differences(&from, &to)? {
-            found.insert(path.clone(), self.read(&path)?);
+        for (from, to) in &trees {
+            for Difference { path, .. } in self.differences(from, to)? {
+                found.insert(path.clone(), self.read(&path)?);
+            }
         }
         let present = repository.find_tree(self.present_tree()?).map_err(failed)?;
-        let merged = self.merged(repository.merge_trees(&from, &present, &to, None))?;
-        let merged = merged.map_err(|paths| {
-            refused(format!("it conflicts with the project in {paths}, so nothing was changed"))
-        })?;
+        let mut sum = present.clone();
+        for (from, to) in &trees {
+            let merged = self.merged(repository.merge_trees(from, &sum, to, None))?.map_err(|paths| {
+                refused(format!("it conflicts with the project in {paths}, so nothing was changed"))
+            })?;
+            sum = repository.find_tree(merged).map_err(failed)?;
+        }
 
-        let mut edits = EditSet::new();
-        for Difference { path: spelled, modes } in
-            self.differences(&present, &repository.find_tree(merged).map_err(failed)?)?
-        {
+        let (mut edits, merged) = (EditSet::new(), sum.id());
+        for Difference { path: spelled, modes } in self.differences(&present, &sum)? {
             let (path, before) = found.remove(&spelled).map_or_else(|| self.read(&spelled), Ok)?;
             if modes.iter().flatten().any(|mode| matches!(mode, FileMode::Link | FileMode::Commit)) {
-                return Err(refused(format!("{path} is a link or a submodule; merge the branch with git")));
+                return Err(refused(format!("{path} is a link or a submodule; {BY_HAND}")));
             }
             if before.is_some() != modes[0].is_some() {
                 return Err(refused(format!(
@@ -91,8 +97,7 @@ impl Branches<'_> {
     }
 
     fn read(&self, spelled: &str) -> Result<(RelPath, Option<Arc<Document>>), Failure> {
-        let outside =
-            || refused(format!("it changes {spelled}, outside this project; merge the branch with git"));
+        let outside = || refused(format!("it changes {spelled}, outside this project; {BY_HAND}"));
         let path = self.git.inside(spelled).ok_or_else(outside)?;
         match self.workspace.read(self.workspace.root(), &path) {
             Err(ReadError::NotFound(_)) => Ok((path, None)),

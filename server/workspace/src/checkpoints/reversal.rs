@@ -13,7 +13,7 @@ use super::contents::Contents;
 use super::manifest::{Manifest, fingerprint, is_link};
 use super::review::rejections_from;
 use super::sides::{self, Side, carry, is_same};
-use super::{by_file, is_real_change, no_such, runs};
+use super::{by_file, is_real_change, is_unattended, no_such, runs};
 use crate::Workspace;
 use crate::journal::mode;
 
@@ -143,11 +143,11 @@ fn choose(
     id: Option<u32>,
 ) -> Result<(CheckpointRow, Vec<ChangeRow>), Failure> {
     let mut rows = store.list().map_err(refused)?;
-    rows.retain(|row| id.is_none_or(|id| row.id == id));
+    let is_redo = direction == Direction::Redo;
+    rows.retain(|row| id.map_or(is_redo || !is_unattended(row), |id| row.id == id));
     if let (Some(id), []) = (id, &rows[..]) {
         return Err(no_such(id));
     }
-    let is_redo = direction == Direction::Redo;
     if is_redo {
         rows.retain(|row| row.undone.is_some());
         rows.sort_by_key(|row| std::cmp::Reverse(row.undone));

@@ -13,7 +13,7 @@ use super::contents::Contents;
 use super::reversal::{LINK, Reversal};
 use super::sides;
 use super::step::Step;
-use super::{by_file, is_by_product, is_real_change, no_such, runs};
+use super::{by_file, is_by_product, is_real_change, is_unattended, no_such, runs};
 use crate::{Workspace, reports};
 
 /// How the title of a rejection's own checkpoint starts.
@@ -129,7 +129,9 @@ impl Workspace {
 
 /// A rejection is passed over, so that the ids that the user has just seen go on meaning the same.
 fn choose(store: &Checkpoints, id: Option<u32>) -> Result<(CheckpointRow, Vec<ChangeRow>), Failure> {
-    let is_wanted = |row: &CheckpointRow| id.map_or(!row.title.starts_with(REJECTION), |id| row.id == id);
+    let is_wanted = |row: &CheckpointRow| {
+        id.map_or(!row.title.starts_with(REJECTION) && !is_unattended(row), |id| row.id == id)
+    };
     for row in store.list().map_err(refused)?.into_iter().filter(is_wanted) {
         let changes = store.changes(row.id).map_err(refused)?;
         if id.is_some() || row.manifest.is_err() || by_file(&changes).any(is_real_change) {

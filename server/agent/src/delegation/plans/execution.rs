@@ -46,10 +46,12 @@ impl Delegation<'_> {
         if let Some(node) = editor.as_ref().filter(|_| passing.mode().is_plan) {
             return Err(ToolError::PlanMode(format!("the node `{node}` would edit")));
         }
+        let mut inherited = self.inheritance(passing);
+        inherited.model = inherited.model.or_else(|| stored.as_ref()?.model.clone());
         let written = || self.agent.without_secrets(serde_json::json!(graph.nodes)).to_string();
         let id = stored
             .as_ref()
-            .map_or_else(|| history.add_plan(&written()), |it| Ok(it.id))
+            .map_or_else(|| history.add_plan(&written(), inherited.model.as_deref()), |it| Ok(it.id))
             .map_err(ToolError::failed)?;
         let claim = history.claim(&format!("plan-{id}")).map_err(ToolError::failed)?;
         let _claim = claim.ok_or_else(|| ToolError::Failed(format!("plan {id} is running already")))?;
@@ -69,7 +71,7 @@ impl Delegation<'_> {
                 ..Helper::default()
             })
         });
-        let (helpers, inherited, kinship) = (helpers.collect(), self.inheritance(passing), passing.kinship());
+        let (helpers, kinship) = (helpers.collect(), passing.kinship());
         let has_model = passing.mode().has_model;
         let mut execution =
             Execution { delegation: self, history, id, graph, helpers, inherited, kinship, has_model, base };
@@ -159,9 +161,9 @@ impl Execution<'_> {
             self.graph.ancestors[place].iter().map(|it| &self.helpers[*it]).filter(|it| it.branch.is_some())
         {
             let row = rows.iter().find(|row| row.name == ancestor.id).cloned();
-            needs.push(
-                row.ok_or_else(|| refused(format!("it needs {}, which has been discarded", ancestor.id)))?,
-            );
+            needs.push(row.ok_or_else(|| {
+                refused(format!("it needs {}, which has been discarded; put it in a new plan", ancestor.id))
+            })?);
         }
         if needs.is_empty() && self.graph.nodes[place].mode == Mode::Inspect {
             return Ok(None);

@@ -13,9 +13,9 @@ CREATE TABLE automations (
     due INTEGER,
     UNIQUE (project, name)
 );
-INSERT INTO "automations" VALUES(1,'','command','{"schedule":{"every":{"seconds":3600}},"job":{"command":"touch ran"},"grant":{"permissions":{"bash":"ask","edit":"ask","write":"ask","fetch":"ask","tools":"ask","bash_allow":[],"bash_deny":[],"paths_allow":[],"fetch_allow":[],"tools_allow":[],"tools_deny":[]},"always":[],"allow":[],"yes":false,"plan":false,"max_cost":null,"max_turns":null,"model":null}}',0,1798711342358);
-INSERT INTO "automations" VALUES(2,'','prompt','{"schedule":{"cron":{"line":"0 9 * * 1-5","zone":"Europe/Oslo"}},"job":{"prompt":"tidy up"},"grant":{"permissions":{"bash":"ask","edit":"ask","write":"ask","fetch":"ask","tools":"ask","bash_allow":[],"bash_deny":[],"paths_allow":[],"fetch_allow":[],"tools_allow":[],"tools_deny":[]},"always":[],"allow":["go test *"],"yes":false,"plan":false,"max_cost":0.5,"max_turns":null,"model":"ollama:small"}}',0,1798790400000);
-INSERT INTO "automations" VALUES(3,'','tool','{"schedule":{"once":{"at":4070941200000}},"job":{"tool":{"name":"dead_code","arguments":{}}},"grant":{"permissions":{"bash":"ask","edit":"ask","write":"ask","fetch":"ask","tools":"ask","bash_allow":[],"bash_deny":[],"paths_allow":[],"fetch_allow":[],"tools_allow":[],"tools_deny":[]},"always":[],"allow":[],"yes":false,"plan":false,"max_cost":null,"max_turns":null,"model":null}}',0,4070941200000);
+INSERT INTO "automations" VALUES(1,'','command','{"schedule":{"every":{"seconds":3600}},"job":{"command":"touch ran"},"grant":{"permissions":{"bash":"ask","edit":"ask","write":"ask","fetch":"ask","tools":"ask","bash_allow":[],"bash_deny":[],"paths_allow":[],"fetch_allow":[],"tools_allow":[],"tools_deny":[]},"denied_paths":[[],[]],"always":[],"allow":[],"yes":false,"plan":false,"max_cost":null,"max_turns":null,"model":null}}',0,1798713398261);
+INSERT INTO "automations" VALUES(2,'','prompt','{"schedule":{"cron":{"line":"0 9 * * 1-5","zone":"Europe/Oslo"}},"job":{"prompt":"tidy up"},"grant":{"permissions":{"bash":"ask","edit":"ask","write":"ask","fetch":"ask","tools":"ask","bash_allow":[],"bash_deny":[],"paths_allow":[],"fetch_allow":[],"tools_allow":[],"tools_deny":[]},"denied_paths":[[],[]],"always":[],"allow":["go test *"],"yes":false,"plan":false,"max_cost":0.5,"max_turns":null,"model":"ollama:small"}}',0,1798790400000);
+INSERT INTO "automations" VALUES(3,'','tool','{"schedule":{"once":{"at":4070941200000}},"job":{"tool":{"name":"dead_code","arguments":{}}},"grant":{"permissions":{"bash":"ask","edit":"ask","write":"ask","fetch":"ask","tools":"ask","bash_allow":[],"bash_deny":[],"paths_allow":[],"fetch_allow":[],"tools_allow":[],"tools_deny":[]},"denied_paths":[[],[]],"always":[],"allow":[],"yes":false,"plan":false,"max_cost":null,"max_turns":null,"model":null}}',0,4070941200000);
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
     automation INTEGER NOT NULL REFERENCES automations ON DELETE CASCADE,
@@ -25,9 +25,7 @@ CREATE TABLE runs (
     detail TEXT NOT NULL DEFAULT '',
     conversation TEXT
 );
-INSERT INTO "runs" VALUES(1,1,1798707742503,'done','[exit code 0]','f3cf0e58d734353a');
-INSERT INTO "runs" VALUES(2,3,1798707742583,'done','0 dead symbols, and 0 unreferenced exports.','c518e8f61042c44e');
-INSERT INTO "runs" VALUES(3,2,1798707742656,'failed','cannot reach http://127.0.0.1:0: Connection refused (os error 111). Start Ollama with `ollama serve`, or set OLLAMA_HOST to where it runs','acc5a1c4420e56e2');
+INSERT INTO "runs" VALUES(1,1,1798709798418,'done','[exit code 0]','e26c19d51c1a57d5');
 CREATE INDEX runs_by_automation ON runs (automation);
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('automations',3);

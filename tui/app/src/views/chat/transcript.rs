@@ -187,7 +187,12 @@ impl Transcript {
     fn show_helper(&mut self, helper: &Helper) {
         let id = format!("helper {}", helper.id);
         if self.call_mut(|call| call.id == id).is_none() {
-            self.push(Entry::Call(Box::new(Call::new(&id, &helper.id, &helper.title, Status::Working))));
+            let own = Call::new(&id, &helper.id, &helper.title, Status::Working);
+            let start = helper.title.trim_end_matches('…');
+            match self.call_mut(|call| call.tool == "subagent" && call.subject.starts_with(start)) {
+                Some(starter) => *starter = own,
+                None => self.push(Entry::Call(Box::new(own))),
+            }
         }
         if let Some(call) = self.call_mut(|call| call.id == id) {
             (call.status, call.output, call.changed) =
