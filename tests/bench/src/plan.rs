@@ -9,6 +9,8 @@ use serde_json::json;
 use crate::Result;
 use crate::turns::{answer, read_request, start};
 
+/// Beside the project.
+const FILE: &str = "../plan.json";
 const THINKING: Duration = Duration::from_secs(1);
 
 /// It fails unless every node is done, which for an edit takes a change.
@@ -17,8 +19,8 @@ pub fn run(purlin: &str, count: usize, mode: &str) -> Result<()> {
     let task = if edits { "Add a file of notes on the router" } else { "Explain the router" };
     let nodes: Vec<_> =
         (0..count).map(|id| json!({"id": id.to_string(), "task": task, "mode": mode})).collect();
-    let arguments = json!({"nodes": nodes, "parallel": 8}).to_string();
-    let (listener, mut plan) = start(purlin, &["tool", "plan_run", "--args", &arguments])?;
+    std::fs::write(FILE, json!({"nodes": nodes}).to_string())?;
+    let (listener, mut plan) = start(purlin, &["plan", "run", FILE, "--parallel", "8"])?;
     thread::spawn(move || {
         for connection in listener.incoming().flatten() {
             thread::spawn(move || take_turn(&connection, edits));

@@ -58,7 +58,7 @@ export class Transcript {
   }
 
   /** A subagent takes the place of the call that started it. */
-  private beginHelper(id: string, title: string): ToolCall {
+  private beginHelper(id: string, title: string): Entry<ToolCall> {
     for (const [callId, call] of this.calls) {
       if (call.tool !== "subagent" || !call.subject.startsWith(title.replace(/…$/, ""))) continue;
       this.calls.delete(callId);
