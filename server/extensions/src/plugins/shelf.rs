@@ -130,7 +130,11 @@ impl Plugin {
         }
     }
 
-    /// As the rules for commands see it.
+    /// As the rules for commands see it. To them, one that named Purlin's own folder might change that.
+    pub fn words_for_rules(&self) -> Vec<String> {
+        self.command.clone().unwrap_or_else(|| vec!["node".to_owned(), self.name.clone()])
+    }
+
     pub fn words(&self) -> Vec<String> {
         self.command.clone().unwrap_or_else(|| vec!["node".to_owned(), self.folder.display().to_string()])
     }

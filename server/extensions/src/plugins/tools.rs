@@ -48,7 +48,11 @@ pub(crate) fn loading(plugin: Plugin, is_anew: bool, context: &Context) -> Resul
             command: plugin.words().join(" "),
         })
     } else {
-        Some(Invocation::words(plugin.words())?.titled(format!("Start the plugin {}", plugin.name)).into())
+        Some(
+            Invocation::words(plugin.words_for_rules())?
+                .titled(format!("Start the plugin {}", plugin.name))
+                .into(),
+        )
     };
     let work = async move {
         let started = match running {
@@ -144,7 +148,7 @@ impl Tool for Install {
                         plugin.name
                     )));
                 }
-                let running = Invocation::words(plugin.words())?
+                let running = Invocation::words(plugin.words_for_rules())?
                     .titled(format!("Install and run the plugin {} from {}", plugin.name, self.source));
                 Ok(Effect::act(
                     [running.into()],
