@@ -166,13 +166,6 @@ fn pipe(project: &Sandbox) -> std::path::PathBuf {
     pipe
 }
 
-/// A server whose tasks go to `model`.
-fn editor_with(project: &Sandbox, model: &ScriptedModel) -> Editor {
-    let mut command = project.command();
-    command.env("OLLAMA_HOST", model.host());
-    Editor::start_with(command, &project.root(), json!({}))
-}
-
 fn requests_for<'a>(requests: &'a [CapturedRequest], start_of_task: &str) -> Vec<&'a CapturedRequest> {
     requests.iter().filter(|request| request.is_for(start_of_task)).collect()
 }

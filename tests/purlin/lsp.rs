@@ -62,7 +62,7 @@ fn shapes() -> Sandbox {
 }
 
 /// The scripted model is the one that is installed, so every task finds it.
-fn start_with_model(
+pub fn start_with_model(
     sandbox: &Sandbox,
     options: Value,
     script: impl IntoIterator<Item = Turn>,

@@ -98,18 +98,12 @@ impl Agent {
         };
         let (session, inbox) = (self.sessions.start(), Inbox::default());
         let caller = Caller { host, prompter: None, cancel, inbox: &inbox };
-        let running = async {
-            // Paths are denied by a workspace, which it must not share if it has patterns of its own.
-            let has_own = denied_paths.iter().any(|layer| !layer.is_empty());
-            let own = has_own.then(|| self.workspace.reopened_denying(denied_paths)).transpose()?;
-            let own = own.map(|workspace| self.apart(workspace.into()));
-            let result = own.as_ref().unwrap_or(self).carry_out(&params, &session, caller, &lineage).await;
-            if let Some(agent) = own {
-                agent.stop().await;
-            }
-            result
+        // Paths are denied by a workspace, which it must not share if it has patterns of its own.
+        let has_own = denied_paths.iter().any(|layer| !layer.is_empty());
+        let result = match has_own.then(|| self.workspace.reopened_denying(denied_paths)).transpose() {
+            Ok(own) => self.carry_out_in(own.map(Into::into), &params, &session, caller, &lineage).await,
+            Err(failure) => Err(failure.into()),
         };
-        let result = Box::pin(running).await;
         let mut result = result.unwrap_or_else(|stop| bare_result(Err(stop), ""));
         for text in result.error.iter_mut().map(|error| &mut error.message).chain([&mut result.reply]) {
             *text = self.redactor.redact(text);

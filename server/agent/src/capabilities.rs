@@ -6,7 +6,7 @@ use purlin_models::Image;
 use purlin_protocol::capabilities::{CapabilitiesReport, Picture, SkillReport, ToolParams, ToolReport};
 use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::run::{Event, RunParams};
-use purlin_tools::{Activation, Bash, Call, Ending, Family, Gate, Host, Mode, Supervision, ToolError};
+use purlin_tools::{Activation, Bash, Call, Family, Gate, Host, Mode, Supervision, ToolError};
 
 use crate::delegation::{Delegation, Lineage};
 use crate::{Agent, CancellationToken};
@@ -100,8 +100,7 @@ impl Agent {
             ToolError::InvalidArguments { problem, .. } => usage(problem),
             error => refused(error),
         })?;
-        let failure = output.ending().filter(|ending| *ending != Ending::Exited(0));
-        let failure = failure.map(|ending| format!("the command failed ({ending})")).or(output.failure);
+        let failure = output.fault();
         let pictures = output.pictures.iter().filter_map(|it| Image::new(&it.bytes));
         let pictures =
             pictures.map(|it| Picture { media_type: it.media_type, base64: it.base64.to_string() }).collect();

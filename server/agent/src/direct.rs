@@ -115,13 +115,10 @@ pub(crate) async fn call(run: &mut Run<'_>, call: Call) -> Result<(), Stop> {
         error => Stop::from(&error),
     })?;
     say(run, &output.text);
-    match (output.ending(), output.failure) {
-        (Some(Ending::Cancelled), _) => Err(Stop::cancelled()),
-        (Some(ending), _) if ending != Ending::Exited(0) => {
-            Err(Stop::failed(format!("the command failed ({ending})")))
-        }
-        (_, failure) => failure.map_or(Ok(()), |failure| Err(Stop::failed(failure))),
+    if output.ending() == Some(Ending::Cancelled) {
+        return Err(Stop::cancelled());
     }
+    output.fault().map_or(Ok(()), |fault| Err(Stop::failed(fault)))
 }
 
 async fn step(run: &mut Run<'_>, call_id: &str, call: impl Into<Call>) -> Result<Output, Stop> {

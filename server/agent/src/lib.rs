@@ -49,12 +49,14 @@ use purlin_workspace::Workspace;
 
 pub use automations::{Timetable, Turn};
 pub use capabilities::Requester;
+use delegation::Lineage;
 pub use inbox::Inbox;
 pub use models::Prompter;
 pub use purlin_tools::wording::{self as reports, ago};
 pub use purlin_tools::{Diagnostic, Finding, Host, Inquiry, Sight, child, counted, matches_name};
 pub use search::search;
 pub use session::Session;
+use stop::Stop;
 pub use tokio_util::sync::CancellationToken;
 
 use session::Sessions;
@@ -102,11 +104,28 @@ impl Agent {
         }
     }
 
-    /// The agent of a helper's worktree. Its store, with the user's trust and grants, is this project's.
-    fn apart(&self, workspace: Arc<Workspace>) -> Self {
-        let (redactor, keys, history) =
-            (self.redactor.clone(), self.keys.clone(), self.history().clone().into());
-        Self { redactor, keys, history, ..Self::new(workspace, self.environment.clone()) }
+    /// In a `workspace` of its own the task has an agent of its own, which ends with it. The store, with the user's
+    /// trust and grants, is still this project's.
+    async fn carry_out_in(
+        &self,
+        workspace: Option<Arc<Workspace>>,
+        params: &RunParams,
+        session: &Session,
+        caller: Caller<'_>,
+        lineage: &Lineage,
+    ) -> Result<TaskResult, Stop> {
+        let apart = workspace.map(|workspace| Self {
+            redactor: self.redactor.clone(),
+            keys: self.keys.clone(),
+            history: self.history().clone().into(),
+            ..Self::new(workspace, self.environment.clone())
+        });
+        let result =
+            Box::pin(apart.as_ref().unwrap_or(self).carry_out(params, session, caller, lineage)).await;
+        if let Some(agent) = apart {
+            agent.stop().await;
+        }
+        result
     }
 
     /// Runs a task or a slash command to its end, which is emitted as [`Event::Finished`].

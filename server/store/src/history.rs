@@ -227,7 +227,8 @@ fn touch(connection: &Connection, conversation: &str, title: &str) -> Result<(),
     Ok(())
 }
 
-pub(crate) fn now() -> i64 {
+/// In milliseconds since 1970.
+pub fn now() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_millis() as i64)
 }
 

@@ -24,6 +24,7 @@ pub use database::{Claim, StoreError};
 pub use editors::Editors;
 pub use history::{
     AuditRow, ConversationRow, History, JudgedRun, PlanRow, RunRow, Spending, TrialRow, Uses, WorktreeRow,
+    now,
 };
 pub use notebook::{NoteRow, Notebook};
 pub use text_index::{ChunkRow, FileRow, Passage, Stored, TextIndex};

@@ -126,6 +126,12 @@ impl Output {
         let failed = self.commands.iter().find(|it| it.ending != Ending::Exited(0));
         failed.or(self.commands.last()).map(|it| it.ending)
     }
+
+    /// Why it counts as failed: a command's ending, or else the tool's own reason.
+    pub fn fault(&self) -> Option<String> {
+        let failed = self.ending().filter(|ending| *ending != Ending::Exited(0));
+        failed.map(|ending| format!("the command failed ({ending})")).or_else(|| self.failure.clone())
+    }
 }
 
 /// The gate of one task, and its record of what has passed. Several calls may pass at once.

@@ -2,24 +2,13 @@
 
 pub mod git;
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use purlin_protocol::checkpoints::LeftAlone;
 use purlin_store::Spending;
+pub use purlin_store::now;
 
 /// "1 file", "2 files".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// In milliseconds since 1970.
-pub fn now() -> i64 {
-    SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default()
-        .as_millis()
-        .try_into()
-        .unwrap_or(i64::MAX)
 }
 
 /// "3 hours ago", for a time in milliseconds since 1970.

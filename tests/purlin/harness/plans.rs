@@ -3,6 +3,7 @@
 use std::sync::{Arc, Barrier};
 
 use super::*;
+use crate::lsp::start_with_model;
 
 const LINES: &str = "1\n2\n3\n4\n5\n6\n7\n8\n";
 
@@ -102,7 +103,7 @@ fn ready_nodes_run_together_and_a_failure_blocks_only_its_descendants() {
 fn no_more_run_at_once_than_the_limit() {
     let project = Sandbox::new(&[]);
     let nodes = ["a", "b", "c", "d", "e"].map(|id| node(id, "inspect", &[]));
-    let mut editor = editor_with(&project, &ScriptedModel::start(vec![done(); 5]));
+    let (mut editor, _) = start_with_model(&project, json!({}), vec![done(); 5]);
     let call = json!({"name": "plan_run", "arguments": {"nodes": nodes, "parallel": 2}});
     editor.call("purlin/run", json!({"task": "the plan", "call": call}));
     assert_eq!(event(&mut editor, "finished")["ok"], true);
@@ -164,7 +165,7 @@ fn an_edit_starts_from_uncommitted_work_and_its_dependencies_and_lands_only_when
 #[test]
 fn an_edit_starts_from_unsaved_buffers_too() {
     let project = repository();
-    let mut editor = editor_with(&project, &ScriptedModel::start(turns_of("a", [bash("cp lines copy")])));
+    let (mut editor, _) = start_with_model(&project, json!({}), turns_of("a", [bash("cp lines copy")]));
     editor.open("lines", "unsaved\n");
     let call = json!({"name": "plan_run", "arguments": {"nodes": [node("a", "edit", &[])]}});
     editor.call("purlin/run", json!({"task": "the plan", "call": call, "yes": true}));

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Barrier};
 
 use super::*;
+use crate::lsp::start_with_model;
 
 fn helper(arguments: Value) -> Turn {
     Turn::call("subagent", arguments)
@@ -142,9 +143,8 @@ fn in_a_worktree_it_leaves_a_branch_and_the_users_files_alone() {
 #[test]
 fn the_editor_watches_it_is_asked_for_it_and_cancels_it_with_its_parent() {
     let project = Sandbox::new(&[]);
-    let model =
-        ScriptedModel::start([activate(&["subagent"]), helper(json!({"task": "wait"})), bash("sleep 600")]);
-    let mut editor = editor_with(&project, &model);
+    let script = [activate(&["subagent"]), helper(json!({"task": "wait"})), bash("sleep 600")];
+    let (mut editor, _) = start_with_model(&project, json!({}), script);
     let run = editor.call("purlin/run", json!({"task": TASK}));
     assert_eq!(event(&mut editor, "helper")["helper"]["title"], "wait");
     let question = editor.expect("purlin/approval");

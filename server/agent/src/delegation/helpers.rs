@@ -99,13 +99,7 @@ impl Delegation<'_> {
         };
         let (host, inbox) = (Deputy { parent: self.host, helper: &helper, worktree }, Inbox::default());
         let caller = Caller { host: &host, prompter: None, cancel: self.cancel, inbox: &inbox };
-        let apart = worktree.map(|workspace| self.agent.apart(workspace.clone()));
-        let result =
-            Box::pin(apart.as_ref().unwrap_or(self.agent).carry_out(&params, &session, caller, &lineage))
-                .await;
-        if let Some(agent) = apart {
-            agent.stop().await;
-        }
+        let result = self.agent.carry_out_in(worktree.cloned(), &params, &session, caller, &lineage).await;
         result.unwrap_or_else(|stop| bare_result(Err(stop), session.id()))
     }
 
@@ -169,16 +163,7 @@ impl Delegation<'_> {
             let branches = workspace.branches()?;
             let start = branches.combine(&base, &theirs)?;
             let branch = branches.create(&name, &start)?;
-            Ok(WorktreeRow {
-                name,
-                title,
-                branch,
-                base,
-                start,
-                needs,
-                created: now(),
-                ..WorktreeRow::default()
-            })
+            Ok(WorktreeRow { name, title, branch, start, needs, created: now(), ..WorktreeRow::default() })
         };
         self.agent.blocking(branching).await
     }

@@ -8,12 +8,11 @@ CREATE TABLE plans (id INTEGER PRIMARY KEY AUTOINCREMENT, nodes TEXT NOT NULL, m
 -- How each node has ended, as JSON.
 CREATE TABLE plan_nodes (plan INTEGER NOT NULL REFERENCES plans, node TEXT NOT NULL, ending TEXT NOT NULL, PRIMARY KEY (plan, node));
 
--- `start` is `base` with the changes of the worktrees in `needs`, which has a name on each line.
+-- `start` is the user's state with the changes of the worktrees in `needs`, which has a name on each line.
 CREATE TABLE worktrees (
     name TEXT PRIMARY KEY,
     title TEXT NOT NULL,
     branch TEXT NOT NULL,
-    base TEXT NOT NULL,
     start TEXT NOT NULL,
     needs TEXT NOT NULL,
     state TEXT NOT NULL,

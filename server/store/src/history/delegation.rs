@@ -19,7 +19,6 @@ pub struct WorktreeRow {
     pub name: String,
     pub title: String,
     pub branch: String,
-    pub base: String,
     pub start: String,
     pub needs: Vec<String>,
     pub state: String,
@@ -72,9 +71,9 @@ impl History {
     }
 
     pub fn keep_worktree(&self, row: &WorktreeRow) -> Result<(), StoreError> {
-        let WorktreeRow { name, title, branch, base, start, needs, state, created, integration } = row;
-        let values = params![name, title, branch, base, start, needs.join("\n"), state, created, integration];
-        self.0.execute("REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+        let WorktreeRow { name, title, branch, start, needs, state, created, integration } = row;
+        let values = params![name, title, branch, start, needs.join("\n"), state, created, integration];
+        self.0.execute("REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
     }
 
     pub fn forget_worktree(&self, name: &str) -> Result<(), StoreError> {
@@ -84,8 +83,7 @@ impl History {
     /// Oldest first.
     pub fn worktrees(&self) -> Result<Vec<WorktreeRow>, StoreError> {
         self.0.select("SELECT * FROM worktrees ORDER BY created, name", [], |row| {
-            let (name, title, branch, base, start, needs, state, created, integration): (
-                _,
+            let (name, title, branch, start, needs, state, created, integration): (
                 _,
                 _,
                 _,
@@ -96,7 +94,7 @@ impl History {
                 _,
             ) = row.try_into()?;
             let needs = needs.lines().map(str::to_owned).collect();
-            Ok(WorktreeRow { name, title, branch, base, start, needs, state, created, integration })
+            Ok(WorktreeRow { name, title, branch, start, needs, state, created, integration })
         })
     }
 }

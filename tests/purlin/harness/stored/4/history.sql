@@ -106,7 +106,6 @@ CREATE TABLE worktrees (
     name TEXT PRIMARY KEY,
     title TEXT NOT NULL,
     branch TEXT NOT NULL,
-    base TEXT NOT NULL,
     start TEXT NOT NULL,
     needs TEXT NOT NULL,
     state TEXT NOT NULL,
@@ -114,7 +113,7 @@ CREATE TABLE worktrees (
     -- The checkpoint of its integration, or 0 if that had none.
     integration INTEGER
 );
-INSERT INTO "worktrees" VALUES('plan-1/price','Rename Store.Get to Price','purlin/plan-1/price','7079ce1df71edb140ca5ef2791d9ca72aec3a1bc','7079ce1df71edb140ca5ef2791d9ca72aec3a1bc','','ready',1798709797855,NULL);
+INSERT INTO "worktrees" VALUES('plan-1/price','Rename Store.Get to Price','purlin/plan-1/price','7079ce1df71edb140ca5ef2791d9ca72aec3a1bc','','ready',1798709797855,NULL);
 CREATE INDEX runs_by_conversation ON runs (conversation);
 CREATE INDEX messages_by_run ON messages (run);
 CREATE INDEX events_by_run ON events (run);
