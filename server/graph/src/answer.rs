@@ -97,6 +97,8 @@ pub enum Cause {
     TooComplex,
     SeveralCandidates,
     ShapeOnly,
+    Macro,
+    Dependent,
 }
 
 impl Cause {
@@ -124,6 +126,8 @@ impl Cause {
             Cause::TooComplex => ("too-complex", "working out its type passed the step limit"),
             Cause::SeveralCandidates => ("several-candidates", "it may mean this symbol or another"),
             Cause::ShapeOnly => ("shape-only", "the types match, but no conversion ties them together"),
+            Cause::Macro => ("macro", "its meaning depends on how a macro is expanded"),
+            Cause::Dependent => ("dependent", "its meaning depends on a template's arguments"),
         }
     }
 }

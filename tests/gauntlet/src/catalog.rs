@@ -49,6 +49,10 @@ pub enum Language {
     Rust,
     Python,
     JavaScript,
+    C,
+    Cpp,
+    CSharp,
+    Php,
 }
 
 /// The least shares that pass. No language may lose a true reference or break a build.
@@ -67,6 +71,10 @@ impl Language {
             Self::Rust => "rust",
             Self::Python => "python",
             Self::JavaScript => "javascript",
+            Self::C => "c",
+            Self::Cpp => "cpp",
+            Self::CSharp => "csharp",
+            Self::Php => "php",
         }
     }
 
@@ -74,10 +82,11 @@ impl Language {
     pub fn new_parameter(self) -> &'static str {
         match self {
             Self::Go => "extra907 int=0",
-            Self::Java => "int extra907=0",
+            Self::Java | Self::C | Self::Cpp | Self::CSharp => "int extra907=0",
             Self::TypeScript => "extra907: number=0",
             Self::Rust => "extra907: u8=0",
             Self::Python | Self::JavaScript => "extra907=0",
+            Self::Php => "int $extra907=0",
         }
     }
 
@@ -86,6 +95,8 @@ impl Language {
             Self::Go | Self::Java => (0.998, 0.99, Some(0.95)),
             Self::TypeScript | Self::Rust => (0.995, 0.97, Some(0.90)),
             Self::Python | Self::JavaScript => (0.99, 0.95, None),
+            Self::C | Self::CSharp => (0.995, 0.97, None),
+            Self::Cpp | Self::Php => (0.99, 0.90, None),
         };
         Floors { precision, recall, sound_renames }
     }
