@@ -23,7 +23,20 @@ end
 return {
   cmd = { "purlin", "lsp" },
   -- These start the server. Once it runs, it is attached to the project's other files too.
-  filetypes = { "go", "java", "javascript", "javascriptreact", "python", "rust", "typescript", "typescriptreact" },
+  filetypes = {
+    "c",
+    "cpp",
+    "cs",
+    "go",
+    "java",
+    "javascript",
+    "javascriptreact",
+    "php",
+    "python",
+    "rust",
+    "typescript",
+    "typescriptreact",
+  },
   root_dir = function(buffer, start)
     local root = projects.file_of(buffer) and projects.default_root(buffer)
     if root and projects.is_worked_in(root) then

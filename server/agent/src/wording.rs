@@ -5,8 +5,8 @@
 /// Only endings that are unlikely as a member's name: `Response.json` and `Mutex.lock` are symbols.
 #[rustfmt::skip]
 const FILE_EXTENSIONS: &[&str] = &[
-    "c", "cc", "cpp", "cs", "go", "h", "hpp", "java", "js", "jsx", "md", "php", "png", "py", "rs", "sh",
-    "toml", "ts", "tsx", "txt", "yaml", "yml",
+    "c", "cc", "cpp", "cs", "cxx", "go", "h", "hh", "hpp", "hxx", "inl", "ipp", "java", "js", "jsx", "md",
+    "php", "phtml", "png", "py", "rs", "sh", "tcc", "toml", "tpp", "ts", "tsx", "txt", "yaml", "yml",
 ];
 
 /// Things that get renamed and that the graph does not hold.

@@ -18,32 +18,39 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 pub(crate) use views::fault;
 
-/// The ending of a file's name, and what LSP calls its language.
-const LANGUAGES: [(&str, &str); 15] = [
-    ("go", "go"),
-    ("py", "python"),
-    ("pyi", "python"),
-    ("rs", "rust"),
-    ("ts", "typescript"),
-    ("mts", "typescript"),
-    ("cts", "typescript"),
-    ("tsx", "typescriptreact"),
-    ("js", "javascript"),
-    ("mjs", "javascript"),
-    ("cjs", "javascript"),
-    ("jsx", "javascriptreact"),
-    ("java", "java"),
-    ("c", "c"),
-    ("cpp", "cpp"),
+/// What LSP calls a language, and the endings of its files' names.
+const LANGUAGES: [(&str, &[&str]); 12] = [
+    ("go", &["go"]),
+    ("python", &["py", "pyi"]),
+    ("rust", &["rs"]),
+    ("typescript", &["ts", "mts", "cts"]),
+    ("typescriptreact", &["tsx"]),
+    ("javascript", &["js", "mjs", "cjs"]),
+    ("javascriptreact", &["jsx"]),
+    ("java", &["java"]),
+    ("c", &["c"]),
+    ("cpp", &["cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tpp", "tcc"]),
+    ("csharp", &["cs"]),
+    ("php", &["php", "phtml"]),
 ];
 
-/// In order of preference: a program, its arguments, and the starts of the names of its languages.
-const KNOWN: [(&str, &[&str], &[&str]); 5] = [
+/// In order of preference: a program, its arguments, and its languages.
+const KNOWN: [(&str, &[&str], &[&str]); 10] = [
     ("gopls", &[], &["go"]),
-    ("typescript-language-server", &["--stdio"], &["typescript", "javascript"]),
+    (
+        "typescript-language-server",
+        &["--stdio"],
+        &["typescript", "typescriptreact", "javascript", "javascriptreact"],
+    ),
     ("pyright-langserver", &["--stdio"], &["python"]),
     ("pylsp", &[], &["python"]),
     ("rust-analyzer", &[], &["rust"]),
+    // Its index would be written into the project.
+    ("clangd", &["--background-index=false"], &["c", "cpp"]),
+    ("csharp-ls", &[], &["csharp"]),
+    ("OmniSharp", &["--languageserver"], &["csharp"]),
+    ("intelephense", &["--stdio"], &["php"]),
+    ("phpactor", &["language-server"], &["php"]),
 ];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -75,7 +82,8 @@ fn name_of(program: &Path) -> &str {
 }
 
 fn language_of(path: &RelPath) -> Option<&'static str> {
-    LANGUAGES.iter().find(|(ending, _)| Some(*ending) == path.extension()).map(|(_, language)| *language)
+    let ending = path.extension()?;
+    LANGUAGES.iter().find(|(_, endings)| endings.contains(&ending)).map(|(language, _)| *language)
 }
 
 /// A running server, or why it is not. One that has failed is not tried again.
@@ -105,7 +113,7 @@ impl Checkers {
 
     /// A configured program that we know serves its own languages. Any other serves all.
     fn launch_for(&self, setting: &LanguageServer, language: &str) -> Option<Launch> {
-        let serves = |languages: &[&str]| languages.iter().any(|start| language.starts_with(start));
+        let serves = |languages: &[&str]| languages.contains(&language);
         let owned = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect();
         match setting {
             LanguageServer::Disabled => return None,

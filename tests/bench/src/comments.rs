@@ -27,9 +27,8 @@ pub fn strip(text: &str, tree: &Tree) -> (Vec<u8>, Vec<Documented>) {
             continue;
         }
         let is_function = ["function", "method", "constructor"].iter().any(|kind| node.kind().contains(kind));
-        if let Some(name) = node
-            .child_by_field_name("name")
-            .filter(|_| is_function && node.child_by_field_name("body").is_some())
+        if let Some(name) =
+            name_of(node).filter(|_| is_function && node.child_by_field_name("body").is_some())
         {
             let comment: Vec<_> = comments_of(node).iter().map(|it| &text[it.byte_range()]).collect();
             let query = first_sentence(&comment.join("\n"), &text[name.byte_range()]);
@@ -40,6 +39,12 @@ pub fn strip(text: &str, tree: &Tree) -> (Vec<u8>, Vec<Documented>) {
         pending.extend(node.named_children(&mut node.walk()));
     }
     (bare, functions)
+}
+
+/// In C and C++ the name lies inside the declarators.
+fn name_of<'tree>(function: Node<'tree>) -> Option<Node<'tree>> {
+    let inner = |it: &Node<'tree>| it.child_by_field_name("name").or(it.child_by_field_name("declarator"));
+    std::iter::successors(inner(&function), inner).last().filter(|it| !it.kind().ends_with("declarator"))
 }
 
 fn is_comment(node: Node<'_>) -> bool {

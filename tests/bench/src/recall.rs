@@ -22,6 +22,12 @@ const WINDOW: u64 = 60;
 const SMALL_WORDS: &str =
     "the and for that this with from are was will not its into which when given returns return has all any";
 
+#[rustfmt::skip]
+const CODE_EXTENSIONS: &[&str] = &[
+    "c", "c++", "cc", "cjs", "cpp", "cs", "cxx", "go", "h", "h++", "hh", "hpp", "hxx", "inl", "ipp", "java",
+    "js", "jsx", "mjs", "php", "phtml", "py", "rs", "tcc", "tpp", "ts", "tsx",
+];
+
 /// A file, and its first and last line.
 type Place = (String, u64, u64);
 
@@ -31,10 +37,7 @@ pub fn measure(copy: &Path) -> Result<()> {
         (snapshot_of_disk(Root::new(".")?), purlin_languages::all(), Vec::new());
     for path in snapshot.paths().iter().filter(|path| !path.as_str().contains("node_modules/")) {
         let (document, target) = (snapshot.read(path)?, copy.join(path.as_str()));
-        let is_code = matches!(
-            path.extension(),
-            Some("go" | "java" | "js" | "mjs" | "cjs" | "jsx" | "py" | "rs" | "ts" | "tsx")
-        );
+        let is_code = path.extension().is_some_and(|it| CODE_EXTENSIONS.contains(&it));
         let language = languages.iter().find(|it| is_code && it.role(path.as_str()).is_some());
         let tree = language.and_then(|it| it.parse(path.as_str().as_ref(), document.text()).ok());
         let (bytes, found) =

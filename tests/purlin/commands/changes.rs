@@ -72,7 +72,7 @@ fn verify_is_never_complete_about_what_it_cannot_check() {
         ("doubtful.go", DOUBTFUL, true),
         ("broken.go", "package shop\n\nfunc Broken( { x.Save( }\n", true),
         ("binding.rb", "store.Save(1)\n", true),
-        ("native.c", "int changed;\n", false),
+        ("native.zig", "var changed: u8 = 0;\n", false),
     ] {
         let shop = committed_shop();
         shop.write(path, text);

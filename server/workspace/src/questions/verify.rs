@@ -13,10 +13,11 @@ use crate::revision::{self, DEFAULT_BASE, Difference};
 /// Files that may declare or use a contract, whether or not the graph reads their language.
 #[rustfmt::skip]
 const CODE_EXTENSIONS: &[&str] = &[
-    "astro", "c", "cc", "cjs", "clj", "coffee", "cpp", "cs", "cts", "cxx", "dart", "erl", "ex", "exs", "fs", "go",
-    "graphql", "groovy", "h", "hpp", "hs", "ipynb", "java", "jl", "js", "jsp", "jsx", "kt", "kts", "lua", "m", "mjs",
-    "ml", "mm", "mts", "nim", "php", "pl", "proto", "pxd", "py", "pyi", "pyx", "r", "rb", "rs", "s", "scala", "sol",
-    "svelte", "swift", "thrift", "ts", "tsx", "vb", "vue", "zig",
+    "astro", "c", "c++", "cc", "cjs", "clj", "coffee", "cpp", "cs", "cts", "cxx", "dart", "erl", "ex", "exs", "fs",
+    "go", "graphql", "groovy", "h", "h++", "hh", "hpp", "hs", "hxx", "inl", "ipp", "ipynb", "java", "jl", "js", "jsp",
+    "jsx", "kt", "kts", "lua", "m", "mjs", "ml", "mm", "mts", "nim", "php", "phtml", "pl", "proto", "pxd", "py",
+    "pyi", "pyx", "r", "rb", "rs", "s", "scala", "sol", "svelte", "swift", "tcc", "thrift", "tpp", "ts", "tsx", "vb",
+    "vue", "zig",
 ];
 
 impl Questions<'_> {
