@@ -19,7 +19,7 @@ from language_server import LanguageServer, lines_of, token_at, uri_of
 from lexing import Setting, Word, words_of
 
 SERVER = ["clangd-19", "--sync", "--background-index=false", "--enable-config=false", "--clang-tidy=false"]
-SERVER += ["--pch-storage=memory", "--log=error", "--limit-references=0"]
+SERVER += ["--pch-storage=memory", "--log=error"]
 ERROR = 1
 # So few questions fit in a pipe, and writing them never waits for a server that waits to answer.
 BATCH = 100
@@ -80,7 +80,7 @@ def shared(target: Target) -> Target:
 
 def target_from(symbol: dict[str, Any]) -> Target:
     definition = start_of(symbol["definitionRange"]) if "definitionRange" in symbol else None
-    names = symbol["name"], symbol["containerName"] or "", symbol["usr"] or ""
+    names = symbol["name"] or "", symbol["containerName"] or "", symbol["usr"] or ""
     return shared(Target(*names, start_of(symbol["declarationRange"]), definition))
 
 
@@ -95,16 +95,27 @@ class Reader:
         headers = sorted(it for it in included - set(self.database.units) if not Path(it).is_absolute())
         # The headers come last, when the server has met every override of their methods.
         for path in self.database.units + headers:
-            command = self.database.header_command if path in headers else self.database.command
-            error = self.open(path, command)
+            error = self.open_header(path) if path in headers else self.open(path, self.database.command)
             if not error:
                 self.read(path)
             elif path in headers:
-                print(f"clangd cannot read {path} by itself: {error}", file=sys.stderr)
+                print(f"clangd cannot read {path} apart from its includer: {error}", file=sys.stderr)
             else:
                 raise RuntimeError(f"clangd cannot read {path}: {error}")
-            self.server.send(method="textDocument/didClose", params={"textDocument": {"uri": uri_of(path)}})
+            self.close(path)
         return self.reading
+
+    def open_header(self, path: str) -> str | None:
+        """One that does not stand alone is given the headers that precede it in a unit."""
+        if not self.open(path, self.database.header_command):
+            return None
+        self.close(path)
+        files = next(it for it in self.reading.included.values() if path in it)
+        before = (it for it in files[1 : files.index(path)] if not Path(it).is_absolute())
+        return self.open(path, [*self.database.header_command, *(f"--include={it}" for it in before)])
+
+    def close(self, path: str) -> None:
+        self.server.send(method="textDocument/didClose", params={"textDocument": {"uri": uri_of(path)}})
 
     def open(self, path: str, command: list[str]) -> str | None:
         """The file's first error."""
@@ -116,12 +127,14 @@ class Reader:
         self.server.send(method="textDocument/didOpen", params={"textDocument": document})
         notices = (it.get("params", {}) for it in self.server.messages())
         report = next(it for it in notices if "diagnostics" in it and it.get("version") == 1)
-        return next((it["message"] for it in report["diagnostics"] if it["severity"] == ERROR), None)
+        errors = (it["message"] for it in report["diagnostics"] if it["severity"] == ERROR)
+        # Headers that include each other miss the one that is open, which the server includes nowhere.
+        return next((it for it in errors if not it.startswith("In included file")), None)
 
     def read(self, path: str) -> None:
         reading = self.reading
         reading.files.append(path)
-        highlighted = self.highlights(path)
+        highlighted = self.semantic_tokens(path)
         reading.inactive_lines |= {it[:2] for it, meaning in highlighted.items() if meaning.kind == "comment"}
         code = [it for it in words(path) if it.setting == Setting.CODE and it.name not in KEYWORDS]
         code = [it for it in code if it.token[:2] not in reading.inactive_lines]
@@ -135,6 +148,7 @@ class Reader:
         asked = [token for token, meaning in meanings.items() if is_of_interest(meaning)]
         for token, symbols in self.ask_each("symbolInfo", asked).items():
             meanings[token].targets = [target_from(it) for it in symbols if "declarationRange" in it]
+        self.complete_from_highlights([it for it in code if meanings[it.token].targets is not None])
         specifiers = [it.token for it in code if self.database.is_cpp and it.name in ("override", "final")]
         for token, found in self.ask_each("declaration", specifiers).items():
             reading.overridden[token] = list(map(start_of, found))
@@ -142,8 +156,32 @@ class Reader:
         for token, found in self.ask_each("implementation", virtual).items():
             reading.overriders[token] = list(map(start_of, found))
 
-    def highlights(self, path: str) -> dict[Token, Meaning]:
-        """The semantic tokens. Each line of an inactive branch has one of the kind `comment`."""
+    def complete_from_highlights(self, code: list[Word]) -> None:
+        """A position means a macro argument's first use alone, and nothing inside `offsetof`.
+
+        Such a word is still among the highlights of its namesakes in the file.
+        """
+        meanings = self.reading.meanings
+
+        def targets(word: Word) -> tuple[Target, ...]:
+            found = meanings[word.token].targets or []
+            return tuple(it for it in found if it.name.lstrip("~").partition("<")[0] == word.name)
+
+        unresolved = {it.token: it.name for it in code if not targets(it)}
+        names = set(unresolved.values())
+        definite = (it for it in code if "dependentName" not in meanings[it.token].modifiers)
+        # A set of overloads would lend all its members to the uses of each.
+        definite = (it for it in definite if len(targets(it)) == 1 or meanings[it.token].kind == "type")
+        examples = {targets(it): it for it in definite if it.name in names and targets(it)}
+        answers = self.ask_each("documentHighlight", [it.token for it in examples.values()])
+        for found, example in examples.items():
+            for highlight in answers[example.token]:
+                token = token_from(uri_of(example.token.path), **highlight["range"]["start"])
+                if unresolved.get(token) == example.name:
+                    meanings[token].targets = [*(meanings[token].targets or []), *found]
+
+    def semantic_tokens(self, path: str) -> dict[Token, Meaning]:
+        """Each line of an inactive branch has one of the kind `comment`."""
         legend, uri = self.server.capabilities["semanticTokensProvider"]["legend"], uri_of(path)
         data = self.server.request("textDocument/semanticTokens/full", textDocument={"uri": uri})["data"]
         modifiers = {

@@ -40,7 +40,7 @@ def is_constructor(target: Target) -> bool:
     """Or a destructor."""
     owner = without_arguments(target.container).rstrip(":").rpartition("::")[2]
     is_named_so = without_arguments(target.name).lstrip("~") == owner
-    return is_named_so and bool(re.search(rf"@F@~?{owner}[#<]|@FT@[^@]*{owner}[#<]", target.usr))
+    return is_named_so and bool(re.search(rf"@F@~?{owner}[#<.]|@FT@[^@]*{owner}[#<.]", target.usr))
 
 
 def is_class(target: Target) -> bool:
@@ -97,11 +97,17 @@ class Namesakes:
             for target in self.declared_by(token):
                 self.symbols.join([token, target.declaration])
         for usr, targets in by_usr.items():
-            defined = {self.symbols[it.declaration] for it in targets if it.definition}
-            if len(defined) > 1:
-                self.twins.append(defined)
-            elif usr:
-                self.symbols.join(it.declaration for it in targets)
+            definitions = {self.symbols[it.declaration]: it.definition for it in targets if it.definition}
+            undefined = {self.symbols[it.declaration] for it in targets} - definitions.keys()
+            in_headers = [
+                symbol for symbol, it in definitions.items() if it.path not in self.reading.included
+            ]
+            meant = list(definitions) if len(definitions) <= 1 else in_headers
+            if usr and len(meant) <= 1:
+                self.symbols.join([*undefined, *meant] if meant or not definitions else [])
+            # Within one file they are overloads that clang's names do not tell apart.
+            if len({it.path for it in definitions.values()}) > 1:
+                self.twins.append(undefined | definitions.keys())
 
     def join_constructors(self) -> None:
         """A constructor is first declared inside its class."""
@@ -120,6 +126,17 @@ class Namesakes:
             if len(primaries) == 1:
                 self.families.join([special.declaration, *primaries])
 
+    def join_specialised_members(self, classes: set[str]) -> None:
+        """`void Box<int>::open()` specialises the template's member, unless `Box<int>` is a written class."""
+        for member in (it for token in self.meanings for it in self.declared_by(token)):
+            owner, template = member.usr.rpartition("@F@")[0], without_arguments(member.container)
+            if owner and template != member.container and owner not in classes:
+                general = {
+                    self.families[it.declaration] for it in self.declarations if it.container == template
+                }
+                if len(general) == 1:
+                    self.families.join([member.declaration, *general])
+
     def candidates(self, token: Token) -> set[Token]:
         return {self.families[it.declaration] for it in self.targets[token]}
 
@@ -130,13 +147,13 @@ class Project:
         for word in (it for found in words.values() for it in found):
             spellings[word.name].append(word)
         self.names = {name: Namesakes(name, found, reading) for name, found in spellings.items()}
-        declarations = (it for namesakes in self.names.values() for it in namesakes.declarations)
-        special = (it for it in declarations if it.name.isidentifier() and is_specialisation(it))
-        self.specialised = {
-            without_arguments(it.container + it.name) + "::"
-            for it in special
-            if not it.declaration.path.startswith("/")
-        }
+        declared = (it.declared_by(token) for it in self.names.values() for token in it.meanings)
+        classes = [it for found in declared for it in found if is_class(it)]
+        special = filter(is_specialisation, classes)
+        self.specialised = {without_arguments(it.container + it.name) + "::" for it in special}
+        class_names = {it.usr for it in classes}
+        for namesakes in self.names.values():
+            namesakes.join_specialised_members(class_names)
         # Methods that are marked as overrides, of a base that is not known until a template is instantiated.
         self.loose_overrides: set[Token] = set()
         for found in words.values():
