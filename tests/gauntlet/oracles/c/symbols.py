@@ -128,7 +128,8 @@ class Namesakes:
 
     def join_specialised_members(self, classes: set[str]) -> None:
         """`void Box<int>::open()` specialises the template's member, unless `Box<int>` is a written class."""
-        for member in (it for token in self.meanings for it in self.declared_by(token)):
+        methods = (token for token, it in self.meanings.items() if it.kind in ("method", "function"))
+        for member in (it for token in methods for it in self.declared_by(token)):
             owner, template = member.usr.rpartition("@F@")[0], without_arguments(member.container)
             if owner and template != member.container and owner not in classes:
                 general = {
