@@ -102,6 +102,11 @@ pub trait Rules<'g>: Roles<'g> {
     /// Called for every scope but plain blocks, whose own declarations the binder has tried.
     fn look_up(&self, binder: &Binder<'g>, scope: Scope<'g>, name: Occurrence<'g>) -> Option<Binding<'g>>;
 
+    /// The binding of an occurrence for which the binder's own rule would be wrong.
+    fn special_binding(&self, _binder: &Binder<'g>, _occurrence: Occurrence<'g>) -> Option<Binding<'g>> {
+        None
+    }
+
     /// What an import's specifier leads to: a [`Type::Foreign`] if that is not installed.
     fn import(&self, binder: &Binder<'g>, from: &'g SourceFile, specifier: &str) -> Type<'g>;
 

@@ -102,6 +102,20 @@ impl<'t> Lowering<'t> {
         }
     }
 
+    /// For a language that reads the text itself and shows the grammar a part of it: all comments and
+    /// strings, in order, and what it kept from the grammar because it does not parse.
+    pub fn note_lexed(&mut self, prose: Vec<Span>, broken: impl Iterator<Item = Span>) {
+        self.facts.prose = prose;
+        self.facts.broken.extend(broken);
+        self.facts.broken.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+        self.facts.broken.dedup_by(|inner, outer| outer.contains(*inner));
+    }
+
+    pub fn is_broken(&self, token: Span) -> bool {
+        let broken = &self.facts.broken;
+        broken[..broken.partition_point(|it| it.start <= token.start)].last().is_some_and(|it| it.contains(token))
+    }
+
     /// Says that an identifier right after this character names nothing in the code.
     pub fn dismiss_identifiers_after(&mut self, sigil: char) {
         self.identifiers.retain(|(span, _)| !self.text[..span.start as usize].ends_with(sigil));

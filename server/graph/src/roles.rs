@@ -37,6 +37,11 @@ pub trait Roles<'g> {
     /// The members that this one overrides or implements by a heritage clause, the project's or not.
     fn overridden(&self, binder: &Binder<'g>, member: Declaration<'g>) -> Vec<Declaration<'g>>;
 
+    /// The prototypes and forward declarations that this one defines, among those that its file can see.
+    fn announcements(&self, _binder: &Binder<'g>, _definition: Declaration<'g>) -> Vec<Declaration<'g>> {
+        Vec::new()
+    }
+
     /// Whether the build breaks if this member no longer overrides anything.
     fn must_override(&self, _member: Declaration<'g>) -> bool {
         false

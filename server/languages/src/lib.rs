@@ -3,6 +3,7 @@
 //! A language lowers files, models its projects and settles what the binder cannot. It never runs a
 //! build tool and never downloads anything.
 
+mod c;
 mod cache;
 mod commands;
 mod go;
@@ -24,5 +25,6 @@ pub fn all() -> Vec<Arc<dyn Language>> {
         Arc::new(python::Python),
         Arc::new(typescript::TypeScript),
         Arc::new(rust::Rust),
+        Arc::new(c::C),
     ]
 }

@@ -23,6 +23,9 @@ impl<'g> Binder<'g> {
     pub fn find(&self, occurrence: Occurrence<'g>) -> Binding<'g> {
         self.bindings.get(&self.stack, occurrence, Binding::Unknown, || {
             let rules = self.rules(occurrence.file);
+            if let Some(special) = rules.special_binding(self, occurrence) {
+                return special;
+            }
             match occurrence.meaning {
                 Meaning::Declares(declaration) => {
                     Binding::Declarations(vec![occurrence.at(declaration).into()])

@@ -115,6 +115,8 @@ bitflags::bitflags! {
         const KEYWORDS = 1 << 12;
         /// A parameter whose argument must name it.
         const KEYWORD_ONLY = 1 << 13;
+        /// A prototype or a forward declaration: the definition stands elsewhere.
+        const ANNOUNCED = 1 << 14;
     }
 }
 

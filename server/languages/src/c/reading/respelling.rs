@@ -1,0 +1,245 @@
+//! The copy of a text that is parsed, and the walk over its statements and declarations that finds
+//! what the grammar would stumble on.
+
+use std::ops::Range;
+
+use purlin_graph::facts::Span;
+use purlin_graph::{Depth, MAX_NESTING};
+use tree_sitter::{Parser, Tree};
+
+use super::tokens::{Brackets, Class, Token, span_of};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Level<'t> {
+    Namespace,
+    /// In the class with this name.
+    Class(&'t str),
+    Body,
+    Parameter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// A macro among the words of a declaration, or in an expression.
+    Decoration,
+    /// A macro where a declaration or a statement could start.
+    Invocation,
+    /// A macro that is the head of the function whose body follows.
+    Head,
+    /// It is one word to the grammar.
+    Glued,
+    /// A statement or a declaration that does not parse.
+    Broken,
+}
+
+/// Tokens that the grammar does not see.
+pub struct Aside {
+    pub tokens: Range<usize>,
+    pub reason: Reason,
+}
+
+/// A statement or a declaration, or its part before a body.
+struct Item<'t> {
+    tokens: Range<usize>,
+    level: Level<'t>,
+}
+
+pub struct Respelling<'a, 't> {
+    pub(super) at: Brackets<'a, 't>,
+    pub(super) is_cpp: bool,
+    pub bytes: Vec<u8>,
+    /// Where `bytes` start in the file.
+    offset: u32,
+    depth: Depth,
+    nesting: usize,
+    is_too_deep: bool,
+    items: Vec<Item<'t>>,
+    pub asides: Vec<Aside>,
+}
+
+impl<'a, 't> Respelling<'a, 't> {
+    pub fn new(text: &str, part: Span, tokens: &'a [Token<'t>], is_cpp: bool, depth: Depth) -> Self {
+        Self {
+            at: Brackets::new(tokens),
+            is_cpp,
+            bytes: text.as_bytes()[part.range()].to_vec(),
+            offset: part.start,
+            depth,
+            nesting: 0,
+            is_too_deep: false,
+            items: Vec::new(),
+            asides: Vec::new(),
+        }
+    }
+
+    pub fn run(&mut self, level: Level<'t>) -> Result<(), String> {
+        self.respell_words();
+        self.items(0..self.at.tokens.len(), level);
+        if self.is_too_deep { Err(format!("it nests deeper than {MAX_NESTING} levels")) } else { Ok(()) }
+    }
+
+    pub fn fill(&mut self, span: Span, byte: u8) {
+        self.bytes[(span.start - self.offset) as usize..(span.end - self.offset) as usize].fill(byte);
+    }
+
+    /// Writes a shorter text over a token.
+    pub(super) fn write(&mut self, index: usize, text: &str) {
+        let span = self.at.tokens[index].span();
+        self.fill(span, b' ');
+        self.bytes[(span.start - self.offset) as usize..][..text.len()].copy_from_slice(text.as_bytes());
+    }
+
+    pub(super) fn blank(&mut self, tokens: Range<usize>) {
+        self.fill(span_of(&self.at.tokens[tokens]), b' ');
+    }
+
+    pub(super) fn set_aside(&mut self, tokens: Range<usize>, reason: Reason) {
+        if !tokens.is_empty() {
+            let span = span_of(&self.at.tokens[tokens.clone()]);
+            self.fill(span, if reason == Reason::Glued { b'_' } else { b' ' });
+            self.asides.push(Aside { tokens, reason });
+        }
+    }
+
+    /// Words that are keywords to the grammar alone, or that it lacks.
+    fn respell_words(&mut self) {
+        for (index, token) in self.at.tokens.iter().enumerate() {
+            match token.text {
+                "_Bool" => self.write(index, "int"),
+                "__restrict" | "__restrict__" | "_Nullable" | "_Nonnull" | "_Complex" => self.write(index, ""),
+                "offsetof" | "static_assert" | "TRUE" | "FALSE" | "true" | "false" | "noreturn" | "alignof" | "nullptr"
+                    if token.class == Class::Word =>
+                {
+                    self.fill(token.span(), b'_');
+                }
+                // The grammar knows only the letters that a standard before C23 did.
+                word if token.is_word() && (!word.is_ascii() || word.contains('#')) => self.fill(token.span(), b'_'),
+                _ => {}
+            }
+        }
+    }
+
+    /// Runs `walk` unless brackets nest too deeply here.
+    pub(super) fn nested(&mut self, walk: impl FnOnce(&mut Self)) {
+        self.is_too_deep |= self.nesting >= MAX_NESTING;
+        if !self.is_too_deep {
+            self.nesting += 1;
+            walk(self);
+            self.nesting -= 1;
+        }
+    }
+
+    /// Walks what a brace holds, and gives the index after it.
+    pub(super) fn block(&mut self, open: usize, level: Level<'t>) -> usize {
+        let inside = self.at.inside(open);
+        if level == Level::Body && self.depth == Depth::Outline && !inside.is_empty() {
+            self.blank(inside.clone());
+            self.asides.push(Aside { tokens: inside, reason: Reason::Broken });
+        } else {
+            self.nested(|this| this.items(inside, level));
+        }
+        self.at.after(open)
+    }
+
+    pub(super) fn items(&mut self, range: Range<usize>, level: Level<'t>) {
+        let mut start = range.start;
+        while start < range.end {
+            let (next, is_whole) = match self.lead(start, range.end, level) {
+                Some(next) => (next, false),
+                None => (self.declaration_or_expression(start, range.end, level), true),
+            };
+            let next = next.clamp(start + 1, range.end);
+            if is_whole {
+                self.items.push(Item { tokens: start..next, level });
+            }
+            start = next;
+        }
+    }
+
+    /// Passes over what only leads to another item, or holds others.
+    fn lead(&mut self, start: usize, end: usize, level: Level<'t>) -> Option<usize> {
+        let (token, next) = (self.at.tokens[start], self.at.text(start + 1));
+        match token.text {
+            ";" | "}" => Some(start + 1),
+            "{" => Some(self.block(start, Level::Body)),
+            _ if token.is_word() && next == ":" && level == Level::Body => Some(start + 2),
+            "signals" | "Q_SIGNALS" if next == ":" => {
+                self.blank(start..start + 2);
+                Some(start + 2)
+            }
+            _ if token.class != Class::Keyword => None,
+            "else" | "do" | "try" => Some(start + 1),
+            "if" | "while" | "switch" | "for" | "catch" => {
+                let open = start + 1 + usize::from(next == "constexpr");
+                self.expression(self.at.inside(open));
+                Some(self.at.after(open))
+            }
+            "case" | "default" => {
+                let colon = self.at.outermost(start..end).find(|it| matches!(self.at.text(*it), ":" | ";"))?;
+                if let Some(range) = (start..colon).find(|it| self.at.text(*it) == "...") {
+                    self.write(range, "-");
+                }
+                self.expression(start + 1..colon);
+                Some(colon + 1)
+            }
+            "public" | "private" | "protected" => {
+                let has_remark = next != ":" && self.at.text(start + 2) == ":";
+                self.set_aside(start + 1..start + 1 + usize::from(has_remark), Reason::Decoration);
+                Some(start + 2 + usize::from(has_remark))
+            }
+            "extern" if self.at.is(start + 1, |it| it.class == Class::Quoted) => match self.at.opens(start + 2, "{") {
+                true => Some(self.block(start + 2, Level::Namespace)),
+                false => Some(start + 2),
+            },
+            "inline" if next == "namespace" => Some(start + 1),
+            "namespace" => {
+                let open = self.at.outermost(start..end).find(|it| matches!(self.at.text(*it), "{" | ";"))?;
+                let second = (start + 2..open).find(|it| self.at.is(*it, Token::is_word) && self.at.is(it - 1, Token::is_word));
+                self.set_aside(second.unwrap_or(open)..open, Reason::Decoration);
+                Some(self.block(open, Level::Namespace))
+            }
+            _ => None,
+        }
+    }
+
+    /// The grammar's own recovery can take a whole class apart for one member, so each item that does
+    /// not parse by itself is left out, and the rest is parsed again.
+    pub fn parse(&mut self, parser: &mut Parser) -> Result<Tree, String> {
+        let gave_up = || "the parser gave up".to_owned();
+        let tree = parser.parse(&self.bytes, None).ok_or_else(gave_up)?;
+        if !tree.root_node().has_error() {
+            return Ok(tree);
+        }
+        let mut has_changed = false;
+        // Inner items come first. One that is sound is blanked in the trials of those around it.
+        let mut trial = self.bytes.clone();
+        for item in std::mem::take(&mut self.items) {
+            let span = span_of(&self.at.tokens[item.tokens.clone()]);
+            let holder = tree.root_node().descendant_for_byte_range(span.start as usize, span.end as usize);
+            let is_suspect = holder.is_none_or(|it| it.has_error());
+            let (before, after): (&[u8], &[u8]) = match item.level {
+                Level::Class(_) => (b"struct _{", b"\n};"),
+                Level::Body => (b"{", b"\n}"),
+                _ => (b"", b"\n"),
+            };
+            let mut is_sound = || {
+                let alone = parser.parse([before, &trial[span.range()], after].concat(), None);
+                alone.is_some_and(|it| !it.root_node().has_error())
+            };
+            let is_broken = is_suspect && !is_sound() && !self.is_old_style(&item);
+            trial[span.range()].fill(b' ');
+            trial[span.start as usize] = if item.level == Level::Body { b';' } else { b' ' };
+            if is_broken {
+                self.set_aside(item.tokens, Reason::Broken);
+                self.bytes[span.start as usize] = trial[span.start as usize];
+                has_changed = true;
+            }
+        }
+        if has_changed { parser.parse(&self.bytes, None).ok_or_else(gave_up) } else { Ok(tree) }
+    }
+
+    /// The head of a function whose parameters are declared after it, which is no whole.
+    fn is_old_style(&self, item: &Item<'_>) -> bool {
+        !self.is_cpp && self.at.before(item.tokens.end) == ")" && self.at.text(item.tokens.end) != "}"
+    }
+}
