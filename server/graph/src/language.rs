@@ -11,7 +11,7 @@ use purlin_text::RelPath;
 use rustc_hash::FxHashSet;
 use tree_sitter::Tree;
 
-use crate::facts::{Facts, Name, Operator};
+use crate::facts::{Facts, Name, Namespaces, Operator};
 use crate::{
     Binder, Binding, Cause, Conflict, Declaration, Depth, Expression, Family, Gap, Occurrence,
     ProjectCommand, Roles, Scope, Signature, SourceFile, Sources, Symbol, Type,
@@ -45,6 +45,16 @@ pub trait Language: Send + Sync {
     /// stored, so that asking for them reads nothing.
     fn headnotes<'t>(&self, _text: &'t str) -> Vec<&'t str> {
         Vec::new()
+    }
+
+    /// The namespaces in which the case of ASCII letters does not tell two names apart.
+    fn caseless(&self) -> Namespaces {
+        Namespaces::empty()
+    }
+
+    /// What is written before the name of a variable, and is no part of it.
+    fn sigil(&self) -> &'static str {
+        ""
     }
 
     /// The syntax tree, for an edit that must know where brackets and commas stand.

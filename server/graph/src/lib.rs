@@ -42,4 +42,4 @@ pub use source_file::{Declarations, Declared, MAX_SOURCE_BYTES, SourceFile};
 pub use sources::{Folder, Sources};
 pub use store::{Note, Store};
 pub use types::{Arguments, Instance, Module, Signature, Type};
-pub use words::word_offsets;
+pub use words::{caseless_word_offsets, word_offsets};

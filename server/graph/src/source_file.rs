@@ -2,6 +2,7 @@
 
 mod content;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -11,7 +12,8 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::facts::{DeclarationFact, ExpressionFact, Fact, Facts, Id, Kind, Name, ScopeId, Shape, Span};
-use crate::{Declaration, Depth, Gap, GapKind, Handle, Language, Origin, Place, Scope, Symbol, word_offsets};
+use crate::{Declaration, Depth, Gap, GapKind, Handle, Language, Origin, Place, Scope, Symbol};
+use crate::{caseless_word_offsets, word_offsets};
 pub use content::Declared;
 pub(crate) use content::{Content, Summary, Supply};
 
@@ -132,8 +134,23 @@ impl SourceFile {
         !self.facts().broken.is_empty()
     }
 
+    /// In any case, if the language has names whose case does not matter.
     pub fn spells(&self, name: &str) -> bool {
-        self.may_spell(name) && word_offsets(self.text(), name).next().is_some()
+        self.may_spell(name)
+            && match self.language().caseless().is_empty() {
+                true => word_offsets(self.text(), name).next().is_some(),
+                false => caseless_word_offsets(self.text(), name).next().is_some(),
+            }
+    }
+
+    /// A text in which all the spellings that may be one name in this file are the same.
+    pub(crate) fn folded<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.language().caseless().is_empty() { text.into() } else { text.to_ascii_lowercase().into() }
+    }
+
+    /// A name as people may give it, without the mark that its language puts before variables.
+    pub(crate) fn without_sigil<'t>(&self, name: &'t str) -> &'t str {
+        name.strip_prefix(self.language().sigil()).unwrap_or(name)
     }
 
     /// `false` is certain, and may be known without reading the file.
@@ -143,7 +160,7 @@ impl SourceFile {
         {
             self.take_glance();
         }
-        self.content.glance().is_none_or(|glance| glance.may_spell(name))
+        self.content.glance().is_none_or(|glance| glance.may_spell(&self.folded(name)))
     }
 
     /// What [`Language::headnotes`] says of the file, which may be known without reading it.
@@ -155,7 +172,7 @@ impl SourceFile {
     }
 
     fn take_glance(&self) {
-        self.content.take_glance(|text| self.language().headnotes(text).join("\n"));
+        self.content.take_glance(|text| (self.folded(text), self.language().headnotes(text).join("\n")));
     }
 
     /// Has everything about the file stored, and keeps none of its facts in memory that were not there.

@@ -95,6 +95,7 @@ impl Usage {
         let pairs = |links: &[(Key, Key)]| -> Vec<_> {
             links.iter().filter_map(|(from, to)| find(*from).zip(find(*to))).collect()
         };
+        let name_key = |file: &SourceFile, name: &str| (file.language_index(), Name::new(file.folded(name)));
         let mut names: FxHashMap<(usize, Name), u32> = FxHashMap::default();
         let (mut uses, mut stand_ins, mut gives) = (Vec::new(), Vec::new(), Vec::new());
         for (survey, file) in surveys.into_iter().zip(files) {
@@ -102,7 +103,7 @@ impl Usage {
                 let next = (nodes.len() + names.len()) as u32;
                 uses.extend(find(user).zip(match used {
                     Used::Symbol(key) => find(key),
-                    Used::Name(name) => Some(*names.entry((file.language_index(), name)).or_insert(next)),
+                    Used::Name(name) => Some(*names.entry(name_key(file, &name)).or_insert(next)),
                 }));
             }
             stand_ins.extend(pairs(&survey.overrides));
@@ -110,7 +111,8 @@ impl Usage {
         }
         let language = |node: &Node| files[node.key.file as usize].language_index();
         for (node, id) in nodes.iter().zip(0..) {
-            uses.extend(names.get(&(language(node), node.name.clone())).map(|name| (*name, id)));
+            let key = name_key(files[node.key.file as usize], &node.name);
+            uses.extend(names.get(&key).map(|name| (*name, id)));
         }
         let holders: Vec<_> = nodes.iter().map(|node| Some(find(node.holder?)? as usize)).collect();
         let members = holders.iter().zip(0..).filter_map(|(holder, id)| Some(((*holder)? as u32, id)));

@@ -55,6 +55,24 @@ pub fn word_offsets<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = us
     })
 }
 
+/// Like [`word_offsets`], with ASCII letters in either case.
+pub fn caseless_word_offsets<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
+    let (place, anchor) = word.bytes().enumerate().min_by_key(|(_, it)| commonness(*it)).unwrap_or_default();
+    let anchors =
+        memchr::memchr2_iter(anchor.to_ascii_lowercase(), anchor.to_ascii_uppercase(), text.as_bytes());
+    anchors.filter_map(move |found| found.checked_sub(place)).filter(move |&start| {
+        !word.is_empty()
+            && text.get(start..start + word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word))
+            && !text[..start].ends_with(is_xid_continue)
+            && !text[start + word.len()..].starts_with(is_xid_continue)
+    })
+}
+
+/// How often a letter stands in source code, by rank.
+fn commonness(letter: u8) -> usize {
+    b"zqjkwxvybghfmdplucaosnirte".iter().position(|it| it.eq_ignore_ascii_case(&letter)).unwrap_or(0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -68,6 +86,14 @@ mod tests {
             (0..500).all(|it| filter.may_hold(&format!("#größe{it}")) && filter.may_hold(&format!("$w{it}")))
         );
         assert!((0..1000).filter(|it| filter.may_hold(&format!("other{it}"))).count() < 50);
+    }
+
+    #[test]
+    fn only_ascii_letters_match_in_another_case() {
+        let text = "Größe GRößE GRÖSSE größer größe";
+        let found: Vec<_> = caseless_word_offsets(text, "größe").collect();
+        assert_eq!(found, [0, text.find("GRöß").unwrap(), text.len() - "größe".len()]);
+        assert_eq!(caseless_word_offsets("a\0", "").count(), 0);
     }
 
     #[test]

@@ -108,9 +108,13 @@ fn all_named<'g>(
             && has_path(binder, *declaration, path)
             && parameters.is_none_or(|parameters| has_parameters(*declaration, parameters))
     };
+    let in_file = |file: &'g SourceFile| {
+        let bare = file.without_sigil(name);
+        let is_variable = |kind| matches!(kind, Kind::Field | Kind::Variable | Kind::Parameter);
+        file.declarations_named(bare).filter(move |it| bare == name || is_variable(it.kind))
+    };
     let files = Sources::lower_where(binder.sources().project_files(), |file| file.spells(name));
-    let mut matches: Vec<_> =
-        files.into_iter().flat_map(|file| file.declarations_named(name)).filter(fits).collect();
+    let mut matches: Vec<_> = files.into_iter().flat_map(in_file).filter(fits).collect();
     // What a file shows to others comes first. Only without that is a name a local, or a field that
     // is named after its type.
     let rank = |it: &Declaration<'g>| (it.is_local() || it.is_inside_function(), it.has(Modifiers::EMBEDDED));
@@ -166,7 +170,10 @@ fn has_path<'g>(binder: &Binder<'g>, declaration: Declaration<'g>, wanted: &[Str
     }
     let (unit, owners) = wanted.split_at(wanted.len().saturating_sub(own.len()));
     let is_unit = |unit_path: &Vec<String>| unit_path.ends_with(unit);
-    own.iter().rev().zip(owners.iter().rev()).all(|(own, wanted)| own == wanted)
+    own.iter()
+        .rev()
+        .zip(owners.iter().rev())
+        .all(|(own, wanted)| *own == declaration.file.without_sigil(wanted))
         && (unit.is_empty()
             || binder.rules(declaration.file).unit_paths(binder, declaration.file).iter().any(is_unit))
 }

@@ -19,6 +19,7 @@ impl Graph {
     ) -> Result<RenamePlan, QueryError> {
         self.query(|binder| {
             let search = Search::run(binder, target.declaration(binder)?)?;
+            let new_name = search.target.file.without_sigil(new_name);
             let is_edited = |token: &&Token<'_>| !token.is_alias && inclusion.covers(token);
             let edited: Vec<_> = search.sites().filter(is_edited).collect();
             let rewrite = Rewrite::new(binder, &search, &edited, new_name)?;

@@ -70,7 +70,7 @@ impl<'g> Search<'g> {
             binder.graph().check_cancelled()?;
             self.read.push(file);
             let mut spans: BTreeMap<Span, Vec<(Occurrence<'g>, Verdict)>> = BTreeMap::new();
-            for occurrence in file.all::<OccurrenceFact>().filter(|it| it.name == named.name) {
+            for occurrence in file.all::<OccurrenceFact>().filter(|it| it.is_named_like(named)) {
                 let verdict = self.judge(binder, occurrence, named);
                 let is_resolved = verdict == Verdict::Resolved;
                 aliases.extend(is_resolved.then(|| alias_made_by(occurrence)).flatten());

@@ -1,6 +1,7 @@
 //! A file's text, and the small things known about it. These stay when its facts are dropped, and a
 //! [`Store`] keeps them from one run to the next.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -111,13 +112,15 @@ impl Content {
         Some(Glance { words, headnotes })
     }
 
-    pub(super) fn take_glance(&self, headnotes: impl FnOnce(&str) -> String) {
+    /// `read` gives the text whose words are to be remembered, and the headnotes.
+    pub(super) fn take_glance(&self, read: impl FnOnce(&str) -> (Cow<'_, str>, String)) {
         if self.glance().is_none()
             && matches!(self.supply, Supply::Project(..))
             && let Ok(document) = self.document()
         {
             self.taken.get_or_init(|| {
-                let (words, headnotes) = (WordFilter::bytes_for(document.text()), headnotes(document.text()));
+                let (text, headnotes) = read(document.text());
+                let words = WordFilter::bytes_for(&text);
                 self.keep_note(Note::Glance, &Glance { words: &words, headnotes: &headnotes });
                 (words.into(), headnotes.into())
             });

@@ -90,13 +90,13 @@ impl<'g, 's> Check<'_, 'g, 's> {
 
     fn changed_meanings(&self, before: &'g SourceFile, after: &'s SourceFile) -> Vec<Conflict> {
         let names = [self.search.target.name(), &self.rewrite.new_name];
-        let is_checked = |occurrence: &OccurrenceFact| {
-            names.contains(&occurrence.name.as_str())
+        let is_checked = |occurrence: Occurrence<'_>| {
+            names.iter().any(|name| occurrence.is_named(name))
                 && (!occurrence.span.is_empty() || occurrence.role == Role::Implied)
                 && occurrence.role != Role::Documentation
         };
         let mut by_start: FxHashMap<u32, Vec<Occurrence<'s>>> = FxHashMap::default();
-        for occurrence in after.all::<OccurrenceFact>().filter(|it| is_checked(it)) {
+        for occurrence in after.all::<OccurrenceFact>().filter(|it| is_checked(*it)) {
             by_start.entry(occurrence.span.start).or_default().push(occurrence);
         }
         let changed = |occurrence: Occurrence<'g>| {
@@ -110,7 +110,7 @@ impl<'g, 's> Check<'_, 'g, 's> {
             let is_kept = now.iter().any(|now| self.is_same(&was, now));
             (!is_kept).then(|| self.capture(occurrence, now.first()))
         };
-        before.all::<OccurrenceFact>().filter(|it| is_checked(it)).filter_map(changed).collect()
+        before.all::<OccurrenceFact>().filter(|it| is_checked(*it)).filter_map(changed).collect()
     }
 
     fn is_same(&self, was: &Binding<'g>, now: &Binding<'s>) -> bool {

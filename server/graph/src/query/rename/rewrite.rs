@@ -126,7 +126,7 @@ fn bodies_without(file: &SourceFile, names: [&str; 2]) -> Vec<Span> {
     if file.has_syntax_errors() || !file.document().is_utf8() {
         return Vec::new();
     }
-    let named = file.all::<OccurrenceFact>().filter(|it| names.contains(&it.name.as_str()));
+    let named = file.all::<OccurrenceFact>().filter(|it| names.iter().any(|name| it.is_named(name)));
     let mut starts: Vec<_> = named.map(|it| it.span.start).collect();
     starts.sort_unstable();
     let mut bodies = file.facts().sealed.clone();

@@ -56,7 +56,10 @@ impl<'g> Planner<'_, 'g> {
                 }
                 Slot::New(index) => {
                     let added = &self.layout.added[index];
-                    let value = if self.is_delegation(name, slot) { &added.name } else { &added.argument };
+                    let value = match self.is_delegation(name, slot) {
+                        true => format!("{}{}", file.language().sigil(), added.name),
+                        false => added.argument.clone(),
+                    };
                     let entry = (vec![Piece::Text(value.clone())], None);
                     (added.name.as_str(), (!value.is_empty()).then_some(entry).into_iter().collect())
                 }

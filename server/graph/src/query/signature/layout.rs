@@ -77,7 +77,7 @@ impl<'g> Layout<'g> {
 
     /// A parameter without a name, or in a pattern, is known by its number.
     fn position(&self, target: Declaration<'g>, name: &str) -> Result<usize, String> {
-        let name = name.trim();
+        let name = target.file.without_sigil(name.trim());
         let numbered = name.parse::<usize>().ok().and_then(|it| it.checked_sub(1)).map(Slot::Old);
         let found = self
             .slots

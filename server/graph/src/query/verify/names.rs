@@ -90,8 +90,9 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
             self.note_change(ChangeKind::Renamed, new.symbol(), format!("renamed from `{}`", old.name));
         }
         let mut survivors = self.survivors(search);
-        survivors
-            .retain(|(token, _, site)| !token.is_alias && site.file.text()[site.span.range()] == *old.name());
+        survivors.retain(|(token, _, site)| {
+            !token.is_alias && site.file.text()[site.span.range()] == *site.name() && !site.is_named_like(new)
+        });
         // An assignment that was a mere use may now be the first of its name, and so declare it.
         let meanings =
             survivors.iter().flat_map(|(_, was, _)| self.successors_of(was.file, was.span.start as usize).1);
