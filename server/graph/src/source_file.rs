@@ -167,7 +167,10 @@ impl SourceFile {
     pub fn headnotes(&self) -> Vec<&str> {
         match self.content.glance() {
             Some(glance) => glance.headnotes.lines().collect(),
-            None => self.language().headnotes(self.text()),
+            None => {
+                let read = || self.language().headnotes(self.text()).join("\n").into();
+                self.content.headnotes.get_or_init(read).lines().collect()
+            }
         }
     }
 

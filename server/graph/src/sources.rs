@@ -1,5 +1,6 @@
 //! Every file that a query may open: the project's, installed code outside it, and our stubs.
 
+use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -66,6 +67,8 @@ pub struct Sources {
     folders: BTreeMap<Arc<str>, Arc<Folder>>,
     store: Option<Arc<dyn Store>>,
     outside: Arc<Outside>,
+    /// See [`Self::table`].
+    tables: Arc<FrozenMap<TypeId, Box<dyn Any + Send + Sync>>>,
 }
 
 impl Sources {
@@ -82,6 +85,7 @@ impl Sources {
             variables: Arc::new(variables),
             folders: BTreeMap::new(),
             outside: Arc::default(),
+            tables: Arc::default(),
             store,
         };
         sources.renew(&paths);
@@ -95,7 +99,7 @@ impl Sources {
         let file_came_or_went = changed.iter().any(|path| {
             has_role(path, FileRole::Source) && snapshot.contains(path) != self.snapshot.contains(path)
         });
-        let mut next = Self { snapshot, ..self.clone() };
+        let mut next = Self { snapshot, tables: Arc::default(), ..self.clone() };
         if manifest_changed {
             next.outside = Arc::default();
         }
@@ -191,6 +195,13 @@ impl Sources {
     pub fn project_file(&self, path: &RelPath) -> Option<&SourceFile> {
         let (folder, name) = (path.directory(), path.file_name());
         self.folders.get(folder)?.file(name)
+    }
+
+    /// A table that all the queries of one snapshot share, such as an index of its headnotes. Threads that
+    /// ask at once each make it, since one that waited could be the one that `make` has work for.
+    pub fn table<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Option<&T> {
+        let key = TypeId::of::<T>();
+        self.tables.get(&key).unwrap_or_else(|| self.tables.insert(key, Box::new(make()))).downcast_ref()
     }
 
     /// The project's files in the same language as `like` that spell `name`, lowered in parallel.

@@ -63,6 +63,8 @@ pub(crate) struct Content {
     /// The stored glance, once it has been looked for, and else the one that was taken.
     recalled: OnceLock<Option<OwnedGlance>>,
     taken: OnceLock<OwnedGlance>,
+    /// For a file of which no glance has been taken.
+    pub(super) headnotes: OnceLock<Box<str>>,
     summary: OnceLock<Summary>,
     pub(super) declared: OnceLock<Box<[Declared]>>,
 }
@@ -71,8 +73,8 @@ type OwnedGlance = (Box<[u8]>, Box<str>);
 
 impl Content {
     pub fn new(supply: Supply, store: Option<Arc<dyn Store>>) -> Self {
-        let (document, recalled, taken, summary, declared) = Default::default();
-        Self { supply, store, document, recalled, taken, summary, declared }
+        let (document, recalled, taken, headnotes, summary, declared) = Default::default();
+        Self { supply, store, document, recalled, taken, headnotes, summary, declared }
     }
 
     pub(super) fn document(&self) -> &Result<Arc<Document>, String> {
