@@ -60,6 +60,11 @@ pub trait Language: Send + Sync {
     /// The syntax tree, for an edit that must know where brackets and commas stand.
     fn parse(&self, path: &Path, text: &str) -> Result<Tree, String>;
 
+    /// What stands in a list of no parameters in this file, if anything must.
+    fn empty_parameters(&self, _path: &Path) -> Option<&'static str> {
+        None
+    }
+
     fn conventions(&self) -> &'static Conventions;
 
     /// The shell commands that run these tests from the root. None if no runner is known.

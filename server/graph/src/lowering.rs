@@ -113,7 +113,9 @@ impl<'t> Lowering<'t> {
 
     pub fn is_broken(&self, token: Span) -> bool {
         let broken = &self.facts.broken;
-        broken[..broken.partition_point(|it| it.start <= token.start)].last().is_some_and(|it| it.contains(token))
+        broken[..broken.partition_point(|it| it.start <= token.start)]
+            .last()
+            .is_some_and(|it| it.contains(token))
     }
 
     /// Says that an identifier right after this character names nothing in the code.

@@ -117,6 +117,7 @@ impl Usage {
         let holders: Vec<_> = nodes.iter().map(|node| Some(find(node.holder?)? as usize)).collect();
         let members = holders.iter().zip(0..).filter_map(|(holder, id)| Some(((*holder)? as u32, id)));
         let members = Links::new(members.collect());
+        stand_ins.extend(dispatch::by_linking(&nodes, &stand_ins, language));
         stand_ins.extend(dispatch::by_shape(&nodes, &holders, &members, language));
         let (uses, stand_ins, gives) = (Links::new(uses), Links::new(stand_ins), Links::new(gives));
         let files = files.iter().map(|file| file.origin().to_string()).zip(ranges).collect();
@@ -201,15 +202,16 @@ impl Node {
 
     /// Whether it is a function of the product, with a body.
     pub fn is_function(&self) -> bool {
-        self.symbol.kind.is_callable() && !self.is_abstract && !self.is_test_code
+        self.symbol.kind.is_callable() && !self.is_abstract && !self.is_announced && !self.is_test_code
     }
 
     /// Whether a reader would look for it in a list of what is unused. A field may be filled by position
     /// or by a serialiser, which no name shows.
     pub fn is_reportable(&self) -> bool {
         let kind = self.symbol.kind;
-        kind.is_type()
+        let is_of_interest = kind.is_type()
             || matches!(kind, Kind::Function | Kind::Method | Kind::Macro | Kind::TypeAlias)
-            || (matches!(kind, Kind::Variable | Kind::Constant) && self.holder.is_none())
+            || (matches!(kind, Kind::Variable | Kind::Constant) && self.holder.is_none());
+        is_of_interest && !self.is_announced
     }
 }

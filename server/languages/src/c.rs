@@ -69,6 +69,11 @@ impl Language for C {
         Ok(Reading::new(path, text, Depth::Whole)?.tree)
     }
 
+    /// In C, empty brackets leave the parameters open.
+    fn empty_parameters(&self, path: &Path) -> Option<&'static str> {
+        matches!(FileKind::of(path.to_str()?)?, FileKind::C | FileKind::Header).then_some("void")
+    }
+
     fn conventions(&self) -> &'static Conventions {
         &Conventions {
             specimen: ("void f(", ") {}"),

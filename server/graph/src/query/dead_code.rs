@@ -40,7 +40,10 @@ impl Graph {
                 let is_own = |user: NodeId| user == *id || usage.holders[user] == Some(*id);
                 exported[*id]
                     && usage.nodes[*id].exposure == Exposure::Public
-                    && usage.stands_for.of(*id).next().is_none()
+                    && usage
+                        .stands_for
+                        .of(*id)
+                        .all(|it| usage.nodes[it].is_announced && usage.holders[it] == usage.holders[*id])
                     && usage.dependents(*id).all(is_own)
                     && usage.members.of(*id).all(|member| usage.dependents(member).all(is_own))
             };

@@ -121,6 +121,9 @@ fn all_named<'g>(
     let best = matches.iter().map(rank).min();
     matches.retain(|declaration| Some(rank(declaration)) == best);
 
+    // Of one symbol's declarations the first is kept, and that should be its definition.
+    matches.sort_by_key(|it| (it.kind == Kind::Constructor, it.has(Modifiers::ANNOUNCED)));
+
     let mut symbols: Vec<Declaration<'g>> = Vec::new();
     for declaration in matches {
         if !binder

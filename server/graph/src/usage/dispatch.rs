@@ -1,4 +1,4 @@
-//! Which members may run in the place of an interface's, where no heritage clause says so.
+//! What may run in the place of an interface's member or a prototype, where no clause or include says so.
 //!
 //! Names and numbers of parameters decide. That is looser than a rename's search for conversions, and
 //! cheap enough for every interface of a project.
@@ -37,4 +37,24 @@ pub(super) fn by_shape(
         }
     }
     pairs
+}
+
+/// Pairs of a prototype whose definition does not include it, and the definitions of that name.
+pub(super) fn by_linking(
+    nodes: &[Node],
+    known: &[(u32, u32)],
+    language: impl Fn(&Node) -> usize,
+) -> Vec<(u32, u32)> {
+    let defined: FxHashSet<_> = known.iter().map(|(announced, _)| *announced).collect();
+    let mut open: FxHashMap<_, Vec<u32>> = FxHashMap::default();
+    for (node, id) in
+        nodes.iter().zip(0..).filter(|(it, id)| it.is_announced && !it.is_abstract && !defined.contains(id))
+    {
+        open.entry((language(node), &node.symbol.name)).or_default().push(id);
+    }
+    let definitions = nodes.iter().zip(0..).filter(|(it, _)| !it.is_announced && !open.is_empty());
+    let pairs = definitions.flat_map(|(node, id)| {
+        open.get(&(language(node), &node.symbol.name)).into_iter().flatten().map(move |it| (*it, id))
+    });
+    pairs.collect()
 }

@@ -29,6 +29,8 @@ pub(crate) struct Node {
     pub is_test: bool,
     pub is_test_code: bool,
     pub is_abstract: bool,
+    /// Whether its definition stands elsewhere.
+    pub is_announced: bool,
     pub(super) is_optional: bool,
     /// For a type, whether others can implement it without saying so.
     pub(super) is_structural: bool,
@@ -42,7 +44,7 @@ pub(crate) struct Node {
 pub(super) struct Survey {
     pub nodes: Vec<Node>,
     pub uses: Vec<(Key, Used)>,
-    /// A member, then one that overrides it.
+    /// A member, then one that overrides it. A prototype, then its definition.
     pub overrides: Vec<(Key, Key)>,
     /// A public symbol, then a type that it hands out.
     pub gives: Vec<(Key, Key)>,
@@ -96,6 +98,7 @@ impl<'g> Surveyor<'_, 'g> {
             is_test: false,
             is_test_code: self.binder.rules(file).is_test_file(file),
             is_abstract: false,
+            is_announced: false,
             is_optional: false,
             is_structural: false,
             has_bases: false,
@@ -126,7 +129,8 @@ impl<'g> Surveyor<'_, 'g> {
         } else if is_called_from_outside || (exposure == Exposure::Internal && (is_data || is_of_nameless)) {
             exposure = Exposure::Implicit;
         }
-        let bases: Vec<_> = overridden.iter().filter_map(|it| self.key(*it)).collect();
+        let announcements = rules.announcements(binder, declaration);
+        let bases: Vec<_> = overridden.iter().chain(&announcements).filter_map(|it| self.key(*it)).collect();
         self.survey.overrides.extend(bases.into_iter().map(|base| (base, key)));
         let is_type = declaration.kind.is_type();
         let is_exact = declaration.file.language().conventions().is_exact;
@@ -139,6 +143,7 @@ impl<'g> Surveyor<'_, 'g> {
             is_test: declaration.has(Modifiers::TEST),
             is_test_code: declaration.has(Modifiers::TEST) || rules.is_test_code(declaration),
             is_abstract: declaration.has(Modifiers::ABSTRACT),
+            is_announced: declaration.has(Modifiers::ANNOUNCED),
             is_optional: declaration.has(Modifiers::OPTIONAL),
             is_structural: is_type && rules.is_structural(binder, declaration),
             has_bases: is_type

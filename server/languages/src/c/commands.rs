@@ -22,7 +22,12 @@ fn test_command(sources: &Sources, (folder, manifest): (&str, &str), filter: &st
         "meson.build" => Some(format!("{filter}meson test -C build")),
         _ => {
             let makefile = sources.snapshot().read(&RelPath::new(&format!("./{folder}/Makefile"))).ok()?;
-            let has_target = |target: &&str| makefile.text().lines().any(|it| it.strip_prefix(*target).is_some_and(|it| it.trim_start().starts_with(':')));
+            let has_target = |target: &&str| {
+                makefile
+                    .text()
+                    .lines()
+                    .any(|it| it.strip_prefix(*target).is_some_and(|it| it.trim_start().starts_with(':')))
+            };
             ["check", "test"].into_iter().find(has_target).map(|target| format!("{filter}make {target}"))
         }
     }
@@ -36,7 +41,9 @@ pub fn for_tests(sources: &Sources, tests: &[&Symbol]) -> Vec<String> {
             names.next().zip(names.next()).map(|(test, suite)| format!("*{suite}*.{test}*"))
         };
         let patterns: Option<Vec<_>> = tests.iter().map(pattern).collect();
-        let filter = patterns.filter(|it| it.len() <= MAX_NAMED_TESTS).map(|it| format!("GTEST_FILTER={} ", shell([it.join(":")])));
+        let filter = patterns
+            .filter(|it| it.len() <= MAX_NAMED_TESTS)
+            .map(|it| format!("GTEST_FILTER={} ", shell([it.join(":")])));
         Some(in_folder(build?.0, test_command(sources, build?, &filter.unwrap_or_default())?))
     };
     grouped(tests, |test| build_around(sources, path_of(test))).into_iter().filter_map(command).collect()
@@ -45,7 +52,9 @@ pub fn for_tests(sources: &Sources, tests: &[&Symbol]) -> Vec<String> {
 pub fn for_project(sources: &Sources, manifest: &RelPath) -> Vec<ProjectCommand> {
     let build = (manifest.directory(), manifest.file_name());
     let is_source = |it: &RelPath| it.as_str().starts_with(build.0) && FileKind::of(it.file_name()).is_some();
-    if build_around(sources, manifest.as_str()) != Some(build) || !sources.snapshot().paths().iter().any(is_source) {
+    if build_around(sources, manifest.as_str()) != Some(build)
+        || !sources.snapshot().paths().iter().any(is_source)
+    {
         return Vec::new();
     }
     let compile = match build.1 {
@@ -54,5 +63,8 @@ pub fn for_project(sources: &Sources, manifest: &RelPath) -> Vec<ProjectCommand>
         _ => "make",
     };
     let test = test_command(sources, build, "");
-    for_manifest(manifest, &[("Build", compile)].into_iter().chain(test.as_deref().map(|it| ("Test", it))).collect::<Vec<_>>())
+    for_manifest(
+        manifest,
+        &[("Build", compile)].into_iter().chain(test.as_deref().map(|it| ("Test", it))).collect::<Vec<_>>(),
+    )
 }

@@ -41,7 +41,8 @@ impl<'g> Query<'_, 'g> {
             let namesakes = || self.namesakes(member).to_vec().into_iter();
             match member.kind {
                 Kind::Method => {
-                    for other in namesakes().filter(|it| it.kind == Kind::Method && it.attached_to.is_none()) {
+                    for other in namesakes().filter(|it| it.kind == Kind::Method && it.attached_to.is_none())
+                    {
                         let pairs = [(member, other), (other, member)];
                         match pairs.into_iter().map(|(lower, upper)| self.overrides(lower, upper)).max() {
                             Some(Fit::Yes) => tied.push(other),
@@ -49,10 +50,16 @@ impl<'g> Query<'_, 'g> {
                             _ => {}
                         }
                     }
-                    tied.extend(self.overridden(member).into_iter().filter(|it| it.1 == Fit::Yes).map(|it| it.0));
+                    tied.extend(
+                        self.overridden(member).into_iter().filter(|it| it.1 == Fit::Yes).map(|it| it.0),
+                    );
                 }
                 _ if is_class(member) => {
-                    tied.extend(namesakes().filter(|it| it.kind == Kind::Constructor && self.home(*it) == Home::Class(member)));
+                    tied.extend(
+                        namesakes().filter(|it| {
+                            it.kind == Kind::Constructor && self.home(*it) == Home::Class(member)
+                        }),
+                    );
                 }
                 _ => {}
             }
@@ -73,9 +80,20 @@ impl<'g> Query<'_, 'g> {
             return of.file.declarations_named(of.name()).collect();
         }
         self.rules.namesakes.get(of.name(), || {
-            let files = self.rules.sources.files_spelling(of.name.trim_start_matches('~').split(|it: char| !super::reading::tokens::is_name_character(it)).next().unwrap_or_default(), of.file);
+            let files = self.rules.sources.files_spelling(
+                of.name
+                    .trim_start_matches('~')
+                    .split(|it: char| !super::reading::tokens::is_name_character(it))
+                    .next()
+                    .unwrap_or_default(),
+                of.file,
+            );
             let all = files.into_iter().flat_map(|it| it.declarations_named(of.name()));
-            all.filter(|it| it.kind != Kind::Alias && it.lineage().skip(1).all(|it| it.kind != Kind::Macro || it.members.is_some())).collect()
+            all.filter(|it| {
+                it.kind != Kind::Alias
+                    && it.lineage().skip(1).all(|it| it.kind != Kind::Macro || it.members.is_some())
+            })
+            .collect()
         })
     }
 
@@ -83,22 +101,35 @@ impl<'g> Query<'_, 'g> {
     pub fn is_alike(self, one: Declaration<'g>, other: Declaration<'g>) -> bool {
         // A macro may stand for a function or a constant in some builds.
         let is_variant = |it: Declaration<'g>, of: Declaration<'g>| {
-            it.kind == Kind::Macro && !of.kind.is_type() && (!it.has(flag::FUNCTION_LIKE) || of.kind == Kind::Function)
+            it.kind == Kind::Macro
+                && !of.kind.is_type()
+                && (!it.has(flag::FUNCTION_LIKE) || of.kind == Kind::Function)
         };
-        if (sort(one) != sort(other) && !is_variant(one, other) && !is_variant(other, one)) || self.identity(one) != self.identity(other) {
+        if (sort(one) != sort(other) && !is_variant(one, other) && !is_variant(other, one))
+            || self.identity(one) != self.identity(other)
+        {
             return false;
         }
-        let specialises = |it: Declaration<'g>, of: Declaration<'g>| it.has(flag::SPECIALISED) && !of.generics.is_empty();
+        let specialises =
+            |it: Declaration<'g>, of: Declaration<'g>| it.has(flag::SPECIALISED) && !of.generics.is_empty();
         if !one.kind.is_callable() || !other.kind.is_callable() {
             return true;
         }
         match self.same_signature(&one.into(), &other.into()) {
             Fit::Yes => true,
-            _ if specialises(one, other) || specialises(other, one) => one.parameters.len() == other.parameters.len(),
+            _ if specialises(one, other) || specialises(other, one) => {
+                one.parameters.len() == other.parameters.len()
+            }
             // What is defined outside its class must be declared in it.
             fit => [(one, other), (other, one)].into_iter().any(|(definition, announced)| {
-                let rivals = || announced.scope().declared(announced.name()).filter(|it| *it != announced && *it != definition);
-                let fits_better = |it: Declaration<'g>| self.same_signature(&definition.into(), &it.into()) >= fit;
+                let rivals = || {
+                    announced
+                        .scope()
+                        .declared(announced.name())
+                        .filter(|it| *it != announced && *it != definition)
+                };
+                let fits_better =
+                    |it: Declaration<'g>| self.same_signature(&definition.into(), &it.into()) >= fit;
                 (definition.attached_to.is_some() || fit == Fit::Maybe)
                     && is_definition(definition)
                     && !is_definition(announced)
@@ -115,20 +146,32 @@ impl<'g> Query<'_, 'g> {
             let of_macro = of.owner().filter(|it| it.kind == Kind::Macro && of.kind == Kind::Parameter);
             let is_twin = |it: &Declaration<'g>| match of_macro {
                 Some(definition) => it.lineage().last() == Some(definition),
-                None => it.scope == of.scope && it.namespaces.intersects(of.namespaces) && it.kind != Kind::Alias,
+                None => {
+                    it.scope == of.scope && it.namespaces.intersects(of.namespaces) && it.kind != Kind::Alias
+                }
             };
             return of.file.declarations_named(of.name()).filter(|it| *it != of && is_twin(it)).collect();
         }
         let namesakes = self.namesakes(of);
-        let alike: Vec<_> = namesakes.iter().copied().filter(|it| *it == of || self.is_alike(of, *it)).collect();
-        let group_of = |start| Family::closure(start, |it| alike.iter().copied().filter(|other| self.are_seen_together(it, *other)).collect()).members;
+        let alike: Vec<_> =
+            namesakes.iter().copied().filter(|it| *it == of || self.is_alike(of, *it)).collect();
+        let group_of = |start| {
+            Family::closure(start, |it| {
+                alike.iter().copied().filter(|other| self.are_seen_together(it, *other)).collect()
+            })
+            .members
+        };
         let mut group = group_of(of);
         let is_linked = |it: &Declaration<'g>| {
-            (it.kind.is_type() || matches!(it.kind, Kind::Function | Kind::Variable)) && !is_internal(*it) && !self.is_member(*it)
+            (it.kind.is_type() || matches!(it.kind, Kind::Function | Kind::Variable))
+                && !is_internal(*it)
+                && !self.is_member(*it)
         };
         if is_linked(&of) && group.len() < alike.len() {
             // Two definitions that nothing joins belong to two programs.
-            let is_defined = |group: &[Declaration<'g>]| group.iter().any(|it| is_definition(*it) && it.kind != Kind::Macro);
+            let is_defined = |group: &[Declaration<'g>]| {
+                group.iter().any(|it| is_definition(*it) && it.kind != Kind::Macro)
+            };
             let (has_definition, mut others) = (is_defined(&group), alike.clone());
             others.retain(|it| is_linked(it) && !group.contains(it));
             while let Some(&other) = others.first() {
@@ -158,14 +201,18 @@ impl<'g> Query<'_, 'g> {
             || self.sees(one.file, other.file)
             || self.sees(other.file, one.file)
             || matches!(self.home(one), home @ Home::Class(_) if home == self.home(other))
-            || (is_header(one.file) && is_header(other.file) && self.rules.companions.get((one.file, other.file, one.name()), by_a_third))
+            || (is_header(one.file)
+                && is_header(other.file)
+                && self.rules.companions.get((one.file, other.file, one.name()), by_a_third))
     }
 
     /// The prototypes of a definition that its own file can see.
     pub fn announcements(self, definition: Declaration<'g>) -> Vec<Declaration<'g>> {
         let visible = self.rules.declared(definition.file, definition.name(), Among::Included);
         let is_announcement = |it: &Declaration<'g>| {
-            *it != definition && (!is_definition(*it) || definition.attached_to.is_some()) && self.is_alike(definition, *it)
+            *it != definition
+                && (!is_definition(*it) || definition.attached_to.is_some())
+                && self.is_alike(definition, *it)
         };
         visible.iter().copied().filter(is_announcement).collect()
     }
@@ -174,16 +221,28 @@ impl<'g> Query<'_, 'g> {
     pub fn overridden(self, method: Declaration<'g>) -> Vec<(Declaration<'g>, Fit)> {
         let (Kind::Method, Home::Class(class)) = (method.kind, self.home(method)) else { return Vec::new() };
         let bases = self.ancestry(&class.into()).bases;
-        let inherited = bases.iter().flat_map(|base| base.declaration.members_named(method.name()).map(|it| base.part(it)));
+        let inherited = bases
+            .iter()
+            .flat_map(|base| base.declaration.members_named(method.name()).map(|it| base.part(it)));
         let fit = |it: Instance<'g>| (it.declaration, self.same_signature(&method.into(), &it));
-        let found: Vec<_> = inherited.filter(|it| it.declaration.kind == Kind::Method).map(fit).filter(|it| it.1 != Fit::No).collect();
+        let found: Vec<_> = inherited
+            .filter(|it| it.declaration.kind == Kind::Method)
+            .map(fit)
+            .filter(|it| it.1 != Fit::No)
+            .collect();
         let is_virtual = |it: Declaration<'g>| {
-            let inherits_it = |upper: Declaration<'g>| upper.has(flag::VIRTUAL) && it.owner().zip(upper.owner()).is_some_and(|(own, upper)| self.derives(own, upper));
+            let inherits_it = |upper: Declaration<'g>| {
+                upper.has(flag::VIRTUAL)
+                    && it.owner().zip(upper.owner()).is_some_and(|(own, upper)| self.derives(own, upper))
+            };
             it.has(flag::VIRTUAL) || found.iter().any(|it| inherits_it(it.0))
         };
-        let mut overridden: Vec<_> = found.iter().copied().filter(|it| is_virtual(it.0) && !method.has(Modifiers::STATIC)).collect();
+        let mut overridden: Vec<_> =
+            found.iter().copied().filter(|it| is_virtual(it.0) && !method.has(Modifiers::STATIC)).collect();
         // The compiler has checked that it overrides something.
-        if method.has(flag::OVERRIDE) && overridden.iter().all(|it| it.0.owner() != overridden[0].0.owner() || it.0 == overridden[0].0) {
+        if method.has(flag::OVERRIDE)
+            && overridden.iter().all(|it| it.0.owner() != overridden[0].0.owner() || it.0 == overridden[0].0)
+        {
             overridden.iter_mut().for_each(|it| it.1 = Fit::Yes);
         }
         overridden

@@ -56,7 +56,8 @@ impl<'g> Closure<'g> {
 /// Each included header with its quotes or brackets, and the marks above.
 pub fn headnotes(text: &str) -> Vec<&str> {
     let header = |at: usize| {
-        let before = text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?.trim_end_matches([' ', '\t']);
+        let before =
+            text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?.trim_end_matches([' ', '\t']);
         let rest = text[at + "include".len()..].trim_start_matches("_next").trim_start_matches([' ', '\t']);
         let end = rest.strip_prefix(['"', '<'])?.find(['"', '>', '\n'])? + 1;
         (before.is_empty() || before.ends_with('\n')).then(|| rest[..=end].trim_end())
@@ -78,7 +79,10 @@ impl<'g> CRules<'g> {
     pub fn headers(&self, from: &'g SourceFile, header: &str, goes_outside: bool) -> Vec<&'g SourceFile> {
         let written = header.trim_matches(['"', '<', '>']).replace('\\', "/");
         // `<cstdio>` is `<stdio.h>`, as far as the global namespace goes.
-        let of_c = written.strip_prefix('c').map(|it| format!("{it}.h")).filter(|it| !written.contains('.') && is_standard(&format!("<{it}>")));
+        let of_c = written
+            .strip_prefix('c')
+            .map(|it| format!("{it}.h"))
+            .filter(|it| !written.contains('.') && is_standard(&format!("<{it}>")));
         let name = of_c.as_ref().unwrap_or(&written);
         let namesakes = self.project.by_file_name.get(name.rsplit('/').next().unwrap_or(name));
         if namesakes.is_none() && !goes_outside {
@@ -106,11 +110,18 @@ impl<'g> CRules<'g> {
     /// Without an include path, a header is any whose path ends so. Those nearest to the file win.
     fn nearest(&self, from: &str, name: &str, namesakes: &[purlin_text::RelPath]) -> Vec<&'g SourceFile> {
         let name = name.trim_start_matches(['.', '/']);
-        let fitting = namesakes.iter().filter(|it| it.as_str().strip_suffix(name).is_some_and(|it| it.is_empty() || it.ends_with('/')));
+        let fitting = namesakes
+            .iter()
+            .filter(|it| it.as_str().strip_suffix(name).is_some_and(|it| it.is_empty() || it.ends_with('/')));
         let shared = |path: &str| path.split('/').zip(from.split('/')).take_while(|(a, b)| a == b).count();
-        let fitting: Vec<_> = fitting.filter(|it| it.as_str() != from).map(|it| (shared(it.as_str()), it)).collect();
+        let fitting: Vec<_> =
+            fitting.filter(|it| it.as_str() != from).map(|it| (shared(it.as_str()), it)).collect();
         let most = fitting.iter().map(|it| it.0).max();
-        fitting.into_iter().filter(|it| Some(it.0) == most).filter_map(|it| self.sources.project_file(it.1)).collect()
+        fitting
+            .into_iter()
+            .filter(|it| Some(it.0) == most)
+            .filter_map(|it| self.sources.project_file(it.1))
+            .collect()
     }
 
     pub fn notes(&self, file: &'g SourceFile) -> Rc<[&'g str]> {
@@ -140,7 +151,9 @@ impl<'g> CRules<'g> {
     }
 
     pub fn project_files(&self) -> &[&'g SourceFile] {
-        self.files.get_or_init(|| self.sources.project_files().filter(|it| FileKind::of(it.file_name()).is_some()).collect())
+        self.files.get_or_init(|| {
+            self.sources.project_files().filter(|it| FileKind::of(it.file_name()).is_some()).collect()
+        })
     }
 
     pub fn stubs(&self, name: &str, is_in_std: bool) -> Option<&'g SourceFile> {
@@ -155,12 +168,20 @@ impl<'g> CRules<'g> {
     pub fn declared(&self, from: &'g SourceFile, name: &str, among: Among) -> Rc<[Declaration<'g>]> {
         let name = Name::from(name);
         self.declared.get((from, name.clone(), among), || {
-            let may_declare = |file: &&'g SourceFile| self.declarers.get((file, name.clone()), || file.may_declare(&name));
+            let may_declare =
+                |file: &&'g SourceFile| self.declarers.get((file, name.clone()), || file.may_declare(&name));
             let mut files: Vec<_> = match among {
-                Among::Included => self.closure(from, false).files.iter().copied().filter(may_declare).collect(),
-                Among::Installed => {
-                    self.closure(from, true).files.iter().copied().filter(|it| !it.is_in_project()).filter(may_declare).collect()
+                Among::Included => {
+                    self.closure(from, false).files.iter().copied().filter(may_declare).collect()
                 }
+                Among::Installed => self
+                    .closure(from, true)
+                    .files
+                    .iter()
+                    .copied()
+                    .filter(|it| !it.is_in_project())
+                    .filter(may_declare)
+                    .collect(),
                 Among::Project if from.is_in_project() => self.declaring(&name).to_vec(),
                 Among::Project => Vec::new(),
             };
@@ -169,7 +190,8 @@ impl<'g> CRules<'g> {
             }
             files.extend(self.stubs(&name, false).filter(|_| among == Among::Installed));
             let is_reachable = |it: &Declaration<'g>| {
-                let is_linked = it.kind.is_type() || (matches!(it.kind, Kind::Function | Kind::Variable) && !is_internal(*it));
+                let is_linked = it.kind.is_type()
+                    || (matches!(it.kind, Kind::Function | Kind::Variable) && !is_internal(*it));
                 among != Among::Project || is_header(from) || is_header(it.file) || is_linked
             };
             let all = files.into_iter().flat_map(|it| it.declarations_named(&name));
@@ -187,5 +209,6 @@ impl<'g> CRules<'g> {
 
 /// Whether the linker keeps it to its own translation unit.
 pub fn is_internal(declaration: Declaration<'_>) -> bool {
-    declaration.has(flag::INTERNAL) || declaration.lineage().any(|it| it.kind == Kind::Module && it.name.is_empty())
+    declaration.has(flag::INTERNAL)
+        || declaration.lineage().any(|it| it.kind == Kind::Module && it.name.is_empty())
 }

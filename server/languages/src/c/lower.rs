@@ -17,8 +17,9 @@ use purlin_graph::{Cause, Depth, Lowering, TokenClass};
 use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Parser};
 
-use super::reading::tokens::{Token, span_of};
+use super::reading::tokens::{Token, is_keyword, span_of};
 use super::reading::{Aside, Reading, Reason};
+use super::types::built_in_form;
 use super::vocabulary::space;
 
 /// A stretch of the text, with the scope and the owner of what stands in it.
@@ -28,6 +29,7 @@ struct Lowerer<'t> {
     facts: Lowering<'t>,
     parser: Parser,
     is_cpp: bool,
+    is_test_file: bool,
     depth: Depth,
     /// For each offset, whether a word that starts there has been lowered.
     is_lowered: Vec<bool>,
@@ -46,7 +48,19 @@ struct Lowerer<'t> {
 }
 
 pub fn file(reading: Reading<'_>) -> Result<Facts, String> {
-    let Reading { text, is_cpp, depth, parser, tree, code, asides, left_out, directives, prose } = reading;
+    let Reading {
+        is_test_file,
+        text,
+        is_cpp,
+        depth,
+        parser,
+        tree,
+        code,
+        asides,
+        left_out,
+        directives,
+        prose,
+    } = reading;
     let mut facts = Lowering::new(text, &tree, |_| TokenClass::Other)?;
     let broken = asides.iter().filter(|it| it.reason == Reason::Broken);
     facts.note_lexed(prose, broken.map(|it| span_of(&code[it.tokens.clone()])));
@@ -54,6 +68,7 @@ pub fn file(reading: Reading<'_>) -> Result<Facts, String> {
         facts,
         parser,
         is_cpp,
+        is_test_file,
         depth,
         is_lowered: vec![false; text.len() + 1],
         regions: Vec::new(),
@@ -81,7 +96,9 @@ impl<'t> Lowerer<'t> {
     ) -> T {
         for Aside { tokens, reason } in asides {
             match (reason, code.get(tokens.end)) {
-                (Reason::Glued, _) => self.glued.insert(code[tokens.start].start, code[tokens.clone()].to_vec()),
+                (Reason::Glued, _) => {
+                    self.glued.insert(code[tokens.start].start, code[tokens.clone()].to_vec())
+                }
                 (Reason::Head, Some(brace)) => self.heads.insert(brace.start, code[tokens.clone()].to_vec()),
                 _ => None,
             };
@@ -91,9 +108,12 @@ impl<'t> Lowerer<'t> {
         let mut regions = std::mem::replace(&mut self.regions, outer);
         regions.sort_by_key(|(span, ..)| (span.start, Reverse(span.end)));
 
-        let mut pieces: Vec<_> = asides.iter().map(|it| (&code[it.tokens.clone()], Some(it.reason))).collect();
+        let mut pieces: Vec<_> =
+            asides.iter().map(|it| (&code[it.tokens.clone()], Some(it.reason))).collect();
         pieces.extend(left_out.iter().map(|it| (&it[..], None)));
-        pieces.retain(|(tokens, reason)| !tokens.is_empty() && (self.depth == Depth::Whole || *reason == Some(Reason::Invocation)));
+        pieces.retain(|(tokens, reason)| {
+            !tokens.is_empty() && (self.depth == Depth::Whole || *reason == Some(Reason::Invocation))
+        });
         pieces.sort_by_key(|(tokens, _)| (tokens[0].start, Reverse(tokens.len())));
         let mut places = Places::new(&regions, around);
         for (tokens, reason) in pieces {
@@ -102,10 +122,13 @@ impl<'t> Lowerer<'t> {
         }
         let mut places = Places::new(&regions, around);
         for word in code.iter().filter(|_| self.depth == Depth::Whole).collect::<Vec<_>>() {
-            if self.is_pending(word) {
+            if self.is_pending(word) && !(self.is_cpp && matches!(word.text, "override" | "final")) {
                 (self.facts.scope, self.facts.owner) = places.at(word.start);
                 let is_broken = self.facts.is_broken(word.span());
-                self.unknown(word.span(), if is_broken { Cause::SyntaxError } else { Cause::UnsupportedSyntax });
+                self.unknown(
+                    word.span(),
+                    if is_broken { Cause::SyntaxError } else { Cause::UnsupportedSyntax },
+                );
             }
         }
         (self.facts.scope, self.facts.owner) = around;
@@ -187,7 +210,13 @@ impl<'t> Lowerer<'t> {
         scopes.find(|it| !is_of_class(it)).unwrap_or(ScopeId::FILE)
     }
 
-    fn declare(&mut self, token: impl Into<Span>, kind: Kind, extent: impl Into<Span>, spaces: Namespaces) -> DeclarationId {
+    fn declare(
+        &mut self,
+        token: impl Into<Span>,
+        kind: Kind,
+        extent: impl Into<Span>,
+        spaces: Namespaces,
+    ) -> DeclarationId {
         let token = token.into();
         self.is_lowered[token.start as usize] = true;
         let id = self.facts.declare(token, kind, extent);
@@ -203,7 +232,12 @@ impl<'t> Lowerer<'t> {
     }
 
     /// A name in the scopes around it, or among the members of `base`.
-    fn reference(&mut self, base: Option<ExpressionId>, token: impl Into<Span>, spaces: Namespaces) -> ExpressionId {
+    fn reference(
+        &mut self,
+        base: Option<ExpressionId>,
+        token: impl Into<Span>,
+        spaces: Namespaces,
+    ) -> ExpressionId {
         let token = token.into();
         if let Some(tokens) = self.glued.remove(&token.start) {
             return self.fragment(&tokens);
@@ -211,7 +245,12 @@ impl<'t> Lowerer<'t> {
         self.is_lowered[token.start as usize] = true;
         let reference = match base {
             _ if token.is_empty() => return self.facts.expression(token, Shape::Opaque(Cause::SyntaxError)),
-            _ if self.facts.text(token).contains('#') => return self.facts.expression(token, Shape::Opaque(Cause::Macro)),
+            _ if self.facts.text(token).contains('#') => {
+                return self.facts.expression(token, Shape::Opaque(Cause::Macro));
+            }
+            _ if is_keyword(self.facts.text(token), self.is_cpp) => {
+                return self.compound(token, built_in_form(self.facts.text(token)), &[]);
+            }
             Some(base) => self.facts.member(base, token),
             None => self.facts.name(token),
         };
@@ -232,13 +271,24 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    fn call(&mut self, span: impl Into<Span>, callee: ExpressionId, values: Vec<ExpressionId>) -> ExpressionId {
+    fn call(
+        &mut self,
+        span: impl Into<Span>,
+        callee: ExpressionId,
+        values: Vec<ExpressionId>,
+    ) -> ExpressionId {
         let arguments = values.into_iter().map(|value| Argument { value, label: None, is_spread: false });
         self.facts.expression(span, Shape::Call { callee, arguments: arguments.collect() })
     }
 
-    fn instantiation(&mut self, span: impl Into<Span>, generic: ExpressionId, arguments: Vec<ExpressionId>) -> ExpressionId {
-        let parent = self.facts.expression(span, Shape::Instantiation { generic, arguments: arguments.into() });
+    fn instantiation(
+        &mut self,
+        span: impl Into<Span>,
+        generic: ExpressionId,
+        arguments: Vec<ExpressionId>,
+    ) -> ExpressionId {
+        let parent =
+            self.facts.expression(span, Shape::Instantiation { generic, arguments: arguments.into() });
         self.facts[generic].context = Context::Slot { parent, index: 0 };
         parent
     }

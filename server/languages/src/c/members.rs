@@ -28,10 +28,12 @@ impl<'g> Query<'_, 'g> {
             Type::Meta(denoted) => self.member_of(denoted, sought),
             Type::Module(Module::Path(path)) => self.in_namespace(path, sought),
             Type::Named(class) => self.in_class(class.clone(), sought),
-            Type::Compound(Form::Union, builds) => match merged(builds.iter().map(|it| self.member_of(it, sought))) {
-                Binding::Unknown(Cause::Uninferred) => Binding::Unknown(Cause::BuildVariants),
-                found => found,
-            },
+            Type::Compound(Form::Union, builds) => {
+                match merged(builds.iter().map(|it| self.member_of(it, sought))) {
+                    Binding::Unknown(Cause::Uninferred) => Binding::Unknown(Cause::BuildVariants),
+                    found => found,
+                }
+            }
             Type::Foreign(..) => Binding::Foreign,
             other => Binding::Unknown(cause_of(other)),
         }
@@ -41,7 +43,12 @@ impl<'g> Query<'_, 'g> {
         self.in_hierarchy(&class, sought, &mut Vec::new())
     }
 
-    fn in_hierarchy(self, class: &Instance<'g>, sought: Sought<'_, 'g>, seen: &mut Vec<Instance<'g>>) -> Binding<'g> {
+    fn in_hierarchy(
+        self,
+        class: &Instance<'g>,
+        sought: Sought<'_, 'g>,
+        seen: &mut Vec<Instance<'g>>,
+    ) -> Binding<'g> {
         if seen.contains(class) {
             return Binding::Unknown(Cause::NoSuchMember);
         } else if seen.len() > MAX_CLASSES {
@@ -55,10 +62,17 @@ impl<'g> Query<'_, 'g> {
         }
     }
 
-    fn in_definition(self, class: &Instance<'g>, sought: Sought<'_, 'g>, seen: &mut Vec<Instance<'g>>) -> Binding<'g> {
+    fn in_definition(
+        self,
+        class: &Instance<'g>,
+        sought: Sought<'_, 'g>,
+        seen: &mut Vec<Instance<'g>>,
+    ) -> Binding<'g> {
         let definition = class.declaration;
         let own: Vec<_> = match definition.has(flag::TRANSPARENT) {
-            true => definition.scope().declared(sought.name).filter(|it| it.owner() == Some(definition)).collect(),
+            true => {
+                definition.scope().declared(sought.name).filter(|it| it.owner() == Some(definition)).collect()
+            }
             false => definition.members_named(sought.name).collect(),
         };
         let own = own.into_iter().filter(|it| sought.admits(*it)).map(|it| class.part(it));
@@ -86,7 +100,9 @@ impl<'g> Query<'_, 'g> {
         }
         match merged(found) {
             Binding::Unknown(Cause::NoSuchMember) if definition.file.is_stub() => Binding::Foreign,
-            Binding::Unknown(Cause::NoSuchMember) if !is_definition(definition) => Binding::Unknown(Cause::MissingDependency),
+            Binding::Unknown(Cause::NoSuchMember) if !is_definition(definition) => {
+                Binding::Unknown(Cause::MissingDependency)
+            }
             found => found,
         }
     }
@@ -98,22 +114,34 @@ impl<'g> Query<'_, 'g> {
     /// The anonymous structs and the macros that give a class members. `None` is a macro whose members
     /// cannot be told.
     fn lenders(self, class: Declaration<'g>) -> Rc<[Option<Declaration<'g>>]> {
-        self.binder.remember(&self.rules.lenders, class, |_| Rc::from([None]), || {
-            let anonymous = class.members().filter(|it| it.has(Modifiers::EMBEDDED));
-            let mut lenders: Vec<_> = anonymous.map(|it| self.binder.declared_type(it).declaration()).collect();
-            for invocation in class.members.into_iter().flat_map(|it| class.each(&class.at(it).fact.globs)) {
-                let name = match invocation.shape {
-                    Shape::Call { callee, .. } => invocation.at(callee).occurrence(),
-                    _ => invocation.occurrence(),
-                };
-                let macros = name.map(|it| self.macros_named(it.name(), it.file, &Among::ALL)).unwrap_or_default();
-                let is_plain = |it: &Declaration<'g>| it.members.is_some() && it.parameters.is_empty();
-                lenders.extend(macros.iter().copied().filter(is_plain).map(Some));
-                let may_declare = |it: &Declaration<'g>| !is_plain(it) && (!it.parameters.is_empty() || it.file.text()[it.extent.range()].contains(';'));
-                lenders.extend((macros.is_empty() || macros.iter().any(may_declare)).then_some(None));
-            }
-            lenders.into()
-        })
+        self.binder.remember(
+            &self.rules.lenders,
+            class,
+            |_| Rc::from([None]),
+            || {
+                let anonymous = class.members().filter(|it| it.has(Modifiers::EMBEDDED));
+                let mut lenders: Vec<_> =
+                    anonymous.map(|it| self.binder.declared_type(it).declaration()).collect();
+                for invocation in
+                    class.members.into_iter().flat_map(|it| class.each(&class.at(it).fact.globs))
+                {
+                    let name = match invocation.shape {
+                        Shape::Call { callee, .. } => invocation.at(callee).occurrence(),
+                        _ => invocation.occurrence(),
+                    };
+                    let macros =
+                        name.map(|it| self.macros_named(it.name(), it.file, &Among::ALL)).unwrap_or_default();
+                    let is_plain = |it: &Declaration<'g>| it.members.is_some() && it.parameters.is_empty();
+                    lenders.extend(macros.iter().copied().filter(is_plain).map(Some));
+                    let may_declare = |it: &Declaration<'g>| {
+                        !is_plain(it)
+                            && (!it.parameters.is_empty() || it.file.text()[it.extent.range()].contains(';'))
+                    };
+                    lenders.extend((macros.is_empty() || macros.iter().any(may_declare)).then_some(None));
+                }
+                lenders.into()
+            },
+        )
     }
 
     /// The definition of a class that was only announced where its name was written.
@@ -123,9 +151,13 @@ impl<'g> Query<'_, 'g> {
             return class.clone();
         }
         let defines_it = |it: &Declaration<'g>| {
-            it.kind.is_type() && is_definition(*it) && !it.has(flag::SPECIALISED) && self.is_same_entity(*it, announced)
+            it.kind.is_type()
+                && is_definition(*it)
+                && !it.has(flag::SPECIALISED)
+                && self.is_same_entity(*it, announced)
         };
-        let among = |among| self.rules.declared(from, announced.name(), among).iter().copied().find(defines_it);
+        let among =
+            |among| self.rules.declared(from, announced.name(), among).iter().copied().find(defines_it);
         let Some(definition) = Among::ALL.into_iter().find_map(among) else { return class.clone() };
         let mut completed = class.part(definition);
         for (ours, theirs) in announced.generics().zip(definition.generics()) {
@@ -146,7 +178,8 @@ impl<'g> Query<'_, 'g> {
                         continue;
                     };
                     let definitions = self.specialised(self.completed(base, written.file), written.file).0;
-                    let fresh: Vec<_> = definitions.into_iter().filter(|it| !ancestry.bases.contains(it)).collect();
+                    let fresh: Vec<_> =
+                        definitions.into_iter().filter(|it| !ancestry.bases.contains(it)).collect();
                     ancestry.bases.extend(fresh);
                 }
             }
@@ -159,11 +192,21 @@ impl<'g> Query<'_, 'g> {
     pub fn class_around(self, declaration: Declaration<'g>) -> Option<Type<'g>> {
         declaration.lineage().find_map(|around| {
             let class = match self.home(around) {
-                _ if around.has(flag::AFTER_MACRO) => return Some(self.binder.denoted(around.at(*around.attributes.first()?))),
-                super::names::Home::Class(class) if matches!(around.kind, Kind::Method | Kind::Constructor | Kind::Field) => class,
+                _ if around.has(flag::AFTER_MACRO) => {
+                    return Some(self.binder.denoted(around.at(*around.attributes.first()?)));
+                }
+                super::names::Home::Class(class)
+                    if matches!(around.kind, Kind::Method | Kind::Constructor | Kind::Field) =>
+                {
+                    class
+                }
                 _ => return None,
             };
-            Some(if around.has(flag::CONST) { wrapped(form::CONST, Type::named(class)) } else { Type::named(class) })
+            Some(if around.has(flag::CONST) {
+                wrapped(form::CONST, Type::named(class))
+            } else {
+                Type::named(class)
+            })
         })
     }
 }

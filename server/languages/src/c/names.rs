@@ -74,14 +74,18 @@ impl<'g> Query<'_, 'g> {
 
     fn lexical(self, name: Occurrence<'g>, expanding: Expanding<'_, 'g>) -> Binding<'g> {
         let plainly = |sought| match (self.look_up(name.scope(), sought), expanding) {
-            (found, Some(frame)) if !found.declarations().any(|it| it.lineage().last() == macro_around(name)) => {
+            (found, Some(frame))
+                if !found.declarations().any(|it| it.lineage().last() == macro_around(name)) =>
+            {
                 let site = frame.outermost();
                 self.look_up(site.scope(), Sought { file: site.file, offset: site.span.start, ..sought })
             }
             (found, _) => found,
         };
         match self.as_macro_argument(name, expanding, &plainly).unwrap_or_else(|| plainly(name.into())) {
-            Binding::Unknown(Cause::Undefined) if macro_around(name).is_some() => Binding::Unknown(Cause::Macro),
+            Binding::Unknown(Cause::Undefined) if macro_around(name).is_some() => {
+                Binding::Unknown(Cause::Macro)
+            }
             found => found,
         }
     }
@@ -101,17 +105,24 @@ impl<'g> Query<'_, 'g> {
             }
             found => Some(found),
         };
+        let mut is_astray = false;
         let is_cpp = sought.spaces.intersects(space::TAGS | space::SCOPES) && !is_plain_c(sought.file);
         for scope in std::iter::successors(Some(from), |it| it.parent()) {
             let found = match (scope.kind, scope.owner()) {
                 (ScopeKind::Local, _) => {
                     used.extend(self.used_in(scope));
-                    let is_visible = |it: &Declaration<'g>| sought.admits(*it) && it.visible_from <= sought.offset;
-                    self.without_aliases(scope.declared(sought.name).filter(is_visible).map(Into::into).collect())
+                    let is_visible =
+                        |it: &Declaration<'g>| sought.admits(*it) && it.visible_from <= sought.offset;
+                    self.without_aliases(
+                        scope.declared(sought.name).filter(is_visible).map(Into::into).collect(),
+                    )
                 }
-                (ScopeKind::Members, Some(owner)) if owner.kind.is_type() => is_cpp.then(|| in_class(owner)).flatten(),
+                (ScopeKind::Members, Some(owner)) if owner.kind.is_type() => {
+                    is_cpp.then(|| in_class(owner)).flatten()
+                }
                 (ScopeKind::Members, None) => {
                     let homes = self.borrowed(scope);
+                    is_astray |= homes.is_empty();
                     homes.into_iter().find_map(|home| match home {
                         Home::Class(class) => in_class(class),
                         Home::Namespace(path) => namespace.replace(path).and(None),
@@ -128,7 +139,9 @@ impl<'g> Query<'_, 'g> {
         let among = |among, sought| {
             let in_each = |path: &str| {
                 // What a block uses appears in the nearest namespace that holds both.
-                let here = used.iter().filter(|it| outward(it).find(|it| outward(&namespace).any(|own| own == *it)) == Some(path));
+                let here = used.iter().filter(|it| {
+                    outward(it).find(|it| outward(&namespace).any(|own| own == *it)) == Some(path)
+                });
                 self.in_namespaces(here.cloned().chain([path.into()]).collect(), sought, among)
             };
             outward(&namespace).find_map(in_each)
@@ -136,8 +149,10 @@ impl<'g> Query<'_, 'g> {
         // A header that shows no sign of C++ may still name a class without `struct`.
         let as_tag = Sought { spaces: space::TAGS, ..sought };
         let may_be_tag = sought.spaces.contains(space::ORDINARY) && !is_cpp && is_header(sought.file);
-        let found = Among::ALL.into_iter().find_map(|it| among(it, sought).or_else(|| may_be_tag.then(|| among(it, as_tag)).flatten()));
-        found.unwrap_or(Binding::Unknown(cause))
+        let found = Among::ALL
+            .into_iter()
+            .find_map(|it| among(it, sought).or_else(|| may_be_tag.then(|| among(it, as_tag)).flatten()));
+        found.unwrap_or(Binding::Unknown(if is_astray { Cause::MissingDependency } else { cause }))
     }
 
     /// The class or namespace whose names a definition outside it sees, and those around that.
@@ -146,9 +161,11 @@ impl<'g> Query<'_, 'g> {
         let first = self.home_named_by(scope.at(lender));
         // The body of a test stands where it is written, whatever its fixture.
         if scope.at(lender).context != facts::Context::None {
-            return first.into_iter().filter(|it| matches!(it, Home::Class(_))).collect();
+            let own = Home::Namespace(self.namespace_of(scope));
+            return first.into_iter().filter(|it| matches!(it, Home::Class(_))).chain([own]).collect();
         }
-        let around = |home: &Home<'g>| if let Home::Class(class) = home { Some(self.home(*class)) } else { None };
+        let around =
+            |home: &Home<'g>| if let Home::Class(class) = home { Some(self.home(*class)) } else { None };
         std::iter::successors(first, around).take(MAX_NESTING).collect()
     }
 
@@ -167,8 +184,12 @@ impl<'g> Query<'_, 'g> {
     pub fn home(self, declaration: Declaration<'g>) -> Home<'g> {
         let scope = declaration.scope();
         match (scope.kind, scope.owner()) {
-            _ if declaration.attached_to.is_some() => qualifier(declaration).and_then(|it| self.home_named_by(it)).unwrap_or(Home::Block),
-            (ScopeKind::Local, _) if !declaration.has(Modifiers::ANNOUNCED) || declaration.kind.is_type() => Home::Block,
+            _ if declaration.attached_to.is_some() => {
+                qualifier(declaration).and_then(|it| self.home_named_by(it)).unwrap_or(Home::Block)
+            }
+            (ScopeKind::Local, _) if !declaration.has(Modifiers::ANNOUNCED) || declaration.kind.is_type() => {
+                Home::Block
+            }
             (ScopeKind::Members, Some(owner)) if owner.kind != Kind::Module => Home::Class(owner),
             _ => Home::Namespace(self.namespace_of(scope)),
         }
@@ -177,7 +198,9 @@ impl<'g> Query<'_, 'g> {
     pub fn namespace_of(self, scope: Scope<'g>) -> Name {
         self.rules.namespaces.get(scope, || {
             let around = scope.parent().map(|it| self.namespace_of(it)).unwrap_or_default();
-            match scope.owner().filter(|it| it.kind == Kind::Module && it.members == Some(scope.id) && !it.has(flag::TRANSPARENT)) {
+            match scope.owner().filter(|it| {
+                it.kind == Kind::Module && it.members == Some(scope.id) && !it.has(flag::TRANSPARENT)
+            }) {
                 Some(namespace) => inside(&around, namespace.name()),
                 None => around,
             }
@@ -186,25 +209,38 @@ impl<'g> Query<'_, 'g> {
 
     /// A qualified name that all declarations of one thing share, and its overloads too.
     pub fn identity(self, declaration: Declaration<'g>) -> Name {
-        self.binder.remember(&self.rules.identities, declaration, |_| Name::default(), || {
-            let unique = || format!("{:p}", declaration.fact).into();
-            if declaration.name.is_empty() {
-                // A struct without a tag goes by the first name that is declared with it.
-                let namer = declaration.owner().filter(|it| matches!(it.kind, Kind::TypeAlias | Kind::Field | Kind::Variable));
-                return match namer.map(|it| (it, self.home(it))) {
-                    Some((field, Home::Class(class))) if field.name.is_empty() => self.identity(class),
-                    Some((namer, _)) => format!("{}'", self.identity(namer)).into(),
-                    None => unique(),
-                };
-            }
-            match self.home(declaration) {
-                Home::Namespace(_) if declaration.has(flag::EXTERN_C) && declaration.kind != Kind::TypeAlias => declaration.name.clone(),
-                Home::Namespace(path) => inside(&path, declaration.name()),
-                Home::Class(class) if class.has(flag::SPECIALISED) => format!("{:p}::{}", class.fact, declaration.name).into(),
-                Home::Class(class) => inside(&self.identity(class), declaration.name()),
-                Home::Block => unique(),
-            }
-        })
+        self.binder.remember(
+            &self.rules.identities,
+            declaration,
+            |_| Name::default(),
+            || {
+                let unique = || format!("{:p}", declaration.fact).into();
+                if declaration.name.is_empty() {
+                    // A struct without a tag goes by the first name that is declared with it.
+                    let namer = declaration
+                        .owner()
+                        .filter(|it| matches!(it.kind, Kind::TypeAlias | Kind::Field | Kind::Variable));
+                    return match namer.map(|it| (it, self.home(it))) {
+                        Some((field, Home::Class(class))) if field.name.is_empty() => self.identity(class),
+                        Some((namer, _)) => format!("{}'", self.identity(namer)).into(),
+                        None => unique(),
+                    };
+                }
+                match self.home(declaration) {
+                    Home::Namespace(_)
+                        if declaration.has(flag::EXTERN_C) && declaration.kind != Kind::TypeAlias =>
+                    {
+                        declaration.name.clone()
+                    }
+                    Home::Namespace(path) => inside(&path, declaration.name()),
+                    Home::Class(class) if class.has(flag::SPECIALISED) => {
+                        format!("{:p}::{}", class.fact, declaration.name).into()
+                    }
+                    Home::Class(class) => inside(&self.identity(class), declaration.name()),
+                    Home::Block => unique(),
+                }
+            },
+        )
     }
 
     /// Whether two declarations of types are of one type.
@@ -220,13 +256,23 @@ impl<'g> Query<'_, 'g> {
     pub fn in_namespace(self, path: &Name, sought: Sought<'_, 'g>) -> Binding<'g> {
         let places: &[_] = if is_in_std(path) { &[Among::Included, Among::Installed] } else { &Among::ALL };
         let found = places.iter().find_map(|among| self.in_namespaces(vec![path.clone()], sought, *among));
-        found.unwrap_or(if is_in_std(path) { Binding::Foreign } else { Binding::Unknown(Cause::NoSuchMember) })
+        found.unwrap_or(if is_in_std(path) {
+            Binding::Foreign
+        } else {
+            Binding::Unknown(Cause::NoSuchMember)
+        })
     }
 
     /// Searches some namespaces, and all that they use.
-    fn in_namespaces(self, mut paths: Vec<Name>, sought: Sought<'_, 'g>, among: Among) -> Option<Binding<'g>> {
+    fn in_namespaces(
+        self,
+        mut paths: Vec<Name>,
+        sought: Sought<'_, 'g>,
+        among: Among,
+    ) -> Option<Binding<'g>> {
         let is_standard = paths.iter().all(|it| is_in_std(it)) && among == Among::Installed;
-        let declared = if is_standard { Rc::default() } else { self.rules.declared(sought.file, sought.name, among) };
+        let declared =
+            if is_standard { Rc::default() } else { self.rules.declared(sought.file, sought.name, among) };
         if declared.is_empty() && among != Among::Installed {
             return None;
         }
@@ -240,11 +286,18 @@ impl<'g> Query<'_, 'g> {
             next += 1;
             let directives = self.directives(sought.file);
             let here = directives.iter().filter(|it| self.namespace_of(**it) == path);
-            let fresh: Vec<_> = here.flat_map(|it| self.used_in(*it)).filter(|it| !paths.contains(it)).collect();
+            let fresh: Vec<_> =
+                here.flat_map(|it| self.used_in(*it)).filter(|it| !paths.contains(it)).collect();
             paths.extend(fresh);
         }
-        let standard = self.rules.stubs(sought.name, true).filter(|_| among == Among::Installed && paths.iter().any(|it| is_in_std(it)));
-        let all = declared.iter().copied().chain(standard.into_iter().flat_map(|it| it.declarations_named(sought.name)));
+        let standard = self
+            .rules
+            .stubs(sought.name, true)
+            .filter(|_| among == Among::Installed && paths.iter().any(|it| is_in_std(it)));
+        let all = declared
+            .iter()
+            .copied()
+            .chain(standard.into_iter().flat_map(|it| it.declarations_named(sought.name)));
         let mut found: Vec<_> = all.filter(|it| is_in(it, &paths)).collect();
         if found.iter().any(|it| !it.file.is_stub()) {
             found.retain(|it| !it.file.is_stub());
@@ -257,8 +310,13 @@ impl<'g> Query<'_, 'g> {
         self.rules.directives.get(file, || {
             let closure = self.rules.closure(file, false);
             let files = closure.files.iter().filter(|it| self.rules.notes(it).contains(&USES_NAMESPACES));
-            let is_namespace = |it: &Scope<'g>| it.kind == ScopeKind::File || it.owner().is_some_and(|it| it.kind == Kind::Module);
-            files.flat_map(|it| it.all::<ScopeFact>()).filter(|it| !it.globs.is_empty() && is_namespace(it)).collect()
+            let is_namespace = |it: &Scope<'g>| {
+                it.kind == ScopeKind::File || it.owner().is_some_and(|it| it.kind == Kind::Module)
+            };
+            files
+                .flat_map(|it| it.all::<ScopeFact>())
+                .filter(|it| !it.globs.is_empty() && is_namespace(it))
+                .collect()
         })
     }
 
@@ -282,8 +340,11 @@ impl<'g> Query<'_, 'g> {
                 Some(target) => self.binder.find(target),
                 None => Binding::Declarations(vec![instance.clone()]),
             };
-            let inherit = |it: &Instance<'g>| if alias.is_some() { it.substitute(&instance.arguments) } else { it.clone() };
-            let fresh: Vec<_> = further.instances().iter().map(inherit).filter(|it| !meant.contains(it)).collect();
+            let inherit = |it: &Instance<'g>| {
+                if alias.is_some() { it.substitute(&instance.arguments) } else { it.clone() }
+            };
+            let fresh: Vec<_> =
+                further.instances().iter().map(inherit).filter(|it| !meant.contains(it)).collect();
             meant.extend(fresh);
             unseen = unseen.or(further.instances().is_empty().then_some(further));
         }

@@ -13,11 +13,21 @@ use super::vocabulary::*;
 const MAX_ARROWS: usize = 8;
 
 impl<'g> Query<'_, 'g> {
-    pub fn operate(self, operator: Operator, operands: &[Expression<'g>], expanding: Expanding<'_, 'g>) -> Type<'g> {
+    pub fn operate(
+        self,
+        operator: Operator,
+        operands: &[Expression<'g>],
+        expanding: Expanding<'_, 'g>,
+    ) -> Type<'g> {
         let Some(&first) = operands.first() else {
-            return if operator == operator::GLOBAL { Type::Module(Module::Path("".into())) } else { Type::UNINFERRED };
+            return if operator == operator::GLOBAL {
+                Type::Module(Module::Path("".into()))
+            } else {
+                Type::UNINFERRED
+            };
         };
-        let operand = |index: usize| operands.get(index).map_or(Type::UNINFERRED, |it| self.type_of(*it, expanding));
+        let operand =
+            |index: usize| operands.get(index).map_or(Type::UNINFERRED, |it| self.type_of(*it, expanding));
         let from = expanding.map_or(first.file, |it| it.outermost().file);
         let each = |change: &dyn Fn(&Type<'g>) -> Type<'g>| for_each_build(&operand(0), change);
         match operator {
@@ -38,11 +48,16 @@ impl<'g> Query<'_, 'g> {
             Operator::Index => each(&|it| self.target(it, "operator[]", from)),
             Operator::Iterate(_) => each(&|range| match pointee(range) {
                 Some(element) => element.clone(),
-                None => for_each_build(&self.result_of_operator(range, "begin", from), |it| self.target(it, "operator*", from)),
+                None => for_each_build(&self.result_of_operator(range, "begin", from), |it| {
+                    self.target(it, "operator*", from)
+                }),
             }),
             Operator::Part(position) => each(&|it| self.entry(it, position.into(), from)),
             Operator::Either => {
-                let is_telling = |it: &Type<'g>| !it.is_unknown() && built_in_name(plain(it)).is_none_or(|it| !matches!(it, "nullptr" | "int" | "void"));
+                let is_telling = |it: &Type<'g>| {
+                    !it.is_unknown()
+                        && built_in_name(plain(it)).is_none_or(|it| !matches!(it, "nullptr" | "int" | "void"))
+                };
                 let first = operand(0);
                 if is_telling(&first) || operands.len() == 1 {
                     return first;
@@ -53,18 +68,32 @@ impl<'g> Query<'_, 'g> {
         }
     }
 
-    fn arithmetic(self, operator: Operator, left: &Type<'g>, right: Option<Type<'g>>, from: &'g SourceFile) -> Type<'g> {
+    fn arithmetic(
+        self,
+        operator: Operator,
+        left: &Type<'g>,
+        right: Option<Type<'g>>,
+        from: &'g SourceFile,
+    ) -> Type<'g> {
         let right = right.unwrap_or_else(|| built_in("int"));
         let is_class = |it: &Type<'g>| plain(it).declaration().is_some_and(is_class);
         match (pointee(left), pointee(&right)) {
             // `(T) *p` and `(T) -1` are casts that the grammar could not tell from arithmetic.
             _ if matches!(left, Type::Meta(_)) => left.clone().denoted(),
-            _ if operator == operator::SHIFT && is_class(left) => match self.result_of_operator(left, "operator<<", from) {
-                Type::Unknown(_) => Type::UNINFERRED,
-                result => result,
-            },
-            _ if is_class(left) => self.result_of_operator(left, if operator == operator::MINUS { "operator-" } else { "operator+" }, from),
-            _ if is_class(&right) && plain(&right).declaration().is_some_and(|it| it.file.is_stub()) => plain(&right).clone(),
+            _ if operator == operator::SHIFT && is_class(left) => {
+                match self.result_of_operator(left, "operator<<", from) {
+                    Type::Unknown(_) => Type::UNINFERRED,
+                    result => result,
+                }
+            }
+            _ if is_class(left) => self.result_of_operator(
+                left,
+                if operator == operator::MINUS { "operator-" } else { "operator+" },
+                from,
+            ),
+            _ if is_class(&right) && plain(&right).declaration().is_some_and(|it| it.file.is_stub()) => {
+                plain(&right).clone()
+            }
             _ if is_class(&right) => Type::UNINFERRED,
             (Some(_), Some(_)) => built_in("long"),
             (Some(_), None) => decayed(left),
@@ -73,7 +102,13 @@ impl<'g> Query<'_, 'g> {
             _ if is_opaque(&right) && operator != operator::SHIFT => plain(&right).clone(),
             _ => {
                 let counted = [left, if operator == operator::SHIFT { left } else { &right }];
-                counted.into_iter().map(plain).chain([&built_in("int")]).max_by_key(|it| number_rank(it)).cloned().unwrap_or(Type::UNINFERRED)
+                counted
+                    .into_iter()
+                    .map(plain)
+                    .chain([&built_in("int")])
+                    .max_by_key(|it| number_rank(it))
+                    .cloned()
+                    .unwrap_or(Type::UNINFERRED)
             }
         }
     }
@@ -81,7 +116,9 @@ impl<'g> Query<'_, 'g> {
     /// What `*` or `[]` yields.
     fn target(self, of: &Type<'g>, overload: &str, from: &'g SourceFile) -> Type<'g> {
         match (pointee(of), plain(of)) {
-            (Some(target), Type::Compound(Form::Array, _)) if is_const(of) && !is_const(target) => wrapped(form::CONST, target.clone()),
+            (Some(target), Type::Compound(Form::Array, _)) if is_const(of) && !is_const(target) => {
+                wrapped(form::CONST, target.clone())
+            }
             (Some(target), _) => target.clone(),
             (None, function @ Type::Function(_)) => function.clone(),
             (None, _) => self.result_of_operator(of, overload, from),
@@ -102,8 +139,10 @@ impl<'g> Query<'_, 'g> {
 
     /// What a member that the syntax calls returns, if its overloads agree or the object's `const` chooses.
     pub fn result_of_operator(self, object: &Type<'g>, name: &str, from: &'g SourceFile) -> Type<'g> {
-        let binding = self.member_of(object, Sought { name, spaces: space::ORDINARY, file: from, offset: u32::MAX });
-        let mut overloads: Vec<_> = binding.instances().iter().filter(|it| it.declaration.kind.is_callable()).collect();
+        let binding =
+            self.member_of(object, Sought { name, spaces: space::ORDINARY, file: from, offset: u32::MAX });
+        let mut overloads: Vec<_> =
+            binding.instances().iter().filter(|it| it.declaration.kind.is_callable()).collect();
         if name == "operator*" {
             overloads.retain(|it| it.declaration.parameters.is_empty());
         }

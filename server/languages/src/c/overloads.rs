@@ -25,7 +25,8 @@ struct Candidate<'g> {
 
 pub fn takes(function: Declaration<'_>, count: usize) -> bool {
     let is_open = function.parameters().any(|it| it.has(Modifiers::VARIADIC));
-    function.parameters().filter(|it| it.is_mandatory()).count() <= count && (is_open || count <= function.parameters.len())
+    function.parameters().filter(|it| it.is_mandatory()).count() <= count
+        && (is_open || count <= function.parameters.len())
 }
 
 /// `None` if a pack or a macro's `...` stands for any number.
@@ -36,7 +37,13 @@ pub fn argument_count(call: Expression<'_>) -> Option<usize> {
 }
 
 impl<'g> Query<'_, 'g> {
-    pub fn choose(self, name: Occurrence<'g>, found: Binding<'g>, object: Option<&Type<'g>>, expanding: Expanding<'_, 'g>) -> Binding<'g> {
+    pub fn choose(
+        self,
+        name: Occurrence<'g>,
+        found: Binding<'g>,
+        object: Option<&Type<'g>>,
+        expanding: Expanding<'_, 'g>,
+    ) -> Binding<'g> {
         let Some(call) = call_of(name).filter(|_| !is_plain_c(name.file)) else { return found };
         let mut functions = found.instances().to_vec();
         let is_free = |it: &Instance<'g>| it.declaration.kind == Kind::Function && !it.declaration.is_local();
@@ -47,7 +54,8 @@ impl<'g> Query<'_, 'g> {
             return found;
         }
         let object = object.filter(|_| name.namespaces.contains(space::OF_OBJECT)).cloned();
-        let object = object.or_else(|| self.class_around(expanding.map_or(name, |it| it.outermost()).owner()?));
+        let object =
+            object.or_else(|| self.class_around(expanding.map_or(name, |it| it.outermost()).owner()?));
         let is_instantiated = with_template_arguments(name) != name.expression();
         if is_instantiated && functions.iter().any(|it| !it.declaration.generics.is_empty()) {
             functions.retain(|it| !it.declaration.generics.is_empty());
@@ -63,22 +71,45 @@ impl<'g> Query<'_, 'g> {
         class.declaration().filter(|it| is_class(*it) && it.name == name.name)?;
         let (call, made) = (call_of(name)?, self.binder.denoted(with_template_arguments(name)?));
         let Type::Named(made) = plain(&made) else { return None };
-        let (definitions, true) = self.specialised(self.completed(made, name.file), name.file) else { return None };
+        let (definitions, true) = self.specialised(self.completed(made, name.file), name.file) else {
+            return None;
+        };
         let made = definitions.first()?;
         let declared = made.declaration.members_named(name.name()).filter(|it| it.kind == Kind::Constructor);
-        let fitting: Vec<_> = declared.filter(|it| argument_count(call).is_none_or(|count| takes(*it, count))).map(|it| made.part(it)).collect();
-        let copied = call.arguments().first().filter(|_| call.arguments().len() == 1).map(|it| self.binder.type_of(call.at(it.value)));
+        let fitting: Vec<_> = declared
+            .filter(|it| argument_count(call).is_none_or(|count| takes(*it, count)))
+            .map(|it| made.part(it))
+            .collect();
+        let copied = call
+            .arguments()
+            .first()
+            .filter(|_| call.arguments().len() == 1)
+            .map(|it| self.binder.type_of(call.at(it.value)));
         let is_copy = copied.is_some_and(|it| plain(&it).declaration() == Some(made.declaration));
         (!fitting.is_empty() && !is_copy).then(|| self.best(fitting, call, None, None))
     }
 
     /// The functions that argument-dependent lookup adds.
-    fn by_arguments(self, name: Occurrence<'g>, call: Expression<'g>, known: &[Instance<'g>], expanding: Expanding<'_, 'g>) -> Vec<Instance<'g>> {
+    fn by_arguments(
+        self,
+        name: Occurrence<'g>,
+        call: Expression<'g>,
+        known: &[Instance<'g>],
+        expanding: Expanding<'_, 'g>,
+    ) -> Vec<Instance<'g>> {
         let file = expanding.map_or(name.file, |it| it.outermost().file);
         let is_further = |it: &Declaration<'g>| {
-            it.kind == Kind::Function && it.namespaces.contains(space::ORDINARY) && !known.iter().any(|known| known.declaration == *it)
+            it.kind == Kind::Function
+                && it.namespaces.contains(space::ORDINARY)
+                && !known.iter().any(|known| known.declaration == *it)
         };
-        let further: Vec<_> = self.rules.declared(file, name.name(), Among::Included).iter().copied().filter(is_further).collect();
+        let further: Vec<_> = self
+            .rules
+            .declared(file, name.name(), Among::Included)
+            .iter()
+            .copied()
+            .filter(is_further)
+            .collect();
         if further.is_empty() {
             return Vec::new();
         }
@@ -87,7 +118,9 @@ impl<'g> Query<'_, 'g> {
             self.type_of(call.at(argument.value), expanding).any(&|part| {
                 if let Type::Named(class) = part {
                     let classes = [class.clone()].into_iter().chain(self.ancestry(class).bases);
-                    namespaces.borrow_mut().extend(classes.map(|it| self.namespace_of(it.declaration.scope())));
+                    namespaces
+                        .borrow_mut()
+                        .extend(classes.map(|it| self.namespace_of(it.declaration.scope())));
                 }
                 false
             });
@@ -96,14 +129,28 @@ impl<'g> Query<'_, 'g> {
         further.into_iter().filter(is_associated).map(Into::into).collect()
     }
 
-    fn best(self, functions: Vec<Instance<'g>>, call: Expression<'g>, object: Option<&Type<'g>>, expanding: Expanding<'_, 'g>) -> Binding<'g> {
+    fn best(
+        self,
+        functions: Vec<Instance<'g>>,
+        call: Expression<'g>,
+        object: Option<&Type<'g>>,
+        expanding: Expanding<'_, 'g>,
+    ) -> Binding<'g> {
         let mut overloads: Vec<Overload<'g>> = Vec::new();
         for function in functions {
             let is_same = |other: &Instance<'g>| self.same_signature(other, &function) == Fit::Yes;
             match overloads.iter_mut().find(|it| is_same(&it[0])) {
                 // A method hides the one of its base that a using-declaration brought in.
-                Some(overload) if overload[0].declaration.kind == Kind::Method && overload[0].declaration.owner() != function.declaration.owner() => {
-                    if function.declaration.owner().zip(overload[0].declaration.owner()).is_some_and(|(own, other)| self.derives(own, other)) {
+                Some(overload)
+                    if overload[0].declaration.kind == Kind::Method
+                        && overload[0].declaration.owner() != function.declaration.owner() =>
+                {
+                    if function
+                        .declaration
+                        .owner()
+                        .zip(overload[0].declaration.owner())
+                        .is_some_and(|(own, other)| self.derives(own, other))
+                    {
                         *overload = vec![function];
                     }
                 }
@@ -112,24 +159,40 @@ impl<'g> Query<'_, 'g> {
             }
         }
         let count = argument_count(call);
-        let fits = |overload: &Overload<'g>| count.is_none_or(|count| overload.iter().any(|it| takes(it.declaration, count)));
+        let fits = |overload: &Overload<'g>| {
+            count.is_none_or(|count| overload.iter().any(|it| takes(it.declaration, count)))
+        };
         if overloads.iter().any(fits) {
             overloads.retain(fits);
         }
         if overloads.len() > 1 && count.is_some() {
-            let values: Vec<_> = call.arguments().iter().map(|it| self.value(call.at(it.value), expanding)).collect();
-            let mut candidates: Vec<_> = overloads.iter().map(|it| self.candidate(it, call, object, &values, expanding)).collect();
+            let values: Vec<_> =
+                call.arguments().iter().map(|it| self.value(call.at(it.value), expanding)).collect();
+            let mut candidates: Vec<_> =
+                overloads.iter().map(|it| self.candidate(it, call, object, &values, expanding)).collect();
             candidates.retain(|it| it.ranks.iter().all(|it| it.1 != Some(Rank::No)));
-            let unbeaten = candidates.iter().filter(|it| !candidates.iter().any(|other| self.beats(other, it)));
+            let unbeaten =
+                candidates.iter().filter(|it| !candidates.iter().any(|other| self.beats(other, it)));
             let unbeaten: Vec<_> = unbeaten.map(|it| it.overload.clone()).collect();
             if !unbeaten.is_empty() {
                 overloads = unbeaten;
             }
         }
-        if overloads.len() == 1 { Binding::Declarations(overloads.concat()) } else { Binding::Candidates(overloads.concat()) }
+        if overloads.len() == 1 {
+            Binding::Declarations(overloads.concat())
+        } else {
+            Binding::Candidates(overloads.concat())
+        }
     }
 
-    fn candidate(self, overload: &Overload<'g>, call: Expression<'g>, object: Option<&Type<'g>>, values: &[Value<'g>], expanding: Expanding<'_, 'g>) -> Candidate<'g> {
+    fn candidate(
+        self,
+        overload: &Overload<'g>,
+        call: Expression<'g>,
+        object: Option<&Type<'g>>,
+        values: &[Value<'g>],
+        expanding: Expanding<'_, 'g>,
+    ) -> Candidate<'g> {
         let function = self.with_explicit_arguments(call, &overload[0], expanding);
         let (declaration, free) = (function.declaration, self.open_generics(&function));
         let takes_object = declaration.kind == Kind::Method && !declaration.has(Modifiers::STATIC);
@@ -140,9 +203,14 @@ impl<'g> Query<'_, 'g> {
             _ => Some(Rank::Exact(1)),
         };
         let parameters: Vec<_> = declaration.parameters().collect();
-        let rank = |(index, value): (usize, &Value<'g>)| match parameters.get(index).or(parameters.last()).filter(|it| it.annotation.is_some()) {
+        let rank = |(index, value): (usize, &Value<'g>)| match parameters
+            .get(index)
+            .or(parameters.last())
+            .filter(|it| it.annotation.is_some())
+        {
             Some(parameter) => {
-                let written = self.reduced(self.binder.type_of_instance(&function.part(*parameter)), call.file);
+                let written =
+                    self.reduced(self.binder.type_of_instance(&function.part(*parameter)), call.file);
                 let rank = self.rank(&written, value, &free);
                 (written, rank)
             }
@@ -169,8 +237,13 @@ impl<'g> Query<'_, 'g> {
         }
         let detail = |candidate: &Candidate<'g>| {
             let is_bare = |it: &Type<'g>| matches!(plain(it), Type::Parameter(_));
-            let has_pack = candidate.overload[0].declaration.parameters().any(|it| it.has(Modifiers::VARIADIC));
-            (candidate.overload[0].declaration.generics.is_empty(), candidate.ranks.iter().filter(|it| !is_bare(&it.0)).count(), !has_pack)
+            let has_pack =
+                candidate.overload[0].declaration.parameters().any(|it| it.has(Modifiers::VARIADIC));
+            (
+                candidate.overload[0].declaration.generics.is_empty(),
+                candidate.ranks.iter().filter(|it| !is_bare(&it.0)).count(),
+                !has_pack,
+            )
         };
         is_better || detail(one) > detail(other)
     }
@@ -181,7 +254,9 @@ impl<'g> Query<'_, 'g> {
         if is_plain_c(ours.file) || is_plain_c(theirs.file) {
             return Fit::Yes;
         }
-        let form = |it: Declaration<'g>| (it.parameters.len(), it.modifiers & (flag::CONST | flag::RVALUE), it.generics.len());
+        let form = |it: Declaration<'g>| {
+            (it.parameters.len(), it.modifiers & (flag::CONST | flag::RVALUE), it.generics.len())
+        };
         if form(ours) != form(theirs) {
             return Fit::No;
         }
@@ -190,7 +265,9 @@ impl<'g> Query<'_, 'g> {
             text.split_whitespace().collect::<String>()
         };
         let fit = |(own, theirs): (Declaration<'g>, Declaration<'g>)| {
-            let of = |function: &Instance<'g>, it: Declaration<'g>| as_parameter(&self.reduced(self.binder.type_of_instance(&function.part(it)), it.file));
+            let of = |function: &Instance<'g>, it: Declaration<'g>| {
+                as_parameter(&self.reduced(self.binder.type_of_instance(&function.part(it)), it.file))
+            };
             match self.same_type(&of(one, own), &of(other, theirs)) {
                 Fit::Maybe if written(own) == written(theirs) => Fit::Yes,
                 fit => fit,
@@ -198,7 +275,8 @@ impl<'g> Query<'_, 'g> {
         };
         let fit = ours.parameters().zip(theirs.parameters()).map(fit).min().unwrap_or(Fit::Yes);
         // Templates can differ in their constraints alone.
-        let are_alternatives = ours.has(flag::CONSTRAINED) && ours != theirs && is_definition(ours) && is_definition(theirs);
+        let are_alternatives =
+            ours.has(flag::CONSTRAINED) && ours != theirs && is_definition(ours) && is_definition(theirs);
         if are_alternatives { fit.min(Fit::Maybe) } else { fit }
     }
 

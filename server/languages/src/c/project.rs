@@ -59,7 +59,8 @@ impl CProject {
         let whole = joined(sources.root(), path.as_str());
         let Some(document) = sources.manifest(&whole) else { return };
         let commands: Vec<Command> = serde_json::from_str(document.text()).unwrap_or_else(|error| {
-            let (line, message) = (Some(error.line() as u32), format!("this is no compilation database: {error}"));
+            let (line, message) =
+                (Some(error.line() as u32), format!("this is no compilation database: {error}"));
             self.gaps.push(Gap { kind: GapKind::UnreadableManifest, path: path.clone(), line, message });
             Vec::new()
         });
@@ -80,7 +81,10 @@ impl CProject {
         let mut folders = Vec::new();
         while let Some(word) = words.next() {
             let flags = ["-I", "-isystem", "-iquote", "-idirafter", "/I", "-D"];
-            let Some((flag, rest)) = flags.into_iter().find_map(|it| Some((it, word.strip_prefix(it)?))) else { continue };
+            let Some((flag, rest)) = flags.into_iter().find_map(|it| Some((it, word.strip_prefix(it)?)))
+            else {
+                continue;
+            };
             let value = if rest.is_empty() { words.next().unwrap_or_default() } else { rest.trim() };
             let name = value.split('=').next().unwrap_or(value);
             match flag {
@@ -107,16 +111,20 @@ impl Project for CProject {
 
 /// A build folder is usually ignored, so the usual ones are looked at on the disk.
 fn databases(sources: &Sources) -> Vec<RelPath> {
-    let listed: Vec<_> = sources.snapshot().paths().iter().filter(|it| it.file_name() == DATABASE).cloned().collect();
+    let listed: Vec<_> =
+        sources.snapshot().paths().iter().filter(|it| it.file_name() == DATABASE).cloned().collect();
     let inside = |folder: &str| {
         let entries = sources.root().join(folder).read_dir().into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries.filter_map(|it| Some(format!("{folder}/{}", it.file_name().to_str()?))).collect();
+        let mut names: Vec<_> =
+            entries.filter_map(|it| Some(format!("{folder}/{}", it.file_name().to_str()?))).collect();
         names.sort();
         names
     };
     let is_build = |folder: &String| folder.to_lowercase().contains("build") || folder == "./out";
-    let builds = inside(".").into_iter().filter(is_build).flat_map(|it| [vec![it.clone()], inside(&it)].concat());
-    let mut usual = [".".to_owned()].into_iter().chain(builds).map(|it| RelPath::new(&format!("{it}/{DATABASE}")));
+    let builds =
+        inside(".").into_iter().filter(is_build).flat_map(|it| [vec![it.clone()], inside(&it)].concat());
+    let mut usual =
+        [".".to_owned()].into_iter().chain(builds).map(|it| RelPath::new(&format!("{it}/{DATABASE}")));
     match listed.is_empty() {
         true => usual.find(|it| sources.root().join(it.as_str()).is_file()).into_iter().collect(),
         false => listed,
@@ -126,14 +134,23 @@ fn databases(sources: &Sources) -> Vec<RelPath> {
 /// Those that the environment names, then those beside the compiler on `PATH`.
 fn system_folders(sources: &Sources) -> Vec<PathBuf> {
     let listed = |name| sources.variable(name).into_iter().flat_map(std::env::split_paths);
-    let mut folders: Vec<_> = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "INCLUDE"].into_iter().flat_map(listed).collect();
+    let mut folders: Vec<_> =
+        ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "INCLUDE"].into_iter().flat_map(listed).collect();
     folders.extend(listed("SDKROOT").map(|it| it.join("usr/include")));
     let has_compiler = |folder: &PathBuf| ["cc", "gcc", "clang"].iter().any(|it| folder.join(it).is_file());
-    for prefix in listed("PATH").filter(has_compiler).filter_map(|it| Some(it.canonicalize().ok()?.parent()?.to_owned())) {
+    for prefix in listed("PATH")
+        .filter(has_compiler)
+        .filter_map(|it| Some(it.canonicalize().ok()?.parent()?.to_owned()))
+    {
         let for_machine = format!("include/{}-linux-gnu", std::env::consts::ARCH);
         folders.extend(["local/include", &for_machine, "include"].map(|it| prefix.join(it)));
     }
     let mut seen = Vec::new();
-    folders.retain(|it| it.is_dir() && !seen.contains(it) && { seen.push(it.clone()); true });
+    folders.retain(|it| {
+        it.is_dir() && !seen.contains(it) && {
+            seen.push(it.clone());
+            true
+        }
+    });
     folders
 }

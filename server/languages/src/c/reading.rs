@@ -17,12 +17,13 @@ use purlin_graph::facts::{Name, Span};
 use rustc_hash::FxHashSet;
 use tree_sitter::{Parser, Tree};
 
-use super::vocabulary::{FileKind, looks_like_macro};
+use super::vocabulary::{FileKind, is_test_name, looks_like_macro};
 use directives::Directive;
 pub use respelling::{Aside, Level, Reason, Respelling};
 use tokens::{Class, Lexed, Token};
 
 pub struct Reading<'t> {
+    pub is_test_file: bool,
     pub text: &'t str,
     pub is_cpp: bool,
     pub depth: Depth,
@@ -60,7 +61,20 @@ impl<'t> Reading<'t> {
         parser.set_language(&grammar.into()).map_err(|error| error.to_string())?;
         let tree = respelling.parse(&mut parser)?;
         let asides = respelling.asides;
-        Ok(Self { text, is_cpp, depth, parser, tree, code, asides, left_out, directives, prose })
+        let is_test_file = path.file_name().is_some_and(|it| is_test_name(&it.to_string_lossy()));
+        Ok(Self {
+            is_test_file,
+            text,
+            is_cpp,
+            depth,
+            parser,
+            tree,
+            code,
+            asides,
+            left_out,
+            directives,
+            prose,
+        })
     }
 }
 
@@ -68,8 +82,8 @@ impl<'t> Reading<'t> {
 fn shows_cpp(lexed: &Lexed<'_>) -> bool {
     let is_evidence = |run: &[Token<'_>]| match (run[0].text, run[1].text, run[2].text) {
         ("::", ..) | ("template", "<", _) | ("public" | "private" | "protected", ":", _) => true,
-        ("namespace" | "class" | "virtual" | "using" | "constexpr" | "typename", ..) => run[1].is_word(),
         ("namespace", "{", _) | ("operator", _, "(") | (")", "const" | "noexcept" | "override", _) => true,
+        ("namespace" | "class" | "virtual" | "using" | "constexpr" | "typename", ..) => run[1].is_word(),
         ("struct", _, ":") | ("const" | "(" | ",", _, "&&" | "&") if run[3].text == ")" => true,
         ("struct", _, ":") | ("const", _, "&") | ("~", _, "(") if run[1].is_word() => {
             run[0].text != "~" || run[3].text == ")"
@@ -80,7 +94,9 @@ fn shows_cpp(lexed: &Lexed<'_>) -> bool {
     let mut definitions = lexed.directives.iter().map(|it| &it.tokens[..]);
     lexed.code.windows(4).any(is_evidence)
         || definitions.any(|tokens| match tokens {
-            [word, header] if word.text == "include" => header.text.starts_with('<') && !header.text.contains('.'),
+            [word, header] if word.text == "include" => {
+                header.text.starts_with('<') && !header.text.contains('.')
+            }
             _ => tokens.iter().any(|it| it.text == "::"),
         })
 }

@@ -25,7 +25,10 @@ impl<'g> Roles<'g> for CRules<'g> {
             return Ancestors::default();
         }
         let ancestry = self.with(binder).ancestry(&of.into());
-        Ancestors { types: ancestry.bases.iter().map(|it| it.declaration).collect(), has_unseen: ancestry.unseen.is_some() }
+        Ancestors {
+            types: ancestry.bases.iter().map(|it| it.declaration).collect(),
+            has_unseen: ancestry.unseen.is_some(),
+        }
     }
 
     fn overridden(&self, binder: &Binder<'g>, member: Declaration<'g>) -> Vec<Declaration<'g>> {
@@ -33,7 +36,8 @@ impl<'g> Roles<'g> for CRules<'g> {
     }
 
     fn announcements(&self, binder: &Binder<'g>, definition: Declaration<'g>) -> Vec<Declaration<'g>> {
-        let may_be_announced = is_definition(definition) && !matches!(definition.kind, Kind::Macro | Kind::Module | Kind::Variant);
+        let may_be_announced = is_definition(definition)
+            && !matches!(definition.kind, Kind::Macro | Kind::Module | Kind::Variant);
         if may_be_announced { self.with(binder).announcements(definition) } else { Vec::new() }
     }
 
@@ -49,19 +53,29 @@ impl<'g> Roles<'g> for CRules<'g> {
     /// another derives from it.
     fn is_concrete(&self, binder: &Binder<'g>, of: Declaration<'g>) -> bool {
         let files = self.sources.files_spelling(of.name(), of.file);
-        let mut classes = files.into_iter().flat_map(SourceFile::all::<facts::DeclarationFact>).filter(|it| !it.supertypes.is_empty());
-        !of.members().any(|it| it.has(Modifiers::ABSTRACT)) && !classes.any(|it| self.with(binder).derives(it, of))
+        let mut classes = files
+            .into_iter()
+            .flat_map(SourceFile::all::<facts::DeclarationFact>)
+            .filter(|it| !it.supertypes.is_empty());
+        !of.members().any(|it| it.has(Modifiers::ABSTRACT))
+            && !classes.any(|it| self.with(binder).derives(it, of))
     }
 
     fn provides(&self, binder: &Binder<'g>, of: Declaration<'g>, required: Declaration<'g>) -> Option<bool> {
         let query = self.with(binder);
         let ancestry = query.ancestry(&of.into());
-        let classes: Vec<_> = [of].into_iter().chain(ancestry.bases.iter().map(|it| it.declaration)).collect();
-        let methods = classes.iter().flat_map(|it| it.members_named(required.name())).filter(|it| !it.has(Modifiers::ABSTRACT));
+        let classes: Vec<_> =
+            [of].into_iter().chain(ancestry.bases.iter().map(|it| it.declaration)).collect();
+        let methods = classes
+            .iter()
+            .flat_map(|it| it.members_named(required.name()))
+            .filter(|it| !it.has(Modifiers::ABSTRACT));
         let fits = methods.flat_map(|it| query.overridden(it)).filter(|it| it.0 == required).map(|it| it.1);
         let has_macros = |class: &Declaration<'g>| {
-            let mut invocations = class.members.into_iter().flat_map(|it| class.each(&class.at(it).fact.globs));
-            invocations.any(|it| word_offsets(&it.file.text()[it.span.range()], required.name()).next().is_some())
+            let mut invocations =
+                class.members.into_iter().flat_map(|it| class.each(&class.at(it).fact.globs));
+            invocations
+                .any(|it| word_offsets(&it.file.text()[it.span.range()], required.name()).next().is_some())
         };
         match fits.max() {
             Some(Fit::Yes) => Some(true),
@@ -73,27 +87,39 @@ impl<'g> Roles<'g> for CRules<'g> {
     fn exposure(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Exposure {
         let (query, name) = (self.with(binder), declaration.name());
         let all = [vec![declaration], self.announcements(binder, declaration)].concat();
-        let is_special = name.starts_with('~') || (name.starts_with("operator") && !name.starts_with("operator_"));
+        let is_special =
+            name.starts_with('~') || (name.starts_with("operator") && !name.starts_with("operator_"));
         match declaration.kind {
             Kind::Function if ENTRY_POINTS.contains(&name) => Exposure::Start,
-            _ if declaration.has(flag::SPECIALISED) || all.iter().any(|it| it.has(flag::OVERRIDE) && query.overridden(*it).is_empty()) => Exposure::Implicit,
+            _ if declaration.has(flag::SPECIALISED)
+                || all.iter().any(|it| it.has(flag::OVERRIDE) && query.overridden(*it).is_empty()) =>
+            {
+                Exposure::Implicit
+            }
             kind if kind.is_callable() && (is_special || is_called_by_protocol(name)) => Exposure::Implicit,
             _ if self.is_test_file(declaration.file) => Exposure::Internal,
-            _ if all.iter().any(|it| it.attached_to.is_none() && it.visibility == Visibility::Private) => Exposure::Internal,
+            _ if all.iter().any(|it| it.attached_to.is_none() && it.visibility == Visibility::Private) => {
+                Exposure::Internal
+            }
             _ if all.iter().any(|it| is_header(it.file)) => Exposure::Public,
-            Kind::Function if declaration.has(flag::EXTERN_C) && !is_internal(declaration) => Exposure::Public,
+            Kind::Function if declaration.has(flag::EXTERN_C) && !is_internal(declaration) => {
+                Exposure::Public
+            }
             _ => Exposure::Internal,
         }
     }
 
     fn is_test_file(&self, file: &'g SourceFile) -> bool {
         let path = file.origin().to_string();
-        is_test_name(file.file_name()) || path.split('/').any(|it| matches!(it, "test" | "tests" | "unittest" | "unittests"))
+        is_test_name(file.file_name())
+            || path.split('/').any(|it| matches!(it, "test" | "tests" | "unittest" | "unittests"))
     }
 
     /// The compiler, a header that is not installed or a macro may declare anything.
     fn may_be_built_in(&self, site: Occurrence<'g>) -> bool {
         let has_toolchain = !self.project.system.is_empty();
-        looks_like_macro(site.name()) || !has_toolchain || !is_plain_c(site.file) && site.base().is_none() && site.role != facts::Role::Call
+        looks_like_macro(site.name())
+            || !has_toolchain
+            || !is_plain_c(site.file) && site.base().is_none() && site.role != facts::Role::Call
     }
 }

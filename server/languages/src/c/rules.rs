@@ -98,7 +98,9 @@ impl<'g> Rules<'g> for CRules<'g> {
     }
 
     fn import(&self, _: &Binder<'g>, from: &'g SourceFile, header: &str) -> Type<'g> {
-        self.headers(from, header, true).first().map_or_else(|| Type::foreign(header), |it| Type::Module(Module::File(it)))
+        self.headers(from, header, true)
+            .first()
+            .map_or_else(|| Type::foreign(header), |it| Type::Module(Module::File(it)))
     }
 
     fn is_missing(&self, _: &Binder<'g>, from: &'g SourceFile, header: &str) -> bool {
@@ -167,15 +169,27 @@ impl<'g> Rules<'g> for CRules<'g> {
 
     fn reach(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Reach {
         let query = self.with(binder);
-        let is_own = declaration.is_local() && query.home(declaration) == Home::Block && !query.is_used_by_macro(declaration);
+        let is_own = declaration.is_local()
+            && query.home(declaration) == Home::Block
+            && !query.is_used_by_macro(declaration);
         if is_own { Reach::File } else { Reach::Project }
     }
 
-    fn could_name(&self, binder: &Binder<'g>, occurrence: Occurrence<'g>, declaration: Declaration<'g>) -> bool {
+    fn could_name(
+        &self,
+        binder: &Binder<'g>,
+        occurrence: Occurrence<'g>,
+        declaration: Declaration<'g>,
+    ) -> bool {
         self.with(binder).could_name(occurrence, declaration)
     }
 
-    fn doubt(&self, binder: &Binder<'g>, occurrence: Occurrence<'g>, sought: Declaration<'g>) -> Option<Cause> {
+    fn doubt(
+        &self,
+        binder: &Binder<'g>,
+        occurrence: Occurrence<'g>,
+        sought: Declaration<'g>,
+    ) -> Option<Cause> {
         self.with(binder).doubt(occurrence, sought)
     }
 
@@ -183,7 +197,13 @@ impl<'g> Rules<'g> for CRules<'g> {
         super::rename::name_error(declaration, name)
     }
 
-    fn objections(&self, binder: &Binder<'g>, family: &Family<'g>, _: &[Occurrence<'g>], name: &str) -> Vec<Conflict> {
+    fn objections(
+        &self,
+        binder: &Binder<'g>,
+        family: &Family<'g>,
+        _: &[Occurrence<'g>],
+        name: &str,
+    ) -> Vec<Conflict> {
         self.with(binder).objections(family, name)
     }
 

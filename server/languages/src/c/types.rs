@@ -8,8 +8,25 @@ use super::vocabulary::form;
 
 /// From `bool` on they are numbers, in the order in which arithmetic prefers them.
 const BUILT_IN: [&str; 20] = [
-    "void", "nullptr", "bool", "char", "signed char", "unsigned char", "short", "unsigned short", "char16_t", "wchar_t",
-    "char32_t", "int", "unsigned", "long", "unsigned long", "long long", "unsigned long long", "float", "double",
+    "void",
+    "nullptr",
+    "bool",
+    "char",
+    "signed char",
+    "unsigned char",
+    "short",
+    "unsigned short",
+    "char16_t",
+    "wchar_t",
+    "char32_t",
+    "int",
+    "unsigned",
+    "long",
+    "unsigned long",
+    "long long",
+    "unsigned long long",
+    "float",
+    "double",
     "long double",
 ];
 
@@ -76,7 +93,9 @@ pub fn unreferenced<'a, 'g>(of: &'a Type<'g>) -> &'a Type<'g> {
 /// Without its reference and its `const`.
 pub fn plain<'a, 'g>(of: &'a Type<'g>) -> &'a Type<'g> {
     match of {
-        Type::Compound(form::REFERENCE | form::RVALUE | form::CONST, parts) => parts.first().map_or(of, plain),
+        Type::Compound(form::REFERENCE | form::RVALUE | form::CONST, parts) => {
+            parts.first().map_or(of, plain)
+        }
         _ => of,
     }
 }
@@ -103,14 +122,19 @@ pub fn decayed<'g>(of: &Type<'g>) -> Type<'g> {
 }
 
 pub fn is_dependent(of: &Type<'_>) -> bool {
-    of.any(&|it| matches!(it, Type::Parameter(_) | Type::Unknown(Cause::Dependent) | Type::Compound(form::AUTO, _)))
+    of.any(&|it| {
+        matches!(it, Type::Parameter(_) | Type::Unknown(Cause::Dependent) | Type::Compound(form::AUTO, _))
+    })
 }
 
 /// Whether nothing is known of what kind of type it is.
 pub fn is_opaque(of: &Type<'_>) -> bool {
     matches!(
         plain(of),
-        Type::Unknown(_) | Type::Parameter(_) | Type::Foreign(..) | Type::Compound(form::PROJECTION | form::AUTO | Form::Union, _)
+        Type::Unknown(_)
+            | Type::Parameter(_)
+            | Type::Foreign(..)
+            | Type::Compound(form::PROJECTION | form::AUTO | Form::Union, _)
     )
 }
 
@@ -125,7 +149,8 @@ pub fn cause_of(of: &Type<'_>) -> Cause {
 /// One type for all the builds.
 pub fn either<'g>(types: impl IntoIterator<Item = Type<'g>>) -> Type<'g> {
     let mut distinct: Vec<Type<'g>> = Vec::new();
-    for one in types.into_iter().flat_map(|it| it.parts(Form::Union).map_or(vec![it.clone()], <[_]>::to_vec)) {
+    for one in types.into_iter().flat_map(|it| it.parts(Form::Union).map_or(vec![it.clone()], <[_]>::to_vec))
+    {
         if !distinct.iter().any(|it| plain(it) == plain(&one) || (it.is_unknown() && one.is_unknown())) {
             distinct.push(one);
         }

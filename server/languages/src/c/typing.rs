@@ -21,7 +21,9 @@ pub fn name_of(expression: Expression<'_>) -> Option<Occurrence<'_>> {
 pub fn with_template_arguments(name: Occurrence<'_>) -> Option<Expression<'_>> {
     let own = name.expression()?;
     match own.context {
-        Context::Slot { parent, .. } if matches!(own.at(parent).shape, Shape::Instantiation { .. }) => Some(own.at(parent)),
+        Context::Slot { parent, .. } if matches!(own.at(parent).shape, Shape::Instantiation { .. }) => {
+            Some(own.at(parent))
+        }
         _ => Some(own),
     }
 }
@@ -50,10 +52,18 @@ impl<'g> Query<'_, 'g> {
                 [inner] => wrapped(*form, denoted(inner)).meta(),
                 _ => Type::compound(*form, []).meta(),
             },
-            Shape::Instantiation { generic, arguments } => self.instantiate(expression.at(*generic), expression.each(arguments).map(|it| self.template_argument(it, expanding)).collect(), expanding),
+            Shape::Instantiation { generic, arguments } => self.instantiate(
+                expression.at(*generic),
+                expression.each(arguments).map(|it| self.template_argument(it, expanding)).collect(),
+                expanding,
+            ),
             Shape::Call { callee, .. } => self.type_of_call(expression, expression.at(*callee), expanding),
-            Shape::Record { annotation: Some(annotation), .. } | Shape::Cast { annotation, .. } => denoted(*annotation),
-            Shape::Operation(operator, operands) => self.operate(*operator, &expression.each(operands).collect::<Vec<_>>(), expanding),
+            Shape::Record { annotation: Some(annotation), .. } | Shape::Cast { annotation, .. } => {
+                denoted(*annotation)
+            }
+            Shape::Operation(operator, operands) => {
+                self.operate(*operator, &expression.each(operands).collect::<Vec<_>>(), expanding)
+            }
             _ => self.binder.ordinary_type_of(expression),
         };
         self.reduced(evaluated, expanding.map_or(expression.file, |it| it.outermost().file))
@@ -67,26 +77,42 @@ impl<'g> Query<'_, 'g> {
     }
 
     fn type_of_name(self, name: Occurrence<'g>, expanding: Expanding<'_, 'g>) -> Type<'g> {
-        let (binding, base) = (self.resolve(name, expanding), name.base().map(|it| self.type_of(it, expanding)));
+        let (binding, base) =
+            (self.resolve(name, expanding), name.base().map(|it| self.type_of(it, expanding)));
         match (&binding, &base) {
             (Binding::Unknown(Cause::Dependent), Some(Type::Meta(class))) => {
-                return Type::compound(form::PROJECTION, [Type::clone(class), Type::Constant(name.name.clone())]).meta();
+                return Type::compound(
+                    form::PROJECTION,
+                    [Type::clone(class), Type::Constant(name.name.clone())],
+                )
+                .meta();
             }
             // Whether it is a type or a value, its members are none of the project's.
-            (Binding::Foreign, Some(Type::Module(Module::Path(path)))) => return Type::foreign(inside(path, name.name())),
+            (Binding::Foreign, Some(Type::Module(Module::Path(path)))) => {
+                return Type::foreign(inside(path, name.name()));
+            }
             _ => {}
         }
         let found = self.type_of_binding(&binding, Some((name, expanding)));
         let is_field = binding.declarations().all(|it| it.kind == Kind::Field && !it.has(Modifiers::STATIC));
         let object = || base.clone().or_else(|| self.class_around(name.owner()?));
-        if is_field && !is_plain_c(name.file) && unreferenced(&found) == &found && !is_const(&found) && object().is_some_and(|it| is_const(&it)) {
+        if is_field
+            && !is_plain_c(name.file)
+            && unreferenced(&found) == &found
+            && !is_const(&found)
+            && object().is_some_and(|it| is_const(&it))
+        {
             return wrapped(form::CONST, found);
         }
         found
     }
 
     /// With the `site` of the name, a macro is expanded.
-    pub fn type_of_binding(self, binding: &Binding<'g>, site: Option<(Occurrence<'g>, Expanding<'_, 'g>)>) -> Type<'g> {
+    pub fn type_of_binding(
+        self,
+        binding: &Binding<'g>,
+        site: Option<(Occurrence<'g>, Expanding<'_, 'g>)>,
+    ) -> Type<'g> {
         let mut instances = match binding {
             Binding::Foreign => return Type::Unknown(Cause::MissingDependency),
             Binding::Unknown(cause) => return Type::Unknown(*cause),
@@ -105,11 +131,16 @@ impl<'g> Query<'_, 'g> {
         }
         either(instances.iter().map(|instance| {
             let declaration = instance.declaration;
-            let frame = site.and_then(|it| it.1).filter(|it| declaration.lineage().last() == Some(it.definition));
+            let frame =
+                site.and_then(|it| it.1).filter(|it| declaration.lineage().last() == Some(it.definition));
             match (declaration.kind, frame, site) {
-                (Kind::Macro, _, Some((name, expanding))) if !declaration.has(flag::FUNCTION_LIKE) => self.expand(declaration, name, expanding),
+                (Kind::Macro, _, Some((name, expanding))) if !declaration.has(flag::FUNCTION_LIKE) => {
+                    self.expand(declaration, name, expanding)
+                }
                 (Kind::Macro, ..) => Type::Unknown(Cause::Macro),
-                (Kind::Parameter, Some(frame), _) if declaration.owner() == Some(frame.definition) => self.type_of_argument(frame, declaration),
+                (Kind::Parameter, Some(frame), _) if declaration.owner() == Some(frame.definition) => {
+                    self.type_of_argument(frame, declaration)
+                }
                 (Kind::Variable, Some(_), _) => self.type_of_variable(declaration, frame),
                 _ => self.binder.type_of_instance(instance),
             }
@@ -123,17 +154,29 @@ impl<'g> Query<'_, 'g> {
                 None => Type::Module(Module::Path(self.namespace_of(declaration.at(declaration.members?)))),
             }),
             Kind::TypeParameter if declaration.annotation.is_some() => Some(Type::Unknown(Cause::Dependent)),
-            Kind::Parameter if declaration.owner().is_some_and(|it| it.kind == Kind::Macro) => Some(Type::Unknown(Cause::Macro)),
+            Kind::Parameter if declaration.owner().is_some_and(|it| it.kind == Kind::Macro) => {
+                Some(Type::Unknown(Cause::Macro))
+            }
             Kind::Parameter if declaration.annotation.is_none() => {
                 // An old-style parameter has its type from its second declaration.
-                let typed = declaration.scope().declared(declaration.name()).find(|it| it.annotation.is_some())?;
+                let typed =
+                    declaration.scope().declared(declaration.name()).find(|it| it.annotation.is_some())?;
                 Some(self.binder.declared_type(typed))
             }
             Kind::Variable | Kind::Constant | Kind::Field => Some(self.type_of_variable(declaration, None)),
             // Outside a function, the grammar takes `Type name(value);` for a prototype.
             Kind::Function if !is_definition(declaration) && !is_plain_c(declaration.file) => {
-                let first = declaration.parameters().next().filter(|it| it.name.is_empty())?.annotation()?.occurrence()?;
-                let is_value = self.binder.find(first).declaration().is_some_and(|it| matches!(it.kind, Kind::Variable | Kind::Constant | Kind::Variant));
+                let first = declaration
+                    .parameters()
+                    .next()
+                    .filter(|it| it.name.is_empty())?
+                    .annotation()?
+                    .occurrence()?;
+                let is_value = self
+                    .binder
+                    .find(first)
+                    .declaration()
+                    .is_some_and(|it| matches!(it.kind, Kind::Variable | Kind::Constant | Kind::Variant));
                 is_value.then(|| self.binder.result(&declaration.into()))
             }
             _ => None,
@@ -143,21 +186,35 @@ impl<'g> Query<'_, 'g> {
     /// Also what a function returns, where that is `auto`.
     pub fn type_of_variable(self, variable: Declaration<'g>, expanding: Expanding<'_, 'g>) -> Type<'g> {
         let value = || variable.value().map_or(Type::UNINFERRED, |it| self.type_of(it, expanding));
-        let Some(written) = variable.annotation().map(|it| self.type_of(it, expanding).denoted()) else { return value() };
+        let Some(written) = variable.annotation().map(|it| self.type_of(it, expanding).denoted()) else {
+            return value();
+        };
         let is_auto = |it: &Type<'g>| it.parts(form::AUTO).is_some();
         match (is_auto(plain(&written)), unreferenced(&written) != &written) {
             (true, is_reference) => {
                 let value = if is_reference { unreferenced(&value()).clone() } else { decayed(&value()) };
-                let value = if is_const(&written) && !is_const(&value) { wrapped(form::CONST, value) } else { value };
+                let value =
+                    if is_const(&written) && !is_const(&value) { wrapped(form::CONST, value) } else { value };
                 if is_reference { wrapped(form::REFERENCE, value) } else { value }
             }
-            _ if pointee(&written).is_some_and(|it| it.any(&is_auto) && !matches!(plain(it), Type::Named(_))) => decayed(&value()),
+            _ if pointee(&written)
+                .is_some_and(|it| it.any(&is_auto) && !matches!(plain(it), Type::Named(_))) =>
+            {
+                decayed(&value())
+            }
             _ => written,
         }
     }
 
-    fn instantiate(self, generic: Expression<'g>, given: Vec<Type<'g>>, expanding: Expanding<'_, 'g>) -> Type<'g> {
-        let binding = generic.occurrence().map_or(Binding::Unknown(Cause::Uninferred), |it| self.resolve(it, expanding));
+    fn instantiate(
+        self,
+        generic: Expression<'g>,
+        given: Vec<Type<'g>>,
+        expanding: Expanding<'_, 'g>,
+    ) -> Type<'g> {
+        let binding = generic
+            .occurrence()
+            .map_or(Binding::Unknown(Cause::Uninferred), |it| self.resolve(it, expanding));
         // Only one declaration need have the defaults.
         let with_defaults = binding.instances().iter().max_by_key(|it| {
             (it.declaration.generics().filter(|it| it.value.is_some()).count(), is_definition(it.declaration))
@@ -170,8 +227,18 @@ impl<'g> Query<'_, 'g> {
         };
         if template.declaration.has(flag::SPECIALISED) {
             // Inside a specialisation, its name with arguments means the template again.
-            let sought = Sought { name: template.declaration.name(), spaces: space::TAGS, file: generic.file, offset: u32::MAX };
-            template = self.look_up(template.declaration.scope(), sought).instances().first().cloned().unwrap_or(template);
+            let sought = Sought {
+                name: template.declaration.name(),
+                spaces: space::TAGS,
+                file: generic.file,
+                offset: u32::MAX,
+            };
+            template = self
+                .look_up(template.declaration.scope(), sought)
+                .instances()
+                .first()
+                .cloned()
+                .unwrap_or(template);
         }
         let instance = self.with_arguments(template, given);
         match instance.declaration.kind {
@@ -181,13 +248,23 @@ impl<'g> Query<'_, 'g> {
         }
     }
 
-    fn type_of_call(self, call: Expression<'g>, callee: Expression<'g>, expanding: Expanding<'_, 'g>) -> Type<'g> {
+    fn type_of_call(
+        self,
+        call: Expression<'g>,
+        callee: Expression<'g>,
+        expanding: Expanding<'_, 'g>,
+    ) -> Type<'g> {
         if let Some(name) = name_of(callee) {
             let binding = self.resolve(name, expanding);
-            let functions: Vec<_> = binding.instances().iter().filter(|it| it.declaration.kind.is_callable()).collect();
-            let macros: Vec<_> = binding.declarations().filter(|it| it.has(flag::FUNCTION_LIKE) && it.kind == Kind::Macro).collect();
+            let functions: Vec<_> =
+                binding.instances().iter().filter(|it| it.declaration.kind.is_callable()).collect();
+            let macros: Vec<_> = binding
+                .declarations()
+                .filter(|it| it.has(flag::FUNCTION_LIKE) && it.kind == Kind::Macro)
+                .collect();
             if !functions.is_empty() {
-                let results: Vec<_> = functions.into_iter().map(|it| self.result_of(call, it, expanding)).collect();
+                let results: Vec<_> =
+                    functions.into_iter().map(|it| self.result_of(call, it, expanding)).collect();
                 return match binding {
                     Binding::Candidates(_) => either(results),
                     _ => results.iter().find(|it| !it.is_unknown()).unwrap_or(&results[0]).clone(),
@@ -204,7 +281,9 @@ impl<'g> Query<'_, 'g> {
             Type::Meta(made) => Type::clone(made),
             Type::Function(signature) => self.result_of(call, &signature.function, expanding),
             // Our stub of `std::function` says what it calls.
-            Type::Named(class) if class.declaration.file.is_stub() && class.declaration.name == "function" => {
+            Type::Named(class)
+                if class.declaration.file.is_stub() && class.declaration.name == "function" =>
+            {
                 match class.type_arguments().next() {
                     Some(Type::Function(signature)) => self.binder.result(&signature.function),
                     _ => Type::UNINFERRED,
@@ -216,7 +295,12 @@ impl<'g> Query<'_, 'g> {
     }
 
     /// What a function returns to a call, from whose arguments its generics are deduced.
-    fn result_of(self, call: Expression<'g>, function: &Instance<'g>, expanding: Expanding<'_, 'g>) -> Type<'g> {
+    fn result_of(
+        self,
+        call: Expression<'g>,
+        function: &Instance<'g>,
+        expanding: Expanding<'_, 'g>,
+    ) -> Type<'g> {
         let mut function = self.with_explicit_arguments(call, function, expanding);
         let (free, result) = (self.open_generics(&function), self.binder.result(&function));
         if free.is_empty() || !result.any(&|it| matches!(it, Type::Parameter(it) if free.contains(it))) {
@@ -228,19 +312,27 @@ impl<'g> Query<'_, 'g> {
             self.deduce(&pattern, &self.type_of(call.at(argument.value), expanding), &free, &mut found);
         }
         for generic in free {
-            let default = || generic.value().map(|it| self.binder.denoted(it).substitute(&function.arguments));
+            let default =
+                || generic.value().map(|it| self.binder.denoted(it).substitute(&function.arguments));
             let argument = found.get(generic).cloned().or_else(default).unwrap_or(Type::UNINFERRED);
             function.arguments.set(generic, argument);
         }
         self.binder.result(&function)
     }
 
-    pub fn with_explicit_arguments(self, call: Expression<'g>, function: &Instance<'g>, expanding: Expanding<'_, 'g>) -> Instance<'g> {
+    pub fn with_explicit_arguments(
+        self,
+        call: Expression<'g>,
+        function: &Instance<'g>,
+        expanding: Expanding<'_, 'g>,
+    ) -> Instance<'g> {
         let Shape::Call { callee, .. } = call.shape else { return function.clone() };
         match &call.at(callee).fact.shape {
-            Shape::Instantiation { arguments, .. } if function.declaration.kind != Kind::Constructor => {
-                self.with_arguments(function.clone(), call.each(arguments).map(|it| self.template_argument(it, expanding)).collect())
-            }
+            Shape::Instantiation { arguments, .. } if function.declaration.kind != Kind::Constructor => self
+                .with_arguments(
+                    function.clone(),
+                    call.each(arguments).map(|it| self.template_argument(it, expanding)).collect(),
+                ),
             _ => function.clone(),
         }
     }
@@ -256,7 +348,12 @@ impl<'g> Query<'_, 'g> {
                 let Shape::Call { callee, .. } = expression.at(call).shape else { return None };
                 let binding = self.binder.find(name_of(expression.at(callee))?);
                 let functions = binding.instances().iter().filter(|it| it.declaration.kind.is_callable());
-                let parameter = |it: &Instance<'g>| Some(self.binder.type_of_instance(&it.part(it.declaration.parameters().nth(index as usize)?)));
+                let parameter = |it: &Instance<'g>| {
+                    Some(
+                        self.binder
+                            .type_of_instance(&it.part(it.declaration.parameters().nth(index as usize)?)),
+                    )
+                };
                 Some(either(functions.filter_map(parameter)))
             }
             _ => self.binder.ordinary_expected(expression),
@@ -273,11 +370,17 @@ impl<'g> Query<'_, 'g> {
         let definition = class.declaration;
         if definition.file.is_stub() && definition.name == "tuple" {
             let all = class.type_arguments().next().unwrap_or(Type::UNINFERRED);
-            return all.parts(Form::Tuple).and_then(|it| it.get(position)).cloned().unwrap_or(Type::UNINFERRED);
+            return all
+                .parts(Form::Tuple)
+                .and_then(|it| it.get(position))
+                .cloned()
+                .unwrap_or(Type::UNINFERRED);
         }
         let element = definition.members_named("value_type").next().filter(|_| definition.file.is_stub());
-        let is_plain = definition.supertypes.is_empty() && definition.members.is_some_and(|it| definition.at(it).globs.is_empty());
-        let mut fields = definition.members().filter(|it| it.kind == Kind::Field && !it.has(Modifiers::STATIC));
+        let is_plain = definition.supertypes.is_empty()
+            && definition.members.is_some_and(|it| definition.at(it).globs.is_empty());
+        let mut fields =
+            definition.members().filter(|it| it.kind == Kind::Field && !it.has(Modifiers::STATIC));
         match (element, fields.nth(position).filter(|_| is_plain)) {
             (Some(element), _) => self.binder.type_of_instance(&class.part(element)).denoted(),
             (None, Some(field)) => self.binder.type_of_instance(&class.part(field)),

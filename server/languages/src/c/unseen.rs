@@ -42,14 +42,18 @@ fn may_spell(pieces: &[Piece<'_>], name: &str) -> bool {
     let mut texts = pieces.split(|it| matches!(it, Piece::Argument(_))).map(|run| {
         run.iter().map(|it| if let Piece::Text(text) = it { text } else { "" }).collect::<String>()
     });
-    let (Some(rest), last) = (texts.next().and_then(|it| name.strip_prefix(&it)), texts.next_back()) else { return false };
+    let (Some(rest), last) = (texts.next().and_then(|it| name.strip_prefix(&it)), texts.next_back()) else {
+        return false;
+    };
     let Some(last) = last else { return rest.is_empty() };
     let middle = rest.strip_suffix(&last);
     middle.and_then(|middle| texts.try_fold(middle, |rest, text| Some(rest.split_once(&text)?.1))).is_some()
 }
 
 fn pieces<'g>(tokens: &[Token<'g>], around: Option<&Definition<'_, 'g>>) -> Vec<Piece<'g>> {
-    let piece = |it: &Token<'g>| around.and_then(|around| around.parameter(it.text)).map_or(Piece::Text(it.text), Piece::Argument);
+    let piece = |it: &Token<'g>| {
+        around.and_then(|around| around.parameter(it.text)).map_or(Piece::Text(it.text), Piece::Argument)
+    };
     tokens.iter().filter(|it| it.text != "##").map(piece).collect()
 }
 
@@ -62,7 +66,9 @@ impl<'g> Query<'_, 'g> {
         let Some(&first) = members.first() else { return Vec::new() };
         let name = first.name();
         let mut gaps = Vec::new();
-        for &member in members.iter().filter(|it| first.kind != Kind::Struct && first.kind != Kind::Class || it.kind != Kind::Constructor) {
+        for &member in members.iter().filter(|it| {
+            first.kind != Kind::Struct && first.kind != Kind::Class || it.kind != Kind::Constructor
+        }) {
             let reason = self.unseen_user(member);
             gaps.extend(reason.and_then(|it| member.file.gap(GapKind::UnseenUse, Some(member.span()), it)));
         }
@@ -71,10 +77,22 @@ impl<'g> Query<'_, 'g> {
             gaps.extend(self.pastings(name));
             let snapshot = self.rules.sources.snapshot();
             let is_unread = |extension| UNREAD.split_whitespace().any(|it| it == extension);
-            for path in snapshot.paths().iter().filter(|it| it.file_name().rsplit_once('.').is_some_and(|it| is_unread(it.1))) {
-                let line = snapshot.read(path).ok().and_then(|it| Some(it.line_at(word_offsets(it.text(), name).next()?)));
+            for path in snapshot
+                .paths()
+                .iter()
+                .filter(|it| it.file_name().rsplit_once('.').is_some_and(|it| is_unread(it.1)))
+            {
+                let line = snapshot
+                    .read(path)
+                    .ok()
+                    .and_then(|it| Some(it.line_at(word_offsets(it.text(), name).next()?)));
                 let message = format!("this file spells `{name}`, and the graph does not read its kind");
-                gaps.extend(line.map(|_| Gap { kind: GapKind::UnseenUse, path: path.clone(), line, message }));
+                gaps.extend(line.map(|_| Gap {
+                    kind: GapKind::UnseenUse,
+                    path: path.clone(),
+                    line,
+                    message,
+                }));
             }
         }
         gaps
@@ -82,18 +100,34 @@ impl<'g> Query<'_, 'g> {
 
     fn unseen_user(self, member: Declaration<'g>) -> Option<String> {
         let (name, home) = (member.name(), self.home(member));
-        let is_made_by_macro = member.lineage().skip(1).any(|it| it.kind == Kind::Macro && it.members.is_none())
-            && member.kind != Kind::Parameter
-            && (member.kind != Kind::Variable || member.scope().parent().and_then(Scope::parent).is_some_and(|it| it.parent.is_none()));
+        let is_made_by_macro =
+            member.lineage().skip(1).any(|it| it.kind == Kind::Macro && it.members.is_none())
+                && member.kind != Kind::Parameter
+                && (member.kind != Kind::Variable
+                    || member.scope().parent().and_then(Scope::parent).is_some_and(|it| it.parent.is_none()));
         let is_cpp = !is_plain_c(member.file) && member.kind != Kind::Field;
         match home {
-            _ if is_made_by_macro => Some(format!("a macro declares `{name}`, and the code around its expansions may use it")),
-            _ if member.kind == Kind::Constructor => Some("a constructor also runs where its class is not named".to_owned()),
-            Home::Class(_) if is_cpp && is_called_by_protocol(name) => Some(format!("C++ or its library may use `{name}` by that name")),
-            Home::Namespace(_) if is_cpp && matches!(name, "begin" | "end" | "swap" | "PrintTo") && member.kind == Kind::Function => {
+            _ if is_made_by_macro => {
+                Some(format!("a macro declares `{name}`, and the code around its expansions may use it"))
+            }
+            _ if member.kind == Kind::Constructor => {
+                Some("a constructor also runs where its class is not named".to_owned())
+            }
+            Home::Class(_) if is_cpp && is_called_by_protocol(name) => {
+                Some(format!("C++ or its library may use `{name}` by that name"))
+            }
+            Home::Namespace(_)
+                if is_cpp
+                    && matches!(name, "begin" | "end" | "swap" | "PrintTo")
+                    && member.kind == Kind::Function =>
+            {
                 Some(format!("C++ or a library may find `{name}` by that name"))
             }
-            Home::Class(class) if member.kind == Kind::Method && self.overridden(member).is_empty() && !member.has(facts::Modifiers::STATIC) => {
+            Home::Class(class)
+                if member.kind == Kind::Method
+                    && self.overridden(member).is_empty()
+                    && !member.has(facts::Modifiers::STATIC) =>
+            {
                 self.ancestry(&class.into()).unseen?;
                 Some(format!("this class inherits from one that cannot be read, which may declare `{name}`"))
             }
@@ -106,11 +140,18 @@ impl<'g> Query<'_, 'g> {
         let mut pending: Vec<(&'g str, Vec<Piece<'g>>)> = Vec::new();
         let mut gaps = Vec::new();
         let mut report = |file: &SourceFile, span: Span, by: &str| {
-            gaps.extend(file.gap(GapKind::UnseenUse, Some(span), format!("`{by}` pastes `{name}` together here")));
+            gaps.extend(file.gap(
+                GapKind::UnseenUse,
+                Some(span),
+                format!("`{by}` pastes `{name}` together here"),
+            ));
         };
         for &file in self.rules.project_files().iter().filter(|it| self.rules.notes(it).contains(&PASTES)) {
             for definition in self.lexed(file).directives.iter().filter_map(|it| it.definition()) {
-                let runs = definition.body.chunk_by(|a, b| a.text == "##" || b.text == "##").filter(|it| it.len() > 1);
+                let runs = definition
+                    .body
+                    .chunk_by(|a, b| a.text == "##" || b.text == "##")
+                    .filter(|it| it.len() > 1);
                 for made in runs.map(|it| pieces(it, Some(&definition))).filter(|it| may_spell(it, name)) {
                     pending.push((definition.name.text, made));
                 }
@@ -124,8 +165,12 @@ impl<'g> Query<'_, 'g> {
             for &file in self.rules.project_files().iter().filter(|it| it.spells(by)) {
                 let lexed = self.lexed(file);
                 let definitions: Vec<_> = lexed.directives.iter().filter_map(|it| it.definition()).collect();
-                for (tokens, around) in definitions.iter().map(|it| (it.body, Some(it))).chain([(&lexed.code[..], None)]) {
-                    for (site, made) in invocations(tokens, by, &made, around).into_iter().filter(|it| may_spell(&it.1, name)) {
+                for (tokens, around) in
+                    definitions.iter().map(|it| (it.body, Some(it))).chain([(&lexed.code[..], None)])
+                {
+                    for (site, made) in
+                        invocations(tokens, by, &made, around).into_iter().filter(|it| may_spell(&it.1, name))
+                    {
                         let is_one_word = made.len() == 1;
                         match around.filter(|_| made.iter().any(|it| matches!(it, Piece::Argument(_)))) {
                             _ if is_one_word => {}
@@ -142,7 +187,10 @@ impl<'g> Query<'_, 'g> {
     /// Whether a function invokes a macro whose body uses one of its locals without being given it.
     pub fn is_used_by_macro(self, local: Declaration<'g>) -> bool {
         self.rules.captured.get(local, || {
-            let Some(function) = local.lineage().filter(|it| it.kind.is_callable() && *it != local).last() else { return false };
+            let Some(function) = local.lineage().filter(|it| it.kind.is_callable() && *it != local).last()
+            else {
+                return false;
+            };
             let closure = self.rules.closure(local.file, false);
             let mut words = vec![local.name()];
             let mut next = 0;
@@ -150,10 +198,20 @@ impl<'g> Query<'_, 'g> {
                 next += 1;
                 for &file in closure.files.iter().filter(|it| it.spells(word) && it.spells("define")) {
                     for definition in self.lexed(file).directives.iter().filter_map(|it| it.definition()) {
-                        let is_free = |index: usize| index == 0 || !matches!(definition.body[index - 1].text, "." | "->" | "::" | "#" | "##");
+                        let is_free = |index: usize| {
+                            index == 0
+                                || !matches!(definition.body[index - 1].text, "." | "->" | "::" | "#" | "##")
+                        };
                         let uses_it = definition.parameter(word).is_none()
-                            && definition.body.iter().enumerate().any(|(index, it)| it.text == word && is_free(index));
-                        words.extend((uses_it && !words.contains(&definition.name.text)).then_some(definition.name.text));
+                            && definition
+                                .body
+                                .iter()
+                                .enumerate()
+                                .any(|(index, it)| it.text == word && is_free(index));
+                        words.extend(
+                            (uses_it && !words.contains(&definition.name.text))
+                                .then_some(definition.name.text),
+                        );
                     }
                 }
             }
@@ -164,7 +222,12 @@ impl<'g> Query<'_, 'g> {
 }
 
 /// Each call of a macro among some tokens, with its arguments put into the pieces.
-fn invocations<'g>(tokens: &[Token<'g>], name: &str, made: &[Piece<'g>], around: Option<&Definition<'_, 'g>>) -> Vec<(Span, Vec<Piece<'g>>)> {
+fn invocations<'g>(
+    tokens: &[Token<'g>],
+    name: &str,
+    made: &[Piece<'g>],
+    around: Option<&Definition<'_, 'g>>,
+) -> Vec<(Span, Vec<Piece<'g>>)> {
     if !tokens.iter().any(|it| it.text == name) {
         return Vec::new();
     }
@@ -172,7 +235,9 @@ fn invocations<'g>(tokens: &[Token<'g>], name: &str, made: &[Piece<'g>], around:
     let with_arguments = |index: usize| {
         let arguments = at.split(at.inside(index + 1), false);
         let given = |piece: &Piece<'g>| match piece {
-            Piece::Argument(position) => arguments.get(*position).map_or(Vec::new(), |it| pieces(&tokens[it.clone()], around)),
+            Piece::Argument(position) => {
+                arguments.get(*position).map_or(Vec::new(), |it| pieces(&tokens[it.clone()], around))
+            }
             text => vec![*text],
         };
         (tokens[index].span(), made.iter().flat_map(given).collect())

@@ -20,7 +20,9 @@ impl FileKind {
             "c" => Some(Self::C),
             "h" | "H" => Some(Self::Header),
             _ if is_among(&["c", "cc", "cpp", "cxx", "c++"]) => Some(Self::Cpp),
-            _ => is_among(&["hh", "hpp", "hxx", "h++", "inl", "ipp", "tpp", "tcc"]).then_some(Self::CppHeader),
+            _ => {
+                is_among(&["hh", "hpp", "hxx", "h++", "inl", "ipp", "tpp", "tcc"]).then_some(Self::CppHeader)
+            }
         }
     }
 }
@@ -139,5 +141,7 @@ pub fn macro_around(occurrence: Occurrence<'_>) -> Option<Declaration<'_>> {
 pub fn is_test_name(file_name: &str) -> bool {
     let stem = file_name.split('.').next().unwrap_or_default();
     let mut words = stem.split(['_', '-']);
-    words.any(|it| matches!(it, "test" | "tests" | "unittest")) || stem.ends_with("Test") || stem.ends_with("Tests")
+    words.any(|it| matches!(it, "test" | "tests" | "unittest"))
+        || stem.ends_with("Test")
+        || stem.ends_with("Tests")
 }

@@ -61,7 +61,9 @@ impl<'g> Planner<'_, 'g> {
             .collect::<Option<Vec<_>>>()
             .ok_or("its parameters cannot be told apart")?;
         let receiver = function.receiver().and_then(item_of);
-        let is_mark = |index: &usize| !items.contains(index) && Some(*index) != receiver;
+        // In `f(void)`, the one item says that there are none.
+        let says_none = parameters.is_empty() && receiver.is_none() && list.items.len() == 1;
+        let is_mark = |index: &usize| !items.contains(index) && Some(*index) != receiver && !says_none;
 
         let is_nameless = !parameters.is_empty()
             && member.has(Modifiers::ABSTRACT)
@@ -122,6 +124,15 @@ impl<'g> Planner<'_, 'g> {
             .filter(|mark| &member.file.text()[list.items[*mark].span.range()] != "*" && !entries.is_empty());
         let closing: Vec<_> = closing.map(|mark| list.items[mark].kept()).collect();
         entries.extend(closing);
+        if entries.is_empty() {
+            entries.extend(
+                member
+                    .file
+                    .language()
+                    .empty_parameters(member.file.path())
+                    .map(|it| (vec![Piece::Text(it.to_owned())], None)),
+            );
+        }
         for (index, _) in parameters.iter().enumerate().filter(|(index, _)| self.layout.removes(*index)) {
             let is_shared = items.iter().filter(|it| **it == items[index]).count() > 1;
             self.removed.push((
@@ -135,6 +146,10 @@ impl<'g> Planner<'_, 'g> {
     fn spelled(&self, added: &Added, member: Declaration<'g>, is_nameless: bool) -> String {
         let mark = member.file.language().conventions().optional_mark;
         let lacks_body = member.signature().is_some_and(|it| it.has(Modifiers::ABSTRACT));
+        // A default stands once, on the prototype.
+        if !self.binder.rules(member.file).announcements(self.binder, member).is_empty() {
+            return added.declaration.split('=').next().unwrap_or_default().trim_end().to_owned();
+        }
         match (
             &added.annotation,
             mark.filter(|_| lacks_body && added.modifiers.contains(Modifiers::OPTIONAL)),

@@ -10,7 +10,12 @@ use crate::syntax::Syntax;
 
 impl Lowerer<'_> {
     /// `struct name`, with or without a body. Alone and without one, it announces the name.
-    pub(super) fn tagged_type(&mut self, node: Node<'_>, templates: &[Node<'_>], is_alone: bool) -> ExpressionId {
+    pub(super) fn tagged_type(
+        &mut self,
+        node: Node<'_>,
+        templates: &[Node<'_>],
+        is_alone: bool,
+    ) -> ExpressionId {
         let (written, body) = (node.field("name"), node.field("body"));
         if let Some(name) = written.filter(|_| body.is_none() && !is_alone) {
             return self.name(None, name, space::TAGS);
@@ -45,12 +50,22 @@ impl Lowerer<'_> {
     }
 
     /// Enters the scopes of a declaration's template parameters and of its qualifier.
-    pub(super) fn enter_template(&mut self, id: DeclarationId, templates: &[Node<'_>], name: Option<&DeclaredName<'_>>) {
+    pub(super) fn enter_template(
+        &mut self,
+        id: DeclarationId,
+        templates: &[Node<'_>],
+        name: Option<&DeclaredName<'_>>,
+    ) {
         self.declare_generics(id, templates, name);
         name.into_iter().for_each(|name| self.attach(id, name, self.facts[id].extent));
     }
 
-    pub(super) fn declare_generics(&mut self, id: DeclarationId, templates: &[Node<'_>], name: Option<&DeclaredName<'_>>) {
+    pub(super) fn declare_generics(
+        &mut self,
+        id: DeclarationId,
+        templates: &[Node<'_>],
+        name: Option<&DeclaredName<'_>>,
+    ) {
         if templates.is_empty() {
             return;
         }
@@ -71,7 +86,11 @@ impl Lowerer<'_> {
         let bases = bases.into_iter().filter(|it| !matches!(it.kind(), "access_specifier" | "virtual"));
         self.facts[id].supertypes = bases.map(|it| self.qualifier(None, it)).collect();
         let first = if node.kind() == "class_specifier" { Visibility::Private } else { Visibility::Public };
-        let around = (std::mem::replace(&mut self.visibility, first), self.function.take(), std::mem::take(&mut self.is_extern_c));
+        let around = (
+            std::mem::replace(&mut self.visibility, first),
+            self.function.take(),
+            std::mem::take(&mut self.is_extern_c),
+        );
         self.open(ScopeKind::Members, body);
         self.items(body);
         (self.visibility, self.function, self.is_extern_c) = around;

@@ -33,13 +33,22 @@ impl Lowerer<'_> {
 
     pub(super) fn item<'n>(&mut self, node: Node<'n>, templates: &[Node<'n>]) {
         match node.kind() {
-            "declaration" | "field_declaration" | "function_definition" | "type_definition" | "template_instantiation" => {
+            "declaration"
+            | "field_declaration"
+            | "function_definition"
+            | "type_definition"
+            | "template_instantiation" => {
                 self.declaration(Shared::new(node, templates));
             }
-            "struct_specifier" | "union_specifier" | "class_specifier" | "enum_specifier" => self.lone_type(node, templates),
+            "struct_specifier" | "union_specifier" | "class_specifier" | "enum_specifier" => {
+                self.lone_type(node, templates)
+            }
             "template_declaration" => {
                 let lists = [templates, node.field("parameters").as_slice()].concat();
-                let inner = node.parts().into_iter().filter(|it| !matches!(it.kind(), "template_parameter_list" | "requires_clause"));
+                let inner = node
+                    .parts()
+                    .into_iter()
+                    .filter(|it| !matches!(it.kind(), "template_parameter_list" | "requires_clause"));
                 inner.for_each(|it| self.item(it, &lists));
             }
             "friend_declaration" => match node.parts().last() {
@@ -89,7 +98,12 @@ impl Lowerer<'_> {
 
     fn alias(&mut self, node: Node<'_>, templates: &[Node<'_>]) {
         let (Some(name), Some(&definition)) = (node.field("name"), node.parts().last()) else { return };
-        let id = self.declare(name, Kind::TypeAlias, extent_with(templates, node), space::ORDINARY | space::SCOPES);
+        let id = self.declare(
+            name,
+            Kind::TypeAlias,
+            extent_with(templates, node),
+            space::ORDINARY | space::SCOPES,
+        );
         self.facts[id].visible_from = node.end_byte() as u32;
         self.facts[id].annotation = Some(self.inside(id, |this| {
             this.declare_generics(id, templates, None);
@@ -103,7 +117,9 @@ impl Lowerer<'_> {
         let mut written = node.fields("declarator");
         written.retain(|it| it.kind() != "gnu_asm_expression");
         let specifier = node.field("type");
-        if let Some(tag) = specifier.filter(|it| it.kind().ends_with("_specifier") && it.kind() != "sized_type_specifier") {
+        if let Some(tag) =
+            specifier.filter(|it| it.kind().ends_with("_specifier") && it.kind() != "sized_type_specifier")
+        {
             if written.is_empty() && tag.kind() != "placeholder_type_specifier" {
                 self.lone_type(tag, shared.templates);
                 return None;
@@ -114,14 +130,20 @@ impl Lowerer<'_> {
             }
         }
         let mut last = None;
-        let (mut defaults, is_sole) = (node.fields("default_value").into_iter().peekable(), written.len() == 1);
+        let (mut defaults, is_sole) =
+            (node.fields("default_value").into_iter().peekable(), written.len() == 1);
         for (index, &outermost) in written.iter().enumerate() {
             let mut declarator = Declarator::new(Some(outermost));
-            let is_own = |it: &Node<'_>| written.get(index + 1).is_none_or(|next| it.start_byte() < next.start_byte());
+            let is_own =
+                |it: &Node<'_>| written.get(index + 1).is_none_or(|next| it.start_byte() < next.start_byte());
             declarator.value = declarator.value.or(defaults.next_if(is_own)).or(node.field("value"));
             last = match declarator.function {
-                Some(list) if node.kind() != "type_definition" && !self.is_construction(node, list) => self.function(&mut shared, &declarator),
-                Some(_) if node.kind() == "type_definition" => self.variable(&mut shared, &declarator.without_function(), is_sole),
+                Some(list) if node.kind() != "type_definition" && !self.is_construction(node, list) => {
+                    self.function(&mut shared, &declarator)
+                }
+                Some(_) if node.kind() == "type_definition" => {
+                    self.variable(&mut shared, &declarator.without_function(), is_sole)
+                }
                 _ => self.variable(&mut shared, &declarator, is_sole),
             };
         }
@@ -130,7 +152,10 @@ impl Lowerer<'_> {
         last
     }
 
-    pub(super) fn shared_type(&mut self, shared: &mut Shared<'_, '_>) -> Option<(ExpressionId, ExpressionId)> {
+    pub(super) fn shared_type(
+        &mut self,
+        shared: &mut Shared<'_, '_>,
+    ) -> Option<(ExpressionId, ExpressionId)> {
         shared.specified = shared.specified.or_else(|| self.specified(shared.node));
         shared.specified
     }
@@ -143,9 +168,13 @@ impl Lowerer<'_> {
     /// In a function, `Type name(a, b);` is hardly ever what the grammar takes it for.
     fn is_construction(&self, node: Node<'_>, function: Node<'_>) -> bool {
         let is_parameter = |it: &Node<'_>| {
-            let has_keyword = it.field("type").is_some_and(|it| it.kind().ends_with("_specifier") || it.kind() == "primitive_type");
+            let has_keyword = it
+                .field("type")
+                .is_some_and(|it| it.kind().ends_with("_specifier") || it.kind() == "primitive_type");
             let is_named = it.field("declarator").is_some_and(|it| it.kind() == "identifier");
-            child(*it, "type_qualifier").is_some() || is_named || (has_keyword && !self.facts.text(*it).contains('('))
+            child(*it, "type_qualifier").is_some()
+                || is_named
+                || (has_keyword && !self.facts.text(*it).contains('('))
         };
         let parameters = function.field("parameters").map(Syntax::parts).unwrap_or_default();
         self.is_cpp
@@ -157,7 +186,12 @@ impl Lowerer<'_> {
             && !parameters.iter().any(is_parameter)
     }
 
-    fn variable(&mut self, shared: &mut Shared<'_, '_>, declarator: &Declarator<'_>, is_sole: bool) -> Option<DeclarationId> {
+    fn variable(
+        &mut self,
+        shared: &mut Shared<'_, '_>,
+        declarator: &Declarator<'_>,
+        is_sole: bool,
+    ) -> Option<DeclarationId> {
         let (node, name) = (shared.node, declarator.name.as_ref()?);
         if name.own.kind() == "structured_binding_declarator" {
             let value = declarator.value.map(|it| self.initialiser(it))?;
@@ -198,7 +232,13 @@ impl Lowerer<'_> {
         modifiers
     }
 
-    fn value_of(&mut self, declarator: &Declarator<'_>, class: Option<ExpressionId>, annotation: Option<ExpressionId>, span: Span) -> Option<ExpressionId> {
+    fn value_of(
+        &mut self,
+        declarator: &Declarator<'_>,
+        class: Option<ExpressionId>,
+        annotation: Option<ExpressionId>,
+        span: Span,
+    ) -> Option<ExpressionId> {
         let arguments = match (declarator.function.and_then(|it| it.field("parameters")), declarator.value) {
             (Some(list), _) => {
                 let mut lexed = Lexed::from(self.facts.source(), list.byte_range());

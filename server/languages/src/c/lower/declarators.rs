@@ -28,7 +28,9 @@ pub(super) struct DeclaredName<'n> {
 impl<'n> DeclaredName<'n> {
     pub fn new(node: Node<'n>) -> Self {
         let mut name = Self { qualifiers: Vec::new(), own: node, arguments: None };
-        while let Some(inner) = name.own.field("name").or(name.own.named_child(0).filter(|_| name.own.kind() == "dependent_name")) {
+        while let Some(inner) =
+            name.own.field("name").or(name.own.named_child(0).filter(|_| name.own.kind() == "dependent_name"))
+        {
             // `Foo ::bar` is taken for a type and a qualified name with its colons missing.
             name.qualifiers.extend(name.own.field("scope"));
             name.arguments = name.own.field("arguments");
@@ -43,10 +45,17 @@ impl<'n> Declarator<'n> {
         let (mut declarator, mut next) = (Self::default(), outermost);
         while let Some(node) = next {
             next = node.field("declarator");
-            let last_part = || node.parts().into_iter().find(|it| !matches!(it.kind(), "ms_call_modifier" | "attribute_declaration"));
+            let last_part = || {
+                node.parts()
+                    .into_iter()
+                    .find(|it| !matches!(it.kind(), "ms_call_modifier" | "attribute_declaration"))
+            };
             match node.kind().trim_start_matches("abstract_") {
                 "init_declarator" => declarator.value = node.field("value"),
-                "pointer_declarator" | "pointer_type_declarator" | "array_declarator" | "function_declarator" => {
+                "pointer_declarator"
+                | "pointer_type_declarator"
+                | "array_declarator"
+                | "function_declarator" => {
                     declarator.layers.push(node);
                 }
                 "reference_declarator" => {
@@ -83,7 +92,9 @@ impl Lowerer<'_> {
             let span = Span { start: start.min(mark.start), end: mark.end };
             match layer.kind().trim_start_matches("abstract_") {
                 "function_declarator" => self.signature(layer, inner),
-                "reference_declarator" if self.facts.text(mark) == "&&" => self.compound(span, form::RVALUE, &[inner]),
+                "reference_declarator" if self.facts.text(mark) == "&&" => {
+                    self.compound(span, form::RVALUE, &[inner])
+                }
                 "reference_declarator" => self.compound(span, form::REFERENCE, &[inner]),
                 "array_declarator" => {
                     layer.field("size").filter(Node::is_named).map(|it| self.expression(it));

@@ -23,14 +23,21 @@ impl Lowerer<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExpressionId {
         let mark = || node.field("operator").map_or("", |it| it.kind());
         match node.kind() {
-            "identifier" | "type_identifier" | "namespace_identifier" | "field_identifier" | "qualified_identifier"
-            | "template_function" | "template_type" | "dependent_name" => self.name(None, node, self.plain()),
-            "null" if self.facts.text(node) == "NULL" => self.reference(None, node, self.plain()),
+            "identifier"
+            | "type_identifier"
+            | "namespace_identifier"
+            | "field_identifier"
+            | "qualified_identifier"
+            | "template_function"
+            | "template_type"
+            | "dependent_name" => self.name(None, node, self.plain()),
             "null" => self.literal(node, "nullptr"),
             "true" | "false" => self.literal(node, "bool"),
             "char_literal" => self.literal(node, "char"),
             "number_literal" => self.literal(node, number_type(self.facts.text(node))),
-            "string_literal" | "raw_string_literal" | "concatenated_string" => self.literal(node, string_type(self.facts.text(node))),
+            "string_literal" | "raw_string_literal" | "concatenated_string" => {
+                self.literal(node, string_type(self.facts.text(node)))
+            }
             "this" => self.this(node.into()),
             "field_expression" => {
                 let mut object = self.part(node, "argument");
@@ -48,9 +55,13 @@ impl Lowerer<'_> {
                 node.parts().into_iter().skip(1).for_each(|it| _ = self.expression(it));
                 self.facts.operation(node, Operator::Index, &[collection])
             }
-            "pointer_expression" => self.operation(node, if mark() == "*" { Operator::Dereference } else { Operator::AddressOf }),
+            "pointer_expression" => {
+                self.operation(node, if mark() == "*" { Operator::Dereference } else { Operator::AddressOf })
+            }
             "unary_expression" | "binary_expression" => match mark() {
-                "!" | "not" | "==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||" | "and" | "or" => self.of_type(node, "bool"),
+                "!" | "not" | "==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||" | "and" | "or" => {
+                    self.of_type(node, "bool")
+                }
                 "<<" | ">>" => self.operation(node, operator::SHIFT),
                 "-" => self.operation(node, operator::MINUS),
                 _ => self.operation(node, Operator::Arithmetic),
@@ -60,11 +71,16 @@ impl Lowerer<'_> {
                 self.facts[value].context = Context::Like(target);
                 self.facts.operation(node, operator::SAME, &[target])
             }
-            "parenthesized_expression" | "comma_expression" | "update_expression" | "extension_expression" => {
+            "parenthesized_expression"
+            | "comma_expression"
+            | "update_expression"
+            | "extension_expression" => {
                 let last = self.expressions(node).pop();
                 self.facts.operation(node, operator::SAME, last.as_slice())
             }
-            "compound_statement" => self.scoped(node, |this| this.block_value(node)).unwrap_or_else(|| self.literal(node, "void")),
+            "compound_statement" => {
+                self.scoped(node, |this| this.block_value(node)).unwrap_or_else(|| self.literal(node, "void"))
+            }
             "conditional_expression" => {
                 let parts = self.expressions(node);
                 self.facts.operation(node, Operator::Either, &parts[parts.len().saturating_sub(2)..])
@@ -81,7 +97,9 @@ impl Lowerer<'_> {
             "initializer_list" => self.record(node, node, None),
             "new_expression" => self.allocation(node),
             "lambda_expression" => self.lambda(node),
-            "type_descriptor" | "primitive_type" | "sized_type_specifier" | "decltype" | "dependent_type" => self.written_type(node),
+            "type_descriptor" | "primitive_type" | "sized_type_specifier" | "decltype" | "dependent_type" => {
+                self.written_type(node)
+            }
             "requires_expression" => self.scoped(node, |this| {
                 let parameters = node.field("parameters").map(Syntax::parts).unwrap_or_default();
                 parameters.into_iter().for_each(|it| _ = this.parameter(it));
@@ -127,7 +145,8 @@ impl Lowerer<'_> {
         let keyword = self.facts.text(function.field("name").unwrap_or(function));
         let is_cast = matches!(keyword, "static_cast" | "dynamic_cast" | "const_cast" | "reinterpret_cast");
         if let Some(target) = function.field("arguments").filter(|_| is_cast && self.is_cpp)
-            && let (Some(annotation), Some(value)) = (self.template_arguments(target).pop(), self.expressions(list).pop())
+            && let (Some(annotation), Some(value)) =
+                (self.template_arguments(target).pop(), self.expressions(list).pop())
         {
             return self.facts.expression(node, Shape::Cast { value, annotation });
         }
@@ -156,7 +175,9 @@ impl Lowerer<'_> {
         for entry in list.parts() {
             let is_designated = entry.kind() == "initializer_pair";
             let designators = if is_designated { entry.fields("designator") } else { Vec::new() };
-            let key = designators.into_iter().fold(None, |base, it| Some(self.designator(base.unwrap_or(record), it)));
+            let key = designators
+                .into_iter()
+                .fold(None, |base, it| Some(self.designator(base.unwrap_or(record), it)));
             let value = if is_designated { self.part(entry, "value") } else { self.expression(entry) };
             self.facts[value].context = key.map_or(Context::Slot { parent: record, index }, Context::Like);
             // After a designator, only an array's entries can be told by their position.
@@ -169,9 +190,11 @@ impl Lowerer<'_> {
 
     fn designator(&mut self, base: ExpressionId, node: Node<'_>) -> ExpressionId {
         match node.kind() {
-            "field_designator" | "field_identifier" => {
-                self.reference(Some(base), node.named_child(0).unwrap_or(node), space::ORDINARY | space::OF_OBJECT)
-            }
+            "field_designator" | "field_identifier" => self.reference(
+                Some(base),
+                node.named_child(0).unwrap_or(node),
+                space::ORDINARY | space::OF_OBJECT,
+            ),
             _ => {
                 self.expressions(node);
                 self.facts.operation(node, Operator::Index, &[base])

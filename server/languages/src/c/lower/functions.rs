@@ -14,16 +14,26 @@ use crate::c::vocabulary::{flag, form, space};
 use crate::syntax::Syntax;
 
 impl<'t> Lowerer<'t> {
-    pub(super) fn function(&mut self, shared: &mut Shared<'_, '_>, declarator: &Declarator<'_>) -> Option<DeclarationId> {
+    pub(super) fn function(
+        &mut self,
+        shared: &mut Shared<'_, '_>,
+        declarator: &Declarator<'_>,
+    ) -> Option<DeclarationId> {
         let (node, name, list) = (shared.node, declarator.name.as_ref()?, declarator.function?);
         let extent = extent_with(shared.templates, node);
         let id = self.declare_function(shared, name, extent);
         let modifiers = self.function_modifiers(node, declarator, list, extent);
         self.facts[id].modifiers |= modifiers;
+        let is_test = self.is_test_file
+            && self.facts[id].kind == Kind::Function
+            && self.facts[id].name.to_lowercase().starts_with("test");
+        self.facts[id].modifiers.set(Modifiers::TEST, is_test && !modifiers.contains(Modifiers::ANNOUNCED));
         if modifiers.intersects(flag::VIRTUAL) && self.is_in_class() {
-            self.facts.owner.into_iter().for_each(|class| self.facts[class].kind = match self.facts[class].kind {
-                Kind::Struct => Kind::Class,
-                kind => kind,
+            self.facts.owner.into_iter().for_each(|class| {
+                self.facts[class].kind = match self.facts[class].kind {
+                    Kind::Struct => Kind::Class,
+                    kind => kind,
+                }
             });
         }
         self.inside(id, |this| {
@@ -39,28 +49,44 @@ impl<'t> Lowerer<'t> {
             this.old_style_parameters(node);
             this.documented_parameters(id);
             let body = node.field("body").or_else(|| child(node, "try_statement"));
-            let initialisers = [Some(node), body].into_iter().flatten().find_map(|it| child(it, "field_initializer_list"));
-            initialisers.map(Syntax::parts).into_iter().flatten().for_each(|it| this.member_initialiser(it, around));
+            let initialisers =
+                [Some(node), body].into_iter().flatten().find_map(|it| child(it, "field_initializer_list"));
+            initialisers
+                .map(Syntax::parts)
+                .into_iter()
+                .flatten()
+                .for_each(|it| this.member_initialiser(it, around));
             body.into_iter().for_each(|body| this.body(id, body));
         });
         Some(id)
     }
 
-    fn declare_function(&mut self, shared: &Shared<'_, '_>, name: &DeclaredName<'_>, extent: Span) -> DeclarationId {
+    fn declare_function(
+        &mut self,
+        shared: &Shared<'_, '_>,
+        name: &DeclaredName<'_>,
+        extent: Span,
+    ) -> DeclarationId {
         let is_member = (self.is_in_class() && !shared.is_friend) || !name.qualifiers.is_empty();
         let class = last_qualifier(name).map(|it| self.facts.text(it)).or_else(|| {
             let class = self.facts[self.facts.owner?].occurrence?;
             Some(self.facts.text(self.facts[class].span))
         });
-        let is_constructor = is_member && shared.node.field("type").is_none() && class == Some(self.facts.text(name.own));
+        let is_constructor =
+            is_member && shared.node.field("type").is_none() && class == Some(self.facts.text(name.own));
         let (kind, spaces) = match is_member {
             _ if is_constructor => (Kind::Constructor, space::CONSTRUCTORS),
             true => (Kind::Method, space::ORDINARY),
             false => (Kind::Function, space::ORDINARY),
         };
         // `operator const char*` ends where its parameters begin.
-        let lists = std::iter::successors(name.own.field("declarator"), |it| it.field("declarator").or(it.named_child(0)));
-        let end = lists.filter_map(|it| it.field("parameters")).next().map_or(name.own.end_byte(), |it| it.start_byte());
+        let lists = std::iter::successors(name.own.field("declarator"), |it| {
+            it.field("declarator").or(it.named_child(0))
+        });
+        let end = lists
+            .filter_map(|it| it.field("parameters"))
+            .next()
+            .map_or(name.own.end_byte(), |it| it.start_byte());
         let around = self.facts.scope;
         if shared.is_friend {
             self.facts.scope = self.scope_around_classes();
@@ -83,9 +109,16 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    fn function_modifiers(&self, node: Node<'_>, declarator: &Declarator<'_>, list: Node<'_>, extent: Span) -> Modifiers {
+    fn function_modifiers(
+        &self,
+        node: Node<'_>,
+        declarator: &Declarator<'_>,
+        list: Node<'_>,
+        extent: Span,
+    ) -> Modifiers {
         let head = self.facts.text(extent.start as usize..list.end_byte());
-        let is_pure = child(node, "pure_virtual_clause").is_some() || declarator.value.is_some_and(|it| self.facts.text(it) == "0");
+        let is_pure = child(node, "pure_virtual_clause").is_some()
+            || declarator.value.is_some_and(|it| self.facts.text(it) == "0");
         let overrides = child(list, "virtual_specifier").is_some();
         let is_defined = node.kind() == "function_definition" || declarator.value.is_some();
         let conditions = [
@@ -96,8 +129,16 @@ impl<'t> Lowerer<'t> {
             (flag::CONST, self.has_word(list, "const")),
             (flag::RVALUE, self.has_word(list, "&&")),
             (flag::EXPLICIT, child(node, "explicit_function_specifier").is_some()),
-            (flag::CONSTRAINED, ["enable_if", "EnableIf", "requires", "decltype"].iter().any(|it| head.contains(it))),
-            (Modifiers::DECORATED, ["constructor", "destructor", "used"].iter().any(|it| head.contains("__attribute__") && word_offsets(head, it).next().is_some())),
+            (
+                flag::CONSTRAINED,
+                ["enable_if", "EnableIf", "requires", "decltype"].iter().any(|it| head.contains(it)),
+            ),
+            (
+                Modifiers::DECORATED,
+                ["constructor", "destructor", "used"]
+                    .iter()
+                    .any(|it| head.contains("__attribute__") && word_offsets(head, it).next().is_some()),
+            ),
         ];
         let own = conditions.into_iter().filter(|it| it.1).map(|it| it.0);
         own.fold(self.linkage(self.has_word(node, "static")), Modifiers::union)
@@ -114,7 +155,9 @@ impl<'t> Lowerer<'t> {
                     id
                 }
                 "identifier" => self.declare(node, Kind::Parameter, node, space::ORDINARY),
-                kind if kind.ends_with("parameter_declaration") && self.facts.text(node) != "void" => self.parameter(node),
+                kind if kind.ends_with("parameter_declaration") && self.facts.text(node) != "void" => {
+                    self.parameter(node)
+                }
                 _ => continue,
             };
             self.facts[function].parameters.push(parameter);
@@ -129,7 +172,7 @@ impl<'t> Lowerer<'t> {
 
     pub(super) fn parameter(&mut self, node: Node<'_>) -> DeclarationId {
         let declarator = Declarator::new(node.field("declarator")).without_function();
-        let id = match &declarator.name {
+        let id = match declarator.name.as_ref().filter(|it| !self.facts.text(it.own).trim().is_empty()) {
             Some(name) => self.declare(name.own, Kind::Parameter, node, space::ORDINARY),
             None => self.facts.declare_implied("", Kind::Parameter, node),
         };
@@ -163,13 +206,22 @@ impl<'t> Lowerer<'t> {
             let tags = word_offsets(&text[comment.range()], "param").map(|it| end + it);
             for tag in tags.filter(|it| text[..*it].ends_with(['@', '\\'])) {
                 let rest = &text[tag + "param".len()..comment.end as usize];
-                let rest = rest.strip_prefix('[').and_then(|it| it.split_once(']')).map_or(rest, |it| it.1).trim_start();
+                let rest = rest
+                    .strip_prefix('[')
+                    .and_then(|it| it.split_once(']'))
+                    .map_or(rest, |it| it.1)
+                    .trim_start();
                 let start = comment.end as usize - rest.len();
                 names.push(start..start + rest.find(|it| !is_name_character(it)).unwrap_or(rest.len()));
             }
         }
         for name in names {
-            if let Some(&parameter) = self.facts.declared_in(self.facts.scope, &text[name.clone()]).first().filter(|_| !name.is_empty()) {
+            if let Some(&parameter) = self
+                .facts
+                .declared_in(self.facts.scope, &text[name.clone()])
+                .first()
+                .filter(|_| !name.is_empty())
+            {
                 self.facts.occurrence(name, Meaning::Declares(parameter), Role::Documentation);
             }
         }
@@ -199,19 +251,25 @@ impl<'t> Lowerer<'t> {
             _ => self.statement(body),
         }
         self.function = around;
-        let next = self.directives.get(self.directives.partition_point(|it| (*it as usize) < body.start_byte()));
+        let next =
+            self.directives.get(self.directives.partition_point(|it| (*it as usize) < body.start_byte()));
         let has_directive = next.is_some_and(|it| (*it as usize) < body.end_byte());
-        if body.kind() == "compound_statement" && !has_directive && !self.is_deduced(function) && self.reparsing == 0 {
+        if body.kind() == "compound_statement"
+            && !has_directive
+            && !self.is_deduced(function)
+            && self.reparsing == 0
+        {
             self.facts.seal(body);
         }
     }
 
     /// Whether a function's result is that of its first `return`.
     pub(super) fn is_deduced(&self, function: DeclarationId) -> bool {
-        let mut layers = std::iter::successors(self.facts[function].annotation, |it| match &self.facts[*it].shape {
-            Shape::Compound(_, parts) => parts.first().copied(),
-            _ => None,
-        });
+        let mut layers =
+            std::iter::successors(self.facts[function].annotation, |it| match &self.facts[*it].shape {
+                Shape::Compound(_, parts) => parts.first().copied(),
+                _ => None,
+            });
         layers.any(|it| matches!(self.facts[it].shape, Shape::Compound(form::AUTO, _)))
     }
 
@@ -230,9 +288,11 @@ impl<'t> Lowerer<'t> {
             this.facts[id].generics = this.template_parameters(node.field("template_parameters").as_slice());
             for (name, value) in fresh {
                 let variable = this.declare(name, Kind::Variable, name, space::ORDINARY);
-                (this.facts[variable].value, this.facts[variable].visible_from) = (Some(value), this.facts[value].span.end);
+                (this.facts[variable].value, this.facts[variable].visible_from) =
+                    (Some(value), this.facts[value].span.end);
             }
-            this.facts[id].annotation = Some(this.compound(node.start_byte()..node.start_byte(), form::AUTO, &[]));
+            this.facts[id].annotation =
+                Some(this.compound(node.start_byte()..node.start_byte(), form::AUTO, &[]));
             node.field("declarator").into_iter().for_each(|it| this.parameters(id, it));
             node.field("body").into_iter().for_each(|it| this.body(id, it));
         });
@@ -243,15 +303,22 @@ impl<'t> Lowerer<'t> {
     pub(super) fn function_after_macro(&mut self, head: &[Token<'t>], body: Node<'_>) {
         let extent = Span { start: head[0].start, end: body.end_byte() as u32 };
         let words = head.iter().skip(1).filter(|it| !matches!(it.text, "(" | ")" | ","));
-        let name: Vec<_> = words.take(2).take_while(|it| !it.text.starts_with("\"[")).map(|it| it.text).collect();
+        let name: Vec<_> =
+            words.take(2).take_while(|it| !it.text.starts_with("\"[")).map(|it| it.text).collect();
         let name = if name.is_empty() { head[0].text.to_owned() } else { name.join(".") };
         let id = self.facts.declare_implied(&name, Kind::Function, extent);
-        let is_test = ["TEST", "SCENARIO", "BENCHMARK"].iter().any(|it| head[0].text.to_uppercase().contains(it));
-        let token = self.facts.occurrence(extent.start as usize..extent.start as usize, Meaning::Declares(id), Role::Declaration);
+        let is_test =
+            ["TEST", "SCENARIO", "BENCHMARK"].iter().any(|it| head[0].text.to_uppercase().contains(it));
+        let token = self.facts.occurrence(
+            extent.start as usize..extent.start as usize,
+            Meaning::Declares(id),
+            Role::Declaration,
+        );
         self.facts[token].name = name.into();
         let fact = &mut self.facts[id];
         (fact.namespaces, fact.occurrence) = (Namespaces::empty(), Some(token));
-        fact.modifiers = flag::AFTER_MACRO | flag::INTERNAL | if is_test { Modifiers::TEST } else { Modifiers::DECORATED };
+        fact.modifiers =
+            flag::AFTER_MACRO | flag::INTERNAL | if is_test { Modifiers::TEST } else { Modifiers::DECORATED };
         self.inside(id, |this| {
             let invocation = this.loose(head, Cause::Macro);
             if let Shape::Call { arguments, .. } = &this.facts[invocation].shape

@@ -25,7 +25,12 @@ struct Loose<'l, 'a, 't> {
 }
 
 impl<'t> Lowerer<'t> {
-    fn with_loose<T>(&mut self, tokens: &[Token<'t>], cause: Cause, lower: impl FnOnce(&mut Loose<'_, '_, 't>) -> T) -> T {
+    fn with_loose<T>(
+        &mut self,
+        tokens: &[Token<'t>],
+        cause: Cause,
+        lower: impl FnOnce(&mut Loose<'_, '_, 't>) -> T,
+    ) -> T {
         let at = Brackets::new(tokens);
         let declared = (1..tokens.len()).filter(|it| is_declarator(&at, *it)).map(|it| at.text(it)).collect();
         let lowered = lower(&mut Loose { lowerer: self, at, declared, cause, depth: 0 });
@@ -60,11 +65,14 @@ fn is_attribute(word: &str) -> bool {
 fn is_declarator(at: &Brackets<'_, '_>, index: usize) -> bool {
     let stars = (0..index).rev().take_while(|it| matches!(at.text(*it), "*" | "&" | "const")).count();
     let Some(before) = index.checked_sub(stars + 1) else { return false };
-    let starts_item = matches!(at.before(before), "" | ";" | "{" | "}" | "struct" | "const" | "static" | "::");
+    let starts_item =
+        matches!(at.before(before), "" | ";" | "{" | "}" | "struct" | "const" | "static" | "::");
     let follows_type = at.is(before, Token::is_type_keyword)
         || (stars == 0 && at.is(before, |it| it.is_word() && !looks_like_macro(it.text)))
         || (stars > 0 && at.is(before, Token::is_word) && starts_item && at.text(index + 1) != "");
-    follows_type && at.is(index, |it| it.is_word() && !looks_like_macro(it.text)) && at.text(index + 1) != "::"
+    follows_type
+        && at.is(index, |it| it.is_word() && !looks_like_macro(it.text))
+        && at.text(index + 1) != "::"
 }
 
 impl<'t> Loose<'_, '_, 't> {
@@ -77,7 +85,10 @@ impl<'t> Loose<'_, '_, 't> {
             "[" => 0,
             "__declspec" => 1,
             "__attribute__" | "__attribute" => 2,
-            _ => return _ = self.whole(range),
+            _ => {
+                self.whole(range);
+                return;
+            }
         };
         let (mut index, mut depth) = (range.start, 0);
         while index < range.end {
@@ -122,8 +133,12 @@ impl<'t> Loose<'_, '_, 't> {
             match token.text {
                 "*" | "&" | "&&" if index > range.start => (has_star, has_evidence) = (true, true),
                 "::" => words -= i32::from(words > 0),
-                word if is_attribute(word) && word != "[" => (index, has_evidence) = (self.at.after(index + 1) - 1, true),
-                _ if token.is_type_keyword() || token.is_specifier() || token.is_tag_keyword() => has_evidence = true,
+                word if is_attribute(word) && word != "[" => {
+                    (index, has_evidence) = (self.at.after(index + 1) - 1, true)
+                }
+                _ if token.is_type_keyword() || token.is_specifier() || token.is_tag_keyword() => {
+                    has_evidence = true
+                }
                 _ if token.is_word() && !has_star && !self.declared.contains(token.text) => {
                     words += 1;
                     index = self.at.after_angle(index + 1).map_or(index, |after| after - 1);
@@ -138,7 +153,8 @@ impl<'t> Loose<'_, '_, 't> {
     fn written_type(&mut self, range: Range<usize>) -> Option<ExpressionId> {
         let span = self.span(range.clone());
         let tokens = &self.at.tokens[range.clone()];
-        let keywords: Vec<_> = self.at.outermost(range.clone()).filter(|it| self.at.is(*it, Token::is_type_keyword)).collect();
+        let keywords: Vec<_> =
+            self.at.outermost(range.clone()).filter(|it| self.at.is(*it, Token::is_type_keyword)).collect();
         let mut names = Vec::new();
         let mut index = range.start;
         let (mut stars, mut is_const) = (Vec::new(), false);
@@ -149,7 +165,8 @@ impl<'t> Loose<'_, '_, 't> {
                 index = self.at.after(index + 1);
             } else if word == "::" || self.at.is(index, Token::is_word) {
                 let is_tag = self.at.is(index.wrapping_sub(1), Token::is_tag_keyword);
-                let (name, next) = self.name(None, index, if is_tag { space::TAGS } else { self.lowerer.plain() });
+                let (name, next) =
+                    self.name(None, index, if is_tag { space::TAGS } else { self.lowerer.plain() });
                 names.push((name, looks_like_macro(word)));
                 index = next;
             } else {
@@ -165,7 +182,9 @@ impl<'t> Loose<'_, '_, 't> {
         }
         let named = names.iter().find(|it| !it.1).or(names.last()).map(|it| it.0);
         let specified = match named {
-            _ if !keywords.is_empty() && (names.iter().all(|it| it.1) || !tokens.iter().any(|it| it.text == "<")) => {
+            _ if !keywords.is_empty()
+                && (names.iter().all(|it| it.1) || !tokens.iter().any(|it| it.text == "<")) =>
+            {
                 let words: Vec<_> = keywords.iter().map(|it| self.at.text(*it)).collect();
                 self.lowerer.compound(span, built_in_form(&words.join(" ")), &[])
             }
@@ -176,7 +195,12 @@ impl<'t> Loose<'_, '_, 't> {
     }
 
     /// A name with its qualifiers and template arguments, and the index after it.
-    fn name(&mut self, mut base: Option<ExpressionId>, start: usize, spaces: Namespaces) -> (ExpressionId, usize) {
+    fn name(
+        &mut self,
+        mut base: Option<ExpressionId>,
+        start: usize,
+        spaces: Namespaces,
+    ) -> (ExpressionId, usize) {
         let mut index = start;
         if self.at.text(index) == "::" {
             base = Some(self.lowerer.facts.operation(self.span(index..index + 1), operator::GLOBAL, &[]));
@@ -186,12 +210,21 @@ impl<'t> Loose<'_, '_, 't> {
             index += usize::from(self.at.text(index) == "template");
             let Some(&token) = self.at.tokens.get(index).filter(|it| it.is_word()) else {
                 let span = self.span(start..index);
-                return (self.lowerer.facts.expression(span, Shape::Opaque(self.cause)), index.max(start + 1));
+                return (
+                    self.lowerer.facts.expression(span, Shape::Opaque(self.cause)),
+                    index.max(start + 1),
+                );
             };
             let arguments = self.at.after_angle(index + 1).filter(|_| self.lowerer.is_cpp);
             let after = arguments.unwrap_or(index + 1);
             let goes_on = self.at.text(after) == "::" && self.at.text(after + 1) != "*";
-            let own = if goes_on { space::SCOPES | space::MACROS } else if index == start { spaces } else { spaces - space::OF_OBJECT };
+            let own = if goes_on {
+                space::SCOPES | space::MACROS
+            } else if index == start {
+                spaces
+            } else {
+                spaces - space::OF_OBJECT
+            };
             let mut name = match self.declared.contains(token.text) && base.is_none() {
                 true => self.lowerer.facts.expression(token.span(), Shape::Opaque(self.cause)),
                 false => self.lowerer.reference(base, token.span(), own),
@@ -214,7 +247,10 @@ impl<'t> Loose<'_, '_, 't> {
             "*" | "&" if leads && start + 1 < end => {
                 let (operand, next) = self.operand(start + 1, end, false);
                 let operator = if token.text == "*" { Operator::Dereference } else { Operator::AddressOf };
-                return (operand.map(|it| self.lowerer.facts.operation(self.span(start..next), operator, &[it])), next);
+                return (
+                    operand.map(|it| self.lowerer.facts.operation(self.span(start..next), operator, &[it])),
+                    next,
+                );
             }
             "(" if after < end && self.is_type(self.at.inside(start)) && self.depth < MAX_DEPTH => {
                 let annotation = self.whole(self.at.inside(start));
@@ -233,20 +269,26 @@ impl<'t> Loose<'_, '_, 't> {
             "." | "->" => (self.lowerer.facts.expression(token.span(), Shape::Opaque(self.cause)), start),
             "offsetof" | "__builtin_offsetof" if self.at.opens(after, "(") => return self.offset_of(start),
             "this" if token.class == Class::Keyword => (self.lowerer.this(token.span()), after),
-            "true" | "false" | "nullptr" if token.class == Class::Keyword => {
-                (self.lowerer.literal(token.span(), if token.text == "nullptr" { "nullptr" } else { "bool" }), after)
-            }
+            "true" | "false" | "nullptr" if token.class == Class::Keyword => (
+                self.lowerer.literal(token.span(), if token.text == "nullptr" { "nullptr" } else { "bool" }),
+                after,
+            ),
             word if is_attribute(word) => {
                 self.decoration(start..self.at.after(after).min(end));
                 return (None, self.at.after(after));
             }
-            _ if token.class == Class::Number => (self.lowerer.literal(token.span(), number_type(token.text)), after),
-            quoted if token.class == Class::Quoted => {
-                (self.lowerer.literal(token.span(), if quoted.ends_with('\'') { "char" } else { string_type(quoted) }), after)
+            _ if token.class == Class::Number => {
+                (self.lowerer.literal(token.span(), number_type(token.text)), after)
             }
+            quoted if token.class == Class::Quoted => (
+                self.lowerer
+                    .literal(token.span(), if quoted.ends_with('\'') { "char" } else { string_type(quoted) }),
+                after,
+            ),
             word if token.is_word() || word == "::" => {
                 let is_tag = self.at.is(start.wrapping_sub(1), Token::is_tag_keyword);
-                let spaces = if self.at.before(start) == "goto" { space::LABELS } else { self.lowerer.plain() };
+                let spaces =
+                    if self.at.before(start) == "goto" { space::LABELS } else { self.lowerer.plain() };
                 self.name(None, start, if is_tag { space::TAGS } else { spaces })
             }
             _ => return (None, after),
@@ -255,7 +297,13 @@ impl<'t> Loose<'_, '_, 't> {
         (Some(whole), next.max(start + 1))
     }
 
-    fn suffixes(&mut self, mut operand: ExpressionId, start: usize, mut index: usize, end: usize) -> (ExpressionId, usize) {
+    fn suffixes(
+        &mut self,
+        mut operand: ExpressionId,
+        start: usize,
+        mut index: usize,
+        end: usize,
+    ) -> (ExpressionId, usize) {
         while index < end {
             let (after, span) = (self.at.after(index), self.span(start..self.at.after(index)));
             (operand, index) = match self.at.text(index) {
@@ -288,7 +336,10 @@ impl<'t> Loose<'_, '_, 't> {
         self.lowerer.is_lowered[self.at.tokens[start].start as usize] = true;
         if let [class, path] = &self.at.split(self.at.inside(start + 1), self.lowerer.is_cpp)[..] {
             let annotation = self.whole(class.clone());
-            let object = self.lowerer.facts.expression(self.span(class.clone()), Shape::Cast { value: annotation, annotation });
+            let object = self
+                .lowerer
+                .facts
+                .expression(self.span(class.clone()), Shape::Cast { value: annotation, annotation });
             let (first, next) = self.name(Some(object), path.start, space::ORDINARY | space::OF_OBJECT);
             self.suffixes(first, path.start, next, path.end);
         }

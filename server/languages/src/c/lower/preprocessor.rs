@@ -25,14 +25,22 @@ impl<'t> Lowerer<'t> {
         for directive in directives {
             let operands = directive.tokens.get(1..).unwrap_or_default();
             match (directive.word(), operands) {
-                ("define", _) => directive.definition().into_iter().for_each(|it| self.definition(&it, directive.span)),
+                ("define", _) => {
+                    directive.definition().into_iter().for_each(|it| self.definition(&it, directive.span))
+                }
                 ("endif", _) => conditions -= 1,
                 // A header that only some builds include is not missing.
                 ("include" | "import", [header]) if header.class == Class::Quoted && conditions <= 0 => {
                     self.facts.expression(header.span(), Shape::Import(header.text.into()));
                 }
-                ("pragma", [first, rest @ ..]) if matches!(first.text, "omp" | "acc" | "weak") => self.unknown_words(rest, Cause::Macro),
-                (word @ ("if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "undef" | "include"), _) => {
+                ("pragma", [first, rest @ ..]) if matches!(first.text, "omp" | "acc" | "weak") => {
+                    self.unknown_words(rest, Cause::Macro)
+                }
+                (
+                    word
+                    @ ("if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "undef" | "include"),
+                    _,
+                ) => {
                     conditions += i32::from(word.starts_with("if"));
                     let tested = operands.iter().take_while(|it| !it.text.starts_with("__has_"));
                     for name in tested.filter(|it| it.is_word() && it.text != "defined") {
@@ -45,7 +53,8 @@ impl<'t> Lowerer<'t> {
     }
 
     fn definition(&mut self, definition: &Definition<'_, 't>, line: Span) {
-        let extent = Span { start: line.start, end: span_of(definition.body).end.max(definition.name.span().end) };
+        let extent =
+            Span { start: line.start, end: span_of(definition.body).end.max(definition.name.span().end) };
         let id = self.declare(definition.name.span(), Kind::Macro, extent, space::MACROS);
         self.facts[id].modifiers.set(flag::FUNCTION_LIKE, definition.parameters.is_some());
         self.inside(id, |this| {
@@ -55,7 +64,8 @@ impl<'t> Lowerer<'t> {
                     "..." => this.facts.declare_implied("__VA_ARGS__", Kind::Parameter, name.span()),
                     _ => this.declare(name.span(), Kind::Parameter, name.span(), Namespaces::empty()),
                 };
-                this.facts[parameter].namespaces = space::ORDINARY | space::TAGS | space::SCOPES | space::LABELS;
+                this.facts[parameter].namespaces =
+                    space::ORDINARY | space::TAGS | space::SCOPES | space::LABELS;
                 this.facts[id].parameters.push(parameter);
             }
             if let Some(&last) = this.facts[id].parameters.last().filter(|_| definition.is_variadic) {
@@ -66,7 +76,8 @@ impl<'t> Lowerer<'t> {
             // A parameter is put in wherever it is spelled, whatever the syntax makes of it there.
             this.facts.scope = scope;
             let is_plain = |index: usize| {
-                let around = [index.wrapping_sub(1), index + 1].map(|it| definition.body.get(it).map_or("", |it| it.text));
+                let around = [index.wrapping_sub(1), index + 1]
+                    .map(|it| definition.body.get(it).map_or("", |it| it.text));
                 !matches!(around, ["." | "->" | "::" | "#" | "##", _] | [_, "##"])
             };
             for (index, word) in definition.body.iter().enumerate() {
@@ -82,20 +93,36 @@ impl<'t> Lowerer<'t> {
         let is_type = |it: &Token<'_>| it.class != Class::Mark || matches!(it.text, "*" | "::");
         let is_decoration = matches!(body.first()?.text, "__attribute__" | "__declspec" | "[");
         let is_plain = body.len() <= 4 && !body.iter().any(|it| it.text == ";");
-        let is_idle = self.depth == Depth::Outline && !body.iter().any(|it| matches!(it.text, "*" | "->" | ";" | "?"));
+        let is_idle =
+            self.depth == Depth::Outline && !body.iter().any(|it| matches!(it.text, "*" | "->" | ";" | "?"));
         if is_decoration || is_plain || is_idle || (body.iter().all(is_type) && !self.declares_field(body)) {
             return Some(self.loose(body, Cause::Macro));
         }
         let parsed = self.reparse(body, |this, block| {
             let statements = block.parts();
             let is_field = |it: &Node<'_>| {
-                let is_bare = |it: Node<'_>| matches!(Declarator::new(Some(it)), Declarator { function: None, value: None, .. });
-                let is_variable = it.kind() == "declaration" && it.fields("declarator").into_iter().all(is_bare);
-                (is_variable && !this.has_word(*it, "static") && !this.has_word(*it, "extern")) || it.named_child_count() == 0
+                let is_bare = |it: Node<'_>| {
+                    matches!(Declarator::new(Some(it)), Declarator { function: None, value: None, .. })
+                };
+                let is_variable =
+                    it.kind() == "declaration" && it.fields("declarator").into_iter().all(is_bare);
+                (is_variable && !this.has_word(*it, "static") && !this.has_word(*it, "extern"))
+                    || it.named_child_count() == 0
+                    || lone_name(it).is_some()
             };
-            let are_fields = statements.iter().all(is_field) && statements.iter().any(|it| it.kind() == "declaration");
-            this.open(if are_fields { ScopeKind::Members } else { ScopeKind::Local }, block);
-            this.block_value(block)
+            let are_fields =
+                statements.iter().all(is_field) && statements.iter().any(|it| it.kind() == "declaration");
+            let scope = this.open(if are_fields { ScopeKind::Members } else { ScopeKind::Local }, block);
+            if !are_fields {
+                return this.block_value(block);
+            }
+            for statement in &statements {
+                match lone_name(statement).map(|it| this.expression(it)) {
+                    Some(further_fields) => this.facts[scope].globs.push(further_fields),
+                    None => this.item(*statement, &[]),
+                }
+            }
+            None
         });
         parsed.unwrap_or_else(|| Some(self.loose(body, Cause::Macro)))
     }
@@ -108,20 +135,29 @@ impl<'t> Lowerer<'t> {
     /// What the grammar took for one word.
     pub(super) fn fragment(&mut self, tokens: &[Token<'t>]) -> ExpressionId {
         let at = Brackets::new(tokens);
-        let has_statements = at.outermost(0..tokens.len()).any(|it| matches!(at.text(it), ";" | "return" | "throw" | "goto" | "if"));
+        let has_statements = at
+            .outermost(0..tokens.len())
+            .any(|it| matches!(at.text(it), ";" | "return" | "throw" | "goto" | "if"));
         let is_block = at.text(0) == "{" && tokens.iter().any(|it| it.text == ";");
-        let declares = self.is_in_block() && tokens.len() > 1 && tokens.last().is_some_and(Token::is_word) && {
-            let before = &tokens[tokens.len() - 2];
-            before.is_word() || before.is_type_keyword() || matches!(before.text, "*" | "&" | "&&" | ">")
-        };
-        if (has_statements || is_block || declares) && self.reparse(tokens, |this, block| this.items(block)).is_some() {
+        let declares =
+            self.is_in_block() && tokens.len() > 1 && tokens.last().is_some_and(Token::is_word) && {
+                let before = &tokens[tokens.len() - 2];
+                before.is_word() || before.is_type_keyword() || matches!(before.text, "*" | "&" | "&&" | ">")
+            };
+        if (has_statements || is_block || declares)
+            && self.reparse(tokens, |this, block| this.items(block)).is_some()
+        {
             return self.facts.expression(span_of(tokens), Shape::Opaque(Cause::Macro));
         }
         self.loose(tokens, Cause::Macro)
     }
 
     /// Parses tokens as the inside of a block, which `lower` is given with the file's offsets.
-    fn reparse<T>(&mut self, tokens: &[Token<'t>], lower: impl FnOnce(&mut Self, Node<'_>) -> T) -> Option<T> {
+    fn reparse<T>(
+        &mut self,
+        tokens: &[Token<'t>],
+        lower: impl FnOnce(&mut Self, Node<'_>) -> T,
+    ) -> Option<T> {
         let span = span_of(tokens);
         (self.reparsing < MAX_REPARSING && tokens.len() <= MAX_REPARSED_TOKENS).then_some(())?;
         let mut respelling = Respelling::new(self.facts.source(), span, tokens, self.is_cpp, Depth::Whole);
@@ -136,6 +172,12 @@ impl<'t> Lowerer<'t> {
     }
 }
 
+fn lone_name<'n>(statement: &Node<'n>) -> Option<Node<'n>> {
+    statement
+        .named_child(0)
+        .filter(|it| it.kind() == "identifier" && statement.kind() == "expression_statement")
+}
+
 /// The body with each `a##b` and `#a` as one word.
 fn pasted<'t>(text: &'t str, body: &[Token<'t>]) -> Vec<Token<'t>> {
     let mut tokens: Vec<Token<'t>> = Vec::new();
@@ -143,7 +185,9 @@ fn pasted<'t>(text: &'t str, body: &[Token<'t>]) -> Vec<Token<'t>> {
         let before = body.get(index.wrapping_sub(1)).map_or("", |it| it.text);
         let joins = matches!(before, "#" | "##") || (token.text == "##" && before != ",");
         match tokens.last_mut().filter(|_| joins) {
-            Some(last) => (last.text, last.class) = (&text[last.start as usize..token.span().end as usize], Class::Word),
+            Some(last) => {
+                (last.text, last.class) = (&text[last.start as usize..token.span().end as usize], Class::Word)
+            }
             None => tokens.push(token),
         }
     }

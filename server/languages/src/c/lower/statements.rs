@@ -49,7 +49,8 @@ impl Lowerer<'_> {
     /// A label can be seen in all of its function.
     fn label(&mut self, name: Node<'_>) {
         let blocks = std::iter::successors(Some(self.facts.scope), |it| self.facts[*it].parent);
-        let of_function = blocks.filter(|it| self.facts[*it].kind == ScopeKind::Local && self.facts[*it].owner == self.function);
+        let of_function = blocks
+            .filter(|it| self.facts[*it].kind == ScopeKind::Local && self.facts[*it].owner == self.function);
         let outermost = of_function.last().unwrap_or(self.facts.scope);
         let around = std::mem::replace(&mut self.facts.scope, outermost);
         let id = self.declare(name, Kind::Label, name, space::LABELS);
@@ -63,7 +64,9 @@ impl Lowerer<'_> {
         let declarator = Declarator::new(node.field("declarator")).without_function();
         let specified = self.shared_type(&mut Shared::new(node, &[]));
         match declarator.name.as_ref().map(|it| it.own) {
-            Some(pattern) if pattern.kind() == "structured_binding_declarator" => self.bindings(pattern, element),
+            Some(pattern) if pattern.kind() == "structured_binding_declarator" => {
+                self.bindings(pattern, element)
+            }
             Some(name) => {
                 let id = self.declare(name, Kind::Variable, name, space::ORDINARY);
                 let annotation = specified.map(|it| self.wrap(it.1, &declarator));

@@ -14,7 +14,9 @@ impl Lowerer<'_> {
     /// The type that a declaration starts with, without and with its `const`.
     pub(super) fn specified(&mut self, holder: Node<'_>) -> Option<(ExpressionId, ExpressionId)> {
         let written = self.written_type(holder.field("type")?);
-        let is_const = |it: &Node<'_>| it.kind() == "type_qualifier" && matches!(self.facts.text(*it), "const" | "constexpr");
+        let is_const = |it: &Node<'_>| {
+            it.kind() == "type_qualifier" && matches!(self.facts.text(*it), "const" | "constexpr")
+        };
         let Some(word) = holder.children(&mut holder.walk()).find(is_const).map(Span::from) else {
             return Some((written, written));
         };
@@ -36,7 +38,9 @@ impl Lowerer<'_> {
                 named.map(|it| self.reference(None, it, self.plain()));
                 self.compound(node, built_in_form(text), &[])
             }
-            "struct_specifier" | "union_specifier" | "class_specifier" | "enum_specifier" => self.tagged_type(node, &[], false),
+            "struct_specifier" | "union_specifier" | "class_specifier" | "enum_specifier" => {
+                self.tagged_type(node, &[], false)
+            }
             "placeholder_type_specifier" | "auto" => {
                 node.field("constraint").map(|it| self.written_type(it));
                 self.compound(node, form::AUTO, &[])
@@ -61,7 +65,12 @@ impl Lowerer<'_> {
     }
 
     /// A name that may have qualifiers and template arguments. Its last part is among `spaces`.
-    pub(super) fn name(&mut self, base: Option<ExpressionId>, node: Node<'_>, spaces: Namespaces) -> ExpressionId {
+    pub(super) fn name(
+        &mut self,
+        base: Option<ExpressionId>,
+        node: Node<'_>,
+        spaces: Namespaces,
+    ) -> ExpressionId {
         match (node.kind(), node.field("name")) {
             ("qualified_identifier", Some(name)) => {
                 let scope = match node.field("scope") {
@@ -82,7 +91,9 @@ impl Lowerer<'_> {
             },
             ("nested_namespace_specifier", _) => {
                 let parts = node.parts().into_iter();
-                parts.fold(base, |base, it| Some(self.qualifier(base, it))).unwrap_or_else(|| self.facts.opaque(node))
+                parts
+                    .fold(base, |base, it| Some(self.qualifier(base, it)))
+                    .unwrap_or_else(|| self.facts.opaque(node))
             }
             ("destructor_name", _) => {
                 node.named_child(0).map(|it| self.qualifier(base, it));
@@ -109,7 +120,9 @@ impl Lowerer<'_> {
 
     pub(super) fn template_arguments(&mut self, list: Node<'_>) -> Vec<ExpressionId> {
         let argument = |this: &mut Self, node: Node<'_>| match node.kind() {
-            "number_literal" | "true" | "false" => this.facts.expression(node, Shape::Constant(this.facts.text(node).into())),
+            "number_literal" | "true" | "false" => {
+                this.facts.expression(node, Shape::Constant(this.facts.text(node).into()))
+            }
             _ => this.written_type(node),
         };
         list.parts().into_iter().map(|it| argument(self, it)).collect()
@@ -135,12 +148,15 @@ impl Lowerer<'_> {
             None if node.kind().starts_with("optional") => node.field("name"),
             None => child(node, "type_identifier"),
         };
-        let id = match name {
-            Some(name) => self.declare(name, Kind::TypeParameter, node, space::ORDINARY | space::SCOPES | space::TAGS),
+        let id = match name.filter(|it| !self.facts.text(*it).trim().is_empty()) {
+            Some(name) => {
+                self.declare(name, Kind::TypeParameter, node, space::ORDINARY | space::SCOPES | space::TAGS)
+            }
             None => self.facts.declare_implied("", Kind::TypeParameter, node),
         };
         let annotation = self.specified(node).map(|it| self.wrap(it.1, &declarator));
-        let default = node.field("default_type").or(node.field("default_value")).map(|it| self.written_type(it));
+        let default =
+            node.field("default_type").or(node.field("default_value")).map(|it| self.written_type(it));
         let fact = &mut self.facts[id];
         (fact.annotation, fact.value) = (annotation, default);
         fact.modifiers.set(Modifiers::VARIADIC, node.kind().starts_with("variadic"));

@@ -37,21 +37,35 @@ impl<'t> Directive<'t> {
         let close = rest.iter().position(|it| it.text == ")")?;
         let parameters = rest[1..close].split(|it| it.text == ",").filter_map(|it| it.first().copied());
         let is_variadic = rest[close - 1].text == "...";
-        Some(Definition { name: *name, parameters: Some(parameters.collect()), is_variadic, body: &rest[close + 1..] })
+        Some(Definition {
+            name: *name,
+            parameters: Some(parameters.collect()),
+            is_variadic,
+            body: &rest[close + 1..],
+        })
     }
 }
 
 impl Definition<'_, '_> {
     /// The position of the parameter that a word of the body stands for.
     pub fn parameter(&self, word: &str) -> Option<usize> {
-        let word = if word == "__VA_ARGS__" { "..." } else if word == "..." { "" } else { word };
+        let word = if word == "__VA_ARGS__" {
+            "..."
+        } else if word == "..." {
+            ""
+        } else {
+            word
+        };
         self.parameters.as_ref()?.iter().position(|it| it.text == word)
     }
 }
 
 /// Parts the code into what is parsed and the branches that are left out. All branches of a conditional
-/// are parsed if they can stand one after another. Else only the first is, and `#if 0` never is.
-pub fn choose_branches<'t>(code: Vec<Token<'t>>, directives: &[Directive<'t>]) -> (Vec<Token<'t>>, Vec<Vec<Token<'t>>>) {
+/// are parsed if they can stand one after another. Else only the first is. `#if 0` may hold anything.
+pub fn choose_branches<'t>(
+    code: Vec<Token<'t>>,
+    directives: &[Directive<'t>],
+) -> (Vec<Token<'t>>, Vec<Vec<Token<'t>>>) {
     let mut is_left_out = vec![false; code.len()];
     let mut left_out = Vec::new();
     let mut open: Vec<Vec<(usize, bool)>> = Vec::new();
@@ -60,7 +74,9 @@ pub fn choose_branches<'t>(code: Vec<Token<'t>>, directives: &[Directive<'t>]) -
         let branch = (directive.position, is_dead);
         match directive.word() {
             "if" | "ifdef" | "ifndef" => open.push(vec![branch]),
-            "else" | "elif" | "elifdef" | "elifndef" => open.last_mut().into_iter().for_each(|it| it.push(branch)),
+            "else" | "elif" | "elifdef" | "elifndef" => {
+                open.last_mut().into_iter().for_each(|it| it.push(branch))
+            }
             "endif" => {
                 let starts = open.pop().filter(|it| it.len() > 1 || it[0].1).unwrap_or_default();
                 let ends = starts.iter().skip(1).map(|it| it.0).chain([directive.position]);
@@ -72,7 +88,8 @@ pub fn choose_branches<'t>(code: Vec<Token<'t>>, directives: &[Directive<'t>]) -
                 let first = live().next().map(|it| it.0.clone());
                 let can_follow = live().all(|it| is_whole(&kept(&it.0, &is_left_out)));
                 for (range, is_dead) in &branches {
-                    if *is_dead || (!can_follow && Some(range) != first.as_ref()) {
+                    let is_prose = *is_dead && !is_whole(&kept(range, &is_left_out));
+                    if is_prose || (!can_follow && Some(range) != first.as_ref()) {
                         left_out.push(kept(range, &is_left_out));
                         is_left_out[range.clone()].fill(true);
                     }

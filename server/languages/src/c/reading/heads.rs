@@ -52,7 +52,9 @@ impl<'t> Respelling<'_, 't> {
         let (parts, stop) = self.parts(start, end, level);
         let is_macro = |it: &Part| matches!(it.sort, Sort::Capitals | Sort::Call);
         let starts_anew = stop >= end
-            || self.at.is(stop, |it| it.class == Class::Keyword && !matches!(it.text, "asm" | "__asm__" | "__asm"));
+            || self
+                .at
+                .is(stop, |it| it.class == Class::Keyword && !matches!(it.text, "asm" | "__asm__" | "__asm"));
         if starts_anew && level != Level::Parameter && !parts.is_empty() && parts.iter().all(is_macro) {
             parts.into_iter().for_each(|it| self.invocation(it.tokens, level));
             return stop;
@@ -62,15 +64,31 @@ impl<'t> Respelling<'_, 't> {
         }
         // In `int (name)(void)` and `int (*name)[2]`, every word before the bracket is of the type.
         let is_wrapped = self.at.opens(stop, "(") && matches!(self.at.text(self.at.after(stop)), "(" | "[");
-        let is_nameless = is_wrapped || parts.last().is_none_or(|it| matches!(it.sort, Sort::Pointer | Sort::Type));
+        let is_nameless =
+            is_wrapped || parts.last().is_none_or(|it| matches!(it.sort, Sort::Pointer | Sort::Type));
         let is_declaration = parts.len() > 1 || parts.first().is_some_and(|it| it.sort == Sort::Type);
         let stop = self.drop_surplus(&parts, is_nameless, stop, level);
         if is_wrapped && (is_declaration || level != Level::Body) {
             self.wrapped_declarator(stop);
             return self.after_name(self.at.after(stop), end, level);
         }
+        let is_reference =
+            matches!(parts[..], [_, .., ref mark, _] if self.at.text(mark.tokens.start) == "&");
+        if level == Level::Body
+            && is_reference
+            && self.at.opens(stop, "(")
+            && self.at.text(self.at.after(stop)) == ";"
+            && self.at.split(self.at.inside(stop), true).len() == 1
+            && self.at.before(start) != "="
+            && parts[0].sort != Sort::Call
+        {
+            self.write(stop, "=");
+            self.write(self.at.after(stop) - 1, "");
+        }
         match level {
-            Level::Body if !is_declaration => self.to_semicolon(parts.last().map_or(stop, |it| it.tokens.start), end),
+            Level::Body if !is_declaration => {
+                self.to_semicolon(parts.last().map_or(stop, |it| it.tokens.start), end)
+            }
             _ => self.after_name(stop, end, level),
         }
     }
@@ -92,7 +110,9 @@ impl<'t> Respelling<'_, 't> {
                 "*" | "&" | "&&" if !parts.is_empty() => (Some(Sort::Pointer), index + 1),
                 "..." if !parts.is_empty() => (None, index + 1),
                 "[" if self.at.text(index + 1) == "[" => (None, self.attribute(index, self.at.after(index))),
-                "__attribute__" | "__attribute" | "__declspec" | "alignas" | "_Alignas" if self.at.opens(index + 1, "(") => {
+                "__attribute__" | "__attribute" | "__declspec" | "alignas" | "_Alignas"
+                    if self.at.opens(index + 1, "(") =>
+                {
                     (None, self.attribute(index, self.at.after(index + 1)))
                 }
                 "decltype" => (Some(Sort::Type), self.after_qualified(self.at.after(index + 1))),
@@ -100,15 +120,28 @@ impl<'t> Respelling<'_, 't> {
                     self.set_aside(index..self.at.after(index + 1), Reason::Glued);
                     (Some(Sort::Type), self.at.after(index + 1))
                 }
+                _ if token.is_word()
+                    && !parts.is_empty()
+                    && self.at.text(index + 1) == "::"
+                    && self.at.text(index + 2) == "*" =>
+                {
+                    self.member_pointers(index..index + 1);
+                    (None, index + 2)
+                }
                 _ if token.is_specifier() => (None, index + 1),
                 _ if token.is_type_keyword() => (Some(Sort::Type), index + 1),
                 _ if token.is_tag_keyword() => (Some(Sort::Type), self.tagged_type(index, end)),
                 _ if token.is_word() || (self.is_cpp && matches!(token.text, "::" | "~" | "operator")) => {
                     let next = self.after_name_at(index).min(end);
-                    let is_capitals = next == index + 1 && looks_like_macro(token.text) && level != Level::Class(token.text);
-                    let may_be_macro = is_capitals || (next == index + 1 && level == Level::Body && parts.is_empty());
+                    let is_capitals = next == index + 1
+                        && looks_like_macro(token.text)
+                        && level != Level::Class(token.text);
+                    let may_be_macro =
+                        is_capitals || (next == index + 1 && level == Level::Body && parts.is_empty());
                     match is_capitals {
-                        _ if may_be_macro && self.is_leading_call(next, end, &parts, level) => (Some(Sort::Call), self.at.after(next)),
+                        _ if may_be_macro && self.is_leading_call(next, end, &parts, level) => {
+                            (Some(Sort::Call), self.at.after(next))
+                        }
                         true => (Some(Sort::Capitals), next),
                         false => (Some(Sort::Name), next),
                     }
@@ -135,11 +168,14 @@ impl<'t> Respelling<'_, 't> {
                 None => !has_type && self.at.text(after) == "}" || (!has_type && level == Level::Namespace),
                 Some(next) if has_type => {
                     let names_function = self.at.text(after + 1) == "(" && !looks_like_macro(next.text);
-                    next.is_type_keyword() || (next.is_word() && (names_function || self.at.text(after + 1) == "::"))
+                    next.is_type_keyword()
+                        || (next.is_word() && (names_function || self.at.text(after + 1) == "::"))
                 }
                 Some(next) if next.text == "*" => level != Level::Body || self.is_declarator_next(after),
                 Some(next) if next.class == Class::Keyword => !matches!(next.text, "and" | "or" | "noexcept"),
-                Some(next) => next.is_word() || (level != Level::Body && matches!(next.text, "~" | "::" | "[" | "&")),
+                Some(next) => {
+                    next.is_word() || (level != Level::Body && matches!(next.text, "~" | "::" | "[" | "&"))
+                }
             }
     }
 
@@ -150,7 +186,8 @@ impl<'t> Respelling<'_, 't> {
     /// The index after a name with its qualifiers and template arguments.
     fn after_name_at(&mut self, start: usize) -> usize {
         let mut index = start;
-        while matches!(self.at.text(index), "::" | "~") || (self.is_cpp && self.at.text(index) == "template") {
+        while matches!(self.at.text(index), "::" | "~") || (self.is_cpp && self.at.text(index) == "template")
+        {
             index += 1;
         }
         if self.is_cpp && self.at.text(index) == "operator" {
@@ -184,7 +221,9 @@ impl<'t> Respelling<'_, 't> {
         while index < end && self.at.text(index) != "final" {
             let next = match self.at.text(index) {
                 "[" if self.at.text(index + 1) == "[" => self.at.after(index),
-                word if (looks_like_macro(word) || word == "alignas") && self.at.opens(index + 1, "(") => self.at.after(index + 1),
+                word if (looks_like_macro(word) || word == "alignas") && self.at.opens(index + 1, "(") => {
+                    self.at.after(index + 1)
+                }
                 word if word == "::" || self.at.is(index, Token::is_word) => self.after_name_at(index),
                 _ => break,
             };
@@ -192,7 +231,8 @@ impl<'t> Respelling<'_, 't> {
             index = next;
         }
         let is_call = |it: &Range<usize>| matches!(self.at.before(it.end), ")" | "]");
-        let is_plain = |it: &Range<usize>| !is_call(it) && (it.len() > 1 || !looks_like_macro(self.at.text(it.start)));
+        let is_plain =
+            |it: &Range<usize>| !is_call(it) && (it.len() > 1 || !looks_like_macro(self.at.text(it.start)));
         let has_body = matches!(self.at.text(index), "{" | "final")
             || (self.at.text(index) == ":" && !self.at.is(index + 1, |it| it.class == Class::Number));
         let is_announced = self.at.text(index) == ";" && self.at.text(keyword) == "class";
@@ -205,7 +245,8 @@ impl<'t> Respelling<'_, 't> {
         for other in names.into_iter().filter(|it| Some(it) != name.as_ref()) {
             self.set_aside(other, Reason::Decoration);
         }
-        let open = self.at.outermost(index..end).find(|it| matches!(self.at.text(*it), "{" | ";")).unwrap_or(end);
+        let open =
+            self.at.outermost(index..end).find(|it| matches!(self.at.text(*it), "{" | ";")).unwrap_or(end);
         self.expression(index..open);
         if !self.at.opens(open, "{") {
             return open;
@@ -214,7 +255,8 @@ impl<'t> Respelling<'_, 't> {
             self.enumerators(open);
             return self.at.after(open);
         }
-        let own = name.and_then(|name| name.clone().rfind(|it| *it == name.start || self.at.before(*it) == "::"));
+        let own =
+            name.and_then(|name| name.clone().rfind(|it| *it == name.start || self.at.before(*it) == "::"));
         self.block(open, Level::Class(own.map_or("", |it| self.at.text(it))))
     }
 
@@ -247,7 +289,9 @@ impl<'t> Respelling<'_, 't> {
             && self.at.text(start) != "friend";
         let reason = match (level, self.at.text(after)) {
             _ if !is_lone => return None,
-            (Level::Body, "{") if has_arguments || !self.is_cpp || last.sort == Sort::Capitals => Reason::Invocation,
+            (Level::Body, "{") if has_arguments || !self.is_cpp || last.sort == Sort::Capitals => {
+                Reason::Invocation
+            }
             (Level::Namespace, "{") if self.is_cpp || last.sort == Sort::Capitals => Reason::Head,
             (Level::Namespace | Level::Class(_), ";") => Reason::Invocation,
             _ => return None,
@@ -271,25 +315,39 @@ impl<'t> Respelling<'_, 't> {
         let is_special = |index: &usize| {
             let own = self.at.before(parts[*index].tokens.end);
             let words = &self.at.tokens[parts[*index].tokens.clone()];
-            let is_conversion = words.windows(2).any(|it| it[0].text == "operator" && it[1].class != Class::Mark && !matches!(it[1].text, "new" | "delete"));
-            let is_constructor = level == Level::Class(own) || words.iter().rev().skip(1).any(|it| it.text == own);
-            is_conversion || words.iter().any(|it| it.text == "~") || (is_constructor && self.at.text(stop) == "(")
+            let is_conversion = words.windows(2).any(|it| {
+                it[0].text == "operator"
+                    && it[1].class != Class::Mark
+                    && !matches!(it[1].text, "new" | "delete")
+            });
+            let is_constructor =
+                level == Level::Class(own) || words.iter().rev().skip(1).any(|it| it.text == own);
+            is_conversion
+                || words.iter().any(|it| it.text == "~")
+                || (is_constructor && self.at.text(stop) == "(")
         };
-        let typed = |index: &usize| parts[*index].sort == Sort::Name && (0..*index).any(|it| may_be_type(&it));
-        let name = later.clone().rfind(typed).or_else(|| later.clone().rfind(is_word)).filter(|_| !is_nameless);
+        let typed =
+            |index: &usize| parts[*index].sort == Sort::Name && (0..*index).any(|it| may_be_type(&it));
+        let name =
+            later.clone().rfind(typed).or_else(|| later.clone().rfind(is_word)).filter(|_| !is_nameless);
         let before = 0..parts.iter().position(|it| it.sort == Sort::Pointer).or(name).unwrap_or(parts.len());
         let of_sort = |sort| before.clone().rfind(|it| parts[*it].sort == sort && may_be_type(it));
         let written = match name {
             _ if parts.iter().any(|it| it.sort == Sort::Type) => None,
             Some(name) if name + 1 == parts.len() && is_special(&name) => None,
-            _ => [Sort::Name, Sort::Capitals, Sort::Call].into_iter().find_map(of_sort).or(before.clone().last()),
+            _ => [Sort::Name, Sort::Capitals, Sort::Call]
+                .into_iter()
+                .find_map(of_sort)
+                .or(before.clone().last()),
         };
         let mut stop = stop;
         for (index, part) in parts.iter().enumerate() {
             let mut tokens = part.tokens.clone();
             if Some(index) == written && part.sort == Sort::Call {
                 self.set_aside(tokens, Reason::Glued);
-            } else if !matches!(part.sort, Sort::Type | Sort::Pointer) && ![name, written].contains(&Some(index)) {
+            } else if !matches!(part.sort, Sort::Type | Sort::Pointer)
+                && ![name, written].contains(&Some(index))
+            {
                 if tokens.end == stop && self.at.opens(stop, "(") && !is_nameless {
                     // `name OF((int))` holds the parameters for compilers that know prototypes.
                     if self.at.text(stop + 1) == "(" && self.at.after(stop + 1) + 1 == self.at.after(stop) {
@@ -311,7 +369,9 @@ impl<'t> Respelling<'_, 't> {
     /// `(CALL *name)`.
     fn wrapped_declarator(&mut self, open: usize) {
         let inside = self.at.inside(open);
-        if self.at.is(inside.start, Token::is_word) && (self.at.text(open + 2) == "*" || self.at.is(open + 2, Token::is_word)) {
+        if self.at.is(inside.start, Token::is_word)
+            && (self.at.text(open + 2) == "*" || self.at.is(open + 2, Token::is_word))
+        {
             self.set_aside(inside.start..inside.start + 1, Reason::Decoration);
         }
         self.member_pointers(inside);
@@ -338,12 +398,19 @@ impl<'t> Respelling<'_, 't> {
                     self.expression(self.at.inside(index));
                     self.at.after(index)
                 }
+                "=" if level == Level::Namespace && self.at.text(index + 1) == "delete" => {
+                    self.write(index + 1, "0");
+                    index + 2
+                }
                 "{" if is_function => return self.block(index, Level::Body),
                 ":" | "->" | "requires" | "try" if is_function => return self.to_body(index, end),
                 "asm" | "__asm__" | "__asm" => self.attribute(index, self.at.after(index + 1).min(end)),
-                ")" | "const" | "volatile" | "&" | "&&" | "noexcept" | "throw" | "override" | "final" => index + 1,
+                ")" | "const" | "volatile" | "&" | "&&" | "noexcept" | "throw" | "override" | "final" => {
+                    index + 1
+                }
                 word if token.is_word() && looks_like_macro(word) && !self.starts_declaration(index) => {
-                    let after = if self.at.opens(index + 1, "(") { self.at.after(index + 1) } else { index + 1 };
+                    let after =
+                        if self.at.opens(index + 1, "(") { self.at.after(index + 1) } else { index + 1 };
                     self.attribute(index, after)
                 }
                 // Parameters that are declared after the list, or a macro without its semicolon.
@@ -355,14 +422,21 @@ impl<'t> Respelling<'_, 't> {
     }
 
     fn starts_declaration(&self, index: usize) -> bool {
-        !self.is_cpp && (self.at.text(index + 1) == "*" || self.at.is(index + 1, |it| it.is_word() && !looks_like_macro(it.text)))
+        !self.is_cpp
+            && (self.at.text(index + 1) == "*"
+                || self.at.is(index + 1, |it| it.is_word() && !looks_like_macro(it.text)))
     }
 
     fn parameters(&mut self, open: usize) {
         for parameter in self.at.split(self.at.inside(open), self.is_cpp) {
-            self.nested(|this| _ = this.declaration_or_expression(parameter.start, parameter.end, Level::Parameter));
+            self.nested(|this| {
+                _ = this.declaration_or_expression(parameter.start, parameter.end, Level::Parameter)
+            });
             // The grammar takes no list as a default.
-            let default = self.at.outermost(parameter.clone()).find(|it| self.at.text(*it) == "{" && self.at.before(*it) == "=");
+            let default = self
+                .at
+                .outermost(parameter.clone())
+                .find(|it| self.at.text(*it) == "{" && self.at.before(*it) == "=");
             default.into_iter().for_each(|start| self.set_aside(start..parameter.end, Reason::Glued));
         }
     }

@@ -32,24 +32,35 @@ impl Respelling<'_, '_> {
     }
 
     fn holds_statements(&self, open: usize) -> bool {
-        self.at.outermost(self.at.inside(open)).any(|it| matches!(self.at.text(it), ";" | "if" | "for" | "while" | "switch"))
+        self.at
+            .outermost(self.at.inside(open))
+            .any(|it| matches!(self.at.text(it), ";" | "if" | "for" | "while" | "switch"))
     }
 
     fn word(&mut self, index: usize, end: usize) -> usize {
         let (word, is_call) = (self.at.text(index), self.at.opens(index + 1, "(") && index + 1 < end);
         let after = if is_call { self.at.after(index + 1) } else { index + 1 };
         let is_quoted = |it: &Token<'_>| it.class == Class::Quoted;
-        let follows_string = self.at.is(index.wrapping_sub(1), is_quoted);
+        let mut earlier = self.at.tokens[..index].iter().rev().take(8).skip_while(|it| it.is_word());
+        let follows_string = earlier.next().is_some_and(is_quoted);
         let is_adjacent = after < end
             && self.at.is(after, |next| match is_call {
-                true => next.is_word() || is_quoted(next) || (next.text == "{" && self.at.before(index) == ","),
-                false => next.is_word() && looks_like_macro(next.text) && !matches!(self.at.text(after + 1), "=" | ":" | ";" | ")" | ","),
+                true => {
+                    next.is_word() || is_quoted(next) || (next.text == "{" && self.at.before(index) == ",")
+                }
+                false => {
+                    next.is_word()
+                        && looks_like_macro(next.text)
+                        && !matches!(self.at.text(after + 1), "=" | ":" | ";" | ")" | ",")
+                }
             });
         if follows_string || (!is_call && after < end && self.at.is(after, is_quoted)) {
             self.set_aside(index..after, Reason::Decoration);
         } else if looks_like_macro(word) && is_adjacent {
             self.set_aside(index..after, Reason::Decoration);
-        } else if is_call && matches!(word, "offsetof" | "__builtin_offsetof" | "typeof" | "__typeof__" | "__typeof") {
+        } else if is_call
+            && matches!(word, "offsetof" | "__builtin_offsetof" | "typeof" | "__typeof__" | "__typeof")
+        {
             self.set_aside(index..after, Reason::Glued);
         } else if is_call {
             self.arguments(index + 1);
@@ -60,7 +71,9 @@ impl Respelling<'_, '_> {
     fn arguments(&mut self, open: usize) {
         for argument in self.at.split(self.at.inside(open), self.is_cpp) {
             if argument.is_empty() {
-                self.write(argument.start - usize::from(self.at.text(argument.start) != ","), "");
+                if !self.write_after(argument.start - 1, b'0') {
+                    self.write(argument.start - usize::from(self.at.text(argument.start) != ","), "");
+                }
             } else if self.is_expression(argument.clone()) {
                 self.expression(argument);
             } else {
@@ -71,33 +84,45 @@ impl Respelling<'_, '_> {
 
     fn is_expression(&self, range: Range<usize>) -> bool {
         let (first, last) = (self.at.tokens[range.start], self.at.tokens[range.end - 1]);
-        let is_conversion = self.is_cpp && matches!(self.at.text(range.start + 1), "(" | "{") && self.at.text(range.start + 2) != "*";
+        let is_conversion = self.is_cpp
+            && matches!(self.at.text(range.start + 1), "(" | "{")
+            && self.at.text(range.start + 2) != "*";
         let starts_badly = match first.text {
             "{" => !self.is_cpp || self.holds_statements(range.start),
             "(" => self.at.after(range.start) == range.end && !self.is_expression_list(range.start),
             "typename" => !matches!(last.text, ")" | "}"),
             "return" | "goto" | "break" | "continue" | "if" | "for" | "while" | "do" | "switch" | "." => true,
             "throw" | "try" => self.is_cpp,
-            _ => first.is_specifier() || first.is_tag_keyword() || (first.is_type_keyword() && !is_conversion),
+            _ => {
+                first.is_specifier() || first.is_tag_keyword() || (first.is_type_keyword() && !is_conversion)
+            }
         };
         let ends_badly = match last.text {
             ")" | "]" | "}" | "..." => false,
             "++" | "--" | ">" => range.len() == 1 || !self.is_cpp && last.text == ">",
             _ => last.class == Class::Mark || last.is_specifier(),
         };
-        let is_declaration = first.is_word() && range.len() > 1 && self.at.is(range.start + 1, Token::is_word) && !looks_like_macro(first.text);
-        !starts_badly && !ends_badly && !is_declaration && !self.at.outermost(range).any(|it| self.at.text(it) == ";")
+        let is_declaration =
+            first.is_word() && range.len() > 1 && self.at.is(range.start + 1, Token::is_word);
+        !starts_badly
+            && !ends_badly
+            && !is_declaration
+            && !self.at.outermost(range).any(|it| self.at.text(it) == ";")
     }
 
     fn is_expression_list(&self, open: usize) -> bool {
         let inside = self.at.inside(open);
-        let is_plain = |it: Range<usize>| !it.is_empty() && (matches!(self.at.text(it.start), "(" | "{") || self.is_expression(it));
+        let is_plain = |it: Range<usize>| {
+            !it.is_empty() && (matches!(self.at.text(it.start), "(" | "{") || self.is_expression(it))
+        };
         !inside.is_empty() && self.at.split(inside, self.is_cpp).into_iter().all(is_plain)
     }
 
     /// The grammar lacks most forms of `Class::*`, which is a plain pointer to it without the class.
     pub(super) fn member_pointers(&mut self, range: Range<usize>) {
-        let is_one = |it: &usize| self.at.text(*it + 1) == "::" && self.at.text(*it + 2) == "*" && self.at.is(*it, Token::is_word);
+        let is_one = |it: &usize| {
+            self.at.text(*it + 1) == "::" && self.at.text(*it + 2) == "*" && self.at.is(*it, Token::is_word)
+        };
         for name in self.at.outermost(range).filter(is_one).collect::<Vec<_>>() {
             self.set_aside(name..name + 1, Reason::Decoration);
             self.write(name + 1, "");

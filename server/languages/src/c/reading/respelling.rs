@@ -38,10 +38,13 @@ pub struct Aside {
     pub reason: Reason,
 }
 
-/// A statement or a declaration, or its part before a body.
-struct Item<'t> {
+/// A statement, a declaration or a condition.
+struct Item {
     tokens: Range<usize>,
-    level: Level<'t>,
+    /// The text before and after it that makes it a whole file.
+    frame: (&'static str, &'static str),
+    /// What stands in for it.
+    filler: &'static str,
 }
 
 pub struct Respelling<'a, 't> {
@@ -53,7 +56,7 @@ pub struct Respelling<'a, 't> {
     depth: Depth,
     nesting: usize,
     is_too_deep: bool,
-    items: Vec<Item<'t>>,
+    items: Vec<Item>,
     pub asides: Vec<Aside>,
 }
 
@@ -89,6 +92,12 @@ impl<'a, 't> Respelling<'a, 't> {
         self.bytes[(span.start - self.offset) as usize..][..text.len()].copy_from_slice(text.as_bytes());
     }
 
+    /// Puts a byte in place of the white space after a token, if there is any.
+    pub(super) fn write_after(&mut self, index: usize, byte: u8) -> bool {
+        let next = self.bytes.get_mut((self.at.tokens[index].span().end - self.offset) as usize);
+        next.filter(|it| it.is_ascii_whitespace()).map(|it| *it = byte).is_some()
+    }
+
     pub(super) fn blank(&mut self, tokens: Range<usize>) {
         self.fill(span_of(&self.at.tokens[tokens]), b' ');
     }
@@ -106,17 +115,52 @@ impl<'a, 't> Respelling<'a, 't> {
         for (index, token) in self.at.tokens.iter().enumerate() {
             match token.text {
                 "_Bool" => self.write(index, "int"),
-                "__restrict" | "__restrict__" | "_Nullable" | "_Nonnull" | "_Complex" => self.write(index, ""),
-                "offsetof" | "static_assert" | "TRUE" | "FALSE" | "true" | "false" | "noreturn" | "alignof" | "nullptr"
+                "__restrict" | "__restrict__" | "_Nullable" | "_Nonnull" | "_Complex" => {
+                    self.write(index, "")
+                }
+                // The grammar has no `typename A::B()`, and needs the keyword nowhere else before such a name.
+                "typename" if self.is_cpp && self.is_qualified(index + 1) => self.write(index, ""),
+                "switch" if self.at.text(self.at.after(index + 1)) != "{" => self.write(index, "if"),
+                // It takes no default for a pointer without a name.
+                "*" | "&"
+                    if self.is_cpp
+                        && self.at.text(index + 1) == "="
+                        && !matches!(self.at.before(index), "[" | "operator" | ")" | "const") =>
+                {
+                    self.write_after(index, b'_');
+                }
+                "new" if self.is_cpp && self.at.before(index) != "operator" => {
+                    let end = (index..index + 32)
+                        .find(|it| matches!(self.at.text(*it), "(" | "[" | "{" | ";" | ")" | "<"))
+                        .unwrap_or(index);
+                    let is_lost = |it: &usize| {
+                        self.at.text(*it) == "const" || (self.at.text(*it) == "*" && self.at.text(end) == "[")
+                    };
+                    (index..end)
+                        .filter(is_lost)
+                        .collect::<Vec<_>>()
+                        .into_iter()
+                        .for_each(|it| self.write(it, ""));
+                }
+                "size_t" | "ssize_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t" | "nullptr_t" | "bool"
+                | "int8_t" | "int16_t" | "int32_t" | "int64_t" | "uint8_t" | "uint16_t" | "uint32_t"
+                | "uint64_t" | "NULL" | "offsetof" | "static_assert" | "TRUE" | "FALSE" | "true"
+                | "false" | "noreturn" | "alignof" | "nullptr"
                     if token.class == Class::Word =>
                 {
                     self.fill(token.span(), b'_');
                 }
                 // The grammar knows only the letters that a standard before C23 did.
-                word if token.is_word() && (!word.is_ascii() || word.contains('#')) => self.fill(token.span(), b'_'),
+                word if token.is_word() && (!word.is_ascii() || word.contains('#')) => {
+                    self.fill(token.span(), b'_')
+                }
                 _ => {}
             }
         }
+    }
+
+    fn is_qualified(&self, name: usize) -> bool {
+        self.at.text(name) == "::" || self.at.text(self.at.after_angle(name + 1).unwrap_or(name + 1)) == "::"
     }
 
     /// Runs `walk` unless brackets nest too deeply here.
@@ -150,7 +194,12 @@ impl<'a, 't> Respelling<'a, 't> {
             };
             let next = next.clamp(start + 1, range.end);
             if is_whole {
-                self.items.push(Item { tokens: start..next, level });
+                let (frame, filler) = match level {
+                    Level::Class(_) => (("struct _{", "\n};"), ""),
+                    Level::Body => (("{", "\n}"), ";"),
+                    _ => (("", "\n"), ""),
+                };
+                self.items.push(Item { tokens: start..next, frame, filler });
             }
             start = next;
         }
@@ -171,11 +220,19 @@ impl<'a, 't> Respelling<'a, 't> {
             "else" | "do" | "try" => Some(start + 1),
             "if" | "while" | "switch" | "for" | "catch" => {
                 let open = start + 1 + usize::from(next == "constexpr");
-                self.expression(self.at.inside(open));
+                let tokens = self.at.inside(open);
+                self.expression(tokens.clone());
+                let (frame, filler) = match token.text {
+                    "for" => (("{for(", "\n);}"), ";;"),
+                    "catch" => (("void _(", "\n);"), "_"),
+                    _ => (("{if(", "\n);}"), "0"),
+                };
+                self.items.extend((tokens.len() > 1).then_some(Item { tokens, frame, filler }));
                 Some(self.at.after(open))
             }
             "case" | "default" => {
-                let colon = self.at.outermost(start..end).find(|it| matches!(self.at.text(*it), ":" | ";"))?;
+                let colon =
+                    self.at.outermost(start..end).find(|it| matches!(self.at.text(*it), ":" | ";"))?;
                 if let Some(range) = (start..colon).find(|it| self.at.text(*it) == "...") {
                     self.write(range, "-");
                 }
@@ -187,14 +244,17 @@ impl<'a, 't> Respelling<'a, 't> {
                 self.set_aside(start + 1..start + 1 + usize::from(has_remark), Reason::Decoration);
                 Some(start + 2 + usize::from(has_remark))
             }
-            "extern" if self.at.is(start + 1, |it| it.class == Class::Quoted) => match self.at.opens(start + 2, "{") {
-                true => Some(self.block(start + 2, Level::Namespace)),
-                false => Some(start + 2),
-            },
+            "extern" if self.at.is(start + 1, |it| it.class == Class::Quoted) => {
+                match self.at.opens(start + 2, "{") {
+                    true => Some(self.block(start + 2, Level::Namespace)),
+                    false => Some(start + 2),
+                }
+            }
             "inline" if next == "namespace" => Some(start + 1),
             "namespace" => {
                 let open = self.at.outermost(start..end).find(|it| matches!(self.at.text(*it), "{" | ";"))?;
-                let second = (start + 2..open).find(|it| self.at.is(*it, Token::is_word) && self.at.is(it - 1, Token::is_word));
+                let second = (start + 2..open)
+                    .find(|it| self.at.is(*it, Token::is_word) && self.at.is(it - 1, Token::is_word));
                 self.set_aside(second.unwrap_or(open)..open, Reason::Decoration);
                 Some(self.block(open, Level::Namespace))
             }
@@ -217,21 +277,17 @@ impl<'a, 't> Respelling<'a, 't> {
             let span = span_of(&self.at.tokens[item.tokens.clone()]);
             let holder = tree.root_node().descendant_for_byte_range(span.start as usize, span.end as usize);
             let is_suspect = holder.is_none_or(|it| it.has_error());
-            let (before, after): (&[u8], &[u8]) = match item.level {
-                Level::Class(_) => (b"struct _{", b"\n};"),
-                Level::Body => (b"{", b"\n}"),
-                _ => (b"", b"\n"),
-            };
+            let (before, after) = (item.frame.0.as_bytes(), item.frame.1.as_bytes());
             let mut is_sound = || {
                 let alone = parser.parse([before, &trial[span.range()], after].concat(), None);
                 alone.is_some_and(|it| !it.root_node().has_error())
             };
             let is_broken = is_suspect && !is_sound() && !self.is_old_style(&item);
             trial[span.range()].fill(b' ');
-            trial[span.start as usize] = if item.level == Level::Body { b';' } else { b' ' };
+            trial[span.range()][..item.filler.len()].copy_from_slice(item.filler.as_bytes());
             if is_broken {
                 self.set_aside(item.tokens, Reason::Broken);
-                self.bytes[span.start as usize] = trial[span.start as usize];
+                self.bytes[span.range()].copy_from_slice(&trial[span.range()]);
                 has_changed = true;
             }
         }
@@ -239,7 +295,10 @@ impl<'a, 't> Respelling<'a, 't> {
     }
 
     /// The head of a function whose parameters are declared after it, which is no whole.
-    fn is_old_style(&self, item: &Item<'_>) -> bool {
-        !self.is_cpp && self.at.before(item.tokens.end) == ")" && self.at.text(item.tokens.end) != "}"
+    fn is_old_style(&self, item: &Item) -> bool {
+        !self.is_cpp
+            && item.filler.is_empty()
+            && self.at.before(item.tokens.end) == ")"
+            && self.at.text(item.tokens.end) != "}"
     }
 }

@@ -124,9 +124,11 @@ impl<'t> Lexed<'t> {
                 }
                 _ => {
                     let (class, length) = match directive.as_ref().map(|it| &it.tokens[..]) {
-                        Some([word]) if byte == b'<' && word.text.starts_with("include") => {
-                            (Class::Quoted, rest.find(['>', '\n']).map_or(1, |end| end + usize::from(rest[end..].starts_with('>'))))
-                        }
+                        Some([word]) if byte == b'<' && word.text.starts_with("include") => (
+                            Class::Quoted,
+                            rest.find(['>', '\n'])
+                                .map_or(1, |end| end + usize::from(rest[end..].starts_with('>'))),
+                        ),
                         _ => token_at(rest),
                     };
                     let token = Token { text: &rest[..length], start: at as u32, class };
@@ -174,8 +176,12 @@ fn token_at(text: &str) -> (Class, usize) {
     if matches!(first, '_' | '$') || is_xid_start(first) {
         let length = text.find(|it| !is_name_character(it)).unwrap_or(text.len());
         return match (&text[..length], bytes.get(length)) {
-            ("R" | "LR" | "uR" | "UR" | "u8R", Some(b'"')) => (Class::Quoted, length + raw_length(&text[length..])),
-            ("L" | "u" | "U" | "u8", Some(b'"' | b'\'')) => (Class::Quoted, length + quoted_length(&bytes[length..])),
+            ("R" | "LR" | "uR" | "UR" | "u8R", Some(b'"')) => {
+                (Class::Quoted, length + raw_length(&text[length..]))
+            }
+            ("L" | "u" | "U" | "u8", Some(b'"' | b'\'')) => {
+                (Class::Quoted, length + quoted_length(&bytes[length..]))
+            }
             _ => (Class::Word, length),
         };
     }
@@ -192,7 +198,9 @@ fn token_at(text: &str) -> (Class, usize) {
         // Each `>` is a token of its own, since `>>` may close two lists.
         [b':', b':', ..] | [b'-', b'>' | b'-', ..] | [b'+', b'+', ..] | [b'#', b'#', ..] => (Class::Mark, 2),
         [b'&', b'&', ..] | [b'|', b'|', ..] | [b'<', b'<', ..] => (Class::Mark, 2),
-        [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'/' | b'%' | b'|' | b'^' | b'&' | b'*', b'=', ..] => (Class::Mark, 2),
+        [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'/' | b'%' | b'|' | b'^' | b'&' | b'*', b'=', ..] => {
+            (Class::Mark, 2)
+        }
         _ => (Class::Mark, first.len_utf8()),
     }
 }
@@ -283,7 +291,8 @@ impl<'a, 't> Brackets<'a, 't> {
 
     /// The indexes in a range that no bracket inside it holds.
     pub fn outermost(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(range.start), |it| Some(self.after(*it))).take_while(move |it| *it < range.end)
+        std::iter::successors(Some(range.start), |it| Some(self.after(*it)))
+            .take_while(move |it| *it < range.end)
     }
 
     /// The index after the template arguments that start here, if they can be that.
@@ -292,13 +301,18 @@ impl<'a, 't> Brackets<'a, 't> {
         (self.text(open) == "<").then_some(())?;
         for index in self.outermost(open..self.tokens.len()).take(Self::LONGEST_ANGLE) {
             match self.text(index) {
-                "<" if index == open || self.is(index - 1, |it| it.class != Class::Number && it.text != ")") => depth += 1,
+                "<" if index == open
+                    || self.is(index - 1, |it| it.class != Class::Number && it.text != ")") =>
+                {
+                    depth += 1
+                }
                 ">" if depth == 1 => return Some(index + 1),
                 ">" => depth -= 1,
                 ";" | ")" | "]" | "}" => return None,
                 _ if is_list || depth > 1 => {}
                 // Between types, these join traits such as `a<T>::value`.
-                "&&" | "||" if matches!(self.text(index + 1), ">" | "," | "...") || self.before(index) == ">" => {}
+                "&&" | "||"
+                    if matches!(self.text(index + 1), ">" | "," | "...") || self.before(index) == ">" => {}
                 "&&" | "||" | "?" if self.before(index - 1) == "::" => {}
                 "&&" | "||" | "?" | "=" | "<<" | "->" => return None,
                 _ => {}
@@ -315,7 +329,8 @@ impl<'a, 't> Brackets<'a, 't> {
                 parts.push(start..at);
                 start = at + 1;
             }
-            let is_generic = angles && self.is(at.wrapping_sub(1), |it| it.class != Class::Number && it.class != Class::Mark);
+            let is_generic = angles
+                && self.is(at.wrapping_sub(1), |it| it.class != Class::Number && it.class != Class::Mark);
             at = is_generic.then(|| self.after_angle(at)).flatten().unwrap_or_else(|| self.after(at));
         }
         parts.extend((!range.is_empty()).then_some(start.min(range.end)..range.end));
