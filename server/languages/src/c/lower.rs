@@ -254,7 +254,12 @@ impl<'t> Lowerer<'t> {
             Some(base) => self.facts.member(base, token),
             None => self.facts.name(token),
         };
-        self.facts.occurrence_of(reference).into_iter().for_each(|it| it.namespaces = spaces);
+        if let Some(occurrence) = self.facts.occurrence_of(reference) {
+            occurrence.namespaces = spaces;
+            if occurrence.name.contains(char::is_whitespace) {
+                occurrence.name = types::operator_name(&occurrence.name);
+            }
+        }
         reference
     }
 

@@ -56,8 +56,10 @@ impl<'g> Query<'_, 'g> {
         }
         seen.push(class.clone());
         let (definitions, is_sure) = self.specialised(self.completed(class, sought.file), sought.file);
-        match merged(definitions.iter().map(|it| self.in_definition(it, sought, seen))) {
-            Binding::Declarations(found) if !is_sure => Binding::Candidates(found),
+        let found: Vec<_> = definitions.iter().map(|it| self.in_definition(it, sought, seen)).collect();
+        let agree = found.iter().all(|it| it.declarations().eq(found[0].declarations()));
+        match merged(found) {
+            Binding::Declarations(found) if !is_sure && !agree => Binding::Candidates(found),
             found => found,
         }
     }

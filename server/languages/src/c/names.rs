@@ -256,6 +256,10 @@ impl<'g> Query<'_, 'g> {
     pub fn in_namespace(self, path: &Name, sought: Sought<'_, 'g>) -> Binding<'g> {
         let places: &[_] = if is_in_std(path) { &[Among::Included, Among::Installed] } else { &Among::ALL };
         let found = places.iter().find_map(|among| self.in_namespaces(vec![path.clone()], sought, *among));
+        let (around, own) = path.rsplit_once("::").unwrap_or(("", path));
+        if found.is_none() && !path.is_empty() && self.is_opened_by_macro(own, sought.file) {
+            return self.in_namespace(&around.into(), sought);
+        }
         found.unwrap_or(if is_in_std(path) {
             Binding::Foreign
         } else {

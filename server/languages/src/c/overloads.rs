@@ -44,7 +44,15 @@ impl<'g> Query<'_, 'g> {
         object: Option<&Type<'g>>,
         expanding: Expanding<'_, 'g>,
     ) -> Binding<'g> {
-        let Some(call) = call_of(name).filter(|_| !is_plain_c(name.file)) else { return found };
+        let call = match (call_of(name), &found) {
+            _ if is_plain_c(name.file) => return found,
+            (Some(call), _) => call,
+            (None, Binding::Declarations(all)) if all.iter().all(|it| it.declaration.kind.is_callable()) => {
+                let is_one = all[1..].iter().all(|it| self.same_signature(&all[0], it) == Fit::Yes);
+                return if is_one { found } else { Binding::Candidates(all.clone()) };
+            }
+            (None, _) => return found,
+        };
         let mut functions = found.instances().to_vec();
         let is_free = |it: &Instance<'g>| it.declaration.kind == Kind::Function && !it.declaration.is_local();
         if name.meaning == Meaning::Lexical && functions.iter().all(is_free) {

@@ -8,6 +8,8 @@ pub mod directives;
 mod heads;
 mod operands;
 mod respelling;
+mod tags;
+mod tails;
 pub mod tokens;
 
 use std::path::Path;

@@ -228,6 +228,11 @@ impl<'g> Query<'_, 'g> {
                             || name.at(id).has(Modifiers::ANNOUNCED))
                 }
                 Meaning::Lexical if is_plain_c(sought.file) && self.is_member(sought) => false,
+                Meaning::Lexical
+                    if is_argument(name) && binding.declarations().any(|it| it.kind == Kind::Field) =>
+                {
+                    false
+                }
                 Meaning::Lexical => {
                     !binding.declarations().any(is_own)
                         && binding != Binding::Foreign

@@ -91,6 +91,12 @@ impl<'g> Query<'_, 'g> {
             (Binding::Foreign, Some(Type::Module(Module::Path(path)))) => {
                 return Type::foreign(inside(path, name.name()));
             }
+            (Binding::Unknown(Cause::Undefined), None)
+                if name.namespaces.contains(space::SCOPES)
+                    && self.is_opened_by_macro(name.name(), name.file) =>
+            {
+                return Type::Module(Module::Path("".into()));
+            }
             _ => {}
         }
         let found = self.type_of_binding(&binding, Some((name, expanding)));
@@ -288,6 +294,13 @@ impl<'g> Query<'_, 'g> {
                     Some(Type::Function(signature)) => self.binder.result(&signature.function),
                     _ => Type::UNINFERRED,
                 }
+            }
+            // With nothing of the project's to go on, it cannot yield any.
+            Type::Foreign(..)
+                if call.arguments().is_empty()
+                    && !callee.any(&|it| matches!(it, Type::Named(_) | Type::Parameter(_))) =>
+            {
+                callee.clone()
             }
             Type::Named(_) => self.result_of_operator(callee, "operator()", call.file),
             other => Type::Unknown(cause_of(other)),

@@ -184,6 +184,20 @@ impl<'g> Query<'_, 'g> {
         gaps
     }
 
+    /// Whether a macro such as `LIB_BEGIN_NAMESPACE` opens a namespace of this name. What is declared
+    /// after it seems to lie outside that namespace.
+    pub fn is_opened_by_macro(self, name: &str, from: &'g SourceFile) -> bool {
+        self.rules.opened.get((from, name.into()), || {
+            let opens = |tokens: &[Token<'g>]| {
+                tokens.windows(3).any(|it| [it[0].text, it[1].text, it[2].text] == ["namespace", name, "{"])
+                    && tokens.last().is_some_and(|it| it.text != "}")
+            };
+            let closure = self.rules.closure(from, false);
+            let mut files = closure.files.iter().filter(|it| it.spells(name) && it.spells("namespace"));
+            name != "std" && files.any(|it| self.lexed(it).directives.iter().any(|it| opens(&it.tokens)))
+        })
+    }
+
     /// Whether a function invokes a macro whose body uses one of its locals without being given it.
     pub fn is_used_by_macro(self, local: Declaration<'g>) -> bool {
         self.rules.captured.get(local, || {

@@ -8,8 +8,8 @@ use super::rewrite::Rewrite;
 use crate::facts::{DeclarationFact, OccurrenceFact, Role};
 use crate::query::search::Search;
 use crate::{
-    Binder, Binding, Conflict, ConflictKind, Declaration, Occurrence, Origin, Place, QueryError, SourceFile,
-    Sources,
+    Binder, Binding, Cause, Conflict, ConflictKind, Declaration, Occurrence, Origin, Place, QueryError,
+    SourceFile, Sources,
 };
 
 /// A declaration's file and offset in the renamed code, which both sides can work out.
@@ -107,7 +107,9 @@ impl<'g, 's> Check<'_, 'g, 's> {
             }
             let meanings = by_start.get(&self.rewrite.start_after(occurrence)).into_iter().flatten();
             let now: Vec<_> = meanings.map(|meaning| self.after.bind(*meaning)).collect();
-            let is_kept = now.iter().any(|now| self.is_same(&was, now));
+            // The trial empties bodies, and with them the expansions that give a macro's names a meaning.
+            let is_kept =
+                now.iter().any(|now| self.is_same(&was, now) || *now == Binding::Unknown(Cause::Macro));
             (!is_kept).then(|| self.capture(occurrence, now.first()))
         };
         before.all::<OccurrenceFact>().filter(|it| is_checked(*it)).filter_map(changed).collect()

@@ -33,10 +33,9 @@ impl Lowerer<'_> {
             | "dependent_name" => self.name(None, node, self.plain()),
             "null" => self.literal(node, "nullptr"),
             "true" | "false" => self.literal(node, "bool"),
-            "char_literal" => self.literal(node, "char"),
             "number_literal" => self.literal(node, number_type(self.facts.text(node))),
-            "string_literal" | "raw_string_literal" | "concatenated_string" => {
-                self.literal(node, string_type(self.facts.text(node)))
+            "char_literal" | "string_literal" | "raw_string_literal" | "concatenated_string" => {
+                self.literal(node, &quoted_type(self.facts.text(node)))
             }
             "this" => self.this(node.into()),
             "field_expression" => {
@@ -218,6 +217,12 @@ pub(super) fn number_type(literal: &str) -> &'static str {
     }
 }
 
-pub(super) fn string_type(literal: &str) -> &'static str {
-    if literal.starts_with('L') { "wchar_t*" } else { "char*" }
+pub(super) fn quoted_type(literal: &str) -> String {
+    let character = match literal.as_bytes() {
+        [b'L', ..] => "wchar_t",
+        [b'u', b'"' | b'\'' | b'R', ..] => "char16_t",
+        [b'U', ..] => "char32_t",
+        _ => "char",
+    };
+    format!("{character}{}", if literal.ends_with('\'') { "" } else { "*" })
 }

@@ -131,7 +131,9 @@ impl<'t> Lowerer<'t> {
             (flag::EXPLICIT, child(node, "explicit_function_specifier").is_some()),
             (
                 flag::CONSTRAINED,
-                ["enable_if", "EnableIf", "requires", "decltype"].iter().any(|it| head.contains(it)),
+                ["enable_if", "EnableIf", "ENABLE_IF", "requires", "decltype"]
+                    .iter()
+                    .any(|it| head.contains(it)),
             ),
             (
                 Modifiers::DECORATED,

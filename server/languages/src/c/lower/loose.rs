@@ -8,7 +8,7 @@ use purlin_graph::facts::*;
 use rustc_hash::FxHashSet;
 
 use super::Lowerer;
-use super::expressions::{number_type, string_type};
+use super::expressions::{number_type, quoted_type};
 use crate::c::reading::tokens::{Brackets, Class, Token, span_of};
 use crate::c::types::built_in_form;
 use crate::c::vocabulary::{form, looks_like_macro, operator, space};
@@ -280,11 +280,9 @@ impl<'t> Loose<'_, '_, 't> {
             _ if token.class == Class::Number => {
                 (self.lowerer.literal(token.span(), number_type(token.text)), after)
             }
-            quoted if token.class == Class::Quoted => (
-                self.lowerer
-                    .literal(token.span(), if quoted.ends_with('\'') { "char" } else { string_type(quoted) }),
-                after,
-            ),
+            quoted if token.class == Class::Quoted => {
+                (self.lowerer.literal(token.span(), &quoted_type(quoted)), after)
+            }
             word if token.is_word() || word == "::" => {
                 let is_tag = self.at.is(start.wrapping_sub(1), Token::is_tag_keyword);
                 let spaces =

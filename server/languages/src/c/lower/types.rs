@@ -99,12 +99,6 @@ impl Lowerer<'_> {
                 node.named_child(0).map(|it| self.qualifier(base, it));
                 self.literal(node, "void")
             }
-            ("operator_name", _) => {
-                let reference = self.reference(base, node, spaces);
-                let name = operator_name(self.facts.text(node));
-                self.facts.occurrence_of(reference).into_iter().for_each(|it| it.name = name.clone());
-                reference
-            }
             _ if node.named_child_count() == 0 => self.reference(base, node, spaces),
             _ => self.facts.opaque(node),
         }

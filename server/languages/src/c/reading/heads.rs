@@ -37,8 +37,8 @@ impl<'t> Respelling<'_, 't> {
     pub(super) fn declaration_or_expression(&mut self, start: usize, end: usize, level: Level<'t>) -> usize {
         let mut start = start;
         while let Some(after) = self.at.after_angle(start + 1).filter(|_| self.at.text(start) == "template") {
-            self.expression(start + 2..after - 1);
-            start = after;
+            self.template_parameters(start + 2..after - 1);
+            start = self.after_constraint(after);
         }
         if self.is_cpp && self.at.text(start) == "extern" && self.at.text(start + 1) == "template" {
             self.write(start, "");
@@ -50,6 +50,13 @@ impl<'t> Respelling<'_, 't> {
             start += 1;
         }
         let (parts, stop) = self.parts(start, end, level);
+        if let Some(first) = parts
+            .first()
+            .filter(|it| level == Level::Body && it.tokens.start == start && self.is_statement_macro(it))
+        {
+            self.invocation(first.tokens.clone(), level);
+            return first.tokens.end;
+        }
         let is_macro = |it: &Part| matches!(it.sort, Sort::Capitals | Sort::Call);
         let starts_anew = stop >= end
             || self
@@ -74,13 +81,12 @@ impl<'t> Respelling<'_, 't> {
         }
         let is_reference =
             matches!(parts[..], [_, .., ref mark, _] if self.at.text(mark.tokens.start) == "&");
+        // The grammar takes `T &name(*p);` for nothing.
         if level == Level::Body
             && is_reference
             && self.at.opens(stop, "(")
             && self.at.text(self.at.after(stop)) == ";"
             && self.at.split(self.at.inside(stop), true).len() == 1
-            && self.at.before(start) != "="
-            && parts[0].sort != Sort::Call
         {
             self.write(stop, "=");
             self.write(self.at.after(stop) - 1, "");
@@ -91,6 +97,21 @@ impl<'t> Respelling<'_, 't> {
             }
             _ => self.after_name(stop, end, level),
         }
+    }
+
+    /// Whether the first words of a statement are a macro that another statement follows.
+    fn is_statement_macro(&self, first: &Part) -> bool {
+        let next = first.tokens.end;
+        let declares =
+            matches!(self.at.text(next + 1), ";" | "=" | "," | "[") || self.at.is(next + 1, Token::is_word);
+        let is_macro = first.sort == Sort::Call
+            || (first.tokens.len() == 1
+                && looks_like_macro(self.at.before(next).rsplit('_').next().unwrap_or_default())
+                && first.sort != Sort::Type);
+        is_macro
+            && self.at.is(next, |it| it.class != Class::Mark)
+            && (self.starts_line(next)
+                || (first.sort == Sort::Call && !declares && self.at.is(next, Token::is_word)))
     }
 
     fn invocation(&mut self, tokens: Range<usize>, level: Level<'t>) {
@@ -133,11 +154,13 @@ impl<'t> Respelling<'_, 't> {
                 _ if token.is_tag_keyword() => (Some(Sort::Type), self.tagged_type(index, end)),
                 _ if token.is_word() || (self.is_cpp && matches!(token.text, "::" | "~" | "operator")) => {
                     let next = self.after_name_at(index).min(end);
-                    let is_capitals = next == index + 1
-                        && looks_like_macro(token.text)
-                        && level != Level::Class(token.text);
-                    let may_be_macro =
-                        is_capitals || (next == index + 1 && level == Level::Body && parts.is_empty());
+                    let is_single = next == index + 1 && level != Level::Class(token.text);
+                    let wraps_parameters = self.at.text(next) == "("
+                        && self.at.text(next + 1) == "("
+                        && parts.len() > 1
+                        && level != Level::Body;
+                    let is_capitals = is_single && (looks_like_macro(token.text) || wraps_parameters);
+                    let may_be_macro = is_capitals || (is_single && parts.is_empty());
                     match is_capitals {
                         _ if may_be_macro && self.is_leading_call(next, end, &parts, level) => {
                             (Some(Sort::Call), self.at.after(next))
@@ -154,7 +177,7 @@ impl<'t> Respelling<'_, 't> {
         (parts, index.min(end))
     }
 
-    fn attribute(&mut self, start: usize, end: usize) -> usize {
+    pub(super) fn attribute(&mut self, start: usize, end: usize) -> usize {
         self.set_aside(start..end, Reason::Decoration);
         end
     }
@@ -184,15 +207,14 @@ impl<'t> Respelling<'_, 't> {
     }
 
     /// The index after a name with its qualifiers and template arguments.
-    fn after_name_at(&mut self, start: usize) -> usize {
+    pub(super) fn after_name_at(&mut self, start: usize) -> usize {
         let mut index = start;
         while matches!(self.at.text(index), "::" | "~") || (self.is_cpp && self.at.text(index) == "template")
         {
             index += 1;
         }
         if self.is_cpp && self.at.text(index) == "operator" {
-            let mut rest = self.at.outermost(index + 2..self.at.tokens.len()).take(32);
-            return rest.find(|it| matches!(self.at.text(*it), "(" | ";")).unwrap_or(index + 1);
+            return self.after_operator(index);
         }
         if !self.at.is(index, Token::is_word) {
             return index.max(start + 1);
@@ -205,74 +227,19 @@ impl<'t> Respelling<'_, 't> {
         if is_apart && after.is_none() { index + 1 } else { self.after_qualified(after.unwrap_or(index + 1)) }
     }
 
+    pub(super) fn after_operator(&self, keyword: usize) -> usize {
+        let symbol =
+            self.at.after(keyword + 1).max(keyword + 2 + usize::from(self.at.text(keyword + 1) == "("));
+        let mut rest = self.at.outermost(symbol..self.at.tokens.len()).take(32);
+        rest.find(|it| matches!(self.at.text(*it), "(" | ";" | ")")).unwrap_or(keyword + 1)
+    }
+
     fn after_qualified(&mut self, index: usize) -> usize {
         let mut after = index;
         if self.at.text(index) == "::" {
             self.nested(|this| after = this.after_name_at(index));
         }
         after
-    }
-
-    /// Walks `struct API name : base { ... }`, and gives the index after it.
-    fn tagged_type(&mut self, keyword: usize, end: usize) -> usize {
-        let is_enum = self.at.text(keyword) == "enum";
-        let first = keyword + 1 + usize::from(self.at.is(keyword + 1, Token::is_tag_keyword));
-        let (mut names, mut index): (Vec<Range<usize>>, _) = (Vec::new(), first);
-        while index < end && self.at.text(index) != "final" {
-            let next = match self.at.text(index) {
-                "[" if self.at.text(index + 1) == "[" => self.at.after(index),
-                word if (looks_like_macro(word) || word == "alignas") && self.at.opens(index + 1, "(") => {
-                    self.at.after(index + 1)
-                }
-                word if word == "::" || self.at.is(index, Token::is_word) => self.after_name_at(index),
-                _ => break,
-            };
-            names.push(index..next);
-            index = next;
-        }
-        let is_call = |it: &Range<usize>| matches!(self.at.before(it.end), ")" | "]");
-        let is_plain =
-            |it: &Range<usize>| !is_call(it) && (it.len() > 1 || !looks_like_macro(self.at.text(it.start)));
-        let has_body = matches!(self.at.text(index), "{" | "final")
-            || (self.at.text(index) == ":" && !self.at.is(index + 1, |it| it.class == Class::Number));
-        let is_announced = self.at.text(index) == ";" && self.at.text(keyword) == "class";
-        if !(has_body || is_announced) || names.iter().filter(|it| is_plain(it)).count() > 1 {
-            let name = names.iter().position(|it| !is_call(it)).unwrap_or(names.len());
-            names[..name].iter().for_each(|it| self.set_aside(it.clone(), Reason::Decoration));
-            return names.get(name).map_or(index, |it| it.end);
-        }
-        let name = names.iter().rfind(|it| is_plain(it)).or(names.iter().rfind(|it| !is_call(it))).cloned();
-        for other in names.into_iter().filter(|it| Some(it) != name.as_ref()) {
-            self.set_aside(other, Reason::Decoration);
-        }
-        let open =
-            self.at.outermost(index..end).find(|it| matches!(self.at.text(*it), "{" | ";")).unwrap_or(end);
-        self.expression(index..open);
-        if !self.at.opens(open, "{") {
-            return open;
-        }
-        if is_enum {
-            self.enumerators(open);
-            return self.at.after(open);
-        }
-        let own =
-            name.and_then(|name| name.clone().rfind(|it| *it == name.start || self.at.before(*it) == "::"));
-        self.block(open, Level::Class(own.map_or("", |it| self.at.text(it))))
-    }
-
-    fn enumerators(&mut self, open: usize) {
-        for Range { mut start, end } in self.at.split(self.at.inside(open), self.is_cpp) {
-            while start < end && self.at.opens(start + 1, "(") {
-                self.set_aside(start..self.at.after(start + 1), Reason::Invocation);
-                start = self.at.after(start + 1);
-                if start == end && self.at.text(end) == "," {
-                    self.write(end, "");
-                }
-            }
-            let value = self.at.outermost(start..end).find(|it| self.at.text(*it) == "=").unwrap_or(end);
-            self.set_aside(start + 1..value, Reason::Decoration);
-            self.expression(value..end);
-        }
     }
 
     /// `NAME(...)` or `NAME` with no type before it, outside a function or before a block.
@@ -320,8 +287,8 @@ impl<'t> Respelling<'_, 't> {
                     && it[1].class != Class::Mark
                     && !matches!(it[1].text, "new" | "delete")
             });
-            let is_constructor =
-                level == Level::Class(own) || words.iter().rev().skip(1).any(|it| it.text == own);
+            let is_constructor = level == Level::Class(own)
+                || words.iter().rev().skip(1).any(|it| it.is_word() && it.text == own);
             is_conversion
                 || words.iter().any(|it| it.text == "~")
                 || (is_constructor && self.at.text(stop) == "(")
@@ -364,102 +331,5 @@ impl<'t> Respelling<'_, 't> {
             }
         }
         stop
-    }
-
-    /// `(CALL *name)`.
-    fn wrapped_declarator(&mut self, open: usize) {
-        let inside = self.at.inside(open);
-        if self.at.is(inside.start, Token::is_word)
-            && (self.at.text(open + 2) == "*" || self.at.is(open + 2, Token::is_word))
-        {
-            self.set_aside(inside.start..inside.start + 1, Reason::Decoration);
-        }
-        self.member_pointers(inside);
-    }
-
-    /// Walks from a declarator's name to the end of the item.
-    fn after_name(&mut self, start: usize, end: usize, level: Level<'t>) -> usize {
-        let (mut index, mut is_function) = (start, false);
-        while index < end {
-            let token = self.at.tokens[index];
-            index = match token.text {
-                "(" if level == Level::Body || is_function => {
-                    self.expression(self.at.inside(index));
-                    is_function = true;
-                    self.at.after(index)
-                }
-                "(" => {
-                    self.parameters(index);
-                    is_function = true;
-                    self.at.after(index)
-                }
-                "[" if self.at.text(index + 1) == "[" => self.attribute(index, self.at.after(index)),
-                "[" => {
-                    self.expression(self.at.inside(index));
-                    self.at.after(index)
-                }
-                "=" if level == Level::Namespace && self.at.text(index + 1) == "delete" => {
-                    self.write(index + 1, "0");
-                    index + 2
-                }
-                "{" if is_function => return self.block(index, Level::Body),
-                ":" | "->" | "requires" | "try" if is_function => return self.to_body(index, end),
-                "asm" | "__asm__" | "__asm" => self.attribute(index, self.at.after(index + 1).min(end)),
-                ")" | "const" | "volatile" | "&" | "&&" | "noexcept" | "throw" | "override" | "final" => {
-                    index + 1
-                }
-                word if token.is_word() && looks_like_macro(word) && !self.starts_declaration(index) => {
-                    let after =
-                        if self.at.opens(index + 1, "(") { self.at.after(index + 1) } else { index + 1 };
-                    self.attribute(index, after)
-                }
-                // Parameters that are declared after the list, or a macro without its semicolon.
-                _ if is_function && matches!(token.class, Class::Word | Class::Keyword) => return index,
-                _ => break,
-            };
-        }
-        self.to_semicolon(index, end)
-    }
-
-    fn starts_declaration(&self, index: usize) -> bool {
-        !self.is_cpp
-            && (self.at.text(index + 1) == "*"
-                || self.at.is(index + 1, |it| it.is_word() && !looks_like_macro(it.text)))
-    }
-
-    fn parameters(&mut self, open: usize) {
-        for parameter in self.at.split(self.at.inside(open), self.is_cpp) {
-            self.nested(|this| {
-                _ = this.declaration_or_expression(parameter.start, parameter.end, Level::Parameter)
-            });
-            // The grammar takes no list as a default.
-            let default = self
-                .at
-                .outermost(parameter.clone())
-                .find(|it| self.at.text(*it) == "{" && self.at.before(*it) == "=");
-            default.into_iter().for_each(|start| self.set_aside(start..parameter.end, Reason::Glued));
-        }
-    }
-
-    /// Passes a trailing result or the initialisers of a constructor.
-    fn to_body(&mut self, start: usize, end: usize) -> usize {
-        let has_initialisers = self.at.text(start) == ":";
-        let is_end = |it: &usize| match self.at.text(*it) {
-            "{" => !has_initialisers || matches!(self.at.before(*it), ")" | "}" | "..."),
-            mark => mark == ";",
-        };
-        let last = self.at.outermost(start..end).find(is_end).unwrap_or(end);
-        self.expression(start..last);
-        let mut after = if self.at.opens(last, "{") { self.block(last, Level::Body) } else { last + 1 };
-        while self.at.text(start) == "try" && self.at.text(after) == "catch" {
-            after = self.block(self.at.after(after + 1).min(end - 1), Level::Body);
-        }
-        after
-    }
-
-    fn to_semicolon(&mut self, start: usize, end: usize) -> usize {
-        let last = self.at.outermost(start..end).find(|it| self.at.text(*it) == ";").unwrap_or(end);
-        self.expression(start..last);
-        last + 1
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::respelling::{Level, Reason, Respelling};
-use super::tokens::{Class, Token};
+use super::tokens::{Class, Token, span_of};
 use crate::c::vocabulary::looks_like_macro;
 
 impl Respelling<'_, '_> {
@@ -22,6 +22,18 @@ impl Respelling<'_, '_> {
         let token = self.at.tokens[index];
         match token.text {
             "{" if self.holds_statements(index) => return self.block(index, Level::Body),
+            "(" if self.is_cast(index) => {
+                self.declaration_or_expression(index + 1, self.at.after(index) - 1, Level::Parameter);
+            }
+            "_Atomic" if self.at.opens(index + 1, "(") => {
+                self.set_aside(index..self.at.after(index + 1), Reason::Glued);
+                return self.at.after(index + 1);
+            }
+            "operator" if token.class == Class::Keyword => {
+                let after = self.after_operator(index).min(end);
+                self.fill(span_of(&self.at.tokens[index..after]), b'_');
+                return after;
+            }
             "(" | "[" | "{" => self.expression(self.at.inside(index)),
             "->" if self.at.text(index + 1) == "*" => self.write(index, ""),
             "." if self.at.text(index + 1) == "*" => self.write(index, ""),
@@ -29,6 +41,16 @@ impl Respelling<'_, '_> {
             _ => {}
         }
         self.at.after(index)
+    }
+
+    /// `(const char FAR *)`.
+    fn is_cast(&self, open: usize) -> bool {
+        let inside = self.at.inside(open);
+        inside.len() > 2
+            && self.at.before(inside.end) == "*"
+            && self.at.tokens[inside]
+                .iter()
+                .all(|it| it.text == "*" || matches!(it.class, Class::Word | Class::Keyword))
     }
 
     fn holds_statements(&self, open: usize) -> bool {
@@ -45,16 +67,15 @@ impl Respelling<'_, '_> {
         let follows_string = earlier.next().is_some_and(is_quoted);
         let is_adjacent = after < end
             && self.at.is(after, |next| match is_call {
-                true => {
-                    next.is_word() || is_quoted(next) || (next.text == "{" && self.at.before(index) == ",")
-                }
+                true => next.is_word() || is_quoted(next),
                 false => {
                     next.is_word()
                         && looks_like_macro(next.text)
                         && !matches!(self.at.text(after + 1), "=" | ":" | ";" | ")" | ",")
                 }
             });
-        if follows_string || (!is_call && after < end && self.at.is(after, is_quoted)) {
+        let follows_number = self.at.is(index.wrapping_sub(1), |it| it.class == Class::Number);
+        if follows_string || follows_number || (!is_call && after < end && self.at.is(after, is_quoted)) {
             self.set_aside(index..after, Reason::Decoration);
         } else if looks_like_macro(word) && is_adjacent {
             self.set_aside(index..after, Reason::Decoration);

@@ -8,6 +8,7 @@ use purlin_graph::{Depth, MAX_NESTING};
 use tree_sitter::{Parser, Tree};
 
 use super::tokens::{Brackets, Class, Token, span_of};
+use crate::c::vocabulary::looks_like_macro;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Level<'t> {
@@ -50,6 +51,7 @@ struct Item {
 pub struct Respelling<'a, 't> {
     pub(super) at: Brackets<'a, 't>,
     pub(super) is_cpp: bool,
+    text: &'t str,
     pub bytes: Vec<u8>,
     /// Where `bytes` start in the file.
     offset: u32,
@@ -61,10 +63,11 @@ pub struct Respelling<'a, 't> {
 }
 
 impl<'a, 't> Respelling<'a, 't> {
-    pub fn new(text: &str, part: Span, tokens: &'a [Token<'t>], is_cpp: bool, depth: Depth) -> Self {
+    pub fn new(text: &'t str, part: Span, tokens: &'a [Token<'t>], is_cpp: bool, depth: Depth) -> Self {
         Self {
             at: Brackets::new(tokens),
             is_cpp,
+            text,
             bytes: text.as_bytes()[part.range()].to_vec(),
             offset: part.start,
             depth,
@@ -120,6 +123,15 @@ impl<'a, 't> Respelling<'a, 't> {
                 }
                 // The grammar has no `typename A::B()`, and needs the keyword nowhere else before such a name.
                 "typename" if self.is_cpp && self.is_qualified(index + 1) => self.write(index, ""),
+                ">" if self.at.before(index) == "operator" && self.at.text(index + 1) == ">" => {
+                    self.write(index, "<");
+                    self.write(index + 1, "<");
+                }
+                // It takes no comma here.
+                "decltype" if self.is_cpp => {
+                    let last = self.at.split(self.at.inside(index + 1), true).pop();
+                    self.set_aside(index + 2..last.map_or(0, |it| it.start), Reason::Decoration);
+                }
                 "switch" if self.at.text(self.at.after(index + 1)) != "{" => self.write(index, "if"),
                 // It takes no default for a pointer without a name.
                 "*" | "&"
@@ -199,10 +211,25 @@ impl<'a, 't> Respelling<'a, 't> {
                     Level::Body => (("{", "\n}"), ";"),
                     _ => (("", "\n"), ""),
                 };
-                self.items.push(Item { tokens: start..next, frame, filler });
+                self.note_item(start..next, frame, filler);
             }
             start = next;
         }
+    }
+
+    /// Says that some tokens can be tried by themselves if the file does not parse.
+    pub(super) fn note_item(
+        &mut self,
+        tokens: Range<usize>,
+        frame: (&'static str, &'static str),
+        filler: &'static str,
+    ) {
+        self.items.extend((tokens.len() > 1).then_some(Item { tokens, frame, filler }));
+    }
+
+    pub(super) fn starts_line(&self, index: usize) -> bool {
+        let gap = self.at.tokens[index - 1].span().end as usize..self.at.tokens[index].start as usize;
+        self.text[gap].contains('\n')
     }
 
     /// Passes over what only leads to another item, or holds others.
@@ -212,14 +239,21 @@ impl<'a, 't> Respelling<'a, 't> {
             ";" | "}" => Some(start + 1),
             "{" => Some(self.block(start, Level::Body)),
             _ if token.is_word() && next == ":" && level == Level::Body => Some(start + 2),
-            "signals" | "Q_SIGNALS" if next == ":" => {
-                self.blank(start..start + 2);
+            word if next == ":"
+                && token.is_word()
+                && !self.at.is(start + 2, |it| it.class == Class::Number)
+                && (word == "signals" || looks_like_macro(word)) =>
+            {
+                self.write(start + 1, "");
+                self.set_aside(start..start + 1, Reason::Decoration);
                 Some(start + 2)
             }
             _ if token.class != Class::Keyword => None,
             "else" | "do" | "try" => Some(start + 1),
             "if" | "while" | "switch" | "for" | "catch" => {
-                let open = start + 1 + usize::from(next == "constexpr");
+                let is_wrapped = self.at.is(start + 1, Token::is_word);
+                let open = start + 1 + usize::from(next == "constexpr" || is_wrapped);
+                self.set_aside(start + 1..start + 1 + usize::from(is_wrapped), Reason::Decoration);
                 let tokens = self.at.inside(open);
                 self.expression(tokens.clone());
                 let (frame, filler) = match token.text {
@@ -227,7 +261,7 @@ impl<'a, 't> Respelling<'a, 't> {
                     "catch" => (("void _(", "\n);"), "_"),
                     _ => (("{if(", "\n);}"), "0"),
                 };
-                self.items.extend((tokens.len() > 1).then_some(Item { tokens, frame, filler }));
+                self.note_item(tokens, frame, filler);
                 Some(self.at.after(open))
             }
             "case" | "default" => {

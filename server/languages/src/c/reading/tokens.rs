@@ -186,7 +186,14 @@ fn token_at(text: &str) -> (Class, usize) {
         };
     }
     match bytes {
-        [b'"' | b'\'', ..] => (Class::Quoted, quoted_length(bytes)),
+        [b'"' | b'\'', ..] => {
+            // The `s` of `"text"s` is no name, but the `PRId64` of `"%"PRId64` is.
+            let length = quoted_length(bytes);
+            let suffix =
+                bytes[length..].iter().take_while(|it| it.is_ascii_lowercase() || **it == b'_').count();
+            let is_suffix = !text[length + suffix..].starts_with(is_name_character);
+            (Class::Quoted, length + if is_suffix { suffix } else { 0 })
+        }
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
             let continues = |pair: &[u8]| match pair {
                 [b'e' | b'E' | b'p' | b'P', b'+' | b'-'] | [_, b'.' | b'_' | b'\''] => true,
