@@ -4,11 +4,16 @@
 //! followed only as far as a question needs (see [`macros`]). A name is looked up in the files that its
 //! own includes, and the declarations that the compiler or the linker would join are one family.
 
+mod calls;
 mod commands;
 mod conversions;
+mod doubts;
 mod family;
+mod homes;
 mod includes;
+mod initialisers;
 mod lower;
+mod macro_arguments;
 mod macros;
 mod members;
 mod names;

@@ -77,10 +77,12 @@ fn processes_can_share_a_project() {
 fn files_past_a_limit_are_named_in_the_coverage() {
     let shop = shop();
     let nested = format!("{}1{}", "(".repeat(50_000), ")".repeat(50_000));
-    for extension in ["go", "java", "js", "py", "rs", "ts"] {
+    for extension in ["c", "cpp", "cs", "go", "java", "js", "php", "py", "rs", "ts"] {
         let (before, after) = match extension {
             "go" => ("package shop\nvar deep = ", ""),
-            "java" => ("class Deep { int deep = ", "; }"),
+            "c" | "cpp" => ("int deep = ", ";"),
+            "php" => ("<?php $deep = ", ";"),
+            "java" | "cs" => ("class Deep { int deep = ", "; }"),
             "rs" => ("const DEEP: u8 = ", ";"),
             _ => ("deep = ", ""),
         };
@@ -90,6 +92,6 @@ fn files_past_a_limit_are_named_in_the_coverage() {
     for command in ["index", "dead-code"] {
         let report = shop.run(&[command, "--json"]).exits_with(0).json();
         let skipped = each(&report["coverage"]["gaps"], "kind").into_iter().filter(|it| *it == "skipped");
-        assert_eq!(skipped.count(), 7, "{report:#}");
+        assert_eq!(skipped.count(), 11, "{report:#}");
     }
 }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use purlin_graph::facts::{Kind, Modifiers};
 use purlin_graph::*;
 
+use super::homes::Home;
 use super::includes::{Among, is_internal};
-use super::names::Home;
 use super::rules::Query;
 use super::types::Fit;
 use super::vocabulary::*;
@@ -34,7 +34,7 @@ impl<'g> Query<'_, 'g> {
     pub fn family(self, target: Declaration<'g>) -> Family<'g> {
         let mut doubtful = Vec::new();
         let mut family = Family::closure(target, |member| {
-            if !member.file.is_in_project() && member != target {
+            if (!member.file.is_in_project() && member != target) || member.has(flag::PROVISIONAL) {
                 return Vec::new();
             }
             let mut tied = self.redeclarations(member);
@@ -91,6 +91,7 @@ impl<'g> Query<'_, 'g> {
             let all = files.into_iter().flat_map(|it| it.declarations_named(of.name()));
             all.filter(|it| {
                 it.kind != Kind::Alias
+                    && !it.has(flag::PROVISIONAL)
                     && it.lineage().skip(1).all(|it| it.kind != Kind::Macro || it.members.is_some())
             })
             .collect()
@@ -145,7 +146,7 @@ impl<'g> Query<'_, 'g> {
         if home == Home::Block {
             let of_macro = of.owner().filter(|it| it.kind == Kind::Macro && of.kind == Kind::Parameter);
             let is_twin = |it: &Declaration<'g>| match of_macro {
-                Some(definition) => it.lineage().last() == Some(definition),
+                Some(definition) => it.lineage().last() == Some(definition) && !it.has(flag::PROVISIONAL),
                 None => {
                     it.scope == of.scope && it.namespaces.intersects(of.namespaces) && it.kind != Kind::Alias
                 }
@@ -255,7 +256,10 @@ impl<'g> Query<'_, 'g> {
             lower != upper
                 && upper.has(flag::VIRTUAL)
                 && upper.owner() != Some(class)
-                && self.ancestry(&class.into()).unseen.is_some_and(|it| it != Cause::MissingDependency)
+                && self
+                    .ancestry(&class.into())
+                    .unseen
+                    .is_some_and(|it| !matches!(it, Cause::MissingDependency | Cause::Undefined))
                 && self.same_signature(&lower.into(), &upper.into()) != Fit::No
         };
         known.unwrap_or_else(|| if may_derive() { Fit::Maybe } else { Fit::No })

@@ -195,7 +195,7 @@ impl<'g> CRules<'g> {
                 among != Among::Project || is_header(from) || is_header(it.file) || is_linked
             };
             let all = files.into_iter().flat_map(|it| it.declarations_named(&name));
-            all.filter(|it| !it.is_local() && is_reachable(it)).collect()
+            all.filter(|it| !it.is_local() && !it.has(flag::PROVISIONAL) && is_reachable(it)).collect()
         })
     }
 

@@ -20,7 +20,7 @@ use tree_sitter::{Node, Parser};
 use super::reading::tokens::{Token, is_keyword, span_of};
 use super::reading::{Aside, Reading, Reason};
 use super::types::built_in_form;
-use super::vocabulary::space;
+use super::vocabulary::{flag, space};
 
 /// A stretch of the text, with the scope and the owner of what stands in it.
 type Region = (Span, ScopeId, Option<DeclarationId>);
@@ -38,6 +38,8 @@ struct Lowerer<'t> {
     glued: FxHashMap<u32, Vec<Token<'t>>>,
     /// The macros that head a function, by where its body starts.
     heads: FxHashMap<u32, Vec<Token<'t>>>,
+    /// The token and the statement of the latest using-declaration of each name.
+    usings: FxHashMap<&'t str, (Span, Span)>,
     /// Where the directives start.
     directives: Vec<u32>,
     /// The parts that are being parsed again, one inside another.
@@ -75,6 +77,7 @@ pub fn file(reading: Reading<'_>) -> Result<Facts, String> {
         glued: FxHashMap::default(),
         heads: FxHashMap::default(),
         directives: directives.iter().map(|it| it.span.start).collect(),
+        usings: FxHashMap::default(),
         reparsing: 0,
         function: None,
         visibility: Visibility::Public,
@@ -139,10 +142,11 @@ impl<'t> Lowerer<'t> {
     fn aside(&mut self, tokens: &[Token<'t>], reason: Option<Reason>) {
         match reason {
             _ if !tokens.iter().any(|it| self.is_pending(it)) => {}
-            Some(Reason::Broken) => self.unknown_words(tokens, Cause::SyntaxError),
+            Some(Reason::Broken) => self.unparsed(tokens, Cause::SyntaxError),
             None => _ = self.loose(tokens, Cause::BuildVariants),
             Some(Reason::Invocation) => {
                 let (invocation, scope) = (self.loose(tokens, Cause::Macro), self.facts.scope);
+                self.may_declare_arguments(invocation);
                 if self.is_in_class() {
                     self.facts[scope].globs.push(invocation);
                 }
@@ -254,6 +258,9 @@ impl<'t> Lowerer<'t> {
             Some(base) => self.facts.member(base, token),
             None => self.facts.name(token),
         };
+        if base.is_none() {
+            self.note_use_of_using(token, reference);
+        }
         if let Some(occurrence) = self.facts.occurrence_of(reference) {
             occurrence.namespaces = spaces;
             if occurrence.name.contains(char::is_whitespace) {
@@ -263,15 +270,26 @@ impl<'t> Lowerer<'t> {
         reference
     }
 
-    fn unknown(&mut self, token: Span, cause: Cause) {
+    fn unknown(&mut self, token: Span, cause: Cause) -> OccurrenceId {
         self.is_lowered[token.start as usize] = true;
-        self.facts.occurrence(token, Meaning::Opaque(cause), Role::Reference);
+        self.facts.occurrence(token, Meaning::Opaque(cause), Role::Reference)
     }
 
-    fn unknown_words(&mut self, tokens: &[Token<'_>], cause: Cause) {
-        for word in tokens {
-            if self.is_pending(word) {
-                self.unknown(word.span(), cause);
+    fn may_declare(&mut self, token: OccurrenceId) {
+        let OccurrenceFact { name, span, .. } = self.facts[token].clone();
+        let id = self.facts.declare_implied(&name, Kind::Variable, span);
+        let fact = &mut self.facts[id];
+        (fact.occurrence, fact.namespaces, fact.modifiers) =
+            (Some(token), Namespaces::empty(), flag::PROVISIONAL);
+    }
+
+    fn may_declare_arguments(&mut self, invocation: ExpressionId) {
+        let Shape::Call { arguments, .. } = self.facts[invocation].shape.clone() else { return };
+        for argument in arguments {
+            if let Shape::Reference(name) = self.facts[argument.value].shape
+                && self.facts[name].meaning == Meaning::Lexical
+            {
+                self.may_declare(name);
             }
         }
     }

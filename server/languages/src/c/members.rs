@@ -84,6 +84,9 @@ impl<'g> Query<'_, 'g> {
         if definition.name == sought.name && sought.spaces.intersects(space::TAGS | space::SCOPES) {
             return Binding::Declarations(vec![class.clone()]);
         }
+        if let Some(cause) = definition.members.and_then(|it| unparsed_in(definition.at(it), sought.name)) {
+            return Binding::Unknown(cause);
+        }
         let lenders = self.lenders(definition);
         let lent = lenders.iter().map(|it| match it {
             Some(lender) => self.in_hierarchy(&class.part(*lender), sought, seen),
@@ -197,7 +200,7 @@ impl<'g> Query<'_, 'g> {
                 _ if around.has(flag::AFTER_MACRO) => {
                     return Some(self.binder.denoted(around.at(*around.attributes.first()?)));
                 }
-                super::names::Home::Class(class)
+                super::homes::Home::Class(class)
                     if matches!(around.kind, Kind::Method | Kind::Constructor | Kind::Field) =>
                 {
                     class

@@ -5,9 +5,9 @@ use purlin_graph::facts::{Kind, Meaning, Modifiers, Name};
 use purlin_graph::*;
 
 use super::conversions::{Rank, Value};
+use super::homes::Home;
 use super::includes::Among;
 use super::macros::Expanding;
-use super::names::Home;
 use super::rules::Query;
 use super::templates::as_parameter;
 use super::types::*;
@@ -269,15 +269,21 @@ impl<'g> Query<'_, 'g> {
             return Fit::No;
         }
         let written = |it: Declaration<'g>| {
-            let text = it.annotation().map_or("", |it| &it.file.text()[it.span.range()]);
-            text.split_whitespace().collect::<String>()
+            let text = it.file.text()[it.extent.range()].split('=').next().unwrap_or_default();
+            let name = word_offsets(text, it.name()).last().map_or(0..0, |at| at..at + it.name.len());
+            [&text[..name.start], &text[name.end..]].concat().split_whitespace().collect::<String>()
         };
+        let are_siblings = ours.scope() == theirs.scope()
+            && is_definition(ours) == is_definition(theirs)
+            && (is_definition(ours) || ours.kind != Kind::Function);
         let fit = |(own, theirs): (Declaration<'g>, Declaration<'g>)| {
             let of = |function: &Instance<'g>, it: Declaration<'g>| {
                 as_parameter(&self.reduced(self.binder.type_of_instance(&function.part(it)), it.file))
             };
             match self.same_type(&of(one, own), &of(other, theirs)) {
                 Fit::Maybe if written(own) == written(theirs) => Fit::Yes,
+                // Our stubs tell fewer types apart than the library does.
+                Fit::Yes if are_siblings && written(own) != written(theirs) => Fit::Maybe,
                 fit => fit,
             }
         };

@@ -4,13 +4,16 @@
 //! such macros as would break the syntax are blanked or glued into one word, at the same offsets. What
 //! was taken out is listed, and lowered from its tokens.
 
+pub mod brackets;
 pub mod directives;
 mod heads;
 mod operands;
+mod recovery;
 mod respelling;
 mod tags;
 mod tails;
 pub mod tokens;
+mod words;
 
 use std::path::Path;
 

@@ -3,8 +3,8 @@
 use purlin_graph::facts::{Modifiers, Visibility};
 use purlin_graph::*;
 
-use super::includes::is_internal;
-use super::names::Home;
+use super::homes::Home;
+use super::includes::{USES_NAMESPACES, is_internal, is_standard};
 use super::rename::ENTRY_POINTS;
 use super::rules::CRules;
 use super::types::Fit;
@@ -115,11 +115,16 @@ impl<'g> Roles<'g> for CRules<'g> {
             || path.split('/').any(|it| matches!(it, "test" | "tests" | "unittest" | "unittests"))
     }
 
-    /// The compiler, a header that is not installed or a macro may declare anything.
+    /// The compiler, or a header that cannot be read, may declare anything.
     fn may_be_built_in(&self, site: Occurrence<'g>) -> bool {
-        let has_toolchain = !self.project.system.is_empty();
+        let is_unread = |file: &'g SourceFile, note: &&str| match note.chars().nth(1) {
+            _ if *note == USES_NAMESPACES => true,
+            _ if !note.starts_with(['"', '<']) => false,
+            Some(first) if is_standard(note) && first.is_lowercase() => self.project.system.is_empty(),
+            _ => self.headers(file, note, true).is_empty(),
+        };
+        let closure = self.closure(site.file, false);
         looks_like_macro(site.name())
-            || !has_toolchain
-            || !is_plain_c(site.file) && site.base().is_none() && site.role != facts::Role::Call
+            || closure.files.iter().any(|file| self.notes(file).iter().any(|it| is_unread(file, it)))
     }
 }

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use purlin_graph::facts::{Meaning, Name, Operator};
 use purlin_graph::*;
 
+use super::homes::Home;
 use super::includes::{Among, Closure, is_standard};
-use super::macros::{Uses, parameter_spelled};
-use super::names::Home;
+use super::macro_arguments::Uses;
+use super::macros::parameter_spelled;
 use super::project::CProject;
 use super::reading::tokens::Lexed;
 use super::types::{built_in, plain, pointee};
@@ -92,11 +93,32 @@ impl<'g> Rules<'g> for CRules<'g> {
         match name.meaning {
             Meaning::Member(_) if parameter_spelled(name).is_some() => Binding::to(parameter_spelled(name)),
             Meaning::Lexical | Meaning::Member(_) => Some(match query.resolve(name, None) {
-                unknown @ Binding::Unknown(_) => query.in_every_expansion(name).unwrap_or(unknown),
+                unknown @ Binding::Unknown(_) => query
+                    .in_every_expansion(name)
+                    .or_else(|| Binding::to(provisional(name)))
+                    .unwrap_or(unknown),
+                Binding::Foreign if provisional(name).is_some_and(|it| query.is_member(it)) => {
+                    Binding::to(provisional(name))?
+                }
                 found => query.constructor(name, &found).unwrap_or(found),
             }),
+            Meaning::Opaque(_) => Binding::to(provisional(name)),
             _ => None,
         }
+    }
+
+    /// A using-declaration, for the sake of one use of its name.
+    fn key(&self, binder: &Binder<'g>, usage: Expression<'g>, token: Occurrence<'g>) -> Binding<'g> {
+        let aliases = token
+            .file
+            .declarations_named(token.name())
+            .filter(|it| it.kind == Kind::Alias && it.extent.contains(token.span));
+        let imported = aliases.filter_map(|it| it.value()?.occurrence()).map(|it| binder.find(it)).next();
+        let used = usage.occurrence().map(|it| self.with(binder).resolve(it, None));
+        let is_needed = |used: &Binding<'g>| {
+            imported.as_ref().is_some_and(|all| all.declarations().any(|it| used.declaration() == Some(it)))
+        };
+        used.filter(is_needed).or(imported).unwrap_or(Binding::Foreign)
     }
 
     fn import(&self, _: &Binder<'g>, from: &'g SourceFile, header: &str) -> Type<'g> {

@@ -1,10 +1,11 @@
 //! The types of expressions and declarations. In a macro's body, they depend on the expansion.
 
-use purlin_graph::facts::{Context, Form, Kind, Meaning, Modifiers, Shape};
+use purlin_graph::facts::{Context, Kind, Meaning, Modifiers, Shape};
 use purlin_graph::*;
 
+use super::homes::inside;
 use super::macros::Expanding;
-use super::names::{Home, Sought, inside};
+use super::names::Sought;
 use super::rules::Query;
 use super::types::*;
 use super::vocabulary::*;
@@ -252,157 +253,6 @@ impl<'g> Query<'_, 'g> {
             Kind::TypeParameter => Type::Unknown(Cause::Dependent),
             _ => self.binder.type_of_instance(&instance),
         }
-    }
-
-    fn type_of_call(
-        self,
-        call: Expression<'g>,
-        callee: Expression<'g>,
-        expanding: Expanding<'_, 'g>,
-    ) -> Type<'g> {
-        if let Some(name) = name_of(callee) {
-            let binding = self.resolve(name, expanding);
-            let functions: Vec<_> =
-                binding.instances().iter().filter(|it| it.declaration.kind.is_callable()).collect();
-            let macros: Vec<_> = binding
-                .declarations()
-                .filter(|it| it.has(flag::FUNCTION_LIKE) && it.kind == Kind::Macro)
-                .collect();
-            if !functions.is_empty() {
-                let results: Vec<_> =
-                    functions.into_iter().map(|it| self.result_of(call, it, expanding)).collect();
-                return match binding {
-                    Binding::Candidates(_) => either(results),
-                    _ => results.iter().find(|it| !it.is_unknown()).unwrap_or(&results[0]).clone(),
-                };
-            } else if !macros.is_empty() {
-                return either(macros.into_iter().map(|it| self.expand(it, name, expanding)));
-            }
-        }
-        for_each_build(&self.type_of(callee, expanding), |callee| self.call_value(call, callee, expanding))
-    }
-
-    fn call_value(self, call: Expression<'g>, callee: &Type<'g>, expanding: Expanding<'_, 'g>) -> Type<'g> {
-        match plain(pointee(callee).unwrap_or(callee)) {
-            Type::Meta(made) => Type::clone(made),
-            Type::Function(signature) => self.result_of(call, &signature.function, expanding),
-            // Our stub of `std::function` says what it calls.
-            Type::Named(class)
-                if class.declaration.file.is_stub() && class.declaration.name == "function" =>
-            {
-                match class.type_arguments().next() {
-                    Some(Type::Function(signature)) => self.binder.result(&signature.function),
-                    _ => Type::UNINFERRED,
-                }
-            }
-            // With nothing of the project's to go on, it cannot yield any.
-            Type::Foreign(..)
-                if call.arguments().is_empty()
-                    && !callee.any(&|it| matches!(it, Type::Named(_) | Type::Parameter(_))) =>
-            {
-                callee.clone()
-            }
-            Type::Named(_) => self.result_of_operator(callee, "operator()", call.file),
-            other => Type::Unknown(cause_of(other)),
-        }
-    }
-
-    /// What a function returns to a call, from whose arguments its generics are deduced.
-    fn result_of(
-        self,
-        call: Expression<'g>,
-        function: &Instance<'g>,
-        expanding: Expanding<'_, 'g>,
-    ) -> Type<'g> {
-        let mut function = self.with_explicit_arguments(call, function, expanding);
-        let (free, result) = (self.open_generics(&function), self.binder.result(&function));
-        if free.is_empty() || !result.any(&|it| matches!(it, Type::Parameter(it) if free.contains(it))) {
-            return result;
-        }
-        let mut found = Arguments::default();
-        for (parameter, argument) in function.declaration.parameters().zip(call.arguments()) {
-            let pattern = self.binder.type_of_instance(&function.part(parameter));
-            self.deduce(&pattern, &self.type_of(call.at(argument.value), expanding), &free, &mut found);
-        }
-        for generic in free {
-            let default =
-                || generic.value().map(|it| self.binder.denoted(it).substitute(&function.arguments));
-            let argument = found.get(generic).cloned().or_else(default).unwrap_or(Type::UNINFERRED);
-            function.arguments.set(generic, argument);
-        }
-        self.binder.result(&function)
-    }
-
-    pub fn with_explicit_arguments(
-        self,
-        call: Expression<'g>,
-        function: &Instance<'g>,
-        expanding: Expanding<'_, 'g>,
-    ) -> Instance<'g> {
-        let Shape::Call { callee, .. } = call.shape else { return function.clone() };
-        match &call.at(callee).fact.shape {
-            Shape::Instantiation { arguments, .. } if function.declaration.kind != Kind::Constructor => self
-                .with_arguments(
-                    function.clone(),
-                    call.each(arguments).map(|it| self.template_argument(it, expanding)).collect(),
-                ),
-            _ => function.clone(),
-        }
-    }
-
-    /// The type that a list in braces initialises.
-    pub fn expected(self, expression: Expression<'g>) -> Option<Type<'g>> {
-        match expression.context {
-            Context::Slot { parent, index } => {
-                let whole = self.binder.type_of(expression.at(parent));
-                Some(for_each_build(&whole, |whole| self.entry(whole, index as usize, expression.file)))
-            }
-            Context::Argument { call, index } => {
-                let Shape::Call { callee, .. } = expression.at(call).shape else { return None };
-                let binding = self.binder.find(name_of(expression.at(callee))?);
-                let functions = binding.instances().iter().filter(|it| it.declaration.kind.is_callable());
-                let parameter = |it: &Instance<'g>| {
-                    Some(
-                        self.binder
-                            .type_of_instance(&it.part(it.declaration.parameters().nth(index as usize)?)),
-                    )
-                };
-                Some(either(functions.filter_map(parameter)))
-            }
-            _ => self.binder.ordinary_expected(expression),
-        }
-    }
-
-    /// The type of the entry at a position of an array, a container or a struct.
-    pub fn entry(self, whole: &Type<'g>, position: usize, from: &'g SourceFile) -> Type<'g> {
-        let class = match plain(whole) {
-            Type::Compound(Form::Array, parts) => return parts.first().cloned().unwrap_or(Type::UNINFERRED),
-            Type::Named(class) => self.completed(class, from),
-            other => return Type::Unknown(cause_of(other)),
-        };
-        let definition = class.declaration;
-        if definition.file.is_stub() && definition.name == "tuple" {
-            let all = class.type_arguments().next().unwrap_or(Type::UNINFERRED);
-            return all
-                .parts(Form::Tuple)
-                .and_then(|it| it.get(position))
-                .cloned()
-                .unwrap_or(Type::UNINFERRED);
-        }
-        let element = definition.members_named("value_type").next().filter(|_| definition.file.is_stub());
-        let is_plain = definition.supertypes.is_empty()
-            && definition.members.is_some_and(|it| definition.at(it).globs.is_empty());
-        let mut fields =
-            definition.members().filter(|it| it.kind == Kind::Field && !it.has(Modifiers::STATIC));
-        match (element, fields.nth(position).filter(|_| is_plain)) {
-            (Some(element), _) => self.binder.type_of_instance(&class.part(element)).denoted(),
-            (None, Some(field)) => self.binder.type_of_instance(&class.part(field)),
-            (None, None) => Type::UNINFERRED,
-        }
-    }
-
-    pub fn is_member(self, declaration: Declaration<'g>) -> bool {
-        matches!(self.home(declaration), Home::Class(_))
     }
 }
 

@@ -7,10 +7,11 @@ use purlin_graph::facts::{Kind, OccurrenceFact, Span};
 use purlin_graph::*;
 use rustc_hash::FxHashSet;
 
+use super::homes::Home;
 use super::includes::PASTES;
-use super::names::Home;
+use super::reading::brackets::Brackets;
 use super::reading::directives::Definition;
-use super::reading::tokens::{Brackets, Lexed, Token};
+use super::reading::tokens::{Lexed, Token};
 use super::rules::Query;
 use super::vocabulary::*;
 
@@ -107,6 +108,9 @@ impl<'g> Query<'_, 'g> {
                     || member.scope().parent().and_then(Scope::parent).is_some_and(|it| it.parent.is_none()));
         let is_cpp = !is_plain_c(member.file) && member.kind != Kind::Field;
         match home {
+            _ if member.has(flag::PROVISIONAL) => Some(format!(
+                "`{name}` stands in a macro or in code that does not parse, so its uses cannot be told"
+            )),
             _ if is_made_by_macro => {
                 Some(format!("a macro declares `{name}`, and the code around its expansions may use it"))
             }

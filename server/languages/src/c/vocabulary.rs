@@ -1,7 +1,7 @@
 //! The terms that lowering writes into facts and the rules read back.
 
-use purlin_graph::facts::{Kind, Modifiers};
-use purlin_graph::{Declaration, Expression, Occurrence, SourceFile};
+use purlin_graph::facts::{Kind, Meaning, Modifiers};
+use purlin_graph::{Cause, Declaration, Expression, Occurrence, Scope, SourceFile};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
@@ -75,6 +75,9 @@ pub mod flag {
     pub const EXTERN_C: Modifiers = Modifiers::own(11);
     /// The body after a macro such as `TEST(a, b)`. Its `attributes` hold the macro's first argument.
     pub const AFTER_MACRO: Modifiers = Modifiers::own(12);
+    /// A word that may be declared where it stands: by a macro, or in code that was not parsed. Nothing
+    /// binds to it but its own token, so that it can be selected and its possible uses listed.
+    pub const PROVISIONAL: Modifiers = Modifiers::own(13);
 }
 
 pub mod form {
@@ -144,4 +147,22 @@ pub fn is_test_name(file_name: &str) -> bool {
     words.any(|it| matches!(it, "test" | "tests" | "unittest"))
         || stem.ends_with("Test")
         || stem.ends_with("Tests")
+}
+
+/// What a token may declare. See [`flag::PROVISIONAL`].
+pub fn provisional(token: Occurrence<'_>) -> Option<Declaration<'_>> {
+    token
+        .file
+        .declarations_named(token.name())
+        .find(|it| it.has(flag::PROVISIONAL) && it.occurrence == Some(token.id))
+}
+
+/// Why a scope may declare a name although no declaration of it was parsed.
+pub fn unparsed_in(scope: Scope<'_>, name: &str) -> Option<Cause> {
+    scope.declared(name).filter(|it| it.has(flag::PROVISIONAL)).find_map(|it| {
+        match it.occurrence()?.meaning {
+            Meaning::Opaque(cause @ (Cause::SyntaxError | Cause::BuildVariants)) => Some(cause),
+            _ => None,
+        }
+    })
 }

@@ -152,11 +152,20 @@ impl Lowerer<'_> {
         let value = self.name(None, name, self.plain());
         let Some(occurrence) = self.facts.occurrence_of(value) else { return };
         occurrence.role = Role::Import;
-        let own = occurrence.name.clone();
+        let (own, token) = (occurrence.name.clone(), occurrence.span);
+        self.usings.insert(self.facts.text(token), (token, node.into()));
         let id = self.facts.declare_implied(&own, Kind::Alias, node);
         let fact = &mut self.facts[id];
         (fact.value, fact.visible_from) = (Some(value), node.end_byte() as u32);
         fact.namespaces = space::ORDINARY | space::TAGS | space::SCOPES;
+    }
+
+    /// A using-declaration of overloads means whichever the file uses. It is repeated for one that is renamed.
+    pub(super) fn note_use_of_using(&mut self, name: Span, usage: ExpressionId) {
+        let Some(&(token, statement)) = self.usings.get(self.facts.text(name)) else { return };
+        let meaning = self.facts.occurrence(token, Meaning::Key(usage), Role::Import);
+        let fact = &mut self.facts[meaning];
+        (fact.scope, fact.owner, fact.form) = (ScopeId::FILE, None, EditForm::Repeat { statement });
     }
 }
 

@@ -323,6 +323,7 @@ impl<'t> Lowerer<'t> {
             flag::AFTER_MACRO | flag::INTERNAL | if is_test { Modifiers::TEST } else { Modifiers::DECORATED };
         self.inside(id, |this| {
             let invocation = this.loose(head, Cause::Macro);
+            this.may_declare_arguments(invocation);
             if let Shape::Call { arguments, .. } = &this.facts[invocation].shape
                 && let Some(fixture) = arguments.first().map(|it| it.value).filter(|_| this.is_cpp)
             {

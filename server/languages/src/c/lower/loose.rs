@@ -9,7 +9,8 @@ use rustc_hash::FxHashSet;
 
 use super::Lowerer;
 use super::expressions::{number_type, quoted_type};
-use crate::c::reading::tokens::{Brackets, Class, Token, span_of};
+use crate::c::reading::brackets::Brackets;
+use crate::c::reading::tokens::{Class, Token, span_of};
 use crate::c::types::built_in_form;
 use crate::c::vocabulary::{form, looks_like_macro, operator, space};
 
@@ -34,8 +35,21 @@ impl<'t> Lowerer<'t> {
         let at = Brackets::new(tokens);
         let declared = (1..tokens.len()).filter(|it| is_declarator(&at, *it)).map(|it| at.text(it)).collect();
         let lowered = lower(&mut Loose { lowerer: self, at, declared, cause, depth: 0 });
-        self.unknown_words(tokens, cause);
+        self.unparsed(tokens, cause);
         lowered
+    }
+
+    /// Makes all the words unknown that have not been lowered.
+    pub(super) fn unparsed(&mut self, tokens: &[Token<'t>], cause: Cause) {
+        let mut at = None;
+        for (index, word) in tokens.iter().enumerate() {
+            if self.is_pending(word) {
+                let token = self.unknown(word.span(), cause);
+                if is_declarator(at.get_or_insert_with(|| Brackets::new(tokens)), index) {
+                    self.may_declare(token);
+                }
+            }
+        }
     }
 
     /// The type or the expression that the tokens are, or else an opaque one.
@@ -68,8 +82,10 @@ fn is_declarator(at: &Brackets<'_, '_>, index: usize) -> bool {
     let starts_item =
         matches!(at.before(before), "" | ";" | "{" | "}" | "struct" | "const" | "static" | "::");
     let follows_type = at.is(before, Token::is_type_keyword)
+        || (at.text(before) == "using" && at.text(index + 1) == "=")
+        || (at.is(before, Token::is_tag_keyword) && matches!(at.text(index + 1), "{" | ":"))
         || (stars == 0 && at.is(before, |it| it.is_word() && !looks_like_macro(it.text)))
-        || (stars > 0 && at.is(before, Token::is_word) && starts_item && at.text(index + 1) != "");
+        || (stars > 0 && at.is(before, Token::is_word) && starts_item && !at.text(index + 1).is_empty());
     follows_type
         && at.is(index, |it| it.is_word() && !looks_like_macro(it.text))
         && at.text(index + 1) != "::"

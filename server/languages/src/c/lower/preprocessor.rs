@@ -7,8 +7,9 @@ use tree_sitter::{Node, Point};
 
 use super::Lowerer;
 use super::declarators::Declarator;
+use crate::c::reading::brackets::Brackets;
 use crate::c::reading::directives::{Definition, Directive};
-use crate::c::reading::tokens::{Brackets, Class, Token, span_of};
+use crate::c::reading::tokens::{Class, Token, span_of};
 use crate::c::reading::{Level, Respelling};
 use crate::c::vocabulary::{flag, space};
 use crate::syntax::Syntax;
@@ -34,7 +35,7 @@ impl<'t> Lowerer<'t> {
                     self.facts.expression(header.span(), Shape::Import(header.text.into()));
                 }
                 ("pragma", [first, rest @ ..]) if matches!(first.text, "omp" | "acc" | "weak") => {
-                    self.unknown_words(rest, Cause::Macro)
+                    self.unparsed(rest, Cause::Macro)
                 }
                 (
                     word

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use purlin_graph::facts::Span;
 
-use super::tokens::{Brackets, Token};
+use super::brackets::Brackets;
+use super::tokens::Token;
 use crate::c::vocabulary::looks_like_macro;
 
 pub struct Directive<'t> {
@@ -88,7 +89,8 @@ pub fn choose_branches<'t>(
                 let first = live().next().map(|it| it.0.clone());
                 let can_follow = live().all(|it| is_whole(&kept(&it.0, &is_left_out)));
                 for (range, is_dead) in &branches {
-                    let is_prose = *is_dead && !is_whole(&kept(range, &is_left_out));
+                    let is_sketch = || code[range.clone()].iter().any(|it| it.text == "...");
+                    let is_prose = *is_dead && (is_sketch() || !is_whole(&kept(range, &is_left_out)));
                     if is_prose || (!can_follow && Some(range) != first.as_ref()) {
                         left_out.push(kept(range, &is_left_out));
                         is_left_out[range.clone()].fill(true);

@@ -93,7 +93,7 @@ impl<'t> Respelling<'_, 't> {
         }
         match level {
             Level::Body if !is_declaration => {
-                self.to_semicolon(parts.last().map_or(stop, |it| it.tokens.start), end)
+                self.up_to_semicolon(parts.last().map_or(stop, |it| it.tokens.start), end)
             }
             _ => self.after_name(stop, end, level),
         }
@@ -188,7 +188,7 @@ impl<'t> Respelling<'_, 't> {
         let has_type = earlier.iter().any(|it| matches!(it.sort, Sort::Type | Sort::Name));
         self.at.opens(open, "(")
             && match self.at.tokens.get(after).filter(|_| after < end) {
-                None => !has_type && self.at.text(after) == "}" || (!has_type && level == Level::Namespace),
+                None => !has_type && (self.at.text(after) == "}" || level == Level::Namespace),
                 Some(next) if has_type => {
                     let names_function = self.at.text(after + 1) == "(" && !looks_like_macro(next.text);
                     next.is_type_keyword()
@@ -227,10 +227,11 @@ impl<'t> Respelling<'_, 't> {
         if is_apart && after.is_none() { index + 1 } else { self.after_qualified(after.unwrap_or(index + 1)) }
     }
 
+    /// The index at which the parameters of `operator()` or `operator T<U(V)>` begin.
     pub(super) fn after_operator(&self, keyword: usize) -> usize {
-        let symbol =
-            self.at.after(keyword + 1).max(keyword + 2 + usize::from(self.at.text(keyword + 1) == "("));
-        let mut rest = self.at.outermost(symbol..self.at.tokens.len()).take(32);
+        let symbol = keyword + 2 + usize::from(matches!(self.at.text(keyword + 1), "(" | "["));
+        let next = |it: &usize| Some(self.at.after_angle(*it).unwrap_or(self.at.after(*it)));
+        let mut rest = std::iter::successors(Some(symbol), next).take(32);
         rest.find(|it| matches!(self.at.text(*it), "(" | ";" | ")")).unwrap_or(keyword + 1)
     }
 

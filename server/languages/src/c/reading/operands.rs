@@ -75,9 +75,8 @@ impl Respelling<'_, '_> {
                 }
             });
         let follows_number = self.at.is(index.wrapping_sub(1), |it| it.class == Class::Number);
-        if follows_string || follows_number || (!is_call && after < end && self.at.is(after, is_quoted)) {
-            self.set_aside(index..after, Reason::Decoration);
-        } else if looks_like_macro(word) && is_adjacent {
+        let leads_string = !is_call && after < end && self.at.is(after, is_quoted);
+        if follows_string || follows_number || leads_string || (looks_like_macro(word) && is_adjacent) {
             self.set_aside(index..after, Reason::Decoration);
         } else if is_call
             && matches!(word, "offsetof" | "__builtin_offsetof" | "typeof" | "__typeof__" | "__typeof")

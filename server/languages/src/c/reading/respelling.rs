@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use purlin_graph::facts::Span;
 use purlin_graph::{Depth, MAX_NESTING};
-use tree_sitter::{Parser, Tree};
 
-use super::tokens::{Brackets, Class, Token, span_of};
+use super::brackets::Brackets;
+use super::recovery::Item;
+use super::tokens::{Class, Token, span_of};
 use crate::c::vocabulary::looks_like_macro;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,15 +40,6 @@ pub struct Aside {
     pub reason: Reason,
 }
 
-/// A statement, a declaration or a condition.
-struct Item {
-    tokens: Range<usize>,
-    /// The text before and after it that makes it a whole file.
-    frame: (&'static str, &'static str),
-    /// What stands in for it.
-    filler: &'static str,
-}
-
 pub struct Respelling<'a, 't> {
     pub(super) at: Brackets<'a, 't>,
     pub(super) is_cpp: bool,
@@ -58,7 +50,7 @@ pub struct Respelling<'a, 't> {
     depth: Depth,
     nesting: usize,
     is_too_deep: bool,
-    items: Vec<Item>,
+    pub(super) items: Vec<Item>,
     pub asides: Vec<Aside>,
 }
 
@@ -113,68 +105,6 @@ impl<'a, 't> Respelling<'a, 't> {
         }
     }
 
-    /// Words that are keywords to the grammar alone, or that it lacks.
-    fn respell_words(&mut self) {
-        for (index, token) in self.at.tokens.iter().enumerate() {
-            match token.text {
-                "_Bool" => self.write(index, "int"),
-                "__restrict" | "__restrict__" | "_Nullable" | "_Nonnull" | "_Complex" => {
-                    self.write(index, "")
-                }
-                // The grammar has no `typename A::B()`, and needs the keyword nowhere else before such a name.
-                "typename" if self.is_cpp && self.is_qualified(index + 1) => self.write(index, ""),
-                ">" if self.at.before(index) == "operator" && self.at.text(index + 1) == ">" => {
-                    self.write(index, "<");
-                    self.write(index + 1, "<");
-                }
-                // It takes no comma here.
-                "decltype" if self.is_cpp => {
-                    let last = self.at.split(self.at.inside(index + 1), true).pop();
-                    self.set_aside(index + 2..last.map_or(0, |it| it.start), Reason::Decoration);
-                }
-                "switch" if self.at.text(self.at.after(index + 1)) != "{" => self.write(index, "if"),
-                // It takes no default for a pointer without a name.
-                "*" | "&"
-                    if self.is_cpp
-                        && self.at.text(index + 1) == "="
-                        && !matches!(self.at.before(index), "[" | "operator" | ")" | "const") =>
-                {
-                    self.write_after(index, b'_');
-                }
-                "new" if self.is_cpp && self.at.before(index) != "operator" => {
-                    let end = (index..index + 32)
-                        .find(|it| matches!(self.at.text(*it), "(" | "[" | "{" | ";" | ")" | "<"))
-                        .unwrap_or(index);
-                    let is_lost = |it: &usize| {
-                        self.at.text(*it) == "const" || (self.at.text(*it) == "*" && self.at.text(end) == "[")
-                    };
-                    (index..end)
-                        .filter(is_lost)
-                        .collect::<Vec<_>>()
-                        .into_iter()
-                        .for_each(|it| self.write(it, ""));
-                }
-                "size_t" | "ssize_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t" | "nullptr_t" | "bool"
-                | "int8_t" | "int16_t" | "int32_t" | "int64_t" | "uint8_t" | "uint16_t" | "uint32_t"
-                | "uint64_t" | "NULL" | "offsetof" | "static_assert" | "TRUE" | "FALSE" | "true"
-                | "false" | "noreturn" | "alignof" | "nullptr"
-                    if token.class == Class::Word =>
-                {
-                    self.fill(token.span(), b'_');
-                }
-                // The grammar knows only the letters that a standard before C23 did.
-                word if token.is_word() && (!word.is_ascii() || word.contains('#')) => {
-                    self.fill(token.span(), b'_')
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn is_qualified(&self, name: usize) -> bool {
-        self.at.text(name) == "::" || self.at.text(self.at.after_angle(name + 1).unwrap_or(name + 1)) == "::"
-    }
-
     /// Runs `walk` unless brackets nest too deeply here.
     pub(super) fn nested(&mut self, walk: impl FnOnce(&mut Self)) {
         self.is_too_deep |= self.nesting >= MAX_NESTING;
@@ -215,16 +145,6 @@ impl<'a, 't> Respelling<'a, 't> {
             }
             start = next;
         }
-    }
-
-    /// Says that some tokens can be tried by themselves if the file does not parse.
-    pub(super) fn note_item(
-        &mut self,
-        tokens: Range<usize>,
-        frame: (&'static str, &'static str),
-        filler: &'static str,
-    ) {
-        self.items.extend((tokens.len() > 1).then_some(Item { tokens, frame, filler }));
     }
 
     pub(super) fn starts_line(&self, index: usize) -> bool {
@@ -294,45 +214,5 @@ impl<'a, 't> Respelling<'a, 't> {
             }
             _ => None,
         }
-    }
-
-    /// The grammar's own recovery can take a whole class apart for one member, so each item that does
-    /// not parse by itself is left out, and the rest is parsed again.
-    pub fn parse(&mut self, parser: &mut Parser) -> Result<Tree, String> {
-        let gave_up = || "the parser gave up".to_owned();
-        let tree = parser.parse(&self.bytes, None).ok_or_else(gave_up)?;
-        if !tree.root_node().has_error() {
-            return Ok(tree);
-        }
-        let mut has_changed = false;
-        // Inner items come first. One that is sound is blanked in the trials of those around it.
-        let mut trial = self.bytes.clone();
-        for item in std::mem::take(&mut self.items) {
-            let span = span_of(&self.at.tokens[item.tokens.clone()]);
-            let holder = tree.root_node().descendant_for_byte_range(span.start as usize, span.end as usize);
-            let is_suspect = holder.is_none_or(|it| it.has_error());
-            let (before, after) = (item.frame.0.as_bytes(), item.frame.1.as_bytes());
-            let mut is_sound = || {
-                let alone = parser.parse([before, &trial[span.range()], after].concat(), None);
-                alone.is_some_and(|it| !it.root_node().has_error())
-            };
-            let is_broken = is_suspect && !is_sound() && !self.is_old_style(&item);
-            trial[span.range()].fill(b' ');
-            trial[span.range()][..item.filler.len()].copy_from_slice(item.filler.as_bytes());
-            if is_broken {
-                self.set_aside(item.tokens, Reason::Broken);
-                self.bytes[span.range()].copy_from_slice(&trial[span.range()]);
-                has_changed = true;
-            }
-        }
-        if has_changed { parser.parse(&self.bytes, None).ok_or_else(gave_up) } else { Ok(tree) }
-    }
-
-    /// The head of a function whose parameters are declared after it, which is no whole.
-    fn is_old_style(&self, item: &Item) -> bool {
-        !self.is_cpp
-            && item.filler.is_empty()
-            && self.at.before(item.tokens.end) == ")"
-            && self.at.text(item.tokens.end) != "}"
     }
 }

@@ -50,7 +50,7 @@ impl<'t> Respelling<'_, 't> {
                     index + 2
                 }
                 "{" if is_function => return self.block(index, Level::Body),
-                ":" | "->" | "requires" | "try" if is_function => return self.to_body(index, end),
+                ":" | "->" | "requires" | "try" if is_function => return self.up_to_body(index, end),
                 "asm" | "__asm__" | "__asm" => self.attribute(index, self.at.after(index + 1).min(end)),
                 ")" | "const" | "volatile" | "&" | "&&" | "noexcept" | "throw" | "override" | "final" => {
                     index + 1
@@ -65,7 +65,7 @@ impl<'t> Respelling<'_, 't> {
                 _ => break,
             };
         }
-        self.to_semicolon(index, end)
+        self.up_to_semicolon(index, end)
     }
 
     pub(super) fn template_parameters(&mut self, list: Range<usize>) {
@@ -91,7 +91,7 @@ impl<'t> Respelling<'_, 't> {
         }
     }
 
-    pub(super) fn to_semicolon(&mut self, start: usize, end: usize) -> usize {
+    pub(super) fn up_to_semicolon(&mut self, start: usize, end: usize) -> usize {
         let last = self.at.outermost(start..end).find(|it| self.at.text(*it) == ";").unwrap_or(end);
         self.expression(start..last);
         last + 1
@@ -136,7 +136,7 @@ impl<'t> Respelling<'_, 't> {
     }
 
     /// Passes a trailing result or the initialisers of a constructor.
-    fn to_body(&mut self, start: usize, end: usize) -> usize {
+    fn up_to_body(&mut self, start: usize, end: usize) -> usize {
         let has_initialisers = self.at.text(start) == ":";
         let is_end = |it: &usize| match self.at.text(*it) {
             "{" => !has_initialisers || matches!(self.at.before(*it), ")" | "}" | "..."),

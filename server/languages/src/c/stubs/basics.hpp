@@ -14,9 +14,19 @@ namespace std {}
 #define __FILE__ ""
 #define __func__ ""
 #define __LINE__ 1
+#define bool _Bool
+#define true 1
+#define false 0
+#define va_start(list, last)
+#define va_copy(to, from)
+#define va_end(list)
 #define va_arg(list, type) (*(type *)(list))
 
 // GoogleTest's, for machines without it.
+namespace testing {
+struct Test { virtual void SetUp(); virtual void TearDown(); };
+template <class T> struct TestWithParam : Test { static const T& GetParam(); };
+}
 #define TEST(suite, name) void suite##name()
 #define TEST_F(fixture, name) struct fixture##name : fixture {}; void fixture##name::TestBody()
 #define TEST_P(fixture, name) TEST_F(fixture, name)

@@ -79,15 +79,18 @@ template <class T> struct future { T get(); };
 
 template <class T> struct __iterator : __pointer<T> {
   typedef T value_type;
+  template <class U, class = enable_if_t<true>> __iterator(const __iterator<U>& other);
   __iterator operator+(long count) const; __iterator operator-(long count) const; __iterator base() const;
 };
+template <class T> struct __reverse : __iterator<T> {};
 template <class T> struct __range {
   typedef T& reference; typedef const T& const_reference; typedef size_t size_type;
-  typedef __iterator<T> iterator, reverse_iterator;
-  typedef __iterator<const T> const_iterator, const_reverse_iterator;
-  iterator begin(); iterator end(); iterator rbegin(); iterator rend();
-  const_iterator begin() const; const_iterator end() const; const_iterator rbegin() const; const_iterator rend() const;
-  const_iterator cbegin() const; const_iterator cend() const; const_iterator crbegin() const; const_iterator crend() const;
+  typedef __iterator<T> iterator; typedef __iterator<const T> const_iterator;
+  typedef __reverse<T> reverse_iterator; typedef __reverse<const T> const_reverse_iterator;
+  iterator begin(); const_iterator begin() const; const_iterator cbegin() const;
+  iterator end(); const_iterator end() const; const_iterator cend() const;
+  reverse_iterator rbegin(); const_reverse_iterator rbegin() const; const_reverse_iterator crbegin() const;
+  reverse_iterator rend(); const_reverse_iterator rend() const; const_reverse_iterator crend() const;
   size_t size() const; bool empty() const;
   template <class... A> iterator erase(A... what);
 };
