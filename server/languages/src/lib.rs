@@ -8,6 +8,7 @@ mod commands;
 mod go;
 mod java;
 mod paths;
+mod php;
 mod python;
 mod rust;
 mod syntax;
@@ -24,5 +25,6 @@ pub fn all() -> Vec<Arc<dyn Language>> {
         Arc::new(python::Python),
         Arc::new(typescript::TypeScript),
         Arc::new(rust::Rust),
+        Arc::new(php::Php),
     ]
 }
