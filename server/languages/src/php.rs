@@ -7,6 +7,7 @@
 mod calls;
 mod catalog;
 mod commands;
+mod declarations;
 mod family;
 mod hierarchy;
 mod lower;

@@ -107,6 +107,8 @@ impl<'g> Query<'_, 'g> {
             Type::Compound(Form::Map, _) => {
                 Some((pattern.clone(), array(self.iterated(actual, KEYS), self.iterated(actual, VALUES))))
             }
+            Type::Meta(_) => Some((pattern.clone(), self.instance_of(actual).meta()))
+                .filter(|_| matches!(actual, Type::Constant(_))),
             Type::Named(wanted) => {
                 let Type::Named(given) = self.bound_of(actual) else { return None };
                 Some((pattern.clone(), Type::Named(self.upcast(&given, wanted.declaration)?)))

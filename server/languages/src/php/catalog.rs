@@ -37,8 +37,11 @@ impl Catalog {
     pub fn new(sources: &Sources) -> Self {
         let entry = |file: &SourceFile| {
             let outline = Outline::from_notes(&file.headnotes());
-            let [namespaces, declared, inherited] = [outline.namespaces, outline.declared, outline.inherited]
-                .map(|names| names.into_iter().map(folded).collect());
+            // In a string, a namespace may have its backslashes doubled.
+            let plain = |name: &str| folded(&name.trim_matches('\\').replace("\\\\", "\\"));
+            let namespaces = outline.namespaces.into_iter().map(plain).collect();
+            let [declared, inherited] =
+                [outline.declared, outline.inherited].map(|it| it.into_iter().map(folded).collect());
             Some(Entry { path: file.origin().in_project()?.clone(), namespaces, declared, inherited })
         };
         let files: Vec<_> = php_files(sources).collect();

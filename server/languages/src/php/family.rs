@@ -53,6 +53,12 @@ impl<'g> Query<'_, 'g> {
                 groups.filter(|meant| meant.iter().any(|it| family.contains(*it))).flatten().collect()
             }
         };
+        let namesakes = files.iter().flat_map(|it| it.declarations_named(start.name()));
+        let is_second_name = |it: &Declaration<'g>| {
+            it.kind == Kind::TypeAlias
+                && self.binder.declared_type(*it).denoted().declaration() == Some(start)
+        };
+        others.extend(namesakes.filter(is_second_name));
         others.retain(|it| it.file.is_in_project() && !family.contains(*it));
         for other in others {
             if !family.doubtful.contains(&other) {

@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use purlin_graph::facts::{DeclarationFact, Kind, Namespaces, ScopeKind};
-use purlin_graph::{Declaration, Instance, Sources, Type};
+use purlin_graph::{Declaration, Instance, SourceFile, Sources, Type};
 
 use super::catalog::folded;
 use super::rules::{PhpRules, Query};
 use super::types::alternatives;
 use super::vocabulary::*;
+
+const MAX_DESCENDING_FILES: usize = 64;
 
 #[derive(Default)]
 pub struct Ancestry<'g> {
@@ -94,25 +96,43 @@ impl<'g> Query<'_, 'g> {
     /// The project's descendants of a class in which its member of this name could meet another: those
     /// whose file spells the name, and those that inherit from more than one type.
     pub fn heirs(self, class: Declaration<'g>, member: &str) -> Rc<[Declaration<'g>]> {
-        self.binder.remember(
-            &self.rules.heirs,
-            (class, folded(member)),
-            |_| Rc::from([]),
-            || {
-                let sources = self.rules.sources;
-                let descending =
-                    self.rules.catalog().map(|it| it.descending(class.name())).unwrap_or_default();
-                let files = descending.into_iter().filter_map(|(path, supertypes)| {
-                    sources.project_file(path).filter(|file| supertypes > 1 || file.spells(member))
-                });
-                let files = Sources::lower_where(files, |_| true);
-                let classes = files
-                    .into_iter()
-                    .flat_map(|it| it.all::<DeclarationFact>())
-                    .filter(|it| it.kind.is_type());
-                classes.filter(|it| *it != class && self.derives(*it, class)).collect()
-            },
-        )
+        let compute = || {
+            let mut files = self.descending(class);
+            files.retain(|(file, supertypes)| *supertypes > 1 || file.spells(member));
+            self.descendants_in(&files, class)
+        };
+        self.binder.remember(&self.rules.heirs, (class, folded(member)), |_| Rc::from([]), compute)
+    }
+
+    /// The descendants of a project's class whose file spells a member's name. `None` if they may be too
+    /// many to read for the sake of one type.
+    pub fn overriders(self, class: Declaration<'g>, member: &str) -> Option<Rc<[Declaration<'g>]>> {
+        let compute = || {
+            let mut files = self.descending(class);
+            (class.file.is_in_project() && files.len() <= MAX_DESCENDING_FILES).then(|| {
+                files.retain(|(file, _)| file.spells(member));
+                self.descendants_in(&files, class)
+            })
+        };
+        self.binder.remember(&self.rules.overriders, (class, folded(member)), |_| None, compute)
+    }
+
+    fn descending(self, class: Declaration<'g>) -> Vec<(&'g SourceFile, usize)> {
+        let paths = self.rules.catalog().into_iter().flat_map(|it| it.descending(class.name()));
+        paths
+            .filter_map(|(path, supertypes)| Some((self.rules.sources.project_file(path)?, supertypes)))
+            .collect()
+    }
+
+    fn descendants_in(
+        self,
+        files: &[(&'g SourceFile, usize)],
+        class: Declaration<'g>,
+    ) -> Rc<[Declaration<'g>]> {
+        let files = Sources::lower_where(files.iter().map(|it| it.0), |_| true);
+        let classes =
+            files.into_iter().flat_map(|it| it.all::<DeclarationFact>()).filter(|it| it.kind.is_type());
+        classes.filter(|it| *it != class && self.derives(*it, class)).collect()
     }
 
     /// The project's classes that use a trait, and those that inherit it from them.

@@ -15,6 +15,8 @@ mod statements;
 mod types;
 mod variables;
 
+use std::borrow::Cow;
+
 use purlin_graph::facts::*;
 use purlin_graph::{Depth, Lowering, TokenClass};
 use tree_sitter::{Node, Tree};
@@ -26,10 +28,23 @@ use functions::Body;
 use names::Namespace;
 
 pub fn parse(text: &str) -> Result<Tree, String> {
-    // PHP takes an emoji for a letter, and the grammar takes none that has four bytes.
+    syntax::parse(&tree_sitter_php::LANGUAGE_PHP.into(), &with_plain_names(text), None)
+}
+
+/// Respells the names that PHP takes and the grammar does not, at the same length: those with a character of
+/// four bytes, such as an emoji, and those like `E2`, which it reads as the end of a number.
+fn with_plain_names(text: &str) -> Cow<'_, str> {
     let is_wide = |it: char| it.len_utf8() == 4;
-    let narrowed = (!text.is_ascii() && text.contains(is_wide)).then(|| text.replace(is_wide, "éé"));
-    syntax::parse(&tree_sitter_php::LANGUAGE_PHP.into(), narrowed.as_deref().unwrap_or(text), None)
+    let has_wide = !text.is_ascii() && text.contains(is_wide);
+    let mut plain = if has_wide { Cow::Owned(text.replace(is_wide, "éé")) } else { Cow::Borrowed(text) };
+    for (before, bytes) in text.as_bytes().windows(3).enumerate() {
+        if let [first, b'e' | b'E', b'0'..=b'9'] = bytes
+            && !(first.is_ascii_alphanumeric() || matches!(first, b'.' | b'_'))
+        {
+            plain.to_mut().replace_range(before + 1..before + 2, "x");
+        }
+    }
+    plain
 }
 
 pub fn file(text: &str, depth: Depth) -> Result<Facts, String> {

@@ -23,8 +23,8 @@ pub struct Search<'g> {
     is_missing: bool,
     /// Whether some part is a class that cannot be read.
     is_foreign: bool,
-/// Whether the members are those of a trait's users, all of which its code means.
-is_of_users: bool,
+    /// Whether the members are those of a trait's users, all of which its code means.
+    is_of_users: bool,
 }
 
 impl<'g> Search<'g> {
@@ -95,7 +95,8 @@ impl<'g> Query<'_, 'g> {
             Type::Unknown(cause) => search.open = Some(*cause),
             Type::Foreign(..) => search.is_foreign = true,
             Type::Function(_) => search.lacking.extend(self.built_in("Closure")),
-            Type::Constant(_) | Type::Module(_) => search.open = Some(Cause::Dynamic),
+            Type::Constant(class) => self.search_in(&self.class_named(class), late, name, search, depth),
+            Type::Module(_) => search.open = Some(Cause::Dynamic),
             Type::Compound(..) => {}
         }
     }
@@ -131,10 +132,15 @@ impl<'g> Query<'_, 'g> {
             let of_user = |user: &Declaration<'g>| {
                 self.members(&(*user).into(), &Type::named(*user), name.name(), name.namespaces, false)
             };
-            found = self.users(class).iter().flat_map(of_user).collect(); search.is_of_users = true;
+            found = self.users(class).iter().flat_map(of_user).collect();
+            search.is_of_users = true;
         }
         found.retain(|it| is_meant(it.declaration, name));
         if !found.is_empty() {
+            // A magic method may pass the call on to any class's member of that name.
+            if found.iter().all(|it| it.declaration.has(VIRTUAL)) && self.has_magic(class, name.namespaces) {
+                search.open = Some(Cause::Dynamic);
+            }
             found.into_iter().for_each(|it| search.found.extend((!search.found.contains(&it)).then_some(it)));
         } else if name.is_named(CONSTRUCTOR) {
             search.lacking.push(class);

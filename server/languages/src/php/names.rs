@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use purlin_graph::facts::{DeclarationFact, Kind, Namespaces, Role, ScopeKind, Shape};
+use purlin_graph::facts::{DeclarationFact, Kind, Namespaces, Role, ScopeId, ScopeKind, Shape};
 use purlin_graph::{Binding, Cause, Declaration, Occurrence, Scope, SourceFile, Type};
 use rustc_hash::FxHashMap;
 
@@ -24,6 +24,10 @@ pub fn namespace_of(scope: Scope<'_>) -> &str {
         Some(Shape::Constant(name)) => name,
         _ => "",
     }
+}
+
+fn members_scope(scope: Scope<'_>) -> Option<ScopeId> {
+    (scope.kind == ScopeKind::Members).then_some(scope.id)
 }
 
 pub fn full_name(declaration: Declaration<'_>) -> String {
@@ -47,17 +51,26 @@ impl<'g> PhpRules<'g> {
         self.sources.table(|| Catalog::new(self.sources))
     }
 
-    /// What a file declares under a name outside its functions, in any scope.
-    pub fn named(&self, file: &'g SourceFile, name: &str, sought: Namespaces) -> Vec<Declaration<'g>> {
+    /// What a file declares under a name in a class, or else in any of its namespaces.
+    fn named(
+        &self,
+        file: &'g SourceFile,
+        class: Option<ScopeId>,
+        name: &str,
+        sought: Namespaces,
+    ) -> Vec<Declaration<'g>> {
         let outline = self.outlines.get(file, || {
             let mut outline: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for declaration in file.all::<DeclarationFact>().filter(|it| !it.is_local()) {
-                outline.entry(folded(declaration.name())).or_default().push(declaration);
+                outline
+                    .entry((members_scope(declaration.scope()), folded(declaration.name())))
+                    .or_default()
+                    .push(declaration);
             }
             Rc::new(outline)
         });
         outline
-            .get(&folded(name))
+            .get(&(class, folded(name)))
             .into_iter()
             .flatten()
             .copied()
@@ -66,7 +79,7 @@ impl<'g> PhpRules<'g> {
     }
 
     pub fn named_in(&self, scope: Scope<'g>, name: &str, sought: Namespaces) -> Vec<Declaration<'g>> {
-        let mut found = self.named(scope.file, name, sought);
+        let mut found = self.named(scope.file, members_scope(scope), name, sought);
         found.retain(|it| it.scope == scope.id);
         found
     }
@@ -78,7 +91,7 @@ impl<'g> PhpRules<'g> {
         name: &str,
         sought: Namespaces,
     ) -> Vec<Declaration<'g>> {
-        let mut found = self.named(file, name, sought);
+        let mut found = self.named(file, None, name, sought);
         found.retain(|it| is_global(*it) && namespace_of(it.scope()).eq_ignore_ascii_case(namespace));
         found
     }
@@ -206,6 +219,15 @@ impl<'g> Query<'_, 'g> {
             // Functions and constants fall back to the global namespace.
             _ => self.rules.global(namespace, name).or_else(|| Some(self.rules.in_namespace("", name))),
         })
+    }
+
+    /// The class whose full name a string is.
+    pub fn class_named(self, full_name: &str) -> Type<'g> {
+        let (namespace, name) = split_name(full_name.trim_start_matches('\\'));
+        match self.rules.globals_named(namespace, name, CLASSES)[..] {
+            [class] => self.binder.declared_type(class).denoted(),
+            _ => Type::Unknown(Cause::Dynamic),
+        }
     }
 
     /// One of PHP's own classes.

@@ -81,7 +81,7 @@ impl<'g> Query<'_, 'g> {
         let parts = alternatives(class);
         let instance = |part: Type<'g>| match part {
             Type::Meta(_) => part.denoted(),
-            Type::Constant(_) => DYNAMIC,
+            Type::Constant(name) => self.class_named(&name),
             _ => part,
         };
         if parts.is_empty() { DYNAMIC } else { union(parts.into_iter().map(instance)) }

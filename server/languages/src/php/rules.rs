@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use purlin_graph::facts::{Context, Kind, Name, Operator};
+use purlin_graph::facts::{Context, Kind, Name, Operator, ScopeId};
 use purlin_graph::*;
 use purlin_text::RelPath;
 use rustc_hash::FxHashMap;
@@ -16,16 +16,20 @@ use crate::cache::Cache;
 
 type Declarations<'g> = Rc<[Declaration<'g>]>;
 
+/// All that a file declares outside its functions, by its class's scope and its name in lower case.
+type Outline<'g> = FxHashMap<(Option<ScopeId>, Name), Vec<Declaration<'g>>>;
+
 pub struct PhpRules<'g> {
     pub project: &'g PhpProject,
     pub sources: &'g Sources,
-    /// All that a file declares outside its functions, by its name in lower case.
-    pub outlines: Cache<&'g SourceFile, Rc<FxHashMap<Name, Vec<Declaration<'g>>>>>,
+    pub outlines: Cache<&'g SourceFile, Rc<Outline<'g>>>,
     /// Classes, functions and constants, by their full name and their namespaces.
     pub globals: Cache<(String, u8), Declarations<'g>>,
     pub ancestries: Memo<Declaration<'g>, Rc<Ancestry<'g>>>,
     /// For a class and a member's name, the descendants that matter to that member.
     pub heirs: Memo<(Declaration<'g>, Name), Declarations<'g>>,
+    /// For a class and a member's name, the descendants that may override or assign it, if they are few.
+    pub overriders: Memo<(Declaration<'g>, Name), Option<Declarations<'g>>>,
     /// For a member, the classes that have or inherit one of its family.
     pub holders: Memo<Declaration<'g>, Declarations<'g>>,
 }
@@ -39,8 +43,17 @@ pub struct Query<'a, 'g> {
 
 impl<'g> PhpRules<'g> {
     pub fn new(project: &'g PhpProject, sources: &'g Sources) -> Self {
-        let (ancestries, heirs, holders) = Default::default();
-        Self { project, sources, outlines: Cache::new(), globals: Cache::new(), ancestries, heirs, holders }
+        let (ancestries, heirs, overriders, holders) = Default::default();
+        Self {
+            project,
+            sources,
+            outlines: Cache::new(),
+            globals: Cache::new(),
+            ancestries,
+            heirs,
+            overriders,
+            holders,
+        }
     }
 
     pub fn with<'a>(&'a self, binder: &'a Binder<'g>) -> Query<'a, 'g> {

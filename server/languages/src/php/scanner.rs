@@ -10,6 +10,9 @@ const DIVIDER: &str = "-";
 /// No heritage clause or list of constants that is longer is read to its end.
 const MAX_CLAUSE_BYTES: usize = 16 << 10;
 
+/// As in `class_alias(Current::class, 'Former')`.
+const MAX_ALIAS_WORDS: usize = 3;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Outline<'t> {
     pub namespaces: Vec<&'t str>,
@@ -31,7 +34,7 @@ impl<'t> Outline<'t> {
                     .any(|it| it.eq_ignore_ascii_case(previous))
                     && text[..words.at - word.len()].trim_end_matches([' ', '\t']).ends_with(previous)
             };
-            let mut lowered = [0; 10];
+            let mut lowered = [0; 12];
             let keyword = lowered.get_mut(..word.len()).map_or(&[][..], |room| {
                 room.copy_from_slice(word.as_bytes());
                 room.make_ascii_lowercase();
@@ -47,6 +50,15 @@ impl<'t> Outline<'t> {
                 b"const" if !is_member() => outline.declared.extend(assigned_names(words.clause(b";"))),
                 b"define" | b"\\define" if text[words.at..].trim_start().starts_with('(') => {
                     outline.declared.extend(words.clone().next());
+                }
+                b"class_alias" | b"\\class_alias" => {
+                    let names: Vec<_> =
+                        Words { text: words.clause(b";"), at: 0 }.take(MAX_ALIAS_WORDS).collect();
+                    outline.inherited.extend(names.first());
+                    outline
+                        .namespaces
+                        .extend(names.iter().skip(1).map(|it| split_name(it).0).filter(|it| !it.is_empty()));
+                    outline.declared.extend(names.iter().skip(1));
                 }
                 b"extends" | b"implements" if !text[..words.at - word.len()].ends_with(['@', '-']) => {
                     outline.inherited.extend(words.listed());

@@ -2,7 +2,7 @@
 //! together at run time, and ancestors that cannot be read. A rename edits none of them, and is not complete.
 
 use purlin_graph::facts::{Context, ExpressionFact, Kind, Modifiers, Shape, Span, Visibility};
-use purlin_graph::{Declaration, Expression, Family, Gap, GapKind, SourceFile};
+use purlin_graph::{Declaration, Expression, Family, Gap, GapKind, SourceFile, word_offsets};
 
 use super::catalog::php_files;
 use super::hierarchy::class_of;
@@ -37,6 +37,24 @@ impl<'g> Query<'_, 'g> {
                 && family.members.iter().any(|it| self.is_named_by(*it, string, text))
             {
                 note(string.file, string.span, format!("this string may name `{name}`, and is not edited"));
+            }
+        }
+        for file in files.iter().filter(|it| it.file_name().ends_with(".blade.php") && !first.is_local()) {
+            let is_code = |start: &usize| {
+                let (before, after) = (&file.text()[..*start], &file.text()[start + name.len()..]);
+                let is_member = ["->", "::", "::$"].iter().any(|it| before.ends_with(it));
+                if class_of(first).is_some() {
+                    is_member
+                } else {
+                    !is_member && (after.starts_with('(') || after.starts_with("::"))
+                }
+            };
+            for start in word_offsets(file.text(), name).filter(is_code).take(1) {
+                note(
+                    file,
+                    (start..start).into(),
+                    format!("this template may use `{name}`, and is not edited"),
+                );
             }
         }
         for &member in family.members.iter().filter(|it| it.file.is_in_project()) {

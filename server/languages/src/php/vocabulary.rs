@@ -17,7 +17,8 @@ pub const CONSTRUCTOR: &str = "__construct";
 /// The declaration whose value is the name of its scope's namespace.
 pub const NAMESPACE: &str = "\\";
 
-pub const FINAL: Modifiers = Modifiers::own(0);
+/// A class that has a parent, which is then its first supertype.
+pub const EXTENDS: Modifiers = Modifiers::own(0);
 /// A member that only a `@method` or `@property` tag declares.
 pub const VIRTUAL: Modifiers = Modifiers::own(1);
 /// A variable outside every function, or one that is named in a `global` statement.
@@ -34,8 +35,6 @@ pub const OVERRIDES: Modifiers = Modifiers::own(6);
 pub const COMPLETE: Modifiers = Modifiers::own(7);
 /// A constructor's parameter that is also a property, or that property.
 pub const PROMOTED: Modifiers = Modifiers::own(8);
-/// A class that has a parent, which is then its first supertype.
-pub const EXTENDS: Modifiers = Modifiers::own(9);
 
 /// A literal that has no members. One that starts with `\` is a namespace.
 pub const SCALAR: &str = "scalar";

@@ -67,7 +67,29 @@ impl<'t> Lowerer<'t> {
         }
         let call = self.call(node, callee, node.field("arguments"));
         self.body.flow.is_unreachable |= lists("exit die", name);
+        if name.eq_ignore_ascii_case("class_alias") && self.facts.owner.is_none() {
+            self.class_alias(call);
+        }
         call
+    }
+
+    /// The second name is a symbol of its own: it is there to stay when the class is renamed.
+    fn class_alias(&mut self, call: ExpressionId) -> Option<()> {
+        let Shape::Call { arguments, .. } = &self.facts[call].shape else { return None };
+        let (class, alias) = (arguments.first()?.value, arguments.get(1)?.value);
+        let (Shape::Constant(full_name), at) = (self.facts[alias].shape.clone(), self.facts[alias].span)
+        else {
+            return None;
+        };
+        let (namespace, name) = split_name(full_name.trim_start_matches('\\'));
+        let instance = self.facts.operation(start_of(at), INSTANCE, &[class]);
+        let written = self.facts.operation(start_of(at), WRITTEN, &[instance]);
+        let alias = self.within(None, ScopeId::FILE, |this| {
+            this.open_namespace(namespace);
+            this.facts.declare_implied(name, Kind::TypeAlias, at)
+        });
+        (self.facts[alias].namespaces, self.facts[alias].annotation) = (CLASSES, Some(written));
+        Some(())
     }
 
     /// The constant that the first argument of `define` declares.

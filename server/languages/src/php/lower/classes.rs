@@ -1,7 +1,8 @@
 //! Classes, interfaces, traits and enums, and all their members but methods.
 
+use std::collections::BTreeMap;
+
 use purlin_graph::facts::*;
-use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::docblocks::Doc;
@@ -13,7 +14,7 @@ use crate::syntax::Syntax;
 pub struct Class {
     pub declaration: DeclarationId,
     /// What its own code puts into each property.
-    pub assigned: FxHashMap<Name, Vec<ExpressionId>>,
+    pub assigned: BTreeMap<Name, Vec<ExpressionId>>,
     /// Whether its name or its parent's says that it holds tests.
     pub is_test_case: bool,
 }
@@ -44,8 +45,7 @@ impl<'t> Lowerer<'t> {
             || [parent, &self.facts[class].name]
                 .iter()
                 .any(|it| it.ends_with("Test") || it.contains("TestCase"));
-        let outer =
-            self.class.replace(Class { declaration: class, assigned: FxHashMap::default(), is_test_case });
+        let outer = self.class.replace(Class { declaration: class, assigned: BTreeMap::new(), is_test_case });
         self.within(Some(class), self.outer_scope, |this| this.class_body(class, node));
         for (name, values) in std::mem::replace(&mut self.class, outer).into_iter().flat_map(|it| it.assigned)
         {
@@ -105,16 +105,20 @@ impl<'t> Lowerer<'t> {
         supertype
     }
 
+    /// What is put into an inherited property is kept as the value of a member that no name can find.
     fn give_values(&mut self, class: DeclarationId, name: &str, values: Vec<ExpressionId>) {
-        let members = self.facts[class].members.map_or(&[][..], |it| self.facts.declared_in(it, name));
-        let value = members
-            .iter()
-            .map(|it| &self.facts[*it])
-            .find(|it| it.kind == Kind::Field)
-            .and_then(|it| it.value);
+        let Some(members) = self.facts[class].members else { return };
+        let mut namesakes = self.facts.declared_in(members, name).iter().map(|it| &self.facts[*it]);
+        let value = namesakes.find(|it| it.kind == Kind::Field).and_then(|it| it.value);
         if let Some(Shape::Operation(_, known)) = value.map(|it| &mut self.facts[it].shape) {
             *known = known.iter().copied().chain(values).collect();
+            return;
         }
+        let at = start_of(self.facts[class].extent);
+        let assigned =
+            self.within(Some(class), members, |this| this.facts.declare_implied(name, Kind::Variable, at));
+        self.facts[assigned].namespaces = NOTHING;
+        self.facts[assigned].value = Some(self.either(at, &values));
     }
 
     pub(super) fn modifiers(&mut self, declaration: DeclarationId, node: Node<'_>) {
@@ -124,7 +128,7 @@ impl<'t> Lowerer<'t> {
             match modifier.kind() {
                 "abstract_modifier" => fact.modifiers |= Modifiers::ABSTRACT,
                 "static_modifier" => fact.modifiers |= Modifiers::STATIC,
-                "final_modifier" => fact.modifiers |= FINAL,
+
                 // `private(set)` says nothing of who may read.
                 "visibility_modifier" if text.eq_ignore_ascii_case("private") => {
                     fact.visibility = Visibility::Private

@@ -124,7 +124,7 @@ impl<'t> Lowerer<'t> {
             "method" => self.virtual_method(cursor)?,
             "property" | "property-read" | "property-write" => self.virtual_property(cursor)?,
             "test" => doc.modifiers |= Modifiers::TEST,
-            "final" => doc.modifiers |= FINAL,
+
             "complete" => doc.modifiers |= COMPLETE,
             "before" | "after" | "beforeClass" | "afterClass" | "required" => {
                 doc.modifiers |= Modifiers::DECORATED

@@ -29,14 +29,19 @@ impl Default for Namespace {
 impl<'t> Lowerer<'t> {
     /// Opens a scope for the namespace's declarations, and one for the variables of its statements.
     pub(super) fn enter_namespace(&mut self, name: &str) {
+        let scope = self.open_namespace(name);
+        self.namespace = Namespace { name: name.to_owned(), scope, imports: FxHashMap::default() };
+        self.outer_scope = scope;
+        self.body = Body::new(self.facts.open(ScopeKind::Local), None);
+    }
+
+    pub(super) fn open_namespace(&mut self, name: &str) -> ScopeId {
         self.facts.scope = ScopeId::FILE;
         let scope = self.facts.open(ScopeKind::File);
         let marker = self.facts.declare_implied(NAMESPACE, Kind::Module, Span::default());
         self.facts[marker].namespaces = NOTHING;
         self.facts[marker].value = Some(self.facts.expression(Span::default(), Shape::Constant(name.into())));
-        self.namespace = Namespace { name: name.to_owned(), scope, imports: FxHashMap::default() };
-        self.outer_scope = scope;
-        self.body = Body::new(self.facts.open(ScopeKind::Local), None);
+        scope
     }
 
     pub(super) fn namespace_definition(&mut self, node: Node<'t>) {

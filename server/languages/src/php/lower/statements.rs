@@ -30,8 +30,7 @@ impl<'t> Lowerer<'t> {
     fn statement_list(&mut self, nodes: &[Node<'t>]) {
         for (index, &node) in nodes.iter().enumerate() {
             if node.kind() == "comment" {
-                let next = nodes[index..].iter().find(|it| it.kind() != "comment").copied();
-                self.comment(node, next);
+                self.comment(node, &nodes[index..]);
                 continue;
             }
             self.statement(node);
@@ -45,11 +44,15 @@ impl<'t> Lowerer<'t> {
     }
 
     /// A `@var` says what a variable is from here on, and what the next statement assigns to it.
-    fn comment(&mut self, node: Node<'_>, next: Option<Node<'_>>) {
+    fn comment(&mut self, node: Node<'_>, later: &[Node<'_>]) {
         let text = self.facts.text(node);
+        if !text.starts_with("/**") && !text.starts_with("/* @var") {
+            return;
+        }
+        let next = later.iter().find(|it| it.kind() != "comment").copied();
         let is_taken =
             |it: Node<'_>| is_declaration(it.kind()) && self.docblock_of(it, None) == Some(node.into());
-        if !(text.starts_with("/**") || text.starts_with("/* @var")) || next.is_some_and(is_taken) {
+        if next.is_some_and(is_taken) {
             return;
         }
         for (name, written) in self.docblock(Some(node.into())).variables.into_iter().rev() {
