@@ -1,32 +1,56 @@
 //! Which of the project's files may declare or extend a name, by their headnotes. It parses nothing.
+//!
+//! Every keystroke makes a new one, so it holds hashes in sorted lists, and no text.
+
+use std::hash::Hasher;
 
 use purlin_graph::facts::Name;
 use purlin_graph::{SourceFile, Sources};
 use purlin_text::RelPath;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashSet, FxHasher};
 
 use super::scanner::Outline;
 
-/// All names are in lower case.
-#[derive(Default)]
+/// Two names with one key only cost the reading of a file.
+type Key = u64;
+
 pub struct Catalog {
     entries: Vec<Entry>,
-    declaring: FxHashMap<Name, Vec<usize>>,
-    inheriting: FxHashMap<Name, Vec<usize>>,
+    /// Each name with the number of an entry, in order.
+    declaring: Vec<(Key, usize)>,
+    inheriting: Vec<(Key, usize)>,
     /// The namespaces of the files, and those around them.
-    namespaces: FxHashSet<Name>,
+    namespaces: FxHashSet<Key>,
 }
 
 struct Entry {
     path: RelPath,
-    namespaces: Vec<Name>,
-    declared: Vec<Name>,
-    inherited: Vec<Name>,
+    /// Its namespaces and those around them.
+    namespaces: Vec<Key>,
+    declared: Vec<Key>,
+    inherited: Vec<Key>,
 }
 
 pub fn folded(name: &str) -> Name {
     name.chars().map(|it| it.to_ascii_lowercase()).collect()
+}
+
+/// The keys of a name's first part, its first two, and so on. In a string, backslashes may be doubled.
+fn keys(name: &str) -> impl Iterator<Item = Key> {
+    name.split('\\').filter(|part| !part.is_empty()).scan(FxHasher::default(), |hasher, part| {
+        part.bytes().chain([b'\\']).for_each(|it| hasher.write_u8(it.to_ascii_lowercase()));
+        Some(hasher.finish())
+    })
+}
+
+fn key(name: &str) -> Option<Key> {
+    keys(name).last()
+}
+
+fn numbers(index: &[(Key, usize)], key: Key) -> impl Iterator<Item = usize> {
+    let rest = &index[index.partition_point(|it| it.0 < key)..];
+    rest.iter().take_while(move |it| it.0 == key).map(|it| it.1)
 }
 
 pub fn php_files(sources: &Sources) -> impl Iterator<Item = &SourceFile> {
@@ -37,58 +61,53 @@ impl Catalog {
     pub fn new(sources: &Sources) -> Self {
         let entry = |file: &SourceFile| {
             let outline = Outline::from_notes(&file.headnotes());
-            // In a string, a namespace may have its backslashes doubled.
-            let plain = |name: &str| folded(&name.trim_matches('\\').replace("\\\\", "\\"));
-            let namespaces = outline.namespaces.into_iter().map(plain).collect();
-            let [declared, inherited] =
-                [outline.declared, outline.inherited].map(|it| it.into_iter().map(folded).collect());
-            Some(Entry { path: file.origin().in_project()?.clone(), namespaces, declared, inherited })
+            Some(Entry {
+                path: file.origin().in_project()?.clone(),
+                namespaces: outline.namespaces.into_iter().flat_map(keys).collect(),
+                declared: outline.declared.into_iter().filter_map(key).collect(),
+                inherited: outline.inherited.into_iter().filter_map(key).collect(),
+            })
         };
         let files: Vec<_> = php_files(sources).collect();
-        let mut catalog =
-            Self { entries: files.into_par_iter().filter_map(entry).collect(), ..Self::default() };
-        for (number, entry) in catalog.entries.iter().enumerate() {
-            for (names, index) in
-                [(&entry.declared, &mut catalog.declaring), (&entry.inherited, &mut catalog.inheriting)]
-            {
-                for name in names {
-                    let numbers = index.entry(name.clone()).or_default();
-                    numbers.extend((numbers.last() != Some(&number)).then_some(number));
-                }
-            }
-            for namespace in &entry.namespaces {
-                let ends = namespace.match_indices('\\').map(|it| it.0).chain([namespace.len()]);
-                catalog.namespaces.extend(ends.map(|end| Name::new(&namespace[..end])));
-            }
+        let entries: Vec<_> = files.into_par_iter().filter_map(entry).collect();
+        let index = |names: fn(&Entry) -> &[Key]| {
+            let numbered = entries.iter().enumerate();
+            let mut index: Vec<_> = numbered.flat_map(|(number, it)| names(it).iter().map(move |key| (*key, number))).collect();
+            index.sort_unstable();
+            index.dedup();
+            index
+        };
+        Self {
+            declaring: index(|it| &it.declared),
+            inheriting: index(|it| &it.inherited),
+            namespaces: entries.iter().flat_map(|it| &it.namespaces).copied().collect(),
+            entries,
         }
-        catalog
     }
 
     pub fn has_namespace(&self, namespace: &str) -> bool {
-        self.namespaces.contains(&folded(namespace))
+        key(namespace).is_some_and(|it| self.namespaces.contains(&it))
     }
 
     pub fn declaring(&self, namespace: &str, name: &str) -> impl Iterator<Item = &RelPath> {
-        let namespace = folded(namespace);
-        let entries = self.declaring.get(&folded(name)).into_iter().flatten().map(|it| &self.entries[*it]);
-        entries
-            .filter(move |it| namespace.is_empty() || it.namespaces.contains(&namespace))
-            .map(|it| &it.path)
+        let namespace = key(namespace);
+        let entries = key(name).into_iter().flat_map(|it| numbers(&self.declaring, it)).map(|it| &self.entries[it]);
+        entries.filter(move |it| namespace.is_none_or(|key| it.namespaces.contains(&key))).map(|it| &it.path)
     }
 
     /// The files in which a class may descend from one of this name, each with the number of
     /// types that the file's classes name as their parents, interfaces and traits.
     pub fn descending(&self, name: &str) -> Vec<(&RelPath, usize)> {
-        let (mut pending, mut seen) = (vec![folded(name)], FxHashSet::default());
+        let (mut pending, mut asked) = (Vec::from_iter(key(name)), FxHashSet::default());
         let mut found = Vec::new();
         while let Some(name) = pending.pop() {
-            for &number in self.inheriting.get(&name).into_iter().flatten().filter(|it| seen.insert(**it)) {
-                let entry = &self.entries[number];
-                found.push((&entry.path, entry.inherited.len()));
-                pending.extend(entry.declared.iter().cloned());
+            for number in asked.insert(name).then(|| numbers(&self.inheriting, name)).into_iter().flatten() {
+                found.push(number);
+                pending.extend(&self.entries[number].declared);
             }
         }
-        found.sort();
-        found
+        found.sort_unstable();
+        found.dedup();
+        found.into_iter().map(|it| (&self.entries[it].path, self.entries[it].inherited.len())).collect()
     }
 }
