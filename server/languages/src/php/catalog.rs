@@ -72,7 +72,8 @@ impl Catalog {
         let entries: Vec<_> = files.into_par_iter().filter_map(entry).collect();
         let index = |names: fn(&Entry) -> &[Key]| {
             let numbered = entries.iter().enumerate();
-            let mut index: Vec<_> = numbered.flat_map(|(number, it)| names(it).iter().map(move |key| (*key, number))).collect();
+            let mut index: Vec<_> =
+                numbered.flat_map(|(number, it)| names(it).iter().map(move |key| (*key, number))).collect();
             index.sort_unstable();
             index.dedup();
             index
@@ -91,7 +92,8 @@ impl Catalog {
 
     pub fn declaring(&self, namespace: &str, name: &str) -> impl Iterator<Item = &RelPath> {
         let namespace = key(namespace);
-        let entries = key(name).into_iter().flat_map(|it| numbers(&self.declaring, it)).map(|it| &self.entries[it]);
+        let entries =
+            key(name).into_iter().flat_map(|it| numbers(&self.declaring, it)).map(|it| &self.entries[it]);
         entries.filter(move |it| namespace.is_none_or(|key| it.namespaces.contains(&key))).map(|it| &it.path)
     }
 

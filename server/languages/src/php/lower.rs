@@ -19,6 +19,7 @@ use std::borrow::Cow;
 
 use purlin_graph::facts::*;
 use purlin_graph::{Depth, Lowering, TokenClass};
+use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Tree};
 
 use super::vocabulary::*;
@@ -58,10 +59,11 @@ pub fn file(text: &str, depth: Depth) -> Result<Facts, String> {
         body: Body::new(ScopeId::FILE, None),
         postponed: Vec::new(),
         effects: 0,
+        docblocks: FxHashSet::default(),
         has_errors: tree.root_node().has_error(),
     };
     lowerer.enter_namespace("");
-    lowerer.statements(tree.root_node());
+    lowerer.namespace_body(tree.root_node());
     Ok(lowerer.facts.finish())
 }
 
@@ -92,6 +94,8 @@ struct Lowerer<'t> {
     /// Counts what bodies have contributed to the outline, such as a value for a property.
     effects: usize,
     has_errors: bool,
+    /// Those that have been lowered.
+    docblocks: FxHashSet<Span>,
 }
 
 impl<'t> Lowerer<'t> {

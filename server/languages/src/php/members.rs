@@ -23,8 +23,8 @@ pub struct Search<'g> {
     is_missing: bool,
     /// Whether some part is a class that cannot be read.
     is_foreign: bool,
-    /// Whether the members are those of a trait's users, all of which its code means.
-    is_of_users: bool,
+    /// Whether the members override one of them, or are those of a trait's users.
+    is_one_family: bool,
 }
 
 impl<'g> Search<'g> {
@@ -35,7 +35,7 @@ impl<'g> Search<'g> {
             None if self.is_foreign || !self.lacking.is_empty() => Binding::Foreign,
             None => Binding::Unknown(Cause::Uninferred),
         };
-        if self.is_of_users { Binding::to(self.found) } else { one_of(self.found) }.unwrap_or(unbound)
+        if self.is_one_family { Binding::to(self.found) } else { one_of(self.found) }.unwrap_or(unbound)
     }
 
     /// Why the member may be another than those that were found.
@@ -55,6 +55,16 @@ impl<'g> Query<'_, 'g> {
         let late = class_around(name.owner()).and_then(Declaration::receiver).filter(|_| is_forwarding);
         let mut search = Search::default();
         self.search_in(receiver, late.map(Type::Parameter).as_ref(), name, &mut search, 0);
+        let is_overridden_by_all = |base: &Instance<'g>| {
+            search
+                .found
+                .iter()
+                .all(|it| it == base || self.overridden(it.declaration).contains(&base.declaration))
+        };
+        if let Some(base) = search.found.iter().position(is_overridden_by_all) {
+            search.found.swap(0, base);
+            search.is_one_family = true;
+        }
         search
     }
 
@@ -133,7 +143,7 @@ impl<'g> Query<'_, 'g> {
                 self.members(&(*user).into(), &Type::named(*user), name.name(), name.namespaces, false)
             };
             found = self.users(class).iter().flat_map(of_user).collect();
-            search.is_of_users = true;
+            search.is_one_family = true;
         }
         found.retain(|it| is_meant(it.declaration, name));
         if !found.is_empty() {

@@ -27,14 +27,12 @@ impl<'g> Query<'_, 'g> {
                 self.refined(of(written).denoted(), of(documented).denoted()).meta()
             }
             (STORED, [declared, stored]) => {
-                let (declared, stored) = (of(declared), of(stored));
-                let parts = alternatives(&stored);
-                // Any call since may have changed it, so what was stored only makes an object more precise.
-                let is_object = !parts.is_empty() && parts.iter().all(|it| it.declaration().is_some());
-                if is_object && is_vague(&declared) {
+                let (stored, is_object) = (of(stored), |it: &Type<'g>| it.declaration().is_some());
+                // A call since may have filled what was null or empty, so only an object says anything.
+                if stored != nothing() && alternatives(&stored).iter().all(is_object) {
                     stored
                 } else {
-                    union([declared].into_iter().chain(is_object.then_some(stored)))
+                    of(declared)
                 }
             }
             (NARROWED, [value, class]) => self.narrowed(of(value), self.instance_of(&of(class))),

@@ -45,9 +45,11 @@ impl<'t> Lowerer<'t> {
         for span in prose[..prose.partition_point(|it| it.end as usize <= limit)].iter().rev() {
             let (text, range) = (self.facts.text(*span), span.range());
             let is_inside = range.start >= node.start_byte();
-            if !is_inside
-                && !(source.get(range.end..reached)?.trim().is_empty() && text.starts_with(['/', '#']))
-            {
+            let is_right_before = || {
+                source.get(range.end..reached).is_some_and(|it| it.trim().is_empty())
+                    && text.starts_with(['/', '#'])
+            };
+            if !is_inside && !is_right_before() {
                 return None;
             }
             if text.starts_with("/**") {
@@ -58,10 +60,26 @@ impl<'t> Lowerer<'t> {
         None
     }
 
-    /// Lowers a comment's tags. Its templates are declared in [`Lowerer::outer_scope`].
+    /// Lowers the docblocks inside `span` that belong to nothing, for the sake of the classes that they name.
+    pub(super) fn stray_docblocks(&mut self, span: Span) {
+        let prose = self.facts.prose();
+        let inside = prose[prose.partition_point(|it| it.start < span.start)..]
+            .iter()
+            .take_while(|it| it.end <= span.end);
+        let stray =
+            inside.filter(|it| self.facts.text(**it).starts_with("/**") && !self.docblocks.contains(it));
+        for comment in stray.copied().collect::<Vec<_>>() {
+            self.within(None, self.namespace.scope, |this| {
+                this.outer_scope = this.facts.open(ScopeKind::Local);
+                this.docblock(Some(comment));
+            });
+        }
+    }
+
+    /// Lowers a comment's tags, unless that has been done. Its templates are declared in [`Lowerer::outer_scope`].
     pub(super) fn docblock(&mut self, comment: Option<Span>) -> Doc {
         let mut doc = Doc::default();
-        let Some(comment) = comment else { return doc };
+        let Some(comment) = comment.filter(|it| self.docblocks.insert(*it)) else { return doc };
         let text = self.facts.text(comment).trim_end_matches("*/");
         let start = comment.start as usize;
         let mut tags = Vec::new();

@@ -134,8 +134,12 @@ impl<'t> Lowerer<'t> {
     }
 
     fn function_parts(&mut self, function: DeclarationId, node: Node<'t>) {
-        // Before a closure, a docblock is the statement's, which has been lowered.
-        let comment = node.field("name").and_then(|name| self.docblock_of(node, Some(name)));
+        let comment = self.docblock_of(node, node.field("name")).or_else(|| {
+            // That of a closure may stand before the statement that assigns or returns it.
+            let is_holder = |it: &Node<'_>| matches!(it.kind(), "assignment_expression" | "return_statement");
+            let holder = node.field("name").is_none().then(|| node.parent())??;
+            self.docblock_of(Some(holder).filter(is_holder)?, None)
+        });
         let doc = self.docblock(comment);
         self.facts[function].generics.clone_from(&doc.generics);
         self.flag(function, doc.modifiers);

@@ -52,7 +52,7 @@ impl<'t> Lowerer<'t> {
         }
         self.enter_namespace(name);
         if let Some(body) = node.field("body") {
-            self.statements(body);
+            self.namespace_body(body);
         }
     }
 

@@ -27,6 +27,17 @@ impl<'t> Lowerer<'t> {
         self.statement_list(&children);
     }
 
+    /// The statements of a file, or of a namespace in braces.
+    pub(super) fn namespace_body(&mut self, block: Node<'t>) {
+        let children: Vec<_> = block.named_children(&mut block.walk()).collect();
+        for stretch in children.chunk_by(|_, next| next.kind() != "namespace_definition") {
+            self.statement_list(stretch);
+            if let Some((first, last)) = stretch.first().zip(stretch.last()) {
+                self.stray_docblocks((first.start_byte()..last.end_byte()).into());
+            }
+        }
+    }
+
     fn statement_list(&mut self, nodes: &[Node<'t>]) {
         for (index, &node) in nodes.iter().enumerate() {
             if node.kind() == "comment" {
@@ -46,7 +57,7 @@ impl<'t> Lowerer<'t> {
     /// A `@var` says what a variable is from here on, and what the next statement assigns to it.
     fn comment(&mut self, node: Node<'_>, later: &[Node<'_>]) {
         let text = self.facts.text(node);
-        if !text.starts_with("/**") && !text.starts_with("/* @var") {
+        if !(text.starts_with("/*") && (text.contains("@var") || text.contains("-var "))) {
             return;
         }
         let next = later.iter().find(|it| it.kind() != "comment").copied();
