@@ -11,16 +11,16 @@ use super::rules::{PhpRules, Query};
 use super::stubs;
 use super::vocabulary::*;
 
-const KEYWORDS: &str = "abstract and array as break callable case catch class clone const continue declare default die \
-    do echo else elseif empty enddeclare endfor endforeach endif endswitch endwhile eval exit extends final finally fn \
-    for foreach function global goto if implements include include_once instanceof insteadof interface isset list match \
-    namespace new or print private protected public readonly require require_once return static switch throw trait try \
-    unset use var while xor yield __halt_compiler __CLASS__ __DIR__ __FILE__ __FUNCTION__ __LINE__ __METHOD__ \
-    __NAMESPACE__ __TRAIT__";
+const KEYWORDS: &str = "abstract and array as break callable case catch class clone const continue declare \
+    default die do echo else elseif empty enddeclare endfor endforeach endif endswitch endwhile eval exit \
+    extends final finally fn for foreach function global goto if implements include include_once instanceof \
+    insteadof interface isset list match namespace new or print private protected public readonly require \
+    require_once return static switch throw trait try unset use var while xor yield __halt_compiler \
+    __CLASS__ __DIR__ __FILE__ __FUNCTION__ __LINE__ __METHOD__ __NAMESPACE__ __TRAIT__";
 const TYPE_WORDS: &str = "bool false float int iterable mixed never null object parent self string true void";
 
-const MAGIC_METHODS: &str = "__construct __destruct __call __callStatic __get __set __isset __unset __sleep __wakeup \
-    __serialize __unserialize __toString __invoke __set_state __clone __debugInfo";
+const MAGIC_METHODS: &str = "__construct __destruct __call __callStatic __get __set __isset __unset __sleep \
+    __wakeup __serialize __unserialize __toString __invoke __set_state __clone __debugInfo";
 const TEST_HOOKS: &str =
     "setUp tearDown setUpBeforeClass tearDownAfterClass assertPreConditions assertPostConditions";
 /// Besides those that start with `stream_` or `dir_`.

@@ -13,9 +13,9 @@ use super::types::alternatives;
 use super::vocabulary::*;
 
 /// The functions, methods and classes of PHP, PHPUnit and Mockery that take the name of a member.
-const METHOD_TAKERS: &str = "method_exists ReflectionMethod getMethod hasMethod method onlyMethods setMethods \
-    addMethods createPartialMock createConfiguredMock shouldReceive shouldNotReceive allows expects \
-    DataProviderExternal DependsExternal CoversMethod";
+const METHOD_TAKERS: &str = "method_exists ReflectionMethod getMethod hasMethod method onlyMethods \
+    setMethods addMethods createPartialMock createConfiguredMock shouldReceive shouldNotReceive allows \
+    expects DataProviderExternal DependsExternal CoversMethod";
 const PROPERTY_TAKERS: &str = "property_exists ReflectionProperty getProperty hasProperty array_column \
     getStaticPropertyValue setStaticPropertyValue";
 const CONSTANT_TAKERS: &str = "ReflectionClassConstant getConstant hasConstant getCase hasCase";
@@ -31,6 +31,8 @@ impl<'g> Query<'_, 'g> {
         };
         for string in files.iter().flat_map(|it| it.all::<ExpressionFact>()) {
             let Shape::Constant(text) = &string.shape else { continue };
+            // In `Class::member`, either part may be the name.
+            let text = if first.kind.is_type() { text.split("::").next().unwrap_or_default() } else { text };
             let ending = text.len().checked_sub(name.len()).and_then(|start| text.get(start..));
             if ending.is_some_and(|it| it.eq_ignore_ascii_case(name))
                 && !string.span.is_empty()
@@ -131,9 +133,11 @@ impl<'g> Query<'_, 'g> {
             }
             // The string in `define` or `defined` is edited, and a bare word with no capital is no class.
             let is_edited = declaration.kind == Kind::Constant && !text.contains('\\');
+            // A namespace may be joined to it, as in `__NAMESPACE__ . '\Name'`.
+            let is_ending = text.starts_with('\\') && full_name(declaration).ends_with(text);
             let (name, text) = (full_name(declaration), text.trim_start_matches('\\'));
             let is_word = !name.contains('\\') && (is_key || name != text);
-            return name.eq_ignore_ascii_case(text) && !is_edited && !is_word;
+            return (is_ending || name.eq_ignore_ascii_case(text)) && !is_edited && !is_word;
         };
         if let Some((holder, name)) = text.split_once("::").or_else(|| text.split_once('@')) {
             return has_name(declaration, name, declaration.namespaces) && self.may_hold(declaration, holder);
@@ -207,7 +211,10 @@ impl<'g> PhpRules<'g> {
     /// Where the code, or an entry of `composer.json`, spells the name of a class's file.
     pub fn mentions_of_file(&self, class: Declaration<'g>) -> Vec<(&'g SourceFile, Span)> {
         let file_name = class.file.file_name();
-        let is_path = |it: &Expression<'g>| matches!(&it.shape, Shape::Constant(text) if text.rsplit(['/', '\\']).next() == Some(file_name));
+        let is_path = |it: &Expression<'g>| match &it.shape {
+            Shape::Constant(text) => text.rsplit(['/', '\\']).next() == Some(file_name),
+            _ => false,
+        };
         let files = php_files(self.sources).filter(|it| it.spells(file_name));
         let mut mentions: Vec<_> = files
             .flat_map(|it| it.all::<ExpressionFact>())

@@ -23,7 +23,7 @@ OPTIONS = {
     "phpTools.heartBeatInterval": 50,
 }
 WARNING = 2
-STRING = "a string that holds only a name, which is a mention"
+STRING = "a name that a string spells, which is a mention"
 
 
 def start_server() -> LanguageServer:
@@ -72,11 +72,11 @@ def definitions(token: Token) -> list[Token]:
     return locations("definition", token)
 
 
-def is_whole_string(token: Token) -> bool:
-    """Whether it ends a string such as 'name', 'App\\Name' or 'Name::member'."""
+def is_in_string(token: Token) -> bool:
+    """Whether it is in a string such as 'name', 'App\\Name' or 'Name::member'."""
     line, start = lines_of(token.path)[token.line - 1], token.column - 1
     opening = re.search(r"""(['"])[\w\\:]*$""", line[:start])
-    return opening is not None and line[start + len(word_at(token)) :].startswith(opening[1])
+    return opening is not None and line[start + len(word_at(token)) :].startswith((opening[1], "::"))
 
 
 def is_sampled(declaration: Declaration) -> bool:
@@ -113,7 +113,7 @@ class Devsense:
             )
             if is_variable and token.path not in homes:
                 continue
-            if is_whole_string(token):
+            if is_in_string(token):
                 family.apart[token] = STRING
             elif declared.intersection(definitions(token)):
                 family.tokens.add(token)

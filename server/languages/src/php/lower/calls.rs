@@ -10,8 +10,8 @@ use crate::syntax::Syntax;
 /// PHPUnit's attributes whose string names a method of the same class.
 const METHOD_ATTRIBUTES: &str = "DataProvider Depends DependsUsingDeepClone DependsUsingShallowClone";
 /// These tell PHP or its analysers something, and let no framework find what bears them.
-const QUIET_ATTRIBUTES: &str = "Attribute AllowDynamicProperties Deprecated NoDiscard Pure ReturnTypeWillChange \
-    SensitiveParameter";
+const QUIET_ATTRIBUTES: &str = "Attribute AllowDynamicProperties Deprecated NoDiscard Pure \
+    ReturnTypeWillChange SensitiveParameter";
 
 impl<'t> Lowerer<'t> {
     fn arguments(&mut self, list: Option<Node<'t>>) -> Box<[Argument]> {

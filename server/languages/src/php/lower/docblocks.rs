@@ -76,7 +76,7 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    /// Lowers a comment's tags, unless that has been done. Its templates are declared in [`Lowerer::outer_scope`].
+    /// Lowers a comment's tags, unless that has been done. Templates go into [`Lowerer::outer_scope`].
     pub(super) fn docblock(&mut self, comment: Option<Span>) -> Doc {
         let mut doc = Doc::default();
         let Some(comment) = comment.filter(|it| self.docblocks.insert(*it)) else { return doc };
