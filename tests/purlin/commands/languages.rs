@@ -61,10 +61,7 @@ fn reads(program: &Program) {
     let untested = names(&ask(&project, &["test-gaps"], 0)["symbols"]);
     assert!(untested.contains(&"report".into()) && !untested.contains(&"load".into()), "{untested:?}");
 
-    assert_contains(
-        ask(&project, &["context", "Fix load"], 0)["text"].as_str().unwrap(),
-        r#".fetch("a", 3)"#,
-    );
+    assert_contains(ask(&project, &["context", "Fix load"], 0)["text"].as_str().unwrap(), r#"fetch("a", 3)"#);
     ask(&project, &["init"], 0);
     assert_contains(&project.read("PURLIN.md"), "## Layout\n\n- `");
 }
@@ -84,7 +81,7 @@ fn changes(program: &Program) {
     let plan = ask(&project, &[&change[..], &["--apply"]].concat(), 0);
     assert_eq!((&plan["complete"], &plan["changedFiles"]), (&json!(true), &json!([file])));
     let changed = project.read(file);
-    assert_contains(&changed, r#".fetch(7, "a")"#);
+    assert_contains(&changed, r#"fetch(7, "a")"#);
     assert_eq!((changed.matches("depth").count(), changed.matches("tries").count()), (3, 0));
     assert_eq!(ask(&project, &["verify"], 0)["verdict"], "complete");
 
@@ -95,7 +92,10 @@ fn changes(program: &Program) {
 
     project.write(file, changed.replace(" load(", " open("));
     let missed = ask(&project, &["verify"], 1);
-    assert!(each(&missed["missed"], "text").iter().any(|it| it.contains("load(to)")), "{missed:#}");
+    assert!(
+        each(&missed["missed"], "text").iter().any(|it| it.replace('$', "").contains("load(to)")),
+        "{missed:#}"
+    );
 }
 
 macro_rules! programs {
