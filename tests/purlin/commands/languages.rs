@@ -114,6 +114,7 @@ programs! {
     go: "store.fetch", "depth int=7", "go test";
     java: "Store.fetch", "int depth=7", "mvn";
     javascript: "Store.fetch", "depth=7", "jest";
+    php: "Store.fetch", "int $depth=7", "phpunit";
     python: "Store.fetch", "depth=7", "pytest";
     rust: "Store.fetch", "depth: u8=7", "cargo test";
     typescript: "Store.fetch", "depth: number=7", "vitest";
