@@ -18,6 +18,7 @@ COMMAND = ["unshare", "--map-root-user", "--net", "env", f"HOME={HOME}", SERVER,
 OPTIONS = {
     "clientFeatures": ["devsense/loadStatus"],
     "php.cache.enableOnlineCache": False,
+    "php.problems.exclude": {"vendor/": True},
     "php.problems.scope": "user",
     "php.version": "8.2",
     "phpTools.heartBeatInterval": 50,
@@ -33,6 +34,13 @@ def start_server() -> LanguageServer:
     # This waits for the analysis of every file, on which inferred types depend.
     server.request("workspace/diagnostics")
     return server
+
+
+def stop(server: LanguageServer) -> None:
+    server.request("shutdown")
+    server.send(method="exit")
+    server.input.close()
+    server.output.read()
 
 
 outline = cache(Outline)
@@ -124,9 +132,13 @@ class Devsense:
         return family
 
     def check(self, changed: list[str]) -> list[str]:
+        if unedited.cache_info().currsize:
+            # No more is asked of it, and it would analyse every change too.
+            stop(unedited())
+            unedited.cache_clear()
         server = start_server()
         files = server.request("workspace/diagnostics")
-        server.send(method="exit")
+        stop(server)
         errors = [
             f"{file['uri'].removeprefix(uri_of('.'))}:{it['range']['start']['line'] + 1}: {it['message']}"
             for file in files
