@@ -9,6 +9,7 @@ mod commands;
 mod go;
 mod java;
 mod paths;
+mod php;
 mod python;
 mod rust;
 mod syntax;
@@ -26,5 +27,6 @@ pub fn all() -> Vec<Arc<dyn Language>> {
         Arc::new(typescript::TypeScript),
         Arc::new(rust::Rust),
         Arc::new(c::C),
+        Arc::new(php::Php),
     ]
 }
