@@ -148,9 +148,10 @@ impl SourceFile {
 
     /// What [`Language::headnotes`] says of the file, which may be known without reading it.
     pub fn headnotes(&self) -> Vec<&str> {
+        let read = || self.language().headnotes(self.text()).join("\n").into();
         match self.content.glance() {
             Some(glance) => glance.headnotes.lines().collect(),
-            None => self.language().headnotes(self.text()),
+            None => self.content.headnotes.get_or_init(read).lines().collect(),
         }
     }
 

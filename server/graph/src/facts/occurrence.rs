@@ -74,12 +74,15 @@ pub enum EditForm {
     Repeat {
         statement: Span,
     },
+    /// The token leaves out the end of the name. It still does if the new name ends the same way.
+    Shorten,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Separator {
     Space,
     Colon,
+    Equals,
 }
 
 impl Separator {
@@ -87,6 +90,7 @@ impl Separator {
         match self {
             Separator::Space => " ",
             Separator::Colon => ": ",
+            Separator::Equals => " = ",
         }
     }
 }

@@ -64,14 +64,16 @@ pub(crate) struct Content {
     taken: OnceLock<OwnedGlance>,
     summary: OnceLock<Summary>,
     pub(super) declared: OnceLock<Box<[Declared]>>,
+    /// For as long as there is no glance.
+    pub(super) headnotes: OnceLock<Box<str>>,
 }
 
 type OwnedGlance = (Box<[u8]>, Box<str>);
 
 impl Content {
     pub fn new(supply: Supply, store: Option<Arc<dyn Store>>) -> Self {
-        let (document, recalled, taken, summary, declared) = Default::default();
-        Self { supply, store, document, recalled, taken, summary, declared }
+        let (document, recalled, taken, summary, declared, headnotes) = Default::default();
+        Self { supply, store, document, recalled, taken, summary, declared, headnotes }
     }
 
     pub(super) fn document(&self) -> &Result<Arc<Document>, String> {

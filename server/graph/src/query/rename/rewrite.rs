@@ -73,7 +73,7 @@ impl<'g> Rewrite<'g> {
             while let Some(body) = idle.next_if(|body| body.start < before.start) {
                 add_to_trial(body, String::new());
             }
-            let replacement = format!("{lead}{}{trail}", self.new_name);
+            let replacement = format!("{lead}{}{trail}", as_written(token, &self.new_name));
             let name_start = add_to_trial(before, replacement.clone()) + lead.len() as u32;
             self.renamed.extend(token.meanings.iter().map(|occurrence| (*occurrence, name_start)));
             edits.push(Edit { range: before.range(), replacement });
@@ -150,6 +150,13 @@ fn forward(shifts: &[Shift], offset: u32) -> u32 {
     }
 }
 
+/// The new name, without the ending that the token leaves out.
+fn as_written<'n>(token: &Token<'_>, new_name: &'n str) -> &'n str {
+    let shortened = token.meanings.iter().find(|it| it.form == EditForm::Shorten);
+    let ending = shortened.and_then(|it| it.name().get(token.span.range().len()..));
+    ending.and_then(|it| new_name.strip_suffix(it)).filter(|it| !it.is_empty()).unwrap_or(new_name)
+}
+
 /// The span to replace, and the text before and after the new name.
 fn spelling<'g>(token: &Token<'g>) -> (Span, String, &'g str) {
     let form = match &token.meanings[..] {
@@ -165,7 +172,7 @@ fn spelling<'g>(token: &Token<'g>) -> (Span, String, &'g str) {
             let trail = &text[token.span.end as usize..statement.end as usize];
             (Span { start: statement.end, end: statement.end }, lead, trail)
         }
-        EditForm::Replace | EditForm::Repeat { .. } => (token.span, String::new(), ""),
+        EditForm::Replace | EditForm::Repeat { .. } | EditForm::Shorten => (token.span, String::new(), ""),
         EditForm::Prefix { at, separator } => {
             (Span { start: at, end: at }, String::new(), separator.as_str())
         }
