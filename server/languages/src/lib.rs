@@ -5,6 +5,7 @@
 
 mod cache;
 mod commands;
+mod csharp;
 mod go;
 mod java;
 mod paths;
@@ -19,6 +20,7 @@ use purlin_graph::Language;
 
 pub fn all() -> Vec<Arc<dyn Language>> {
     vec![
+        Arc::new(csharp::CSharp),
         Arc::new(go::Go),
         Arc::new(java::Java),
         Arc::new(python::Python),

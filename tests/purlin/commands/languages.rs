@@ -111,6 +111,7 @@ macro_rules! programs {
 }
 
 programs! {
+    csharp: "Store.fetch", "int depth=7", "dotnet test";
     go: "store.fetch", "depth int=7", "go test";
     java: "Store.fetch", "int depth=7", "mvn";
     javascript: "Store.fetch", "depth=7", "jest";
