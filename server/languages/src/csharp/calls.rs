@@ -126,13 +126,7 @@ impl<'g> Query<'_, 'g> {
         let is_outside = |it: &Attempt<'g>| !it.member.instance.declaration.file.is_in_project();
         let has_outside = choice.iter().any(is_outside);
         let heard = choice.iter().filter(|it| !has_outside || !self.rules.is_conditional(it.member.instance.declaration));
-        let types: Vec<_> = heard.filter_map(of).collect();
-        let first = types.first()?;
-        Some(match types.iter().all(|it| it == first || self.same_type(it, first) == Fit::Yes) {
-            true => first.clone(),
-            false if !types.iter().any(carries_ours) => Type::foreign(""),
-            false => Type::Unknown(types.iter().find(|it| it.is_unknown()).map_or(Cause::SeveralCandidates, Type::cause)),
-        })
+        self.one_type(&heard.filter_map(of).collect::<Vec<_>>(), Cause::SeveralCandidates)
     }
 
     pub fn type_of_call(self, call: Expression<'g>) -> Type<'g> {

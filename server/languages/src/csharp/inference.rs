@@ -58,7 +58,7 @@ impl<'a, 'g> Inference<'a, 'g> {
 
     fn add_function(&mut self, given: &Given<'g>, pattern: &Type<'g>, is_read: bool) {
         let query = self.query;
-        let Some(invoke) = query.invoke_method(pattern) else { return self.add(&Type::UNINFERRED, pattern, Bound::Lower, 0) };
+        let Some(invoke) = query.invoke_method(pattern) else { return self.leave_open(pattern) };
         let (parameters, result) = (query.parameter_types(&invoke), query.binder.result(&invoke));
         for (written, pattern) in given.lambda().into_iter().flat_map(Declaration::parameters).zip(&parameters) {
             written.annotation().into_iter().for_each(|it| self.add(&query.binder.denoted(it), pattern, Bound::Exact, 0));
@@ -72,14 +72,16 @@ impl<'a, 'g> Inference<'a, 'g> {
                 let known = self.free.iter().map(|it| (*it, self.fix(*it).unwrap_or(Type::UNINFERRED))).collect();
                 query.group_result(group, &invoke.substitute(&known))
             }
-            _ => {
-                // What is not read yet must not spoil what the other arguments say.
-                let is_open = |it: &&Declaration<'g>| self.bounds.iter().all(|bound| bound.0 != **it) && result.any(&|part| *part == Type::Parameter(**it));
-                let open: Vec<_> = self.free.iter().filter(is_open).map(|it| (*it, Bound::Lower, Type::UNINFERRED)).collect();
-                return self.bounds.extend(open);
-            }
+            _ => return self.leave_open(&result),
         };
         self.add(&actual, &result, Bound::Lower, 0);
+    }
+
+    /// Makes the generics of a pattern unknown, but for those that other arguments have spoken of.
+    fn leave_open(&mut self, pattern: &Type<'g>) {
+        let is_open = |it: &&Declaration<'g>| self.bounds.iter().all(|bound| bound.0 != **it) && pattern.any(&|part| *part == Type::Parameter(**it));
+        let open: Vec<_> = self.free.iter().filter(is_open).map(|it| (*it, Bound::Lower, Type::UNINFERRED)).collect();
+        self.bounds.extend(open);
     }
 
     fn mentions_free(&self, pattern: &Type<'g>) -> bool {

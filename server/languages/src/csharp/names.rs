@@ -97,6 +97,8 @@ impl<'g> Query<'_, 'g> {
         let site = sought.site;
         // What a member that we cannot see would give, if a type around could have one.
         let mut unseen = None;
+// The compiler leads no link to an inherited member, but its author may have meant one.
+let mut inherited = None;
         for scope in scopes_around(site) {
             if scope.kind == ScopeKind::Local {
                 let mut locals: Vec<_> = scope.declared(sought.name).filter(|it| it.namespaces.intersects(sought.namespaces)).collect();
@@ -105,14 +107,16 @@ impl<'g> Query<'_, 'g> {
                     return Found::of(locals);
                 }
             } else if let Some(class) = scope.owner() {
-                match self.in_class(class, sought) {
-                    Found::Members(members, more) if members.is_empty() => unseen = more.or(unseen),
+                let is_passed_over = site.role == Role::Documentation && self.declared(class, sought.name).is_empty();
+match self.in_class(class, sought) {
+ Found::Members(members, more) if members.is_empty() => unseen = more.or(unseen),
+ found if is_passed_over && !site.namespaces.contains(IN_PARAMETER_TAG) => inherited = inherited.or(Some(found)),
                     found => return found,
                 }
             }
         }
         if site.namespaces.contains(IN_PARAMETER_TAG) { return Found::Unknown(Cause::Undefined); }
-self.in_namespaces(sought).unwrap_or_else(|| self.undeclared(sought, unseen))
+self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sought, unseen))
     }
 
     /// A primary constructor's parameter comes before a member in an initialiser, and after one elsewhere.

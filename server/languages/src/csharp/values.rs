@@ -5,7 +5,7 @@ use purlin_graph::*;
 
 use super::conversions::{Fit, tuple_elements};
 use super::hierarchy::{element_of, underlying};
-use super::members::{Found, Sought};
+use super::members::{Found, Sought, carries_ours};
 use super::rules::Query;
 use super::vocabulary::*;
 
@@ -49,10 +49,8 @@ impl<'g> Query<'_, 'g> {
             },
             Found::Members(..) if found.is_functions() => Type::Constant(METHOD_GROUP.into()),
             Found::Members(members, _) => {
-                let mut types = members.iter().map(|it| self.type_of_instance(&it.instance));
-                let first = types.next().unwrap_or(Type::UNINFERRED);
-                let is_agreed = types.all(|it| it == first || self.same_type(&it, &first) == Fit::Yes);
-                if is_agreed { first } else { Type::Unknown(Cause::BuildVariants) }
+                let types: Vec<_> = members.iter().map(|it| self.type_of_instance(&it.instance)).collect();
+self.one_type(&types, Cause::BuildVariants).unwrap_or(Type::UNINFERRED)
             }
             Found::ValueOrType(value, _) => self.type_of_instance(&value),
             Found::Either(_) => Type::Unknown(Cause::SeveralCandidates),
@@ -60,6 +58,16 @@ impl<'g> Query<'_, 'g> {
             Found::Outside(of) => of,
             Found::Unknown(cause) => Type::Unknown(cause),
         }
+    }
+
+    /// The type of a value that has one of these. If they differ, it may still be known to be none of ours.
+    pub fn one_type(self, types: &[Type<'g>], cause: Cause) -> Option<Type<'g>> {
+        let first = types.first()?;
+        Some(match types.iter().all(|it| it == first || self.same_type(it, first) == Fit::Yes) {
+            true => first.clone(),
+            false if !types.iter().any(carries_ours) => Type::foreign(""),
+            false => Type::Unknown(types.iter().find(|it| it.is_unknown()).map_or(cause, Type::cause)),
+        })
     }
 
     /// What a loop over a value of this type gives, by its interfaces or its being an array or a span.

@@ -1,5 +1,5 @@
 // Answers the gauntlet's questions with Roslyn. The arguments are an untouched copy of the project, the
-// folder of the reference assemblies, and the project files to build.
+// folders of the reference assemblies with colons between them, and the project files to build.
 
 using System;
 using System.Linq;

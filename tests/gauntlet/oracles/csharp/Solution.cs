@@ -27,7 +27,7 @@ internal sealed class Solution
     public Solution(string original, string references, string[] projects)
     {
         this.original = original;
-        framework = [.. Directory.GetFiles(references, "*.dll").Select(it => MetadataReference.CreateFromFile(it))];
+        framework = [.. references.Split(':').SelectMany(it => Directory.GetFiles(it, "*.dll")).Select(it => MetadataReference.CreateFromFile(it))];
         Array.ForEach(projects, it => Load(Path.GetFullPath(it, original)));
     }
 

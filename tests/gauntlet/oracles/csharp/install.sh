@@ -8,6 +8,9 @@ export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION
 export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=0
 sdk=$DOTNET_ROOT/sdk/10.0.401
 references=$(echo "$DOTNET_ROOT"/packs/Microsoft.NETCore.App.Ref/*/ref/net10.0)
+# Only Roslyn is given these, in place of the packages that hold the same types.
+# shellcheck disable=SC2034
+web_references=$(echo "$DOTNET_ROOT"/packs/Microsoft.AspNetCore.App.Ref/*/ref/net10.0)
 
 # build_oracle FOLDER [OPTION...]: against the SDK's own Roslyn, so that nothing is restored from NuGet.
 build_oracle() {
