@@ -71,9 +71,12 @@ impl<'g> Search<'g> {
             self.read.push(file);
             let mut spans: BTreeMap<Span, Vec<(Occurrence<'g>, Verdict)>> = BTreeMap::new();
             // A file cannot always tell which class it constructs, and then leaves the name empty.
-            let is_nameless_call =
-                |it: Occurrence<'g>| named.kind == Kind::Constructor && it.role == Role::Call && it.name.is_empty();
-            for occurrence in file.all::<OccurrenceFact>().filter(|it| it.name == named.name || is_nameless_call(*it)) {
+            let is_nameless_call = |it: Occurrence<'g>| {
+                named.kind == Kind::Constructor && it.role == Role::Call && it.name.is_empty()
+            };
+            for occurrence in
+                file.all::<OccurrenceFact>().filter(|it| it.name == named.name || is_nameless_call(*it))
+            {
                 let verdict = self.judge(binder, occurrence, named);
                 let is_resolved = verdict == Verdict::Resolved;
                 aliases.extend(is_resolved.then(|| alias_made_by(occurrence)).flatten());

@@ -9,13 +9,20 @@ use crate::commands::*;
 const SOLUTIONS: [&str; 2] = ["sln", "slnx"];
 
 fn first_in<'s>(sources: &'s Sources, folder: &str, extensions: &[&str]) -> Option<&'s RelPath> {
-    sources.snapshot().paths().iter().find(|it| it.directory() == folder && has_extension(it.as_str(), extensions))
+    sources
+        .snapshot()
+        .paths()
+        .iter()
+        .find(|it| it.directory() == folder && has_extension(it.as_str(), extensions))
 }
 
 pub fn for_tests(sources: &Sources, tests: &[&Symbol]) -> Vec<String> {
-    let projects: Vec<_> = sources.snapshot().paths().iter().filter(|it| has_extension(it.as_str(), &["csproj"])).collect();
+    let projects: Vec<_> =
+        sources.snapshot().paths().iter().filter(|it| has_extension(it.as_str(), &["csproj"])).collect();
     let builds = grouped(tests, |test| {
-        folders_around(path_of(test)).find_map(|folder| projects.iter().find(|it| it.directory() == folder)).map(|it| it.as_str())
+        folders_around(path_of(test))
+            .find_map(|folder| projects.iter().find(|it| it.directory() == folder))
+            .map(|it| it.as_str())
     });
     let command = |(project, tests): (Option<&str>, Vec<&Symbol>)| {
         let filter = |test: &&Symbol| {
@@ -34,7 +41,9 @@ pub fn for_tests(sources: &Sources, tests: &[&Symbol]) -> Vec<String> {
 /// A solution speaks for the projects beside it.
 pub fn for_project(sources: &Sources, manifest: &RelPath) -> Vec<ProjectCommand> {
     let folder = manifest.directory();
-    let Some(build) = first_in(sources, folder, &SOLUTIONS).or_else(|| first_in(sources, folder, &["csproj"])) else {
+    let Some(build) =
+        first_in(sources, folder, &SOLUTIONS).or_else(|| first_in(sources, folder, &["csproj"]))
+    else {
         return Vec::new();
     };
     let command = |verb| shell(["dotnet", verb, &local(build.file_name())]);

@@ -27,8 +27,10 @@ const OPERATORS: [(&str, &str); 16] = [
 ];
 
 /// The element types from 1 on that need no further bytes.
-const ELEMENTS: [&str; 14] =
-    ["void", "bool", "char", "sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong", "float", "double", "string"];
+const ELEMENTS: [&str; 14] = [
+    "void", "bool", "char", "sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong", "float",
+    "double", "string",
+];
 
 pub fn outline<'a>(namespace: &str, types: impl Iterator<Item = (&'a Assembly, u32)>) -> String {
     let mut text = if namespace.is_empty() { String::new() } else { format!("namespace {namespace};\n") };
@@ -46,12 +48,35 @@ pub fn without_arity(name: &str) -> (&str, usize) {
 /// `None` for a name that only a compiler can spell.
 fn spelled(name: &str) -> Option<String> {
     let is_plain = scanner::is_word(name) && scanner::word_length(name) == name.len();
-    let needs_mark = is_keyword(name) || BUILT_IN.iter().any(|it| it.0 == name) || matches!(name, "async" | "await" | "extension" | "not");
+    let needs_mark = is_keyword(name)
+        || BUILT_IN.iter().any(|it| it.0 == name)
+        || matches!(name, "async" | "await" | "extension" | "not");
     is_plain.then(|| if needs_mark { format!("@{name}") } else { name.to_owned() })
 }
 
 fn bracketed(items: &[String]) -> String {
     if items.is_empty() { String::new() } else { format!("<{}>", items.join(",")) }
+}
+
+/// Names the elements of the one tuple in a type, by the value of the attribute that lists them.
+fn with_element_names(written: &str, value: &[u8]) -> Option<String> {
+    // A prolog and a count come before the strings.
+    let mut names = value.get(6..).filter(|_| written.matches('(').count() == 1)?;
+    let (before, tuple) = written.split_once('(')?;
+    let (mut text, mut depth) = (format!("{before}("), 1);
+    for letter in tuple.chars() {
+        if depth == 1 && matches!(letter, ',' | ')') {
+            let length = packed(&mut names)? as usize;
+            text += &format!(" {}", spelled(str::from_utf8(names.split_off(..length)?).ok()?)?);
+        }
+        depth += match letter {
+            '<' | '[' if depth > 0 => 1,
+            '>' | ']' | ')' if depth > 0 => -1,
+            _ => 0,
+        };
+        text.push(letter);
+    }
+    Some(text)
 }
 
 /// The modifiers for the flags of a method or a field, unless it is hidden from other assemblies.
@@ -89,7 +114,10 @@ impl Writer<'_> {
             Some("MulticastDelegate") => {
                 let (writer, invoke) = methods().find(|it| assembly.text(it.1, 3) == "Invoke")?;
                 let (result, parameters) = writer.signature(invoke)?;
-                return Some(format!("public delegate {result} {name}({}){constraints};\n", parameters.join(", ")));
+                return Some(format!(
+                    "public delegate {result} {name}({}){constraints};\n",
+                    parameters.join(", ")
+                ));
             }
             Some("Enum") => {
                 let values = assembly.run(class, 4, FIELD).filter(|it| assembly.cell(*it, 0) & 0x10 != 0);
@@ -103,7 +131,8 @@ impl Writer<'_> {
         let interfaces = assembly.linking(INTERFACE, 0, class).filter_map(|it| assembly.link(it, 1));
         let interfaces = interfaces.filter(|it| it.0 != TYPE || matches!(assembly.cell(*it, 0) & 7, 1 | 2));
         let base = base.filter(|_| keyword != "struct");
-        let bases: Vec<_> = base.into_iter().chain(interfaces.filter_map(|it| self.named(it, Vec::new()))).collect();
+        let bases: Vec<_> =
+            base.into_iter().chain(interfaces.filter_map(|it| self.named(it, Vec::new()))).collect();
         let colon = if bases.is_empty() { "" } else { " : " };
 
         let mut members: Vec<_> = assembly.run(class, 4, FIELD).filter_map(|it| self.field(it)).collect();
@@ -114,7 +143,11 @@ impl Writer<'_> {
             let inner = assembly.link(nesting, 0).filter(|it| matches!(assembly.cell(*it, 0) & 7, 2 | 4 | 7));
             members.extend(inner.and_then(|class| Self { class, ..self.deeper()? }.class(count)));
         }
-        Some(format!("public {keyword} {name}{colon}{}{constraints} {{\n{}}}\n", bases.join(", "), members.concat()))
+        Some(format!(
+            "public {keyword} {name}{colon}{}{constraints} {{\n{}}}\n",
+            bases.join(", "),
+            members.concat()
+        ))
     }
 
     /// The list in brackets, and the `where` clauses.
@@ -124,7 +157,9 @@ impl Writer<'_> {
             let (flags, name) = (assembly.cell(generic, 1) as usize, assembly.text(generic, 3));
             names.push(format!("{}{name}", ["", "out ", "in ", ""][flags & 3]));
             let kind = [None, Some("class"), Some("struct"), None][flags >> 2 & 3].map(str::to_owned);
-            let bounds = assembly.linking(CONSTRAINT, 0, generic).filter_map(|it| self.named(assembly.link(it, 1)?, Vec::new()));
+            let bounds = assembly
+                .linking(CONSTRAINT, 0, generic)
+                .filter_map(|it| self.named(assembly.link(it, 1)?, Vec::new()));
             let all: Vec<_> = kind.into_iter().chain(bounds).collect();
             if !all.is_empty() {
                 clauses += &format!(" where {name} : {}", all.join(", "));
@@ -136,7 +171,11 @@ impl Writer<'_> {
     fn field(self, field: Row) -> Option<String> {
         let modifiers = access(self.assembly.cell(field, 0))?;
         let written = self.written(&mut self.assembly.blob(field, 2).get(1..)?)?;
-        Some(format!("{modifiers} {} {};\n", written.trim_start_matches("ref "), spelled(self.assembly.text(field, 1))?))
+        Some(format!(
+            "{modifiers} {} {};\n",
+            written.trim_start_matches("ref "),
+            spelled(self.assembly.text(field, 1))?
+        ))
     }
 
     /// A property or an event is written for the first of its accessors, and is then among `properties`.
@@ -158,7 +197,9 @@ impl Writer<'_> {
                 let (generics, constraints) = self.generics(method, 0);
                 let receiver = if self.bears(method, &["ExtensionAttribute"]) { "this " } else { "" };
                 let (name, parameters) = (spelled(name)?, parameters.join(", "));
-                return Some(format!("{modifiers} {result} {name}{generics}({receiver}{parameters}){constraints}{body}\n"));
+                return Some(format!(
+                    "{modifiers} {result} {name}{generics}({receiver}{parameters}){constraints}{body}\n"
+                ));
             }
             Some(("op", operator)) => match OPERATORS.iter().find(|it| it.0 == operator)?.1 {
                 "" => format!("implicit operator {result}"),
@@ -168,7 +209,11 @@ impl Writer<'_> {
                 if accessor != "get" {
                     result = parameters.pop()?.trim_end_matches(" = default").rsplit_once(' ')?.0.to_owned();
                 }
-                let name = if parameters.is_empty() { spelled(property)? } else { format!("this[{}]", parameters.join(", ")) };
+                let name = if parameters.is_empty() {
+                    spelled(property)?
+                } else {
+                    format!("this[{}]", parameters.join(", "))
+                };
                 let is_first = !properties.contains(&name);
                 properties.push(name.clone());
                 return is_first.then(|| format!("{modifiers} {result} {name} {{ get{body} }}\n"));
@@ -182,19 +227,30 @@ impl Writer<'_> {
         let assembly = self.assembly;
         let (result, types) = self.signature_types(&mut assembly.blob(method, 4))?;
         let parameter = |(written, position): (String, u32)| {
-            let row = assembly.run(method, 5, PARAMETER).find(|it| assembly.cell(*it, 1) == position).unwrap_or((PARAMETER, 0));
+            let row = assembly
+                .run(method, 5, PARAMETER)
+                .find(|it| assembly.cell(*it, 1) == position)
+                .unwrap_or((PARAMETER, 0));
             let flags = assembly.cell(row, 0);
             let written = match (written.strip_prefix("ref "), flags & 3) {
                 (Some(rest), 2) => format!("out {rest}"),
                 (Some(rest), 1) => format!("in {rest}"),
-                _ if self.bears(row, &["ParamArrayAttribute", "ParamCollectionAttribute"]) => format!("params {written}"),
+                _ if self.bears(row, &["ParamArrayAttribute", "ParamCollectionAttribute"]) => {
+                    format!("params {written}")
+                }
                 _ => written,
             };
             let name = spelled(assembly.text(row, 2)).unwrap_or_else(|| format!("_{position}"));
-            format!("{written} {name}{}", if flags & 0x10 != 0 && !written.starts_with("params ") { " = default" } else { "" })
+            format!(
+                "{written} {name}{}",
+                if flags & 0x10 != 0 && !written.starts_with("params ") { " = default" } else { "" }
+            )
         };
         let described = assembly.run(method, 5, PARAMETER).next().filter(|it| assembly.cell(*it, 1) == 0);
-        let is_dynamic = result == "object" && described.is_some_and(|it| self.bears(it, &["DynamicAttribute"]));
+        let is_dynamic =
+            result == "object" && described.is_some_and(|it| self.bears(it, &["DynamicAttribute"]));
+        let names = described.and_then(|it| self.attribute(it, &["TupleElementNamesAttribute"]));
+        let result = names.and_then(|it| with_element_names(&result, assembly.blob(it, 2))).unwrap_or(result);
         let result = if is_dynamic { "dynamic" } else { result.trim_start_matches("ref ") };
         Some((result.to_owned(), types.into_iter().zip(1..).map(parameter).collect()))
     }
@@ -208,13 +264,19 @@ impl Writer<'_> {
     }
 
     fn bears(self, bearer: Row, attributes: &[&str]) -> bool {
+        self.attribute(bearer, attributes).is_some()
+    }
+
+    fn attribute(self, bearer: Row, attributes: &[&str]) -> Option<Row> {
         let assembly = self.assembly;
         let class = |constructor: Row| match constructor.0 {
             METHOD => assembly.rows(TYPE).take_while(|it| assembly.cell(*it, 5) <= constructor.1).last(),
             _ => assembly.link(constructor, 0).filter(|it| it.0 == TYPE_REFERENCE),
         };
-        let mut classes = assembly.linking(ATTRIBUTE, 0, bearer).filter_map(|it| class(assembly.link(it, 1)?));
-        classes.any(|it| attributes.contains(&assembly.text(it, 1)))
+        let is_wanted = |it: &Row| {
+            assembly.link(*it, 1).and_then(class).is_some_and(|it| attributes.contains(&assembly.text(it, 1)))
+        };
+        assembly.linking(ATTRIBUTE, 0, bearer).find(is_wanted)
     }
 
     /// Takes one type from the start of a signature.
@@ -224,7 +286,9 @@ impl Writer<'_> {
             let token = packed(bytes)?;
             Some((*[TYPE, TYPE_REFERENCE, TYPE_SPECIFICATION].get(token as usize & 3)?, token >> 2))
         };
-        let generic = |owner: Row, index: u32| Some(assembly.text(assembly.linking(GENERIC, 2, owner).nth(index as usize)?, 3).to_owned());
+        let generic = |owner: Row, index: u32| {
+            Some(assembly.text(assembly.linking(GENERIC, 2, owner).nth(index as usize)?, 3).to_owned())
+        };
         Some(match *bytes.split_off_first()? {
             element @ 1..=0x0E => ELEMENTS[usize::from(element) - 1].to_owned(),
             0x0F => format!("{}*", this.written(bytes)?),
@@ -266,12 +330,23 @@ impl Writer<'_> {
         let own = arguments.split_off(arguments.len().saturating_sub(arity));
         let path = match (outer, assembly.text(row, 2)) {
             (Some(outer), _) => format!("{}.", this.named(outer, arguments)?),
-            (None, "System") if name == "ValueTuple" && (2..8).contains(&own.len()) && self.method.is_some() => {
+            (None, "System")
+                if name == "ValueTuple" && (2..8).contains(&own.len()) && self.method.is_some() =>
+            {
                 return Some(format!("({})", own.join(",")));
             }
             (None, "") => "global::".to_owned(),
             (None, namespace) => format!("global::{namespace}."),
         };
         Some(format!("{path}{}{}", spelled(name)?, bracketed(&own)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_tuple_gets_the_names_that_its_attribute_lists() {
+        let named = super::with_element_names("Map<K,(int[,],Map<K,V>)>", b"\x01\0\x02\0\0\0\x02At\x04Item");
+        assert_eq!(named.as_deref(), Some("Map<K,(int[,] At,Map<K,V> Item)>"));
     }
 }

@@ -77,7 +77,11 @@ pub fn tuple_elements<'t, 'g>(of: &'t Type<'g>) -> Option<&'t [Type<'g>]> {
 }
 
 fn pairwise<'g>(ours: &[Type<'g>], theirs: &[Type<'g>], fit: impl Fn(&Type<'g>, &Type<'g>) -> Fit) -> Fit {
-    if ours.len() == theirs.len() { Fit::all(ours.iter().zip(theirs).map(|(a, b)| fit(a, b))) } else { Fit::No }
+    if ours.len() == theirs.len() {
+        Fit::all(ours.iter().zip(theirs).map(|(a, b)| fit(a, b)))
+    } else {
+        Fit::No
+    }
 }
 
 impl<'g> Query<'_, 'g> {
@@ -89,7 +93,9 @@ impl<'g> Query<'_, 'g> {
             (Type::Foreign(name, _), known) | (known, Type::Foreign(name, _)) if name.is_empty() => {
                 Fit::of(!super::members::carries_ours(known)).min(Fit::Maybe)
             }
-            (Type::Foreign(ours, first), Type::Foreign(theirs, second)) if ours == theirs => each(first, second),
+            (Type::Foreign(ours, first), Type::Foreign(theirs, second)) if ours == theirs => {
+                each(first, second)
+            }
             (Type::Named(ours), Type::Named(theirs)) => self.same_instance(ours, theirs),
             (Type::Compound(ours, first), Type::Compound(theirs, second)) if ours == theirs => {
                 each(tuple_elements(one).unwrap_or(first), tuple_elements(other).unwrap_or(second))
@@ -116,15 +122,20 @@ impl<'g> Query<'_, 'g> {
         }
         let renamed = with_generics_of(other, ours);
         Fit::all(all(ours).zip(all(theirs)).map(|(a, b)| {
-            let types = (self.binder.declared_type(a).substitute(&one.arguments), self.binder.declared_type(b).substitute(&renamed));
-            Fit::of(a.modifiers.intersects(PASSING) == b.modifiers.intersects(PASSING)).min(self.same_type(&types.0, &types.1))
+            let types = (
+                self.binder.declared_type(a).substitute(&one.arguments),
+                self.binder.declared_type(b).substitute(&renamed),
+            );
+            Fit::of(a.modifiers.intersects(PASSING) == b.modifiers.intersects(PASSING))
+                .min(self.same_type(&types.0, &types.1))
         }))
     }
 
     /// By the language's own conversions.
     pub fn converts(self, from: &Type<'g>, to: &Type<'g>) -> Fit {
         let is_nullable = core_name(to) == Some("Nullable");
-        let (plain_from, plain_to) = if is_nullable { (underlying(from), underlying(to)) } else { (from.clone(), to.clone()) };
+        let (plain_from, plain_to) =
+            if is_nullable { (underlying(from), underlying(to)) } else { (from.clone(), to.clone()) };
         match (core_name(&plain_from), core_name(&plain_to)) {
             _ if is_marker(from, ANY_VALUE) => Fit::Yes,
             _ if is_marker(from, NULL) => match self.is_value_type(to) {
@@ -135,7 +146,15 @@ impl<'g> Query<'_, 'g> {
             (Some(narrow), Some(wide)) if widens(narrow, wide) => Fit::Yes,
             _ => match tuple_elements(&plain_from).zip(tuple_elements(&plain_to)) {
                 Some((ours, theirs)) => pairwise(ours, theirs, |a, b| self.assigns(a, b)),
-                None => self.is_subtype(&if is_nullable || self.is_value_type(to) == Some(true) { plain_from } else { underlying(from) }, &plain_to, 0),
+                None => self.is_subtype(
+                    &if is_nullable || self.is_value_type(to) == Some(true) {
+                        plain_from
+                    } else {
+                        underlying(from)
+                    },
+                    &plain_to,
+                    0,
+                ),
             },
         }
     }
@@ -145,16 +164,25 @@ impl<'g> Query<'_, 'g> {
         let same = self.same_type(from, to);
         match (from, to) {
             _ if same == Fit::Yes => Fit::Yes,
-            (Type::Compound(Form::Pointer, _), Type::Compound(Form::Pointer, target)) if target.first().and_then(core_name) == Some("Void") => Fit::Yes,
+            (Type::Compound(Form::Pointer, _), Type::Compound(Form::Pointer, target))
+                if target.first().and_then(core_name) == Some("Void") =>
+            {
+                Fit::Yes
+            }
             _ if is_object(to) => Fit::of(from.parts(Form::Pointer).is_none()),
             (Type::Unknown(_), _) | (_, Type::Unknown(_)) => Fit::Maybe,
             _ if depth > MAX_DEPTH => Fit::Maybe,
-            (Type::Compound(ours, first), Type::Compound(theirs, second)) if ours == theirs && element_of(from).is_some() => {
+            (Type::Compound(ours, first), Type::Compound(theirs, second))
+                if ours == theirs && element_of(from).is_some() =>
+            {
                 pairwise(first, second, |a, b| self.varies(a, b, depth))
             }
-            (Type::Parameter(generic), Type::Parameter(_)) => {
-                self.constraints(*generic).iter().map(|it| self.is_subtype(it, to, depth + 1)).max().unwrap_or(Fit::No)
-            }
+            (Type::Parameter(generic), Type::Parameter(_)) => self
+                .constraints(*generic)
+                .iter()
+                .map(|it| self.is_subtype(it, to, depth + 1))
+                .max()
+                .unwrap_or(Fit::No),
             (_, Type::Named(target)) => {
                 let versions = self.as_ancestor(from, target.declaration);
                 let best = versions.iter().map(|it| self.arguments_vary(it, target, depth)).max();
@@ -167,7 +195,9 @@ impl<'g> Query<'_, 'g> {
 
     /// Whether a base that we cannot read is, or may inherit from, the target.
     fn through_unseen(self, from: &Type<'g>, to: &Type<'g>) -> Fit {
-        let is_closed = to.declaration().is_some_and(|it| it.file.is_in_project() || it.has(SEALED) || !matches!(it.kind, Kind::Class | Kind::Interface));
+        let is_closed = to.declaration().is_some_and(|it| {
+            it.file.is_in_project() || it.has(SEALED) || !matches!(it.kind, Kind::Class | Kind::Interface)
+        });
         let mut unseen = Vec::new();
         for root in self.roots(from) {
             match root {
@@ -180,7 +210,9 @@ impl<'g> Query<'_, 'g> {
             }
         }
         let fit = |base: &Type<'g>| match (base, to) {
-            (Type::Unknown(_), _) => Fit::of(to.declaration().is_none_or(|it| !it.has(SEALED))).min(Fit::Maybe),
+            (Type::Unknown(_), _) => {
+                Fit::of(to.declaration().is_none_or(|it| !it.has(SEALED))).min(Fit::Maybe)
+            }
             _ if is_closed => Fit::No,
             // A stub names its base class.
             (Type::Named(_), Type::Named(target)) if target.declaration.kind == Kind::Class => Fit::No,
@@ -199,7 +231,11 @@ impl<'g> Query<'_, 'g> {
     }
 
     fn varies(self, from: &Type<'g>, to: &Type<'g>, depth: usize) -> Fit {
-        if self.is_value_type(from) == Some(true) { self.same_type(from, to) } else { self.is_subtype(from, to, depth + 1) }
+        if self.is_value_type(from) == Some(true) {
+            self.same_type(from, to)
+        } else {
+            self.is_subtype(from, to, depth + 1)
+        }
     }
 
     /// Also by an implicit operator.
@@ -217,17 +253,24 @@ impl<'g> Query<'_, 'g> {
         if is_interface(from) || is_interface(to) {
             return best;
         }
-        let is_lifted = underlying(from) != *from && self.converts(&Type::Constant(NULL.into()), to) == Fit::Yes;
+        let is_lifted =
+            underlying(from) != *from && self.converts(&Type::Constant(NULL.into()), to) == Fit::Yes;
         for operator in self.operators(&[underlying(from), underlying(to)], IMPLICIT_CONVERSION) {
             let Some(source) = self.binder.parameter_types(&operator.clone().into()).pop() else { continue };
-            let taken = if is_lifted { reaches(&source).max(self.converts(&underlying(from), &source)) } else { reaches(&source) };
+            let taken = if is_lifted {
+                reaches(&source).max(self.converts(&underlying(from), &source))
+            } else {
+                reaches(&source)
+            };
             if taken != Fit::No {
                 best = best.max(taken.min(self.converts(&self.binder.result(&operator), to)));
             }
         }
         // A type that we cannot read may have an operator, but none that speaks of ours.
         let may_have_one = |unread: &Type<'g>, other: &Type<'g>| {
-            matches!(underlying(unread), Type::Foreign(..)) && !other.declaration().is_some_and(|it| it.file.is_in_project()) && !matches!(other, Type::Parameter(_))
+            matches!(underlying(unread), Type::Foreign(..))
+                && !other.declaration().is_some_and(|it| it.file.is_in_project())
+                && !matches!(other, Type::Parameter(_))
         };
         if may_have_one(from, to) || may_have_one(to, from) { best.max(Fit::Maybe) } else { best }
     }
@@ -235,7 +278,8 @@ impl<'g> Query<'_, 'g> {
     /// Those that these types and their base classes declare.
     pub fn operators(self, types: &[Type<'g>], name: &str) -> Vec<Instance<'g>> {
         let mut found: Vec<Instance<'g>> = Vec::new();
-        for root in types.iter().filter(|it| !matches!(it, Type::Compound(..))).flat_map(|it| self.roots(it)) {
+        for root in types.iter().filter(|it| !matches!(it, Type::Compound(..))).flat_map(|it| self.roots(it))
+        {
             let Type::Named(root) = root else { continue };
             // The framework's own types have many interfaces, and none inherits an operator.
             let classes = match root.declaration.kind {
@@ -243,7 +287,11 @@ impl<'g> Query<'_, 'g> {
                 _ => self.ancestry(root.declaration).classes.clone(),
             };
             for class in classes {
-                for operator in self.declared(class.declaration, name).into_iter().map(|it| class.substitute(&root.arguments).part(it)) {
+                for operator in self
+                    .declared(class.declaration, name)
+                    .into_iter()
+                    .map(|it| class.substitute(&root.arguments).part(it))
+                {
                     found.extend((!found.contains(&operator)).then_some(operator));
                 }
             }
@@ -259,11 +307,19 @@ impl<'g> Query<'_, 'g> {
                 Some(element) => Fit::all(value.each(elements).map(|it| self.fits(it, &element))),
                 None => Fit::of(self.is_value_type(to).is_none()).min(Fit::Maybe),
             },
-            Shape::Operation(Operator::Either, branches) if branches.len() > 1 && matches!(from, Type::Unknown(_) | Type::Constant(_)) => {
+            Shape::Operation(Operator::Either, branches)
+                if branches.len() > 1 && matches!(from, Type::Unknown(_) | Type::Constant(_)) =>
+            {
                 Fit::all(value.each(branches).map(|it| self.fits(it, to)))
             }
-            _ if value.file.text()[value.span.range()].starts_with("$\"") && matches!(core_name(to), Some("FormattableString" | "IFormattable")) => Fit::Yes,
-            _ => self.with_operators(&from, to, &|it| self.converts(&from, it).max(self.constant_fits(value, &from, it))),
+            _ if value.file.text()[value.span.range()].starts_with("$\"")
+                && matches!(core_name(to), Some("FormattableString" | "IFormattable")) =>
+            {
+                Fit::Yes
+            }
+            _ => self.with_operators(&from, to, &|it| {
+                self.converts(&from, it).max(self.constant_fits(value, &from, it))
+            }),
         }
     }
 
@@ -276,7 +332,9 @@ impl<'g> Query<'_, 'g> {
             (Some("Int32"), Some("Byte")) => 0..=i128::from(u8::MAX),
             (Some("Int32"), Some("Int16")) => i128::from(i16::MIN)..=i128::from(i16::MAX),
             (Some("Int32"), Some("UInt16")) => 0..=i128::from(u16::MAX),
-            (Some("Int32"), Some("UInt32" | "UIntPtr")) | (Some("Int32" | "Int64"), Some("UInt64")) => 0..=i128::MAX,
+            (Some("Int32"), Some("UInt32" | "UIntPtr")) | (Some("Int32" | "Int64"), Some("UInt64")) => {
+                0..=i128::MAX
+            }
             _ => return Fit::No,
         };
         match integer_value(&value.file.text()[value.span.range()]) {
@@ -289,10 +347,15 @@ impl<'g> Query<'_, 'g> {
         match &value.fact.shape {
             Shape::Literal(_) => true,
             Shape::Cast { value: inner, .. } => self.may_be_constant(value.at(*inner)),
-            Shape::Operation(operator, operands) => symbol_of(*operator).is_some() && value.each(operands).all(|it| self.may_be_constant(it)),
-            Shape::Reference(name) => self.found(value.at(*name)).first().map(|it| it.declaration).is_some_and(|it| {
-                it.kind == Kind::Constant || (!it.file.is_in_project() && it.has(Modifiers::STATIC) && !it.has(PROPERTY))
-            }),
+            Shape::Operation(operator, operands) => {
+                symbol_of(*operator).is_some() && value.each(operands).all(|it| self.may_be_constant(it))
+            }
+            Shape::Reference(name) => {
+                self.found(value.at(*name)).first().map(|it| it.declaration).is_some_and(|it| {
+                    it.kind == Kind::Constant
+                        || (!it.file.is_in_project() && it.has(Modifiers::STATIC) && !it.has(PROPERTY))
+                })
+            }
             _ => false,
         }
     }
@@ -311,7 +374,11 @@ impl<'g> Query<'_, 'g> {
 /// The arguments of `member`, with the generics of `method` standing for its own.
 pub fn with_generics_of<'g>(member: &Instance<'g>, method: Declaration<'g>) -> Arguments<'g> {
     let mut arguments = member.arguments.clone();
-    member.declaration.generics().zip(method.generics()).for_each(|(own, other)| arguments.set(own, Type::Parameter(other)));
+    member
+        .declaration
+        .generics()
+        .zip(method.generics())
+        .for_each(|(own, other)| arguments.set(own, Type::Parameter(other)));
     arguments
 }
 

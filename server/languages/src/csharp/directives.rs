@@ -2,8 +2,10 @@
 //!
 //! Most files parse with every branch left in. The others are parsed once for each choice of branches.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use purlin_graph::word_offsets;
 use tree_sitter::Tree;
 
 use super::scanner;
@@ -12,7 +14,7 @@ use crate::syntax;
 /// The branches that this many further parses do not reach are unknown.
 const MAX_VARIANTS: usize = 12;
 /// With more symbols than this, conditions are taken to be able to hold together.
-const MAX_SYMBOLS: usize = 18;
+const MAX_SYMBOLS: usize = 14;
 const MAX_CONDITION_TOKENS: usize = 400;
 
 /// A condition, and whether it must hold or fail.
@@ -41,9 +43,7 @@ impl<'t> Directives<'t> {
             return found;
         }
         let mut open: Vec<usize> = Vec::new();
-        let mut just_closed: Option<usize> = None;
         for (start, token) in scanner::tokens(text) {
-            let before = just_closed.take();
             let Some(line) = token.strip_prefix('#').map(str::trim_start) else { continue };
             let end = start + token.len();
             found.lines.push(start..end);
@@ -53,20 +53,19 @@ impl<'t> Directives<'t> {
                 found.branches[closed].range.end = start;
             }
             let (mut tests, group) = match (word, closed.map(|it| &found.branches[it])) {
-                ("if", _) => {
-                    // `#if A` and then `#if !A` are as good as an `#else`.
-                    let excludes = |it: &&Branch<'t>| !can_hold(&[&it.tests[..], &[(rest, true)]].concat());
-                    let earlier = before.map(|it| &found.branches[it]).filter(excludes);
-                    (Vec::new(), earlier.map_or(found.branches.len(), |it| it.group))
+                ("if", _) => (Vec::new(), found.branches.len()),
+                ("elif" | "else", Some(last)) => {
+                    (last.tests.iter().map(|it| (it.0, false)).collect(), last.group)
                 }
-                ("elif" | "else", Some(last)) => (last.tests.iter().map(|it| (it.0, false)).collect(), last.group),
-                _ => {
-                    just_closed = closed;
-                    continue;
-                }
+                _ => continue,
             };
             tests.extend((word != "else").then_some((rest, true)));
-            found.branches.push(Branch { range: end..text.len(), tests, group, parent: open.last().copied() });
+            found.branches.push(Branch {
+                range: end..text.len(),
+                tests,
+                group,
+                parent: open.last().copied(),
+            });
             open.push(found.branches.len() - 1);
         }
         found
@@ -83,14 +82,26 @@ impl<'t> Directives<'t> {
         std::iter::successors(branch, |it| self.branches[*it].parent)
     }
 
-    /// Which branches a parse has that takes one of each group, and as many of `wanted` as it can.
-    fn choose(&self, wanted: impl Iterator<Item = usize>) -> Vec<bool> {
+    /// Which branches one build has that has as many of `wanted` as it can. The first of them it has even
+    /// if no build does.
+    fn choose(&self, wanted: &[usize]) -> Vec<bool> {
         let mut choices: Vec<Option<usize>> = vec![None; self.branches.len()];
-        let possible = (0..self.branches.len()).filter(|it| can_hold(&self.branches[*it].tests));
-        for branch in wanted.chain(possible) {
+        let mut held: Vec<Test<'t>> = Vec::new();
+        for branch in wanted.iter().copied().chain(0..self.branches.len()) {
             let path = || self.lineage(Some(branch));
-            if path().all(|it| choices[self.branches[it].group].is_none_or(|chosen| chosen == it)) {
+            let tests: Vec<_> = path().flat_map(|it| self.branches[it].tests.iter().copied()).collect();
+            let is_related = |old: &&Test<'t>| {
+                let mut symbols = scanner::tokens(old.0).map(|it| it.1).filter(|it| scanner::is_word(it));
+                symbols.any(|symbol| tests.iter().any(|it| it.0.contains(symbol)))
+            };
+            let is_possible = || {
+                tests.iter().all(|it| held.contains(it))
+                    || can_hold(&held.iter().filter(is_related).chain(&tests).copied().collect::<Vec<_>>())
+            };
+            let is_free = path().all(|it| choices[self.branches[it].group].is_none_or(|chosen| chosen == it));
+            if is_free && (wanted.first() == Some(&branch) || is_possible()) {
                 path().for_each(|it| choices[self.branches[it].group] = Some(it));
+                held.extend(tests.iter().filter(|it| !held.contains(it)).collect::<Vec<_>>());
             }
         }
         self.branches.iter().enumerate().map(|(index, it)| choices[it.group] == Some(index)).collect()
@@ -110,6 +121,20 @@ impl<'t> Directives<'t> {
     }
 }
 
+/// The grammar takes `async` and `await` for keywords everywhere, so where they are names they are respelled.
+fn with_plain_names(text: &str) -> Cow<'_, str> {
+    let is_name = |at: &usize| {
+        let after = text[at + "async".len()..].trim_start();
+        after.starts_with([',', ')', ';', '=', '.', '?', ':', '&', '|', '}', ']', '{'])
+            || after.starts_with("!=")
+    };
+    let mut plain = Cow::Borrowed(text);
+    for at in ["async", "await"].into_iter().flat_map(|it| word_offsets(text, it)).filter(is_name) {
+        plain.to_mut().replace_range(at..=at, "_");
+    }
+    plain
+}
+
 /// A parse with other branches than the main one.
 pub struct Variant {
     pub tree: Tree,
@@ -127,22 +152,25 @@ pub struct Parsed {
 impl Parsed {
     pub fn new(text: &str) -> Result<Self, String> {
         let directives = Directives::of(text);
+        let text = &*with_plain_names(text);
         let whole = directives.parse(text, |_| true)?;
         let mut parsed = Self { main: whole, variants: Vec::new(), left_out: Vec::new() };
         if !parsed.main.root_node().has_error() {
             return Ok(parsed);
         }
-        let chosen = directives.choose(std::iter::empty());
+        let chosen = directives.choose(&[]);
         let mut unread: Vec<_> = (0..chosen.len()).filter(|it| !chosen[*it]).collect();
         let ranges = |of: &[usize]| of.iter().map(|it| directives.branches[*it].range.clone()).collect();
         if !unread.is_empty() {
             (parsed.main, parsed.left_out) = (directives.parse(text, |it| chosen[it])?, ranges(&unread));
         }
         while !unread.is_empty() && parsed.variants.len() < MAX_VARIANTS {
-            let chosen = directives.choose(unread.iter().copied());
+            let chosen = directives.choose(&unread);
             let fresh: Vec<_>;
             (fresh, unread) = unread.iter().partition(|it| chosen[**it]);
-            parsed.variants.push(Variant { tree: directives.parse(text, |it| chosen[it])?, fresh: ranges(&fresh) });
+            parsed
+                .variants
+                .push(Variant { tree: directives.parse(text, |it| chosen[it])?, fresh: ranges(&fresh) });
         }
         Ok(parsed)
     }

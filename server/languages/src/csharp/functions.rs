@@ -24,7 +24,8 @@ impl<'g> Query<'_, 'g> {
         if class.declaration.name == "Expression" && !class.declaration.file.is_in_project() {
             return self.invoke_method(&class.type_arguments().next()?);
         }
-        let invoke = class.declaration.members_named("Invoke").next().filter(|_| class.declaration.kind == Kind::Type);
+        let invoke =
+            class.declaration.members_named("Invoke").next().filter(|_| class.declaration.kind == Kind::Type);
         invoke.map(|it| class.part(it))
     }
 
@@ -49,7 +50,11 @@ impl<'g> Query<'_, 'g> {
     /// For a function that goes to something other than a delegate, under a type of its own.
     fn fits_by_own_type(self, to: &Type<'g>, has_own_type: bool) -> Fit {
         let is_base = |it: Declaration<'g>| {
-            !it.file.is_in_project() && matches!(it.name(), "Object" | "Delegate" | "MulticastDelegate" | "Expression" | "LambdaExpression")
+            !it.file.is_in_project()
+                && matches!(
+                    it.name(),
+                    "Object" | "Delegate" | "MulticastDelegate" | "Expression" | "LambdaExpression"
+                )
         };
         match to {
             Type::Unknown(_) | Type::Foreign(..) => Fit::Maybe,
@@ -65,9 +70,14 @@ impl<'g> Query<'_, 'g> {
         if !lambda.has(TAKES_ANYTHING) && lambda.parameters.len() != parameters.len() {
             return Fit::No;
         }
-        let written = lambda.parameters().zip(&parameters).filter_map(|(own, asked)| Some(self.same_type(&self.binder.denoted(own.annotation()?), asked)));
+        let written = lambda
+            .parameters()
+            .zip(&parameters)
+            .filter_map(|(own, asked)| Some(self.same_type(&self.binder.denoted(own.annotation()?), asked)));
         let declared = self.binder.result(&invoke);
-        let is_awaitable = !matches!(declared, Type::Named(_)) || core_name(&declared) == Some("Void") || declared.declaration().is_some_and(|it| it.name.ends_with("Task"));
+        let is_awaitable = !matches!(declared, Type::Named(_))
+            || core_name(&declared) == Some("Void")
+            || declared.declaration().is_some_and(|it| it.name.ends_with("Task"));
         let result = if lambda.has(Modifiers::ASYNC) { self.task_result(declared) } else { declared };
         let body = match core_name(&result) {
             _ if lambda.has(Modifiers::ASYNC) && !is_awaitable => Fit::No,
@@ -103,13 +113,20 @@ impl<'g> Query<'_, 'g> {
     }
 
     fn group_for(self, group: Expression<'g>, invoke: &Instance<'g>) -> Vec<(Instance<'g>, Fit)> {
-        let choice = name_of(group).map(|name| self.choose(name, &self.given_by_delegate(invoke), 0, &[])).unwrap_or_default();
+        let choice = name_of(group)
+            .map(|name| self.choose(name, &self.given_by_delegate(invoke), 0, &[]))
+            .unwrap_or_default();
         choice.into_iter().map(|it| (it.member.instance.clone(), it.fit())).collect()
     }
 
     pub fn group_result(self, group: Expression<'g>, invoke: &Instance<'g>) -> Type<'g> {
-        let results: Vec<_> = self.group_for(group, invoke).iter().map(|it| self.binder.result(&it.0)).collect();
-        results.first().filter(|first| results.iter().all(|it| it == *first)).cloned().unwrap_or(Type::UNINFERRED)
+        let results: Vec<_> =
+            self.group_for(group, invoke).iter().map(|it| self.binder.result(&it.0)).collect();
+        results
+            .first()
+            .filter(|first| results.iter().all(|it| it == *first))
+            .cloned()
+            .unwrap_or(Type::UNINFERRED)
     }
 
     fn group_fits(self, group: Expression<'g>, to: &Type<'g>) -> Fit {
@@ -118,19 +135,34 @@ impl<'g> Query<'_, 'g> {
         let fit = |(method, fit): (Instance<'g>, Fit)| {
             let result = self.binder.result(&method);
             let is_void = [&result, &wanted].iter().any(|it| core_name(it) == Some("Void"));
-            fit.min(if is_void { self.same_type(&result, &wanted) } else { self.is_subtype(&result, &wanted, 0) })
+            fit.min(if is_void {
+                self.same_type(&result, &wanted)
+            } else {
+                self.is_subtype(&result, &wanted, 0)
+            })
         };
-        let is_partly_seen = name_of(group).is_some_and(|it| matches!(self.found(it), super::members::Found::Members(_, Some(_))));
-        self.group_for(group, &invoke).into_iter().map(fit).max().unwrap_or(Fit::of(is_partly_seen).min(Fit::Maybe))
+        let is_partly_seen = name_of(group)
+            .is_some_and(|it| matches!(self.found(it), super::members::Found::Members(_, Some(_))));
+        self.group_for(group, &invoke)
+            .into_iter()
+            .map(fit)
+            .max()
+            .unwrap_or(Fit::of(is_partly_seen).min(Fit::Maybe))
     }
 
     /// What `read` makes of the `Invoke` of the delegate that a lambda becomes.
-    pub fn of_delegate(self, lambda: Expression<'g>, read: impl Fn(Instance<'g>) -> Option<Type<'g>>) -> Option<Type<'g>> {
+    pub fn of_delegate(
+        self,
+        lambda: Expression<'g>,
+        read: impl Fn(Instance<'g>) -> Option<Type<'g>>,
+    ) -> Option<Type<'g>> {
         let through = |to: Type<'g>| match self.invoke_method(&to) {
             Some(invoke) => read(invoke),
             None => Some(Type::Unknown(to.cause())).filter(|_| to.declaration().is_none()),
         };
-        let Context::Argument { call, index } = lambda.context else { return through(self.binder.expected(lambda)?) };
+        let Context::Argument { call, index } = lambda.context else {
+            return through(self.binder.expected(lambda)?);
+        };
         let (call, index) = (lambda.at(call), index as usize);
         let earlier = call.arguments()[..index].iter().filter_map(|it| lambda_in(call.at(it.value))).count();
         self.asked_of_argument(call, index, earlier, through)

@@ -54,16 +54,26 @@ impl<'g> CSharpRules<'g> {
         }
         self.parts.get(class, || {
             let mut namesakes = match (class.owner(), namespace_of(class)) {
-                (Some(outer), _) => self.parts(outer).iter().flat_map(|it| it.members_named(class.name())).collect(),
+                (Some(outer), _) => {
+                    self.parts(outer).iter().flat_map(|it| it.members_named(class.name())).collect()
+                }
                 (None, namespace) => self.project_types(namespace.unwrap_or_default(), class.name()),
             };
             namesakes.retain(|it| it.kind.is_type() && it.generics.len() == class.generics.len());
             let is_one = |one: Declaration<'g>, other: Declaration<'g>| {
-                let is_apart = one.owner.is_none() && one.visibility == Visibility::Private && one.file != other.file;
-                let is_together = [(one, other), (other, one)].iter().all(|it| self.project.nearness(it.0.file, it.1.file) == Nearness::Together);
-                !is_apart && is_together && ((one.has(PARTIAL) && other.has(PARTIAL)) || !self.can_meet(one, other))
+                let is_apart =
+                    one.owner.is_none() && one.visibility == Visibility::Private && one.file != other.file;
+                let is_together = [(one, other), (other, one)]
+                    .iter()
+                    .all(|it| self.project.nearness(it.0.file, it.1.file) == Nearness::Together);
+                !is_apart
+                    && is_together
+                    && ((one.has(PARTIAL) && other.has(PARTIAL)) || !self.can_meet(one, other))
             };
-            let mut parts = Family::closure(class, |one| namesakes.iter().copied().filter(|it| *it != one && is_one(one, *it)).collect()).members;
+            let mut parts = Family::closure(class, |one| {
+                namesakes.iter().copied().filter(|it| *it != one && is_one(one, *it)).collect()
+            })
+            .members;
             parts.sort_by_key(|it| (it.file.origin(), it.extent));
             parts.into()
         })
@@ -74,7 +84,9 @@ impl<'g> CSharpRules<'g> {
     }
 
     pub fn main_generic(&self, generic: Declaration<'g>) -> Declaration<'g> {
-        let twin = |owner: Declaration<'g>| self.main_part(owner).generics().nth(owner.generics().position(|it| it == generic)?);
+        let twin = |owner: Declaration<'g>| {
+            self.main_part(owner).generics().nth(owner.generics().position(|it| it == generic)?)
+        };
         generic.owner().and_then(twin).unwrap_or(generic)
     }
 
@@ -88,7 +100,8 @@ impl<'g> CSharpRules<'g> {
 impl<'g> Query<'_, 'g> {
     /// A type as its own code sees it.
     pub fn own_instance(self, class: Declaration<'g>) -> Instance<'g> {
-        let arguments = self.rules.all_generics(class).into_iter().map(|it| (it, Type::Parameter(it))).collect();
+        let arguments =
+            self.rules.all_generics(class).into_iter().map(|it| (it, Type::Parameter(it))).collect();
         Instance { declaration: self.rules.main_part(class), arguments }
     }
 
@@ -104,7 +117,8 @@ impl<'g> Query<'_, 'g> {
     }
 
     pub fn ancestry(self, class: Declaration<'g>) -> Rc<Ancestry<'g>> {
-        let give_up = |cause| Rc::new(Ancestry { unseen_classes: vec![Type::Unknown(cause)], ..Ancestry::default() });
+        let give_up =
+            |cause| Rc::new(Ancestry { unseen_classes: vec![Type::Unknown(cause)], ..Ancestry::default() });
         let class = self.rules.main_part(class);
         self.binder.remember(&self.rules.ancestries, class, give_up, || Rc::new(self.trace(class)))
     }
@@ -117,9 +131,15 @@ impl<'g> Query<'_, 'g> {
         for part in self.rules.parts(class).iter() {
             for (position, written) in part.supertypes().enumerate() {
                 match self.binder.denoted(written) {
-                    Type::Named(interface) if interface.declaration.kind == Kind::Interface => interfaces.push(interface),
+                    Type::Named(interface) if interface.declaration.kind == Kind::Interface => {
+                        interfaces.push(interface)
+                    }
                     Type::Named(base) => bases.extend((!bases.contains(&base)).then_some(base)),
-                    unseen if position == 0 && class.kind == Kind::Class && !looks_like_interface(written) => ancestry.unseen_classes.push(unseen),
+                    unseen
+                        if position == 0 && class.kind == Kind::Class && !looks_like_interface(written) =>
+                    {
+                        ancestry.unseen_classes.push(unseen)
+                    }
                     unseen => ancestry.unseen_interfaces.push(unseen),
                 }
             }
@@ -130,7 +150,9 @@ impl<'g> Query<'_, 'g> {
             Kind::Type => "MulticastDelegate",
             _ => "Object",
         };
-        if let (true, Type::Named(base)) = (bases.is_empty() && class.kind != Kind::Interface, self.core(usual)) {
+        if let (true, Type::Named(base)) =
+            (bases.is_empty() && class.kind != Kind::Interface, self.core(usual))
+        {
             bases.extend((base.declaration != class).then_some(base));
         }
         for interface in &interfaces {
@@ -146,10 +168,18 @@ impl<'g> Query<'_, 'g> {
     fn inherit(self, ancestry: &mut Ancestry<'g>, base: &Instance<'g>) {
         let theirs = self.ancestry(base.declaration);
         ancestry.unseen_classes.extend(theirs.unseen_classes.iter().map(|it| it.substitute(&base.arguments)));
-        ancestry.unseen_interfaces.extend(theirs.unseen_interfaces.iter().take(MAX_INTERFACES).map(|it| it.substitute(&base.arguments)));
+        ancestry.unseen_interfaces.extend(
+            theirs.unseen_interfaces.iter().take(MAX_INTERFACES).map(|it| it.substitute(&base.arguments)),
+        );
         for ancestor in theirs.all().map(|it| it.substitute(&base.arguments)) {
-            let list = if ancestor.declaration.kind == Kind::Interface { &mut ancestry.interfaces } else { &mut ancestry.classes };
-            list.retain(|it| it.declaration != ancestor.declaration || self.same_instance(it, &ancestor) == Fit::No);
+            let list = if ancestor.declaration.kind == Kind::Interface {
+                &mut ancestry.interfaces
+            } else {
+                &mut ancestry.classes
+            };
+            list.retain(|it| {
+                it.declaration != ancestor.declaration || self.same_instance(it, &ancestor) == Fit::No
+            });
             if list.len() < MAX_INTERFACES {
                 list.push(ancestor);
             }
@@ -168,16 +198,24 @@ impl<'g> Query<'_, 'g> {
             Type::Named(_) | Type::Foreign(..) | Type::Unknown(_) => vec![of.clone()],
             Type::Compound(Form::Array, element) => {
                 let lists = ["Collections.Generic.IList", "Collections.Generic.IReadOnlyList"];
-                std::iter::once(self.core("Array")).chain(lists.map(|it| self.core_generic(it, element))).collect()
+                std::iter::once(self.core("Array"))
+                    .chain(lists.map(|it| self.core_generic(it, element)))
+                    .collect()
             }
             Type::Compound(Form::Own(_), _) => vec![self.core("Array")],
             Type::Compound(Form::Pointer, _) => Vec::new(),
             Type::Parameter(generic) => {
                 let mut bounds = Vec::new();
                 Family::closure(*generic, |generic| {
-                    let (generics, others) = self.constraints(generic).into_iter().partition::<Vec<_>, _>(|it| matches!(it, Type::Parameter(_)));
+                    let (generics, others) = self
+                        .constraints(generic)
+                        .into_iter()
+                        .partition::<Vec<_>, _>(|it| matches!(it, Type::Parameter(_)));
                     bounds.extend(others);
-                    generics.into_iter().filter_map(|it| if let Type::Parameter(it) = it { Some(it) } else { None }).collect()
+                    generics
+                        .into_iter()
+                        .filter_map(|it| if let Type::Parameter(it) = it { Some(it) } else { None })
+                        .collect()
                 });
                 bounds.push(self.core(if generic.has(ONLY_STRUCTS) { "ValueType" } else { "Object" }));
                 bounds
@@ -193,11 +231,22 @@ impl<'g> Query<'_, 'g> {
         let twin = |other: Declaration<'g>| other.generics().nth(position?);
         let written = |it: Declaration<'g>| it.supertypes().map(|it| self.binder.denoted(it));
         if !owner.modifiers.intersects(OVERRIDE | EXPLICIT) {
-            return self.rules.parts(owner).iter().flat_map(|it| written(twin(*it).unwrap_or(generic))).collect();
+            return self
+                .rules
+                .parts(owner)
+                .iter()
+                .flat_map(|it| written(twin(*it).unwrap_or(generic)))
+                .collect();
         }
-        let Some(original) = self.originals(owner).pop() else { return vec![Type::Unknown(Cause::MissingDependency)] };
+        let Some(original) = self.originals(owner).pop() else {
+            return vec![Type::Unknown(Cause::MissingDependency)];
+        };
         let mut arguments = original.arguments.clone();
-        original.declaration.generics().zip(owner.generics()).for_each(|(theirs, ours)| arguments.set(theirs, Type::Parameter(ours)));
+        original
+            .declaration
+            .generics()
+            .zip(owner.generics())
+            .for_each(|(theirs, ours)| arguments.set(theirs, Type::Parameter(ours)));
         twin(original.declaration).into_iter().flat_map(written).map(|it| it.substitute(&arguments)).collect()
     }
 
@@ -229,7 +278,8 @@ impl<'g> Query<'_, 'g> {
 
     /// `T?`, which is `T` itself for a reference type.
     pub fn nullable(self, of: Type<'g>) -> Type<'g> {
-        let is_lifted = self.is_value_type(&of) == Some(true) && !matches!(core_name(&of), Some("Nullable" | "Void"));
+        let is_lifted =
+            self.is_value_type(&of) == Some(true) && !matches!(core_name(&of), Some("Nullable" | "Void"));
         if is_lifted { self.core_generic("Nullable", &[of]) } else { of }
     }
 }
@@ -237,13 +287,16 @@ impl<'g> Query<'_, 'g> {
 /// The `T` of a `Nullable<T>`, and any other type as it is.
 pub fn underlying<'g>(of: &Type<'g>) -> Type<'g> {
     match of {
-        Type::Named(nullable) if core_name(of) == Some("Nullable") => nullable.type_arguments().next().unwrap_or(Type::UNINFERRED),
+        Type::Named(nullable) if core_name(of) == Some("Nullable") => {
+            nullable.type_arguments().next().unwrap_or(Type::UNINFERRED)
+        }
         _ => of.clone(),
     }
 }
 
 /// Nothing but the custom of a leading `I` tells a missing interface from a missing class.
 fn looks_like_interface(written: Expression<'_>) -> bool {
-    super::names::name_of(written).is_none_or(|it| it.name.strip_prefix('I').is_some_and(|it| it.starts_with(char::is_uppercase)))
+    super::names::name_of(written)
+        .is_none_or(|it| it.name.strip_prefix('I').is_some_and(|it| it.starts_with(char::is_uppercase)))
         && !matches!(written.shape, facts::Shape::Opaque(_))
 }

@@ -89,7 +89,9 @@ fn extended_by<'t>(mut before: &[&'t str]) -> Option<&'t str> {
         before = match before {
             [rest @ .., "ref" | "in" | "scoped" | "readonly"] => rest,
             [.., "]"] => &before[..without_brackets(before, "[", "]")?],
-            [.., ">", "("] => return before[..without_brackets(&before[..before.len() - 1], "<", ">")?].last().copied(),
+            [.., ">", "("] => {
+                return before[..without_brackets(&before[..before.len() - 1], "<", ">")?].last().copied();
+            }
             [.., name, "("] => return Some(*name).filter(|it| is_word(it)),
             _ => return None,
         };
@@ -104,7 +106,8 @@ pub struct Index<'g> {
 
 impl<'g> Index<'g> {
     pub fn new(sources: &'g Sources) -> Self {
-        let files: Vec<_> = sources.project_files().filter(|it| has_extension(it.file_name(), &["cs"])).collect();
+        let files: Vec<_> =
+            sources.project_files().filter(|it| has_extension(it.file_name(), &["cs"])).collect();
         let notes: Vec<_> = files.into_par_iter().map(|file| (file, file.headnotes())).collect();
         let (mut index, mut path) = (Self::default(), String::new());
         for (file, notes) in notes {

@@ -53,7 +53,8 @@ struct Package {
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
     paths.sort();
     paths
 }
@@ -61,7 +62,12 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 /// The folder with the assemblies of a pack's latest version.
 fn pack(root: &Path, name: &str) -> Option<PathBuf> {
     let version = |path: &PathBuf| -> Vec<u32> {
-        path.file_name().unwrap_or_default().to_string_lossy().split(['.', '-']).map_while(|it| it.parse().ok()).collect()
+        path.file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .split(['.', '-'])
+            .map_while(|it| it.parse().ok())
+            .collect()
     };
     entries(&entries(&root.join("packs").join(name)).into_iter().max_by_key(version)?.join("ref")).pop()
 }
@@ -70,8 +76,11 @@ fn restored(assets: &Path) -> Vec<PathBuf> {
     let text = fs::read_to_string(assets).unwrap_or_default();
     let assets: Assets = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
     let packages = assets.targets.values().rev().flatten();
-    let files = packages.flat_map(|(name, it)| it.compile.keys().map(move |file| format!("{}/{file}", name.to_lowercase())));
-    files.filter_map(|file| assets.package_folders.keys().map(|it| it.join(&file)).find(|it| it.is_file())).collect()
+    let files = packages
+        .flat_map(|(name, it)| it.compile.keys().map(move |file| format!("{}/{file}", name.to_lowercase())));
+    files
+        .filter_map(|file| assets.package_folders.keys().map(|it| it.join(&file)).find(|it| it.is_file()))
+        .collect()
 }
 
 impl Libraries {
@@ -81,7 +90,8 @@ impl Libraries {
         let installed = programs.filter_map(|it| Some(it.canonicalize().ok()?.parent()?.to_owned()));
         let mut roots = sources.variable("DOTNET_ROOT").map(PathBuf::from).into_iter().chain(installed);
         let packs = |root: PathBuf| {
-            let web = pack(&root, "Microsoft.AspNetCore.App.Ref").filter(|_| units.iter().any(|it| it.manifest.is_web));
+            let web = pack(&root, "Microsoft.AspNetCore.App.Ref")
+                .filter(|_| units.iter().any(|it| it.manifest.is_web));
             Some(std::iter::once(pack(&root, "Microsoft.NETCore.App.Ref")?).chain(web).collect())
         };
         Self {
@@ -99,7 +109,9 @@ impl Libraries {
     fn contents(&self) -> &Contents {
         self.contents.get_or_init(|| {
             let framework = self.framework.iter().flat_map(|it| entries(it));
-            let paths = framework.chain(self.assets.iter().flat_map(|it| restored(it))).chain(self.hinted.iter().cloned());
+            let paths = framework
+                .chain(self.assets.iter().flat_map(|it| restored(it)))
+                .chain(self.hinted.iter().cloned());
             let (mut contents, mut names) = (Contents::default(), FxHashSet::default());
             for path in paths.filter(|it| it.extension().is_some_and(|it| it == "dll") && it.is_file()) {
                 if names.insert(path.file_name().map(ToOwned::to_owned))
@@ -156,7 +168,9 @@ impl Contents {
             let name = assembly.type_name(row);
             let namesakes = namespace.types.entry(compiled::without_arity(name).0.to_owned()).or_default();
             // A package may repeat a type of the framework.
-            if !namesakes.iter().any(|(other, row)| self.assemblies.get(*other).is_some_and(|it| it.1.type_name(*row) == name)) {
+            if !namesakes.iter().any(|(other, row)| {
+                self.assemblies.get(*other).is_some_and(|it| it.1.type_name(*row) == name)
+            }) {
                 namesakes.push((number, row));
                 namespace.static_classes.extend(assembly.is_static_class(row).then_some((number, row)));
             }

@@ -50,8 +50,14 @@ pub fn file(text: &str) -> Result<Facts, String> {
 fn classify(kind: &str) -> TokenClass {
     match kind {
         "identifier" | "implicit_parameter" => TokenClass::Identifier,
-        "comment" | "documentation_comment" | "string_literal" | "verbatim_string_literal" | "raw_string_literal"
-        | "character_literal" | "string_content" | "interpolation_format_clause" => TokenClass::Prose,
+        "comment"
+        | "documentation_comment"
+        | "string_literal"
+        | "verbatim_string_literal"
+        | "raw_string_literal"
+        | "character_literal"
+        | "string_content"
+        | "interpolation_format_clause" => TokenClass::Prose,
         _ => TokenClass::Other,
     }
 }
@@ -82,14 +88,26 @@ impl<'t> Lowerer<'t> {
         span
     }
 
-    fn declare(&mut self, name: Node<'_>, kind: Kind, namespaces: Namespaces, extent: impl Into<Span>) -> DeclarationId {
+    fn declare(
+        &mut self,
+        name: Node<'_>,
+        kind: Kind,
+        namespaces: Namespaces,
+        extent: impl Into<Span>,
+    ) -> DeclarationId {
         let token = self.token(name);
         let declaration = self.facts.declare(token, kind, extent);
         self.facts[declaration].namespaces = namespaces;
         declaration
     }
 
-    fn declare_implied(&mut self, name: &str, kind: Kind, namespaces: Namespaces, extent: impl Into<Span>) -> DeclarationId {
+    fn declare_implied(
+        &mut self,
+        name: &str,
+        kind: Kind,
+        namespaces: Namespaces,
+        extent: impl Into<Span>,
+    ) -> DeclarationId {
         let declaration = self.facts.declare_implied(name, kind, extent);
         self.facts[declaration].namespaces = namespaces;
         declaration
@@ -119,7 +137,12 @@ impl<'t> Lowerer<'t> {
     }
 
     /// A name on its own, or after `base` and a dot.
-    fn name(&mut self, base: Option<ExpressionId>, token: impl Into<Span>, sought: Namespaces) -> ExpressionId {
+    fn name(
+        &mut self,
+        base: Option<ExpressionId>,
+        token: impl Into<Span>,
+        sought: Namespaces,
+    ) -> ExpressionId {
         let token = self.token(token);
         let name = match base {
             Some(base) => self.facts.member(base, token),
@@ -130,9 +153,17 @@ impl<'t> Lowerer<'t> {
     }
 
     /// A member that the syntax uses without spelling it.
-    fn implied_member(&mut self, base: ExpressionId, name: &str, at: usize, sought: Namespaces) -> ExpressionId {
+    fn implied_member(
+        &mut self,
+        base: ExpressionId,
+        name: &str,
+        at: usize,
+        sought: Namespaces,
+    ) -> ExpressionId {
         let member = self.facts.implied_name(name, at);
-        self.adjust(member, |it| (it.meaning, it.namespaces, it.role) = (Meaning::Member(base), sought, Role::Implied));
+        self.adjust(member, |it| {
+            (it.meaning, it.namespaces, it.role) = (Meaning::Member(base), sought, Role::Implied)
+        });
         member
     }
 
@@ -158,7 +189,12 @@ impl<'t> Lowerer<'t> {
     }
 
     /// An operation that passes its context on to its operands.
-    fn enclose(&mut self, span: impl Into<Span>, operator: Operator, operands: &[ExpressionId]) -> ExpressionId {
+    fn enclose(
+        &mut self,
+        span: impl Into<Span>,
+        operator: Operator,
+        operands: &[ExpressionId],
+    ) -> ExpressionId {
         let parent = self.facts.operation(span, operator, operands);
         for (operand, index) in operands.iter().zip(0..) {
             self.facts[*operand].context = Context::Slot { parent, index };
@@ -174,12 +210,17 @@ impl<'t> Lowerer<'t> {
                 "compilation_unit" => root,
                 "file_scoped_namespace_declaration" => part(root, body.kind())?,
                 kind => {
-                    let closing = root.descendant_for_byte_range(body.end_byte().checked_sub(1)?, body.end_byte())?;
+                    let closing =
+                        root.descendant_for_byte_range(body.end_byte().checked_sub(1)?, body.end_byte())?;
                     closing.parent().filter(|it| it.kind() == kind && it.end_byte() == body.end_byte())?
                 }
             };
             let is_fresh = |it: &Node<'_>| {
-                !it.has_error() && variant.fresh.iter().any(|fresh| fresh.start < it.end_byte() && it.start_byte() < fresh.end)
+                !it.has_error()
+                    && variant
+                        .fresh
+                        .iter()
+                        .any(|fresh| fresh.start < it.end_byte() && it.start_byte() < fresh.end)
             };
             Some((own, own.parts().into_iter().filter(is_fresh).collect()))
         };
@@ -193,9 +234,13 @@ impl<'t> Lowerer<'t> {
     {
         let mut members = body.parts();
         for member in self.in_variants(body).into_iter().flat_map(|it| it.1) {
-            let is_container = |it: &Node<'_>| it.kind().ends_with("namespace_declaration") || classes::kind_of(it.kind()).is_some();
+            let is_container = |it: &Node<'_>| {
+                it.kind().ends_with("namespace_declaration") || classes::kind_of(it.kind()).is_some()
+            };
             let is_same = |it: &Node<'_>| {
-                is_container(it) && (it.end_byte() == member.end_byte() || it.kind() == "file_scoped_namespace_declaration")
+                is_container(it)
+                    && (it.end_byte() == member.end_byte()
+                        || it.kind() == "file_scoped_namespace_declaration")
             };
             if !(is_container(&member) && members.iter().any(is_same)) {
                 members.push(member);
@@ -211,7 +256,11 @@ impl<'t> Lowerer<'t> {
             if token.starts_with(['$', '@']) && token.len() > 2 && token[..2].contains('$') {
                 self.unread_holes(start, token);
             } else if scanner::is_word(token) && !is_keyword(token) && self.lowered.insert(start as u32) {
-                self.facts.occurrence(start..start + token.len(), Meaning::Opaque(Cause::BuildVariants), Role::Reference);
+                self.facts.occurrence(
+                    start..start + token.len(),
+                    Meaning::Opaque(Cause::BuildVariants),
+                    Role::Reference,
+                );
             }
         }
     }

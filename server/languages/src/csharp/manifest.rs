@@ -15,8 +15,7 @@ const MAX_IMPORTS: usize = 64;
 /// A property that doubles itself must not fill the memory.
 const MAX_VALUE_BYTES: usize = 1 << 16;
 
-const BASIC_USINGS: &str =
-    "System System.Collections.Generic System.IO System.Linq System.Net.Http System.Threading System.Threading.Tasks";
+const BASIC_USINGS: &str = "System System.Collections.Generic System.IO System.Linq System.Net.Http System.Threading System.Threading.Tasks";
 const HOSTING_USINGS: &str = "Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection \
     Microsoft.Extensions.Hosting Microsoft.Extensions.Logging";
 const WEB_USINGS: &str = "System.Net.Http.Json Microsoft.AspNetCore.Builder Microsoft.AspNetCore.Hosting \
@@ -59,12 +58,24 @@ impl Manifest {
     /// The error is the first fault. The rest is read all the same.
     pub fn read(sources: &Sources, path: &Path) -> (Self, Option<String>) {
         let folder = path.parent().unwrap_or(path);
-        let mut reader = Reader { sources, folder, manifest: Self::default(), read: Vec::new(), sdk: None, removed: Vec::new(), fault: None };
+        let mut reader = Reader {
+            sources,
+            folder,
+            manifest: Self::default(),
+            read: Vec::new(),
+            sdk: None,
+            removed: Vec::new(),
+            fault: None,
+        };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         reader.set("MSBuildProjectDirectory", folder.to_string_lossy().into());
         reader.set("MSBuildProjectName", name.as_ref().into());
         reader.set("AssemblyName", name.into());
-        let files = [reader.above(folder, "Directory.Build.props"), Some(path.to_owned()), reader.above(folder, "Directory.Build.targets")];
+        let files = [
+            reader.above(folder, "Directory.Build.props"),
+            Some(path.to_owned()),
+            reader.above(folder, "Directory.Build.targets"),
+        ];
         files.into_iter().flatten().for_each(|it| reader.file(&it));
         reader.finish()
     }
@@ -78,7 +89,9 @@ impl Manifest {
     }
 
     pub fn is_for_tests(&self) -> bool {
-        let is_runner = |name: &String| ["nunit", "xunit", "mstest", "microsoft.net.test.sdk"].iter().any(|it| name.starts_with(it));
+        let is_runner = |name: &String| {
+            ["nunit", "xunit", "mstest", "microsoft.net.test.sdk"].iter().any(|it| name.starts_with(it))
+        };
         self.is("IsTestProject", "true") || self.references.iter().any(is_runner)
     }
 }
@@ -98,13 +111,18 @@ impl Reader<'_> {
     fn finish(mut self) -> (Manifest, Option<String>) {
         let manifest = &mut self.manifest;
         let is_off = |name| manifest.is(name, "false");
-        let is_modern = self.sdk.is_some() && !is_off("EnableDefaultItems") && !is_off("EnableDefaultCompileItems");
+        let is_modern =
+            self.sdk.is_some() && !is_off("EnableDefaultItems") && !is_off("EnableDefaultCompileItems");
         // A project that could not be read most likely has its folder too.
         manifest.takes_its_folder = is_modern || (self.fault.is_some() && manifest.sources.is_empty());
         let sdk = self.sdk.unwrap_or_default().to_lowercase();
         manifest.is_web |= sdk.contains(".web") || sdk.contains(".razor");
         if manifest.is("ImplicitUsings", "enable") || manifest.is("ImplicitUsings", "true") {
-            let lists = [(BASIC_USINGS, true), (HOSTING_USINGS, sdk.contains(".web") || sdk.contains(".worker")), (WEB_USINGS, sdk.contains(".web"))];
+            let lists = [
+                (BASIC_USINGS, true),
+                (HOSTING_USINGS, sdk.contains(".web") || sdk.contains(".worker")),
+                (WEB_USINGS, sdk.contains(".web")),
+            ];
             let implied = lists.into_iter().filter(|it| it.1).flat_map(|it| it.0.split(' '));
             manifest.usings.extend(implied.map(|it| Using { target: it.to_owned(), alias: None }));
         }
@@ -151,7 +169,9 @@ impl Reader<'_> {
                     }
                 }
                 ("ItemGroup", _) => self.item(node),
-                (_, "PropertyGroup" | "ItemGroup" | "Choose" | "When" | "Otherwise") => self.children(node, here),
+                (_, "PropertyGroup" | "ItemGroup" | "Choose" | "When" | "Otherwise") => {
+                    self.children(node, here)
+                }
                 (_, "Sdk") => self.sdk = node.attribute("Name").map(str::to_owned),
                 (_, "Import") => self.import(node, here),
                 _ => {}
@@ -161,7 +181,8 @@ impl Reader<'_> {
 
     fn import(&mut self, node: Node<'_, '_>, here: &Path) {
         let written = node.attribute("Project").unwrap_or_default();
-        let outer = ["Directory.Build.props", "Directory.Build.targets"].into_iter().find(|it| written.contains(it));
+        let outer =
+            ["Directory.Build.props", "Directory.Build.targets"].into_iter().find(|it| written.contains(it));
         if let Some(sdk) = node.attribute("Sdk") {
             self.sdk = Some(sdk.to_owned());
         } else if let Some(name) = outer.filter(|_| written.contains("FileAbove")) {
@@ -175,7 +196,9 @@ impl Reader<'_> {
     }
 
     fn item(&mut self, node: Node<'_, '_>) {
-        let detail = |name| node.attribute(name).or_else(|| node.children().find(|it| it.tag_name().name() == name)?.text());
+        let detail = |name| {
+            node.attribute(name).or_else(|| node.children().find(|it| it.tag_name().name() == name)?.text())
+        };
         let list = |name| -> Vec<String> {
             let all = self.expand(detail(name).unwrap_or_default()).replace('\\', "/");
             all.split(';').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect()
@@ -186,22 +209,34 @@ impl Reader<'_> {
         match node.tag_name().name() {
             "Compile" => {
                 for (patterns, adds) in [(added, true), (excluded, false), (removed, false)] {
-                    manifest.sources.extend(patterns.iter().filter_map(|it| Some((files(folder, it)?, adds))));
+                    manifest
+                        .sources
+                        .extend(patterns.iter().filter_map(|it| Some((files(folder, it)?, adds))));
                 }
             }
-            "ProjectReference" => manifest.projects.extend(added.iter().map(|it| lower_case(&joined(folder, it)))),
+            "ProjectReference" => {
+                manifest.projects.extend(added.iter().map(|it| lower_case(&joined(folder, it))))
+            }
             "Reference" | "PackageReference" => {
-                manifest.assemblies.extend(hints.iter().chain(&added).filter(|it| it.ends_with(".dll")).map(|it| joined(folder, it)));
-                manifest.references.extend(added.iter().filter_map(|it| it.split(',').next()).map(str::to_lowercase));
+                manifest.assemblies.extend(
+                    hints.iter().chain(&added).filter(|it| it.ends_with(".dll")).map(|it| joined(folder, it)),
+                );
+                manifest
+                    .references
+                    .extend(added.iter().filter_map(|it| it.split(',').next()).map(str::to_lowercase));
             }
             "FrameworkReference" => manifest.is_web |= added.iter().any(|it| it.contains("AspNetCore")),
             "Using" => {
                 let alias = detail("Alias").map(str::to_owned);
-                manifest.usings.extend(added.into_iter().map(|target| Using { target, alias: alias.clone() }));
+                manifest
+                    .usings
+                    .extend(added.into_iter().map(|target| Using { target, alias: alias.clone() }));
                 self.removed.extend(removed);
             }
             "InternalsVisibleTo" => manifest.has_friends = true,
-            "AssemblyAttribute" => manifest.has_friends |= added.iter().any(|it| it.contains("InternalsVisibleTo")),
+            "AssemblyAttribute" => {
+                manifest.has_friends |= added.iter().any(|it| it.contains("InternalsVisibleTo"))
+            }
             _ => {}
         }
     }
@@ -226,6 +261,7 @@ fn is_conditional(node: Node<'_, '_>) -> bool {
 fn files(folder: &Path, written: &str) -> Option<Files> {
     let path = lower_case(&joined(folder, &written.replace("%20", " ").replace("%27", "'")));
     let Some(wildcard) = path.find(['*', '?']) else { return Some(Files::One(path)) };
-    let pattern = format!("{}{}", globset::escape(&path[..wildcard]), path[wildcard..].replace("**.", "**/*."));
+    let pattern =
+        format!("{}{}", globset::escape(&path[..wildcard]), path[wildcard..].replace("**.", "**/*."));
     Some(Files::Matching(GlobBuilder::new(&pattern).literal_separator(true).build().ok()?.compile_matcher()))
 }

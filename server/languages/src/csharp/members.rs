@@ -27,8 +27,9 @@ pub enum Found<'g> {
     Members(Rc<[Member<'g>]>, Option<Type<'g>>),
     /// One of several types, or one that the site may be unable to see.
     Either(Vec<Instance<'g>>),
-    /// A value, or the type that is named like it.
-    ValueOrType(Instance<'g>, Option<Instance<'g>>),
+    /// Either of two that have the same members: a value and the type that is named like it, or a project's
+    /// type and the outside one that it stands in for.
+    Leading(Instance<'g>, Option<Instance<'g>>),
     Namespace(facts::Name),
     /// Something that has no declaration for us to read, with its type.
     Outside(Type<'g>),
@@ -75,7 +76,13 @@ pub struct Sought<'g> {
 impl<'g> Sought<'g> {
     pub fn of(site: Occurrence<'g>) -> Self {
         let is_invoked = site.role != Role::Documentation && call_of(site).is_some();
-        Self { site, name: site.name(), namespaces: site.namespaces, arity: type_arguments(site).len(), is_invoked }
+        Self {
+            site,
+            name: site.name(),
+            namespaces: site.namespaces,
+            arity: type_arguments(site).len(),
+            is_invoked,
+        }
     }
 }
 
@@ -92,7 +99,9 @@ pub fn carries_ours(of: &Type<'_>) -> bool {
 /// What a member of unreadable types gives: some outside type, unless they were handed one of ours.
 fn given_by<'g>(unseen: &[Type<'g>]) -> Option<Type<'g>> {
     let cause = unseen.iter().find(|it| it.is_unknown()).map_or(Cause::MissingDependency, Type::cause);
-    unseen.first().map(|_| if unseen.iter().any(carries_ours) { Type::Unknown(cause) } else { Type::foreign("") })
+    unseen
+        .first()
+        .map(|_| if unseen.iter().any(carries_ours) { Type::Unknown(cause) } else { Type::foreign("") })
 }
 
 impl<'g> Query<'_, 'g> {
@@ -101,8 +110,12 @@ impl<'g> Query<'_, 'g> {
         match receiver {
             Type::Unknown(cause) => Found::Unknown(*cause),
             Type::Module(Module::Path(namespace)) => {
-                let found = self.in_namespace(namespace, sought).or_else(|| self.out_of_sight([namespace.as_str()].into_iter(), sought));
-                let is_ours_alone = !self.is_seen_in_part(namespace) && !namespace.is_empty() && sought.site.role != Role::Import;
+                let found = self
+                    .in_namespace(namespace, sought)
+                    .or_else(|| self.out_of_sight([namespace.as_str()].into_iter(), sought));
+                let is_ours_alone = !self.is_seen_in_part(namespace)
+                    && !namespace.is_empty()
+                    && sought.site.role != Role::Import;
                 found.unwrap_or(match is_ours_alone {
                     true => Found::Unknown(Cause::NoSuchMember),
                     false => Found::Outside(Type::foreign(if is_type { sought.name } else { "" })),
@@ -122,13 +135,28 @@ impl<'g> Query<'_, 'g> {
             return self.constructors(receiver, sought);
         }
         let found = self.members(receiver, sought);
-        let class = receiver.declaration().filter(|it| it.name == sought.name && sought.site.role == Role::Documentation);
+        let class = receiver
+            .declaration()
+            .filter(|it| it.name == sought.name && sought.site.role == Role::Documentation);
         match found {
-            Found::Members(_, Some(_)) if found.is_empty() && is_type => Found::Outside(Type::foreign(sought.name)),
+            Found::Members(_, Some(_)) if found.is_empty() && is_type => {
+                Found::Outside(Type::foreign(sought.name))
+            }
             _ if found.is_empty() && class.is_some() => Found::of(class),
+            Found::Members(_, None)
+                if found.is_empty() && sought.is_invoked && self.may_be_extended(receiver, sought.site) =>
+            {
+                Found::Members([].into(), given_by(std::slice::from_ref(receiver)))
+            }
             _ if found.is_empty() && !sought.is_invoked => self.extension_property(sought).unwrap_or(found),
             _ => found,
         }
+    }
+
+    /// By code that is not installed. On one of the project's types, a call that finds nothing is more likely a fault.
+    fn may_be_extended(self, receiver: &Type<'g>, site: Occurrence<'g>) -> bool {
+        !receiver.declaration().is_some_and(|it| it.file.is_in_project())
+            && layers(site).into_iter().filter_map(|it| it.1).any(|it| self.imports(it).is_lacking)
     }
 
     fn constructors(self, class: &Type<'g>, sought: Sought<'g>) -> Found<'g> {
@@ -145,7 +173,8 @@ impl<'g> Query<'_, 'g> {
         if all.is_empty() || is_default {
             return Found::Outside(Type::UNINFERRED);
         }
-        let members = all.into_iter().map(|it| Member { instance: class.part(it), holder: class.declaration });
+        let members =
+            all.into_iter().map(|it| Member { instance: class.part(it), holder: class.declaration });
         Found::Members(members.collect(), is_partial_stub(class.declaration).then(|| Type::foreign("")))
     }
 
@@ -153,7 +182,9 @@ impl<'g> Query<'_, 'g> {
     pub fn tuple_element(self, parts: &[Type<'g>], name: &str) -> Option<(Declaration<'g>, Type<'g>)> {
         let (names, elements) = parts.split_last()?;
         let mut fields = names.declaration()?.members().zip(elements).zip(1..);
-        fields.find(|((field, _), number)| field.name == name || name == format!("Item{number}")).map(|((field, of), _)| (field, of.clone()))
+        fields
+            .find(|((field, _), number)| field.name == name || name == format!("Item{number}"))
+            .map(|((field, of), _)| (field, of.clone()))
     }
 
     /// An element that takes its name from its value follows that through a rename.
@@ -171,17 +202,31 @@ impl<'g> Query<'_, 'g> {
 
     /// `x` in the pattern `(x: 1, _)`: an element of a tuple, or a parameter of `Deconstruct`.
     pub fn part_label(self, part: Expression<'g>, label: Occurrence<'g>) -> Found<'g> {
-        let first = |of: Expression<'g>| if let Shape::Operation(_, operands) = &of.fact.shape { of.each(operands).next() } else { None };
-        let Some(method) = first(part).and_then(first).and_then(Expression::occurrence) else { return Found::Unknown(Cause::Uninferred) };
+        let first = |of: Expression<'g>| {
+            if let Shape::Operation(_, operands) = &of.fact.shape { of.each(operands).next() } else { None }
+        };
+        let Some(method) = first(part).and_then(first).and_then(Expression::occurrence) else {
+            return Found::Unknown(Cause::Uninferred);
+        };
         let whole = method.base().map_or(Type::UNINFERRED, |it| self.binder.type_of(it));
-        let parameters = self.binder.bind(method).declarations().flat_map(Declaration::parameters).filter(|it| it.name == label.name).collect::<Vec<_>>();
+        let parameters = self
+            .binder
+            .bind(method)
+            .declarations()
+            .flat_map(Declaration::parameters)
+            .filter(|it| it.name == label.name)
+            .collect::<Vec<_>>();
         if parameters.is_empty() { self.member(&whole, Sought::of(label)) } else { Found::of(parameters) }
     }
 
     /// The types to search, each before those that it inherits from, and the bases that we cannot read.
     fn holders(self, receiver: &Type<'g>) -> (Vec<Instance<'g>>, Vec<Type<'g>>) {
         let (mut holders, mut unseen) = (Vec::new(), Vec::new());
-        let roots = self.roots(receiver).into_iter().take(if matches!(receiver, Type::Compound(..)) { 1 } else { usize::MAX });
+        let roots = self.roots(receiver).into_iter().take(if matches!(receiver, Type::Compound(..)) {
+            1
+        } else {
+            usize::MAX
+        });
         for root in roots {
             let Type::Named(root) = root else {
                 unseen.push(root);
@@ -195,12 +240,19 @@ impl<'g> Query<'_, 'g> {
                 missing.extend(&ancestry.unseen_interfaces);
             } else if let Some(stub) = ancestry.classes.iter().find(|it| is_partial_stub(it.declaration)) {
                 // A stub does not repeat the members of its interfaces.
-                own.extend(self.ancestry(stub.declaration).interfaces.iter().map(|it| it.substitute(&stub.arguments)));
+                own.extend(
+                    self.ancestry(stub.declaration)
+                        .interfaces
+                        .iter()
+                        .map(|it| it.substitute(&stub.arguments)),
+                );
             }
             holders.extend(own.iter().map(|it| it.substitute(&root.arguments)));
             unseen.extend(missing.into_iter().map(|it| it.substitute(&root.arguments)));
         }
-        if let (true, Type::Named(object)) = (holders.iter().all(|it| it.declaration.kind == Kind::Interface), self.core("Object")) {
+        if let (true, Type::Named(object)) =
+            (holders.iter().all(|it| it.declaration.kind == Kind::Interface), self.core("Object"))
+        {
             holders.push(object);
         }
         (holders, unseen)
@@ -210,7 +262,8 @@ impl<'g> Query<'_, 'g> {
     pub fn members(self, receiver: &Type<'g>, sought: Sought<'g>) -> Found<'g> {
         // A header may name a nested type, so that must not wait for the bases.
         if let (Type::Named(class), true) = (receiver, !sought.namespaces.intersects(VALUES | METHODS)) {
-            let nested = self.declared(class.declaration, sought.name).into_iter().find(|it| self.suits(*it, sought));
+            let nested =
+                self.declared(class.declaration, sought.name).into_iter().find(|it| self.suits(*it, sought));
             if let Some(nested) = nested {
                 return Found::of([class.part(self.rules.main_part(nested))]);
             }
@@ -221,8 +274,14 @@ impl<'g> Query<'_, 'g> {
             let mut declared = self.declared(holder.declaration, sought.name);
             declared.retain(|it| self.suits(*it, sought));
             self.rules.keep_possible(sought.site, &mut declared, |it| *it);
-            let member = |it: Declaration<'g>| Member { instance: holder.part(self.rules.main_part(it)), holder: holder.declaration };
-            let (open, closed): (Vec<_>, Vec<_>) = declared.into_iter().map(member).partition(|it| self.is_accessible(it.instance.declaration, sought.site));
+            let member = |it: Declaration<'g>| Member {
+                instance: holder.part(self.rules.main_part(it)),
+                holder: holder.declaration,
+            };
+            let (open, closed): (Vec<_>, Vec<_>) = declared
+                .into_iter()
+                .map(member)
+                .partition(|it| self.is_accessible(it.instance.declaration, sought.site));
             hidden.extend(closed);
             let is_function = |it: &Member<'g>| it.instance.declaration.kind.is_callable();
             if members.is_empty() && open.iter().any(|it| !is_function(it)) {
@@ -232,10 +291,13 @@ impl<'g> Query<'_, 'g> {
             for member in open.into_iter().filter(is_function) {
                 let hides = |it: &Member<'g>| {
                     self.same_signature(&it.instance, &member.instance) == Fit::Yes
-                        && (it.instance.declaration == member.instance.declaration || self.is_below(it.holder, member.holder))
+                        && (it.instance.declaration == member.instance.declaration
+                            || self.is_below(it.holder, member.holder))
                 };
                 match members[..lower].iter().position(hides) {
-                    Some(at) if members[at].instance.declaration.has(OVERRIDE) => members[at].holder = member.holder,
+                    Some(at) if members[at].instance.declaration.has(OVERRIDE) => {
+                        members[at].holder = member.holder
+                    }
                     Some(_) => {}
                     None => members.push(member),
                 }
@@ -243,12 +305,17 @@ impl<'g> Query<'_, 'g> {
         }
         // A use of what it may not use is still a use of that, unless something else has the name.
         let is_trespass = members.is_empty() && sought.site.base().is_some() && !sought.is_invoked;
-        Found::Members(if is_trespass { hidden.into_iter().take(1).collect() } else { members.into() }, given_by(&unseen))
+        Found::Members(
+            if is_trespass { hidden.into_iter().take(1).collect() } else { members.into() },
+            given_by(&unseen),
+        )
     }
 
     /// Whether the members of one type hide those of another. Every interface hides those of `object`.
     pub fn is_below(self, lower: Declaration<'g>, upper: Declaration<'g>) -> bool {
-        lower != upper && lower.kind.is_type() && (self.inherits(lower, upper) || self.core("Object").declaration() == Some(upper))
+        lower != upper
+            && lower.kind.is_type()
+            && (self.inherits(lower, upper) || self.core("Object").declaration() == Some(upper))
     }
 
     pub fn suits(self, member: Declaration<'g>, sought: Sought<'g>) -> bool {
@@ -260,7 +327,9 @@ impl<'g> Query<'_, 'g> {
             && match member.kind {
                 kind if kind.is_type() => member.generics.len() == sought.arity && !sought.is_invoked,
                 Kind::Method => sought.arity == 0 || member.generics.len() == sought.arity,
-                Kind::Field if sought.namespaces.contains(IN_PATTERN) => sought.site.base().is_some() || member.file.is_stub(),
+                Kind::Field if sought.namespaces.contains(IN_PATTERN) => {
+                    sought.site.base().is_some() || member.file.is_stub()
+                }
                 _ => !sought.is_invoked || can_be_called(),
             }
     }
@@ -272,7 +341,9 @@ impl<'g> Query<'_, 'g> {
             Visibility::Public => true,
             Visibility::Private if member.kind.is_type() && member.has(PARTIAL) => true,
             Visibility::Private => around.any(|it| self.rules.main_part(it) == self.rules.main_part(holder)),
-            Visibility::Protected => around.any(|it| self.rules.main_part(it) == self.rules.main_part(holder) || self.inherits(it, holder)),
+            Visibility::Protected => around.any(|it| {
+                self.rules.main_part(it) == self.rules.main_part(holder) || self.inherits(it, holder)
+            }),
             Visibility::Unit => self.rules.can_see(site.file, member),
         }
     }
@@ -280,33 +351,62 @@ impl<'g> Query<'_, 'g> {
     /// The extensions of this name in sight, nearest first, in groups that are tried together.
     pub fn extensions(self, sought: Sought<'g>) -> Vec<Vec<Member<'g>>> {
         let (rules, site) = (self.rules, sought.site);
-        let Some(receiver) = site.base().map(|it| self.binder.type_of(it)).filter(|_| site.file.is_in_project()) else { return Vec::new() };
-        let files = rules.index().files(EXTENSION, sought.name).iter().chain(rules.index().files(FEATURE, EXTENSION_BLOCK));
-        let declared = files.flat_map(|file| file.declarations_named(sought.name)).filter(|it| it.receiver.is_some());
-        let mut ours: Vec<_> = declared.filter(|it| it.owner().is_some_and(|class| rules.can_see(site.file, class))).collect();
+        let Some(receiver) =
+            site.base().map(|it| self.binder.type_of(it)).filter(|_| site.file.is_in_project())
+        else {
+            return Vec::new();
+        };
+        let files = rules
+            .index()
+            .files(EXTENSION, sought.name)
+            .iter()
+            .chain(rules.index().files(FEATURE, EXTENSION_BLOCK));
+        let declared =
+            files.flat_map(|file| file.declarations_named(sought.name)).filter(|it| it.receiver.is_some());
+        let mut ours: Vec<_> =
+            declared.filter(|it| it.owner().is_some_and(|class| rules.can_see(site.file, class))).collect();
         rules.keep_possible(site, &mut ours, |it| *it);
         let in_namespace = |namespace: &str| -> Vec<Declaration<'g>> {
             let libraries = &rules.project.libraries;
-            let stubbed = (!libraries.has_framework()).then(|| super::stubs::namespace(rules.sources, namespace)).flatten();
-            let classes = libraries.extenders(namespace, sought.name).iter().flat_map(|it| rules.outside_types(namespace, it));
-            let outside = classes.flat_map(|it| it.members_named(sought.name)).chain(stubbed.into_iter().flat_map(|it| it.declarations_named(sought.name)));
-            ours.iter().copied().filter(|it| it.owner().and_then(namespace_of) == Some(namespace)).chain(outside).collect()
+            let stubbed = (!libraries.has_framework())
+                .then(|| super::stubs::namespace(rules.sources, namespace))
+                .flatten();
+            let classes = libraries
+                .extenders(namespace, sought.name)
+                .iter()
+                .flat_map(|it| rules.outside_types(namespace, it));
+            let outside = classes
+                .flat_map(|it| it.members_named(sought.name))
+                .chain(stubbed.into_iter().flat_map(|it| it.declarations_named(sought.name)));
+            ours.iter()
+                .copied()
+                .filter(|it| it.owner().and_then(namespace_of) == Some(namespace))
+                .chain(outside)
+                .collect()
         };
         let mut groups = Vec::new();
         for (namespace, usings) in layers(site) {
             groups.push(in_namespace(namespace));
             if let Some(imports) = usings.map(|it| self.imports(it)) {
-                let of_classes = imports.classes.iter().flat_map(|it| self.declared(it.declaration, sought.name));
-                groups.push(imports.namespaces.iter().flat_map(|it| in_namespace(it)).chain(of_classes).collect());
+                let of_classes =
+                    imports.classes.iter().flat_map(|it| self.declared(it.declaration, sought.name));
+                groups.push(
+                    imports.namespaces.iter().flat_map(|it| in_namespace(it)).chain(of_classes).collect(),
+                );
             }
         }
         let is_on_type = matches!(receiver, Type::Meta(_));
         let is_usable = |it: &Declaration<'g>| {
-            it.receiver.is_some() && takes_receiver(*it) != is_on_type && self.suits(*it, sought) && self.is_accessible(*it, site)
+            it.receiver.is_some()
+                && takes_receiver(*it) != is_on_type
+                && self.suits(*it, sought)
+                && self.is_accessible(*it, site)
         };
         let members = |group: Vec<Declaration<'g>>| {
             let mut members: Vec<Member<'g>> = Vec::new();
-            for member in group.into_iter().filter(is_usable).map(|it| Member { instance: it.into(), holder: it }) {
+            for member in
+                group.into_iter().filter(is_usable).map(|it| Member { instance: it.into(), holder: it })
+            {
                 members.extend((!members.contains(&member)).then_some(member));
             }
             members
@@ -315,7 +415,8 @@ impl<'g> Query<'_, 'g> {
     }
 
     fn extension_property(self, sought: Sought<'g>) -> Option<Found<'g>> {
-        if !sought.site.file.is_in_project() || self.rules.index().files(FEATURE, EXTENSION_BLOCK).is_empty() {
+        if !sought.site.file.is_in_project() || self.rules.index().files(FEATURE, EXTENSION_BLOCK).is_empty()
+        {
             return None;
         }
         let choice = self.choose_extension(Sought { namespaces: VALUES, ..sought }, &[], 0, &[]);

@@ -35,7 +35,10 @@ const LONG: Column = Bytes(4);
 const ANY_TYPE: Column = Link(&[TYPE, TYPE_REFERENCE, TYPE_SPECIFICATION]);
 const ANY_METHOD: Column = Link(&[METHOD, MEMBER_REFERENCE]);
 const ANY_FILE: Column = Link(&[0x26, 0x23, 0x27]);
-const BEARER: Column = Link(&[6, 4, 1, 2, 8, 9, 0xA, 0, 0xE, 0x17, 0x14, 0x11, 0x1A, 0x1B, 0x20, 0x23, 0x26, 0x27, 0x28, 0x2A, 0x2C, 0x2B]);
+const BEARER: Column = Link(&[
+    6, 4, 1, 2, 8, 9, 0xA, 0, 0xE, 0x17, 0x14, 0x11, 0x1A, 0x1B, 0x20, 0x23, 0x26, 0x27, 0x28, 0x2A, 0x2C,
+    0x2B,
+]);
 
 /// Every table must be measured to find those after it.
 const SCHEMA: [&[Column]; 0x2D] = [
@@ -104,7 +107,13 @@ pub struct Assembly {
 }
 
 fn number(bytes: &[u8], at: usize, width: usize) -> Option<usize> {
-    Some(bytes.get(at..at.checked_add(width)?)?.iter().rev().fold(0, |sum, byte| sum << 8 | usize::from(*byte)))
+    Some(
+        bytes
+            .get(at..at.checked_add(width)?)?
+            .iter()
+            .rev()
+            .fold(0, |sum, byte| sum << 8 | usize::from(*byte)),
+    )
 }
 
 fn tag_bits(tables: &[usize]) -> u32 {
@@ -154,7 +163,8 @@ impl Assembly {
     /// It keeps the metadata, and drops the code.
     pub fn new(file: Vec<u8>) -> Option<Self> {
         let metadata = &file[metadata_root(&file)?..];
-        let [header, strings, blobs] = [stream(metadata, "#~")?, stream(metadata, "#Strings")?, stream(metadata, "#Blob")?];
+        let [header, strings, blobs] =
+            [stream(metadata, "#~")?, stream(metadata, "#Strings")?, stream(metadata, "#Blob")?];
         let bytes = metadata.get(..header.end.max(strings.end).max(blobs.end))?.to_vec();
         let (heaps, mut at) = (number(&bytes, header.start + 6, 1)?, header.start + 24);
         let mut counts = [0; UNUSED + 1];
@@ -175,7 +185,8 @@ impl Assembly {
         };
         let mut tables = Vec::new();
         for (columns, rows) in SCHEMA.iter().zip(counts) {
-            let offsets: Vec<usize> = (0..=columns.len()).map(|it| columns[..it].iter().map(width).sum()).collect();
+            let offsets: Vec<usize> =
+                (0..=columns.len()).map(|it| columns[..it].iter().map(width).sum()).collect();
             let start = at;
             at = at.checked_add(rows.checked_mul(offsets[columns.len()])?).filter(|it| *it <= bytes.len())?;
             tables.push(Table { start, rows: rows as u32, offsets });
@@ -205,7 +216,8 @@ impl Assembly {
     pub fn link(&self, row: Row, column: usize) -> Option<Row> {
         let Link(tables) = SCHEMA[row.0][column] else { return None };
         let (value, bits) = (self.cell(row, column), tag_bits(tables));
-        Some((*tables.get(value as usize % (1 << bits))?, value >> bits)).filter(|it| it.1 > 0 && it.0 != UNUSED)
+        Some((*tables.get(value as usize % (1 << bits))?, value >> bits))
+            .filter(|it| it.1 > 0 && it.0 != UNUSED)
     }
 
     pub fn rows(&self, table: usize) -> impl Iterator<Item = Row> + use<> {
@@ -222,13 +234,16 @@ impl Assembly {
     /// The rows that link to `target`, in a table that is ordered by that column.
     pub fn linking(&self, table: usize, column: usize, target: Row) -> impl Iterator<Item = Row> {
         let tables = if let Link(tables) = SCHEMA[table][column] { tables } else { &[] };
-        let key = target.1 << tag_bits(tables) | tables.iter().position(|it| *it == target.0).unwrap_or_default() as u32;
+        let key = target.1 << tag_bits(tables)
+            | tables.iter().position(|it| *it == target.0).unwrap_or_default() as u32;
         let (mut low, mut high) = (1, self.tables[table].rows + 1);
         while low < high {
             let middle = low.midpoint(high);
             if self.cell((table, middle), column) < key { low = middle + 1 } else { high = middle }
         }
-        (low..=self.tables[table].rows).map(move |it| (table, it)).take_while(move |it| self.cell(*it, column) == key)
+        (low..=self.tables[table].rows)
+            .map(move |it| (table, it))
+            .take_while(move |it| self.cell(*it, column) == key)
     }
 
     /// The namespace and row of each that is not nested.

@@ -1,12 +1,15 @@
 //! Names on their own: through blocks, the types around, and then each namespace with its usings.
 
-use purlin_graph::facts::{Context, EditForm, Kind, Meaning, Modifiers, Name, OccurrenceFact, Role, ScopeId, ScopeKind, Shape, Visibility};
+use purlin_graph::facts::{
+    Context, EditForm, Kind, Meaning, Modifiers, Name, OccurrenceFact, Role, ScopeId, ScopeKind, Shape,
+    Visibility,
+};
 use purlin_graph::*;
 
 use super::conversions::Fit;
 use super::index::TYPE;
 use super::members::{Found, Member, Sought};
-use super::namespaces::{joined, namespace_marker, outward, path_of};
+use super::namespaces::{joined, namespace_marker, namespace_of, outward, path_of};
 use super::rules::Query;
 use super::vocabulary::*;
 
@@ -19,8 +22,14 @@ pub fn scopes_around(name: Occurrence<'_>) -> impl Iterator<Item = Scope<'_>> {
 
 /// From the inside out. A using directive does not see those beside it.
 pub fn layers<'g>(name: Occurrence<'g>) -> Vec<Layer<'g>> {
-    let markers: Vec<_> = scopes_around(name).filter(|it| it.owner.is_none()).filter_map(namespace_marker).collect();
-    let usings = |path| markers.iter().find(|it| path_of(**it) == path && it.visible_from <= name.span.start).map(|it| it.scope());
+    let markers: Vec<_> =
+        scopes_around(name).filter(|it| it.owner.is_none()).filter_map(namespace_marker).collect();
+    let usings = |path| {
+        markers
+            .iter()
+            .find(|it| path_of(**it) == path && it.visible_from <= name.span.start)
+            .map(|it| it.scope())
+    };
     outward(markers.first().map_or("", |it| path_of(*it))).map(|path| (path, usings(path))).collect()
 }
 
@@ -28,7 +37,9 @@ pub fn layers<'g>(name: Occurrence<'g>) -> Vec<Layer<'g>> {
 pub fn whole(name: Occurrence<'_>) -> Option<Expression<'_>> {
     let own = name.expression()?;
     match own.context {
-        Context::Slot { parent, .. } if matches!(own.at(parent).shape, Shape::Instantiation { .. }) => Some(own.at(parent)),
+        Context::Slot { parent, .. } if matches!(own.at(parent).shape, Shape::Instantiation { .. }) => {
+            Some(own.at(parent))
+        }
         _ => Some(own),
     }
 }
@@ -77,8 +88,11 @@ impl<'g> Query<'_, 'g> {
 
     /// Both meanings of the token, with the ending and without, bind to the one class.
     fn attribute(self, name: Occurrence<'g>) -> Found<'g> {
-        let Some(written) = name.expression().and_then(Expression::occurrence) else { return Found::Unknown(Cause::Uninferred) };
-        let long = name.file.all::<OccurrenceFact>().find(|it| it.span == name.span && it.form == EditForm::Shorten);
+        let Some(written) = name.expression().and_then(Expression::occurrence) else {
+            return Found::Unknown(Cause::Uninferred);
+        };
+        let long =
+            name.file.all::<OccurrenceFact>().find(|it| it.span == name.span && it.form == EditForm::Shorten);
         let with_ending = long.map(|it| self.search(Sought { name: it.name(), ..Sought::of(written) }));
         let plain = || self.search(Sought::of(written));
         match with_ending {
@@ -97,40 +111,60 @@ impl<'g> Query<'_, 'g> {
         let site = sought.site;
         // What a member that we cannot see would give, if a type around could have one.
         let mut unseen = None;
-// The compiler leads no link to an inherited member, but its author may have meant one.
-let mut inherited = None;
+        // The compiler leads no link to an inherited member, but its author may have meant one.
+        let mut inherited = None;
         for scope in scopes_around(site) {
             if scope.kind == ScopeKind::Local {
-                let mut locals: Vec<_> = scope.declared(sought.name).filter(|it| it.namespaces.intersects(sought.namespaces)).collect();
+                let mut locals: Vec<_> = scope
+                    .declared(sought.name)
+                    .filter(|it| it.namespaces.intersects(sought.namespaces))
+                    .collect();
                 self.rules.keep_possible(site, &mut locals, |it| *it);
                 if !locals.is_empty() {
                     return Found::of(locals);
                 }
             } else if let Some(class) = scope.owner() {
-                let is_passed_over = site.role == Role::Documentation && self.declared(class, sought.name).is_empty();
-match self.in_class(class, sought) {
- Found::Members(members, more) if members.is_empty() => unseen = more.or(unseen),
- found if is_passed_over && !site.namespaces.contains(IN_PARAMETER_TAG) => inherited = inherited.or(Some(found)),
+                let is_passed_over =
+                    site.role == Role::Documentation && self.declared(class, sought.name).is_empty();
+                match self.in_class(class, sought) {
+                    Found::Members(members, more) if members.is_empty() => unseen = more.or(unseen),
+                    found if is_passed_over && !site.namespaces.contains(IN_PARAMETER_TAG) => {
+                        inherited = inherited.or(Some(found))
+                    }
                     found => return found,
                 }
             }
         }
-        if site.namespaces.contains(IN_PARAMETER_TAG) { return Found::Unknown(Cause::Undefined); }
-self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sought, unseen))
+        if site.namespaces.contains(IN_PARAMETER_TAG) {
+            return Found::Unknown(Cause::Undefined);
+        }
+        self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sought, unseen))
     }
 
     /// A primary constructor's parameter comes before a member in an initialiser, and after one elsewhere.
     fn in_class(self, class: Declaration<'g>, sought: Sought<'g>) -> Found<'g> {
         let site = sought.site;
-        let primary = self.declared(class, class.name()).into_iter().filter(|it| it.has(PRIMARY) && sought.namespaces.contains(VALUES));
-        let parameters: Vec<_> = primary.flat_map(Declaration::parameters).filter(|it| it.name == sought.name).collect();
+        let primary = self
+            .declared(class, class.name())
+            .into_iter()
+            .filter(|it| it.has(PRIMARY) && sought.namespaces.contains(VALUES));
+        let parameters: Vec<_> =
+            primary.flat_map(Declaration::parameters).filter(|it| it.name == sought.name).collect();
         let is_in_initialiser = || {
             let mut around = site.owner().into_iter().flat_map(Declaration::lineage);
-            around.any(|it| it.kind == Kind::Field && it.value().is_some_and(|value| value.span.contains(site.span)))
+            around.any(|it| {
+                it.kind == Kind::Field && it.value().is_some_and(|value| value.span.contains(site.span))
+            })
         };
-        if site.namespaces.contains(IN_PARAMETER_TAG) { return Found::of(parameters); }
+        if site.namespaces.contains(IN_PARAMETER_TAG) {
+            return Found::of(parameters);
+        }
         let found = self.members(&Type::Named(self.own_instance(class)), sought);
-        if !parameters.is_empty() && (found.is_empty() || is_in_initialiser()) { Found::of(parameters) } else { found }
+        if !parameters.is_empty() && (found.is_empty() || is_in_initialiser()) {
+            Found::of(parameters)
+        } else {
+            found
+        }
     }
 
     /// A type that some builds lack does not hide those further out.
@@ -139,9 +173,13 @@ self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sough
         for (namespace, usings) in layers(sought.site) {
             let own = std::iter::once_with(|| self.in_namespace(namespace, sought));
             let aliases = usings.into_iter().map(|it| self.alias(it, sought));
-            for found in own.chain(aliases).chain(usings.into_iter().map(|it| self.imported(it, sought))).flatten() {
+            for found in
+                own.chain(aliases).chain(usings.into_iter().map(|it| self.imported(it, sought))).flatten()
+            {
                 let only = found.only().filter(|it| it.declaration.namespaces == TYPES);
-                let may_lack = |it: &Instance<'g>| self.rules.parts(it.declaration).iter().all(|it| self.rules.may_lack(sought.site, *it));
+                let may_lack = |it: &Instance<'g>| {
+                    self.rules.parts(it.declaration).iter().all(|it| self.rules.may_lack(sought.site, *it))
+                };
                 match only {
                     Some(class) if may_lack(class) => some_builds.push(class.clone()),
                     _ if some_builds.is_empty() => return Some(found),
@@ -170,7 +208,10 @@ self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sough
             return None;
         }
         let types = self.types_in(namespace, sought);
-        let path = || Some(joined(namespace, sought.name)).filter(|it| sought.arity == 0 && self.rules.has_namespace(sought.site.file, it));
+        let path = || {
+            Some(joined(namespace, sought.name))
+                .filter(|it| sought.arity == 0 && self.rules.has_namespace(sought.site.file, it))
+        };
         self.one_of(sought, types).or_else(|| path().map(Found::Namespace))
     }
 
@@ -189,7 +230,8 @@ self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sough
             return Some(Found::of(aliases));
         }
         let mut listed = self.rules.project.units_of(scope.file).flat_map(|it| &it.manifest.usings);
-        let using = listed.find(|it| scope.id == ScopeId::FILE && it.alias.as_deref() == Some(sought.name))?;
+        let using =
+            listed.find(|it| scope.id == ScopeId::FILE && it.alias.as_deref() == Some(sought.name))?;
         Some(Found::Outside(self.listed_target(scope.file, &using.target)))
     }
 
@@ -197,9 +239,13 @@ self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sough
         let imports = self.imports(scope);
         let mut members: Vec<Member<'g>> = Vec::new();
         for class in &imports.classes {
-            let is_imported = |it: &Declaration<'g>| (it.kind.is_type() || it.has(Modifiers::STATIC)) && it.receiver.is_none();
+            let is_imported = |it: &Declaration<'g>| {
+                (it.kind.is_type() || it.has(Modifiers::STATIC)) && it.receiver.is_none()
+            };
             let declared = self.declared(class.declaration, sought.name).into_iter();
-            for member in declared.filter(|it| is_imported(it) && self.suits(*it, sought) && self.is_accessible(*it, sought.site)) {
+            for member in declared.filter(|it| {
+                is_imported(it) && self.suits(*it, sought) && self.is_accessible(*it, sought.site)
+            }) {
                 if members.iter().all(|it| it.instance.declaration != member) {
                     members.push(Member { instance: class.part(member), holder: class.declaration });
                 }
@@ -208,13 +254,22 @@ self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sough
         if !members.is_empty() {
             return Some(Found::Members(members.into(), None));
         }
-        let namespaces = imports.namespaces.iter().filter(|_| sought.namespaces.contains(TYPES) && !sought.is_invoked);
-        let mut types: Vec<_> = namespaces.flat_map(|it| self.types_in(it, sought)).collect();
+        let namespaces =
+            imports.namespaces.iter().filter(|_| sought.namespaces.contains(TYPES) && !sought.is_invoked);
+        let types = namespaces.flat_map(|it| self.types_in(it, sought));
+        let (ours, outside): (Vec<_>, Vec<_>) = types.partition(|it| it.declaration.file.is_in_project());
         // No build has both, so the project's is a stand-in, or the other came with a later framework.
-        if types.iter().any(|it| it.declaration.file.is_in_project()) {
-            types.retain(|it| it.declaration.file.is_in_project());
+        let is_stand_in = |it: Declaration<'g>| {
+            self.rules.may_lack(sought.site, it)
+                || imports.conditional.iter().any(|path| namespace_of(it) == Some(path))
+        };
+        match (&ours[..], outside.first()) {
+            ([], _) => self.one_of(sought, outside),
+            ([only], Some(other)) if is_stand_in(only.declaration) => {
+                Some(Found::Leading(only.clone(), Some(other.clone())))
+            }
+            _ => self.one_of(sought, ours),
         }
-        self.one_of(sought, types)
     }
 
     /// For a name that nothing in sight declares.
@@ -239,26 +294,47 @@ self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sough
         match (name, unseen.filter(|_| is_value)) {
             ("dynamic", _) => Found::Outside(Type::Unknown(Cause::Dynamic)),
             ("_", _) => Found::Outside(Type::Constant(ANY_VALUE.into())),
-            ("field", None) if property.is_some() => Found::Outside(property.map_or(Type::UNINFERRED, |it| self.binder.denoted(it))),
+            ("field", None) if property.is_some() => {
+                Found::Outside(property.map_or(Type::UNINFERRED, |it| self.binder.denoted(it)))
+            }
             (_, Some(given)) => Found::Members([].into(), Some(given)),
             // A generator may add members of any type to a partial class.
-            _ if is_value && classes().any(|it| it.has(PARTIAL)) && is_open => Found::Outside(Type::Unknown(Cause::MissingDependency)),
-            _ if !is_open || (is_value && !name.starts_with(char::is_uppercase)) => Found::Unknown(Cause::Undefined),
+            _ if is_value && classes().any(|it| it.has(PARTIAL)) && is_open => {
+                Found::Outside(Type::Unknown(Cause::MissingDependency))
+            }
+            _ if !is_open || (is_value && !name.starts_with(char::is_uppercase)) => {
+                Found::Unknown(Cause::Undefined)
+            }
             _ if sought.is_invoked => Found::Members([].into(), Some(Type::foreign(""))),
             _ => Found::Outside(Type::foreign(if is_value { "" } else { name })),
         }
     }
 
     /// The project's types that the name would mean if the project files told all, or if their own file parsed.
-    pub fn out_of_sight<'n>(self, namespaces: impl Iterator<Item = &'n str>, sought: Sought<'g>) -> Option<Found<'g>> {
+    pub fn out_of_sight<'n>(
+        self,
+        namespaces: impl Iterator<Item = &'n str>,
+        sought: Sought<'g>,
+    ) -> Option<Found<'g>> {
         if !sought.site.file.is_in_project() || !sought.namespaces.contains(TYPES) || sought.is_invoked {
             return None;
         }
         let types = namespaces.flat_map(|it| self.rules.project_types(it, sought.name));
-        let types: Vec<_> = types.filter(|it| it.generics.len() == sought.arity && it.visibility != Visibility::Private).map(Instance::from).collect();
-        let is_lost = |file: &&SourceFile| file.has_syntax_errors() && file.declarations_named(sought.name).next().is_none();
+        let types: Vec<_> = types
+            .filter(|it| it.generics.len() == sought.arity && it.visibility != Visibility::Private)
+            .map(Instance::from)
+            .collect();
+        let is_lost = |file: &&SourceFile| {
+            file.has_syntax_errors() && file.declarations_named(sought.name).next().is_none()
+        };
         match types.is_empty() {
-            true => self.rules.index().files(TYPE, sought.name).iter().any(is_lost).then_some(Found::Unknown(Cause::SyntaxError)),
+            true => self
+                .rules
+                .index()
+                .files(TYPE, sought.name)
+                .iter()
+                .any(is_lost)
+                .then_some(Found::Unknown(Cause::SyntaxError)),
             false => Some(Found::Either(types)),
         }
     }
@@ -271,7 +347,8 @@ self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sough
         };
         let value = found.first().filter(|it| it.declaration.namespaces == VALUES);
         let Some((member, value)) = member.zip(value) else { return found };
-        let written = value.declaration.annotation().map(|it| it.file.text()[it.span.range()].trim_end_matches('?'));
+        let written =
+            value.declaration.annotation().map(|it| it.file.text()[it.span.range()].trim_end_matches('?'));
         if written.map_or(!name.name.starts_with(char::is_uppercase), |it| !it.ends_with(name.name())) {
             return found;
         }
@@ -279,18 +356,28 @@ self.in_namespaces(sought).or(inherited).unwrap_or_else(|| self.undeclared(sough
         let of_value = self.type_of_instance(value);
         let is_own_type = match &class {
             Found::Outside(_) => matches!(of_value, Type::Foreign(..)),
-            _ => class.first().is_some_and(|it| self.type_of_instance(it).denoted().declaration() == of_value.declaration()),
+            _ => class.first().is_some_and(|it| {
+                self.type_of_instance(it).denoted().declaration() == of_value.declaration()
+            }),
         };
-        let Found::Members(members, unseen) = self.members(&of_value, Sought::of(member)) else { return found };
+        let Found::Members(members, unseen) = self.members(&of_value, Sought::of(member)) else {
+            return found;
+        };
         let is_static = |it: &Declaration<'g>| it.kind.is_type() || it.has(Modifiers::STATIC);
         let call = call_of(member);
-        let fitting = members.iter().map(|it| it.instance.declaration).filter(|it| call.is_none_or(|call| super::overloads::takes(*it, call)));
+        let fitting = members
+            .iter()
+            .map(|it| it.instance.declaration)
+            .filter(|it| call.is_none_or(|call| super::overloads::takes(*it, call)));
         let (statics, others): (Vec<_>, Vec<_>) = fitting.partition(is_static);
         match (is_own_type, statics.is_empty(), others.is_empty()) {
             (true, false, true) => class,
-            (true, false, false) => Found::ValueOrType(value.clone(), class.first().cloned()),
-            (true, true, true) if unseen.is_some() && class.first().is_none_or(|it| !it.declaration.file.is_in_project()) => {
-                Found::ValueOrType(value.clone(), None)
+            (true, false, false) => Found::Leading(value.clone(), class.first().cloned()),
+            (true, true, true)
+                if unseen.is_some()
+                    && class.first().is_none_or(|it| !it.declaration.file.is_in_project()) =>
+            {
+                Found::Leading(value.clone(), None)
             }
             _ => found,
         }

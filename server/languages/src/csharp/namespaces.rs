@@ -14,10 +14,14 @@ use super::vocabulary::*;
 #[derive(Default)]
 pub struct Imports<'g> {
     pub namespaces: Vec<Name>,
+    /// Those of them that only some builds import.
+    pub conditional: Vec<Name>,
     /// From `using static`.
     pub classes: Vec<Instance<'g>>,
     /// Whether one of them leads to code that we cannot see, or see only in part.
     pub is_open: bool,
+    /// Whether one of them is not installed.
+    pub is_lacking: bool,
 }
 
 pub fn joined(namespace: &str, name: &str) -> Name {
@@ -26,7 +30,9 @@ pub fn joined(namespace: &str, name: &str) -> Name {
 
 /// A namespace, and then each around it, down to the root's empty name.
 pub fn outward(namespace: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(namespace), |it| (!it.is_empty()).then(|| it.rsplit_once('.').map_or("", |it| it.0)))
+    std::iter::successors(Some(namespace), |it| {
+        (!it.is_empty()).then(|| it.rsplit_once('.').map_or("", |it| it.0))
+    })
 }
 
 /// `None` for the scope of a type or a block.
@@ -55,8 +61,17 @@ impl<'g> CSharpRules<'g> {
     pub fn has_namespace(&self, from: &'g SourceFile, path: &Name) -> bool {
         self.namespaces.get((self.project.home_number(from), path.clone()), || {
             let is_near = |file: &&SourceFile| self.project.nearness(from, file) != Nearness::Unrelated;
-            self.is_outside_namespace(path) || (from.is_in_project() && self.index().files_in(path).iter().any(is_near))
+            self.is_outside_namespace(path)
+                || (from.is_in_project() && self.index().files_in(path).iter().any(is_near))
         })
+    }
+
+    /// The namespace that a file's using directive names, which may leave out those around it.
+    pub fn namespace_from(&self, from: &'g SourceFile, written: &str) -> Option<Name> {
+        namespaces_of(from)
+            .flat_map(outward)
+            .map(|it| joined(it, written))
+            .find(|it| self.has_namespace(from, it))
     }
 
     pub fn is_outside_namespace(&self, path: &str) -> bool {
@@ -77,7 +92,13 @@ impl<'g> CSharpRules<'g> {
     }
 
     /// The nearest of those that `from` can see. A type in several parts comes once.
-    pub fn types(&self, from: &'g SourceFile, namespace: &str, name: &'g str, arity: Option<usize>) -> Vec<Declaration<'g>> {
+    pub fn types(
+        &self,
+        from: &'g SourceFile,
+        namespace: &str,
+        name: &'g str,
+        arity: Option<usize>,
+    ) -> Vec<Declaration<'g>> {
         let has_arity = |it: &Declaration<'g>| arity.is_none_or(|arity| it.generics.len() == arity);
         let mut types = if from.is_in_project() { self.project_types(namespace, name) } else { Vec::new() };
         types.retain(|it| has_arity(it) && self.can_see(from, *it));
@@ -86,7 +107,11 @@ impl<'g> CSharpRules<'g> {
         }
         let nearness = |it: &Declaration<'g>| {
             let is_loose = self.project.units_of(from).next().is_none();
-            let shared = from.folder().components().zip(it.file.folder().components()).take_while(|(a, b)| is_loose && a == b);
+            let shared = from
+                .folder()
+                .components()
+                .zip(it.file.folder().components())
+                .take_while(|(a, b)| is_loose && a == b);
             (it.visibility == Visibility::Private, self.project.nearness(from, it.file), shared.count())
         };
         if types.len() > 1 {
@@ -106,12 +131,18 @@ impl<'g> CSharpRules<'g> {
         let has_friends = || {
             project.units_of(to).any(|it| it.manifest.has_friends)
                 || project.units_of(from).next().is_none()
-                || self.index().files(FEATURE, FRIENDS).iter().any(|it| project.nearness(to, it) == Nearness::Together)
+                || self
+                    .index()
+                    .files(FEATURE, FRIENDS)
+                    .iter()
+                    .any(|it| project.nearness(to, it) == Nearness::Together)
         };
         match (declaration.visibility, project.nearness(from, to)) {
             (Visibility::Private, _) => from == to,
             (_, Nearness::Unrelated) => false,
-            (Visibility::Unit, Nearness::Referenced) => has_friends() || self.parts(declaration).iter().any(|it| it.visibility == Visibility::Public),
+            (Visibility::Unit, Nearness::Referenced) => {
+                has_friends() || self.parts(declaration).iter().any(|it| it.visibility == Visibility::Public)
+            }
             _ => true,
         }
     }
@@ -127,37 +158,67 @@ impl<'g> CSharpRules<'g> {
 
     pub fn aliases(&self, scope: Scope<'g>, name: &str) -> Vec<Declaration<'g>> {
         let others = if scope.id == ScopeId::FILE { self.global_files(scope.file) } else { Vec::new() };
-        let globals = others.into_iter().filter(|it| *it != scope.file).flat_map(|it| it.declared_in(ScopeId::FILE, name));
-        scope.declared(name).chain(globals.filter(|it| it.has(GLOBAL))).filter(|it| it.kind == Kind::Alias).collect()
+        let globals = others
+            .into_iter()
+            .filter(|it| *it != scope.file)
+            .flat_map(|it| it.declared_in(ScopeId::FILE, name));
+        scope
+            .declared(name)
+            .chain(globals.filter(|it| it.has(GLOBAL)))
+            .filter(|it| it.kind == Kind::Alias)
+            .collect()
     }
 }
 
 impl<'g> Query<'_, 'g> {
     pub fn imports(self, scope: Scope<'g>) -> Rc<Imports<'g>> {
-        self.binder.remember(&self.rules.imports, scope, |_| Rc::default(), || {
-            let mut targets: Vec<_> = scope.each(&scope.fact.globs).map(|it| self.binder.type_of(it)).collect();
-            if scope.id == ScopeId::FILE {
-                let usings = self.rules.global_files(scope.file).into_iter().flat_map(|it| it.declarations_named(GLOBAL_USING));
-                targets.extend(usings.filter_map(Declaration::value).map(|it| self.binder.type_of(it)));
-                let listed = self.rules.project.units_of(scope.file).flat_map(|it| &it.manifest.usings);
-                targets.extend(listed.filter(|it| it.alias.is_none()).map(|it| self.listed_target(scope.file, &it.target)));
-            }
-            let mut imports = Imports::default();
-            for target in targets {
-                match target {
-                    Type::Module(Module::Path(path)) if imports.namespaces.contains(&path) => {}
-                    Type::Module(Module::Path(path)) => {
-                        imports.is_open |= self.is_seen_in_part(&path);
-                        imports.namespaces.push(path);
-                    }
-                    other => match other.denoted() {
-                        Type::Named(class) => imports.classes.push(class),
-                        _ => imports.is_open = true,
-                    },
+        self.binder.remember(
+            &self.rules.imports,
+            scope,
+            |_| Rc::default(),
+            || {
+                let mut targets: Vec<_> =
+                    scope.each(&scope.fact.globs).map(|it| self.binder.type_of(it)).collect();
+                if scope.id == ScopeId::FILE {
+                    let usings = self
+                        .rules
+                        .global_files(scope.file)
+                        .into_iter()
+                        .flat_map(|it| it.declarations_named(GLOBAL_USING));
+                    targets.extend(usings.filter_map(Declaration::value).map(|it| self.binder.type_of(it)));
+                    let listed = self.rules.project.units_of(scope.file).flat_map(|it| &it.manifest.usings);
+                    targets.extend(
+                        listed
+                            .filter(|it| it.alias.is_none())
+                            .map(|it| self.listed_target(scope.file, &it.target)),
+                    );
                 }
-            }
-            Rc::new(imports)
-        })
+                let mut imports = Imports::default();
+                for (written, target) in scope.each(&scope.fact.globs).zip(&targets) {
+                    if let (Type::Module(Module::Path(path)), true) =
+                        (target, self.rules.is_in_branch(written))
+                    {
+                        imports.conditional.push(path.clone());
+                    }
+                }
+                for target in targets {
+                    match target {
+                        Type::Module(Module::Path(path)) if imports.namespaces.contains(&path) => {}
+                        Type::Module(Module::Path(path)) => {
+                            imports.is_open |= self.is_seen_in_part(&path);
+                            imports.is_lacking |=
+                                self.is_seen_in_part(&path) && !self.rules.project.libraries.has_framework();
+                            imports.namespaces.push(path);
+                        }
+                        other => match other.denoted() {
+                            Type::Named(class) => imports.classes.push(class),
+                            _ => (imports.is_open, imports.is_lacking) = (true, true),
+                        },
+                    }
+                }
+                Rc::new(imports)
+            },
+        )
     }
 
     /// Stubs leave types out, and packages add their own to the framework's namespaces.
@@ -180,9 +241,15 @@ impl<'g> Query<'_, 'g> {
         let class = self.rules.core_types.get((path, arguments.len()), || {
             let whole = joined("System", path);
             let (namespace, name) = whole.rsplit_once('.')?;
-            self.rules.outside_types(namespace, name).into_iter().find(|it| it.generics.len() == arguments.len())
+            self.rules
+                .outside_types(namespace, name)
+                .into_iter()
+                .find(|it| it.generics.len() == arguments.len())
         });
-        let instance = |declaration: Declaration<'g>| Instance { declaration, arguments: declaration.generics().zip(arguments.iter().cloned()).collect() };
+        let instance = |declaration: Declaration<'g>| Instance {
+            declaration,
+            arguments: declaration.generics().zip(arguments.iter().cloned()).collect(),
+        };
         class.map_or(Type::Unknown(Cause::MissingDependency), |it| Type::Named(instance(it)))
     }
 

@@ -81,7 +81,8 @@ pub fn takes(function: Declaration<'_>, call: Expression<'_>) -> bool {
     let (count, spare) = (call.arguments().len(), usize::from(function.receiver.is_some()));
     let is_open = function.parameters().any(|it| it.has(Modifiers::VARIADIC));
     !function.kind.is_callable()
-        || (function.parameters().filter(|it| it.is_mandatory()).count() <= count && (is_open || count <= function.parameters.len() + spare))
+        || (function.parameters().filter(|it| it.is_mandatory()).count() <= count
+            && (is_open || count <= function.parameters.len() + spare))
 }
 
 impl<'g> Query<'_, 'g> {
@@ -95,31 +96,52 @@ impl<'g> Query<'_, 'g> {
     }
 
     pub fn arguments(self, call: Expression<'g>) -> Vec<Given<'g>> {
-        let given = |it: &facts::Argument| Given { label: it.label.map(|it| call.at(it).name()), ..self.given(call.at(it.value)) };
+        let given = |it: &facts::Argument| Given {
+            label: it.label.map(|it| call.at(it).name()),
+            ..self.given(call.at(it.value))
+        };
         call.arguments().iter().map(given).collect()
     }
 
     /// For a name that is called, with the bodies of its first `consulted` lambdas.
     pub fn choice(self, name: Occurrence<'g>, consulted: usize) -> Rc<Choice<'g>> {
         let Some(call) = call_of(name) else { return Rc::default() };
-        let consulted = consulted.min(call.arguments().iter().filter_map(|it| lambda_in(call.at(it.value))).count());
+        let consulted =
+            consulted.min(call.arguments().iter().filter_map(|it| lambda_in(call.at(it.value))).count());
         let choose = || Rc::new(self.choose(name, &self.arguments(call), consulted, &[]));
         self.binder.remember(&self.rules.choices, (name, consulted), |_| Rc::default(), choose)
     }
 
     /// As if those that are `absent` were not declared.
-    pub fn choose(self, name: Occurrence<'g>, given: &[Given<'g>], consulted: usize, absent: &[Declaration<'g>]) -> Choice<'g> {
+    pub fn choose(
+        self,
+        name: Occurrence<'g>,
+        given: &[Given<'g>],
+        consulted: usize,
+        absent: &[Declaration<'g>],
+    ) -> Choice<'g> {
         let Found::Members(members, _) = self.found(name) else { return Vec::new() };
-        let wants_static = name.base().filter(|_| name.role != Role::Documentation && name.namespaces != CONSTRUCTORS).and_then(|base| {
-            let is_either = base.occurrence().is_some_and(|it| matches!(self.found(it), Found::ValueOrType(..)));
-            (!is_either).then(|| matches!(self.binder.type_of(base), Type::Meta(_)))
-        });
+        let wants_static = name
+            .base()
+            .filter(|_| name.role != Role::Documentation && name.namespaces != CONSTRUCTORS)
+            .and_then(|base| {
+                let is_either =
+                    base.occurrence().is_some_and(|it| matches!(self.found(it), Found::Leading(..)));
+                (!is_either).then(|| matches!(self.binder.type_of(base), Type::Meta(_)))
+            });
         let is_offered = |it: &&Member<'g>| {
             let method = it.instance.declaration;
-            !absent.contains(&method) && wants_static.is_none_or(|it| it == (method.has(Modifiers::STATIC) || method.receiver.is_some()))
+            !absent.contains(&method)
+                && wants_static
+                    .is_none_or(|it| it == (method.has(Modifiers::STATIC) || method.receiver.is_some()))
         };
-        let mut attempts: Vec<_> = members.iter().filter(is_offered).filter_map(|it| self.attempt(name, it, given, consulted, false)).collect();
-        let sure: Vec<_> = attempts.iter().filter(|it| it.fit() == Fit::Yes).map(|it| it.member.holder).collect();
+        let mut attempts: Vec<_> = members
+            .iter()
+            .filter(is_offered)
+            .filter_map(|it| self.attempt(name, it, given, consulted, false))
+            .collect();
+        let sure: Vec<_> =
+            attempts.iter().filter(|it| it.fit() == Fit::Yes).map(|it| it.member.holder).collect();
         attempts.retain(|it| !sure.iter().any(|lower| self.is_below(*lower, it.member.holder)));
         let mut choice = self.best(attempts, given, consulted);
         if sure.is_empty() && name.role != Role::Documentation && name.namespaces != CONSTRUCTORS {
@@ -128,14 +150,21 @@ impl<'g> Query<'_, 'g> {
         choice
     }
 
-    pub fn choose_extension(self, sought: Sought<'g>, given: &[Given<'g>], consulted: usize, absent: &[Declaration<'g>]) -> Choice<'g> {
+    pub fn choose_extension(
+        self,
+        sought: Sought<'g>,
+        given: &[Given<'g>],
+        consulted: usize,
+        absent: &[Declaration<'g>],
+    ) -> Choice<'g> {
         let Some(receiver) = sought.site.base().map(|it| self.binder.type_of(it)) else { return Vec::new() };
         let receiver = if let Type::Meta(class) = receiver { Type::clone(&class) } else { receiver };
         let given = [&[Given::typed(receiver, Modifiers::empty())], given].concat();
         let mut choice = Vec::new();
         for group in self.extensions(sought) {
             let offered = group.iter().filter(|it| !absent.contains(&it.instance.declaration));
-            let attempts = offered.filter_map(|it| self.attempt(sought.site, it, &given, consulted, true)).collect();
+            let attempts =
+                offered.filter_map(|it| self.attempt(sought.site, it, &given, consulted, true)).collect();
             choice.extend(self.best(attempts, &given, consulted));
             if choice.iter().any(|it| it.fit() == Fit::Yes) {
                 break;
@@ -144,7 +173,14 @@ impl<'g> Query<'_, 'g> {
         choice
     }
 
-    fn attempt(self, name: Occurrence<'g>, member: &Member<'g>, given: &[Given<'g>], consulted: usize, is_extension: bool) -> Option<Attempt<'g>> {
+    fn attempt(
+        self,
+        name: Occurrence<'g>,
+        member: &Member<'g>,
+        given: &[Given<'g>],
+        consulted: usize,
+        is_extension: bool,
+    ) -> Option<Attempt<'g>> {
         let method = member.instance.declaration;
         let receiver = method.receiver().filter(|_| is_extension || takes_receiver(method));
         let parameters: Vec<_> = receiver.into_iter().chain(method.parameters()).collect();
@@ -152,7 +188,11 @@ impl<'g> Query<'_, 'g> {
             let (filled, takes_defaults) = fill(&parameters, given, is_expanded)?;
             let pattern = |it: &Declaration<'g>| {
                 let declared = self.binder.declared_type(*it).substitute(&member.instance.arguments);
-                if is_expanded && it.has(Modifiers::VARIADIC) { self.element(&declared).unwrap_or(Type::UNINFERRED) } else { declared }
+                if is_expanded && it.has(Modifiers::VARIADIC) {
+                    self.element(&declared).unwrap_or(Type::UNINFERRED)
+                } else {
+                    declared
+                }
             };
             let patterns: Vec<_> = filled.iter().map(pattern).collect();
             let own = self.type_arguments_for(name, &member.instance, given, &patterns, consulted)?;
@@ -168,14 +208,24 @@ impl<'g> Query<'_, 'g> {
                 slots.push((parameter, to, Some(fit).filter(|it| *it != Fit::No)?));
             }
             let arguments = member.instance.arguments.iter().chain(own.iter()).cloned().collect();
-            let member = Member { instance: Instance { declaration: method, arguments }, holder: member.holder };
+            let member =
+                Member { instance: Instance { declaration: method, arguments }, holder: member.holder };
             Some(Attempt { member, slots, is_extension, is_expanded, takes_defaults })
         };
-        in_form(false).or_else(|| parameters.last().filter(|it| it.has(Modifiers::VARIADIC)).and_then(|_| in_form(true)))
+        in_form(false).or_else(|| {
+            parameters.last().filter(|it| it.has(Modifiers::VARIADIC)).and_then(|_| in_form(true))
+        })
     }
 
     /// For the method's own generics. `None` if there are none that its constraints allow.
-    fn type_arguments_for(self, name: Occurrence<'g>, method: &Instance<'g>, given: &[Given<'g>], patterns: &[Type<'g>], consulted: usize) -> Option<Arguments<'g>> {
+    fn type_arguments_for(
+        self,
+        name: Occurrence<'g>,
+        method: &Instance<'g>,
+        given: &[Given<'g>],
+        patterns: &[Type<'g>],
+        consulted: usize,
+    ) -> Option<Arguments<'g>> {
         let (generics, written) = (method.declaration.generics(), type_arguments(name));
         let own: Arguments<'g> = match written.is_empty() {
             _ if method.declaration.generics.is_empty() => return Some(Arguments::default()),
@@ -185,16 +235,29 @@ impl<'g> Query<'_, 'g> {
         let is_allowed = |(generic, argument): &(Declaration<'g>, Type<'g>)| {
             let is_of_wrong_sort = match (self.is_value_type(argument), argument) {
                 (_, Type::Parameter(_)) | (None, _) => false,
-                (Some(true), _) => generic.has(ONLY_CLASSES) || (generic.has(ONLY_STRUCTS) && underlying(argument) != *argument),
+                (Some(true), _) => {
+                    generic.has(ONLY_CLASSES)
+                        || (generic.has(ONLY_STRUCTS) && underlying(argument) != *argument)
+                }
                 (Some(false), _) => generic.has(ONLY_STRUCTS),
             };
-            let mut bounds = generic.supertypes().map(|it| self.binder.denoted(it).substitute(&method.arguments).substitute(&own));
-            !is_of_wrong_sort && (matches!(argument, Type::Parameter(_)) || bounds.all(|it| self.is_subtype(argument, &it, 0) != Fit::No))
+            let mut bounds = generic
+                .supertypes()
+                .map(|it| self.binder.denoted(it).substitute(&method.arguments).substitute(&own));
+            !is_of_wrong_sort
+                && (matches!(argument, Type::Parameter(_))
+                    || bounds.all(|it| self.is_subtype(argument, &it, 0) != Fit::No))
         };
         own.iter().all(is_allowed).then(|| own.clone())
     }
 
-    fn argument_fits(self, given: &Given<'g>, parameter: Declaration<'g>, to: &Type<'g>, is_read: bool) -> Fit {
+    fn argument_fits(
+        self,
+        given: &Given<'g>,
+        parameter: Declaration<'g>,
+        to: &Type<'g>,
+        is_read: bool,
+    ) -> Fit {
         match (given.passing, parameter.modifiers & PASSING) {
             (OUT, OUT) if is_marker(&given.of, ANY_VALUE) => Fit::Yes,
             (REF, REF | IN) | (OUT, OUT) => self.same_type(&given.of, to),
@@ -208,7 +271,9 @@ impl<'g> Query<'_, 'g> {
     }
 
     fn best(self, attempts: Vec<Attempt<'g>>, given: &[Given<'g>], consulted: usize) -> Choice<'g> {
-        let is_beaten = |loser: &&Attempt<'g>| attempts.iter().any(|it| !std::ptr::eq(it, *loser) && self.beats(it, loser, given, consulted));
+        let is_beaten = |loser: &&Attempt<'g>| {
+            attempts.iter().any(|it| !std::ptr::eq(it, *loser) && self.beats(it, loser, given, consulted))
+        };
         let best: Vec<_> = attempts.iter().filter(|it| !is_beaten(it)).cloned().collect();
         if best.is_empty() { attempts } else { best }
     }
@@ -222,12 +287,20 @@ impl<'g> Query<'_, 'g> {
         for ((given, one), other) in given.iter().zip(&ours.slots).zip(&theirs.slots) {
             let is_unread = given.lambda().is_some() && lambdas >= consulted;
             lambdas += usize::from(given.lambda().is_some());
-            let is_blurred = || one.1.any(&Type::is_unknown) && !(self.binder.declared_type(one.0) == self.binder.declared_type(other.0) && ours.member.instance.declaration.generics.is_empty());
+            let is_blurred = || {
+                one.1.any(&Type::is_unknown)
+                    && !(self.binder.declared_type(one.0) == self.binder.declared_type(other.0)
+                        && ours.member.instance.declaration.generics.is_empty())
+            };
             if self.same_type(&one.1, &other.1) == Fit::Yes || (one.1 == other.1 && !is_blurred()) {
                 continue;
             }
             is_alike = false;
-            match if one.2 == Fit::Yes && !is_unread { self.rank(given, &one.1, &other.1) } else { Rank::Unsure } {
+            match if one.2 == Fit::Yes && !is_unread {
+                self.rank(given, &one.1, &other.1)
+            } else {
+                Rank::Unsure
+            } {
                 Rank::Better => is_better = true,
                 Rank::Neither => {}
                 Rank::Worse | Rank::Unsure => return false,
@@ -244,7 +317,11 @@ impl<'g> Query<'_, 'g> {
                 is_alike && !it.member.instance.declaration.generics.is_empty(),
                 it.is_expanded,
                 it.takes_defaults,
-                std::cmp::Reverse(if it.is_expanded && is_alike { it.member.instance.declaration.parameters.len() } else { 0 }),
+                std::cmp::Reverse(if it.is_expanded && is_alike {
+                    it.member.instance.declaration.parameters.len()
+                } else {
+                    0
+                }),
                 std::cmp::Reverse(declared.iter().filter(|_| is_alike).map(specificity).sum::<usize>()),
                 it.slots.iter().filter(|slot| slot.0.has(IN)).count(),
                 it.is_expanded && !declared.last().is_some_and(is_span),
@@ -270,14 +347,23 @@ impl<'g> Query<'_, 'g> {
 
     fn rank_targets(self, one: &Type<'g>, other: &Type<'g>) -> Rank {
         let (plain, plain_other) = (underlying(one), underlying(other));
-        let is_signed = |it: &Type<'g>| core_name(it).is_some_and(|it| it == "SByte" || (widens("SByte", it) && it.starts_with("Int")));
+        let is_signed = |it: &Type<'g>| {
+            core_name(it).is_some_and(|it| it == "SByte" || (widens("SByte", it) && it.starts_with("Int")))
+        };
         match (self.assigns(one, other), self.assigns(other, one)) {
             (Fit::Yes, Fit::No) => Rank::Better,
             (Fit::No, Fit::Yes) => Rank::Worse,
             (Fit::Yes, Fit::Maybe) if core_name(other) == Some("Object") && !one.is_unknown() => Rank::Better,
             (Fit::Maybe, _) | (_, Fit::Maybe) => Rank::Unsure,
-            _ if is_numeric(&plain) && is_numeric(&plain_other) && is_signed(&plain) != is_signed(&plain_other) => {
-                if is_signed(&plain) { Rank::Better } else { Rank::Worse }
+            _ if is_numeric(&plain)
+                && is_numeric(&plain_other)
+                && is_signed(&plain) != is_signed(&plain_other) =>
+            {
+                if is_signed(&plain) {
+                    Rank::Better
+                } else {
+                    Rank::Worse
+                }
             }
             _ => Rank::Neither,
         }
@@ -305,7 +391,11 @@ impl<'g> Query<'_, 'g> {
 }
 
 /// The parameter that each argument fills, and whether any takes its default.
-fn fill<'g>(parameters: &[Declaration<'g>], given: &[Given<'g>], is_expanded: bool) -> Option<(Vec<Declaration<'g>>, bool)> {
+fn fill<'g>(
+    parameters: &[Declaration<'g>],
+    given: &[Given<'g>],
+    is_expanded: bool,
+) -> Option<(Vec<Declaration<'g>>, bool)> {
     let last = parameters.last().filter(|_| is_expanded);
     let mut filled = Vec::new();
     for (position, given) in given.iter().enumerate() {
@@ -324,7 +414,9 @@ fn specificity(of: &Type<'_>) -> usize {
     match of {
         Type::Parameter(_) => 0,
         Type::Named(class) => 1 + class.type_arguments().map(|it| specificity(&it)).sum::<usize>(),
-        Type::Compound(_, parts) | Type::Foreign(_, parts) => 1 + parts.iter().map(specificity).sum::<usize>(),
+        Type::Compound(_, parts) | Type::Foreign(_, parts) => {
+            1 + parts.iter().map(specificity).sum::<usize>()
+        }
         _ => 1,
     }
 }

@@ -72,11 +72,19 @@ impl Unit {
         for (files, adds) in &self.manifest.sources {
             let found: Vec<_> = match files {
                 Files::One(path) => starting(path).filter(|it| all[*it].0 == *path).collect(),
-                Files::Matching(glob) if *adds => (0..all.len()).filter(|it| glob.is_match(&all[*it].0)).collect(),
-                Files::Matching(glob) => own.iter().copied().filter(|it| glob.is_match(&all[*it].0)).collect(),
+                Files::Matching(glob) if *adds => {
+                    (0..all.len()).filter(|it| glob.is_match(&all[*it].0)).collect()
+                }
+                Files::Matching(glob) => {
+                    own.iter().copied().filter(|it| glob.is_match(&all[*it].0)).collect()
+                }
             };
             for file in found {
-                if *adds { own.insert(file) } else { own.remove(&file) };
+                if *adds {
+                    own.insert(file)
+                } else {
+                    own.remove(&file)
+                };
             }
         }
         own
@@ -86,16 +94,24 @@ impl Unit {
 impl Solution {
     pub fn new(sources: &Sources) -> Self {
         let (snapshot, mut gaps) = (sources.snapshot(), Vec::new());
-        let with_extension = |extension| snapshot.paths().iter().filter(move |it| has_extension(it.as_str(), &[extension]));
+        let with_extension =
+            |extension| snapshot.paths().iter().filter(move |it| has_extension(it.as_str(), &[extension]));
         let read = |path: &RelPath| {
             let absolute = snapshot.root().join(path);
             let (manifest, fault) = Manifest::read(sources, &absolute);
-            let message = fault.map(|it| format!("{it}, so the project's files and references may be mistaken"));
-            gaps.extend(message.map(|message| Gap { kind: GapKind::UnreadableManifest, path: path.clone(), line: None, message }));
+            let message =
+                fault.map(|it| format!("{it}, so the project's files and references may be mistaken"));
+            gaps.extend(message.map(|message| Gap {
+                kind: GapKind::UnreadableManifest,
+                path: path.clone(),
+                line: None,
+                message,
+            }));
             Unit { path: absolute, manifest }
         };
         let units: Vec<_> = with_extension("csproj").map(read).collect();
-        let mut all: Vec<_> = with_extension("cs").map(|it| (lower_case(&snapshot.root().join(it)), it)).collect();
+        let mut all: Vec<_> =
+            with_extension("cs").map(|it| (lower_case(&snapshot.root().join(it)), it)).collect();
         all.sort();
         let mut owners = vec![Vec::new(); all.len()];
         for (index, unit) in units.iter().enumerate() {
@@ -105,9 +121,14 @@ impl Solution {
         let references = references(&units);
         let (mut homes, mut files, mut numbers) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
         for ((_, path), own) in all.into_iter().zip(owners) {
-            let settings = if own.is_empty() { units_around(&units, &snapshot.root().join(path)) } else { own.clone() };
+            let settings =
+                if own.is_empty() { units_around(&units, &snapshot.root().join(path)) } else { own.clone() };
             let number = numbers.entry((own, settings)).or_insert_with_key(|(own, settings)| {
-                homes.push(Home { own: own.clone(), settings: settings.clone(), visible: closure(&references, settings) });
+                homes.push(Home {
+                    own: own.clone(),
+                    settings: settings.clone(),
+                    visible: closure(&references, settings),
+                });
                 homes.len() - 1
             });
             files.insert(path.clone(), *number);
@@ -148,7 +169,11 @@ impl Solution {
 
 /// The projects in the nearest folder around a file that has any.
 fn units_around(units: &[Unit], file: &Path) -> Vec<usize> {
-    let nearest = units.iter().map(Unit::folder).filter(|it| file.starts_with(it)).max_by_key(|it| it.as_os_str().len());
+    let nearest = units
+        .iter()
+        .map(Unit::folder)
+        .filter(|it| file.starts_with(it))
+        .max_by_key(|it| it.as_os_str().len());
     (0..units.len()).filter(|it| Some(units[*it].folder()) == nearest).collect()
 }
 
@@ -160,7 +185,9 @@ fn references(units: &[Unit]) -> Vec<Vec<usize>> {
             named.entry(name).or_default().push(index);
         }
     }
-    let of = |it: &Manifest| it.projects.iter().chain(&it.references).filter_map(|it| named.get(it)).flatten().copied().collect();
+    let of = |it: &Manifest| {
+        it.projects.iter().chain(&it.references).filter_map(|it| named.get(it)).flatten().copied().collect()
+    };
     units.iter().map(|it| of(&it.manifest)).collect()
 }
 

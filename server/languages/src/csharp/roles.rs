@@ -1,6 +1,6 @@
 //! The parts that C#'s declarations play.
 
-use purlin_graph::facts::{Modifiers, Visibility};
+use purlin_graph::facts::{Modifiers, Role, Shape, Visibility};
 use purlin_graph::*;
 
 use super::conversions::Fit;
@@ -15,14 +15,18 @@ impl<'g> Roles<'g> for CSharpRules<'g> {
     fn ancestors(&self, binder: &Binder<'g>, of: Declaration<'g>) -> Ancestors<'g> {
         let ancestry = self.with(binder).ancestry(of);
         let types = ancestry.all().skip(1).flat_map(|it| self.parts(it.declaration).to_vec()).collect();
-        Ancestors { types, has_unseen: !ancestry.unseen_classes.is_empty() || !ancestry.unseen_interfaces.is_empty() }
+        Ancestors {
+            types,
+            has_unseen: !ancestry.unseen_classes.is_empty() || !ancestry.unseen_interfaces.is_empty(),
+        }
     }
 
     fn overridden(&self, binder: &Binder<'g>, member: Declaration<'g>) -> Vec<Declaration<'g>> {
         let query = self.with(binder);
         let above = |lower: Declaration<'g>| {
             let class = lower.owner().filter(|_| can_be_tied(lower));
-            let ties = class.map(|it| query.ties(self.main_part(it), lower.name()).to_vec()).unwrap_or_default();
+            let ties =
+                class.map(|it| query.ties(self.main_part(it), lower.name()).to_vec()).unwrap_or_default();
             ties.into_iter().filter(|it| it[0] == lower).map(|it| it[1]).collect()
         };
         Family::closure(member, above).members.split_off(1)
@@ -38,7 +42,9 @@ impl<'g> Roles<'g> for CSharpRules<'g> {
 
     /// A type in several parts is judged once.
     fn is_concrete(&self, _: &Binder<'g>, of: Declaration<'g>) -> bool {
-        of.kind != Kind::Interface && self.main_part(of) == of && !self.parts(of).iter().any(|it| it.has(Modifiers::ABSTRACT))
+        of.kind != Kind::Interface
+            && self.main_part(of) == of
+            && !self.parts(of).iter().any(|it| it.has(Modifiers::ABSTRACT))
     }
 
     fn provides(&self, binder: &Binder<'g>, of: Declaration<'g>, required: Declaration<'g>) -> Option<bool> {
@@ -47,11 +53,15 @@ impl<'g> Roles<'g> for CSharpRules<'g> {
         let is_provided = |version: &Instance<'g>| {
             let required = version.part(required);
             if holder.kind == Kind::Interface {
-                let mut providers = std::iter::once(of).chain(ancestry.interfaces.iter().map(|it| it.declaration));
+                let mut providers =
+                    std::iter::once(of).chain(ancestry.interfaces.iter().map(|it| it.declaration));
                 return providers.any(|it| !query.implementations(it, &required).is_empty());
             }
             ancestry.classes.iter().take_while(|it| it.declaration != holder).any(|class| {
-                let mut overrides = query.declared(class.declaration, required.declaration.name()).into_iter().filter(|it| it.has(OVERRIDE));
+                let mut overrides = query
+                    .declared(class.declaration, required.declaration.name())
+                    .into_iter()
+                    .filter(|it| it.has(OVERRIDE));
                 overrides.any(|it| query.same_signature(&class.part(it), &required) != Fit::No)
             })
         };
@@ -60,11 +70,19 @@ impl<'g> Roles<'g> for CSharpRules<'g> {
     }
 
     fn exposure(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Exposure {
-        let is_open = self.parts(declaration).iter().any(|it| matches!(it.visibility, Visibility::Public | Visibility::Protected));
-        let is_static_constructor = declaration.kind == Kind::Constructor && declaration.has(Modifiers::STATIC);
+        let is_open = self
+            .parts(declaration)
+            .iter()
+            .any(|it| matches!(it.visibility, Visibility::Public | Visibility::Protected));
+        let is_static_constructor =
+            declaration.kind == Kind::Constructor && declaration.has(Modifiers::STATIC);
         match declaration.name() {
             name if is_entry_point(declaration, name) => Exposure::Start,
-            _ if is_static_constructor || (self.must_override(declaration) && self.overridden(binder, declaration).is_empty()) => Exposure::Implicit,
+            _ if is_static_constructor
+                || (self.must_override(declaration) && self.overridden(binder, declaration).is_empty()) =>
+            {
+                Exposure::Implicit
+            }
             _ if is_open && !self.is_test_file(declaration.file) => Exposure::Public,
             _ => Exposure::Internal,
         }
@@ -80,12 +98,20 @@ impl<'g> Roles<'g> for CSharpRules<'g> {
             || file.origin().to_string().trim_end_matches(".cs").split('/').any(is_for_tests)
     }
 
-    /// A generator may declare anything in a partial type.
+    /// A generator may declare anything in a partial type, and a namespace that is not installed may extend any type.
     fn may_be_built_in(&self, site: Occurrence<'g>) -> bool {
+        let is_missing = |it: Expression<'g>| matches!(&it.shape, Shape::Import(path) if self.namespace_from(site.file, path).is_none());
         scopes_around(site).filter_map(Scope::owner).any(|it| it.has(PARTIAL))
+            || (site.base().is_some() && site.role == Role::Call && site.file.all().any(is_missing))
     }
 
-    fn passes_receiver(&self, binder: &Binder<'g>, _: Expression<'g>, name: Occurrence<'g>, method: Declaration<'g>) -> bool {
+    fn passes_receiver(
+        &self,
+        binder: &Binder<'g>,
+        _: Expression<'g>,
+        name: Occurrence<'g>,
+        method: Declaration<'g>,
+    ) -> bool {
         takes_receiver(method) && name.base().is_none_or(|it| matches!(binder.type_of(it), Type::Meta(_)))
     }
 }

@@ -73,11 +73,9 @@ impl<'g> Rules<'g> for CSharpRules<'g> {
         Some(self.with(binder).bind(name))
     }
 
-    /// A using directive may leave out the namespaces around it.
     fn import(&self, _: &Binder<'g>, from: &'g SourceFile, namespace: &str) -> Type<'g> {
-        let around = namespaces_of(from).flat_map(super::namespaces::outward);
-        let mut paths = around.map(|it| super::namespaces::joined(it, namespace));
-        paths.find(|it| self.has_namespace(from, it)).map_or(Type::foreign(namespace), |it| Type::Module(Module::Path(it)))
+        self.namespace_from(from, namespace)
+            .map_or(Type::foreign(namespace), |it| Type::Module(Module::Path(it)))
     }
 
     fn member(&self, binder: &Binder<'g>, _: &Type<'g>, name: Occurrence<'g>) -> Binding<'g> {
@@ -110,6 +108,7 @@ impl<'g> Rules<'g> for CSharpRules<'g> {
 
     fn special_declared_type(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Option<Type<'g>> {
         match declaration.kind {
+            Kind::Alias => declaration.annotation().map(|it| binder.type_of(it)),
             Kind::TypeParameter => Some(Type::Parameter(self.main_generic(declaration)).meta()),
             kind if kind.is_type() => Some(Type::Named(self.with(binder).own_instance(declaration)).meta()),
             _ => None,
@@ -152,15 +151,24 @@ impl<'g> Rules<'g> for CSharpRules<'g> {
         match (declaration.kind, declaration.name()) {
             (Kind::Constructor, _) | (Kind::Method, "Deconstruct") => Some(""),
             (Kind::Class, name) => name.strip_suffix(ATTRIBUTE).filter(|it| !it.is_empty()),
-            (Kind::Method, "GetEnumerator" | "GetAsyncEnumerator" | "MoveNext" | "MoveNextAsync") | (Kind::Field, "Current") => Some("foreach"),
+            (Kind::Method, "GetEnumerator" | "GetAsyncEnumerator" | "MoveNext" | "MoveNextAsync")
+            | (Kind::Field, "Current") => Some("foreach"),
             (Kind::Method, "GetAwaiter" | "GetResult") | (Kind::Field, "IsCompleted") => Some("await"),
-            (Kind::Method, "Select" | "SelectMany" | "Where" | "Join" | "GroupJoin" | "GroupBy" | "OrderBy") => Some("from"),
+            (
+                Kind::Method,
+                "Select" | "SelectMany" | "Where" | "Join" | "GroupJoin" | "GroupBy" | "OrderBy",
+            ) => Some("from"),
             (Kind::Method, "Add") => declaration.receiver.map_or(Some("new"), |_| Some("")),
             _ => None,
         }
     }
 
-    fn could_name(&self, binder: &Binder<'g>, occurrence: Occurrence<'g>, declaration: Declaration<'g>) -> bool {
+    fn could_name(
+        &self,
+        binder: &Binder<'g>,
+        occurrence: Occurrence<'g>,
+        declaration: Declaration<'g>,
+    ) -> bool {
         let is_parameter = declaration.kind == Kind::Parameter || super::family::is_positional(declaration);
         match occurrence.meaning {
             Meaning::Label(_) => is_parameter,
@@ -172,7 +180,13 @@ impl<'g> Rules<'g> for CSharpRules<'g> {
         super::rename::name_error(declaration, name)
     }
 
-    fn objections(&self, binder: &Binder<'g>, family: &Family<'g>, _: &[Occurrence<'g>], name: &str) -> Vec<Conflict> {
+    fn objections(
+        &self,
+        binder: &Binder<'g>,
+        family: &Family<'g>,
+        _: &[Occurrence<'g>],
+        name: &str,
+    ) -> Vec<Conflict> {
         self.with(binder).objections(family, name)
     }
 

@@ -17,6 +17,7 @@ stubs! {
     "System.Collections" => "collections",
     "System.Collections.Concurrent" => "concurrent",
     "System.Collections.Generic" => "generic",
+    "System.Collections.Immutable" => "immutable",
     "System.Collections.ObjectModel" => "object_model",
     "System.Linq" => "linq",
     "System.Linq.Expressions" => "expressions",
@@ -28,7 +29,9 @@ pub fn namespace<'g>(sources: &'g Sources, namespace: &str) -> Option<&'g Source
 }
 
 pub fn has_namespace(namespace: &str) -> bool {
-    STUBS.iter().any(|it| it.0.strip_prefix(namespace).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    STUBS
+        .iter()
+        .any(|it| it.0.strip_prefix(namespace).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
 }
 
 #[cfg(test)]

@@ -23,21 +23,32 @@ impl<'g> Query<'_, 'g> {
         let ancestry = self.ancestry(class);
         let is_of_interface = member.owner()?.kind == Kind::Interface;
         let may_be_tied = if is_of_interface {
-            let is_listed = ancestry.listed.iter().any(|it| member.owner().map(|it| self.rules.main_part(it)) == Some(it.declaration));
+            let is_listed = ancestry
+                .listed
+                .iter()
+                .any(|it| member.owner().map(|it| self.rules.main_part(it)) == Some(it.declaration));
             let is_provided = || self.ties(class, member.name()).iter().any(|it| it[1] == member);
             is_contract(member) && is_listed && !ancestry.unseen_classes.is_empty() && !is_provided()
         } else {
-            let inherited = ancestry.classes.get(1).map_or(0, |it| self.ancestry(it.declaration).unseen_interfaces.len());
-            member.visibility == Visibility::Public && !member.has(Modifiers::STATIC) && ancestry.unseen_interfaces.len() > inherited
+            let inherited =
+                ancestry.classes.get(1).map_or(0, |it| self.ancestry(it.declaration).unseen_interfaces.len());
+            member.visibility == Visibility::Public
+                && !member.has(Modifiers::STATIC)
+                && ancestry.unseen_interfaces.len() > inherited
         };
-        let message = || format!("this type inherits from code that is not installed, which may declare `{}`", member.name);
+        let message = || {
+            format!("this type inherits from code that is not installed, which may declare `{}`", member.name)
+        };
         may_be_tied.then(|| class.file.gap(GapKind::UnseenUse, Some(class.span()), message())).flatten()
     }
 
     pub fn unseen_uses(self, family: &Family<'g>) -> Vec<Gap> {
-        let members: Vec<_> = family.members.iter().copied().filter(|it| it.file.is_in_project() && it.is_listed()).collect();
+        let members: Vec<_> =
+            family.members.iter().copied().filter(|it| it.file.is_in_project() && it.is_listed()).collect();
         let Some(first) = members.first() else { return Vec::new() };
-        let is_shown = |it: &Declaration<'g>| it.visibility != Visibility::Private || it.owner().is_some_and(|it| it.has(PARTIAL));
+        let is_shown = |it: &Declaration<'g>| {
+            it.visibility != Visibility::Private || it.owner().is_some_and(|it| it.has(PARTIAL))
+        };
         let mut gaps = self.reflection(first.name(), &members);
         if members.iter().any(is_shown) {
             gaps.extend(self.markup(first.name()));
@@ -49,17 +60,32 @@ impl<'g> Query<'_, 'g> {
         let string = format!("\"{name}\"");
         let holders: Vec<_> = members.iter().filter_map(|it| it.owner()).map(Declaration::name).collect();
         let files = Sources::lower_where(self.rules.sources.project_files(), |file| {
-            has_extension(file.file_name(), &["cs"]) && file.may_spell(name) && holders.iter().any(|it| file.spells(it)) && file.text().contains(&string)
+            has_extension(file.file_name(), &["cs"])
+                && file.may_spell(name)
+                && holders.iter().any(|it| file.spells(it))
+                && file.text().contains(&string)
         });
         let finds_it = |value: &Expression<'g>| match (&value.shape, value.context) {
-            (Shape::Literal(_), Context::Argument { call, .. }) if value.file.text()[value.span.range()] == string => {
+            (Shape::Literal(_), Context::Argument { call, .. })
+                if value.file.text()[value.span.range()] == string =>
+            {
                 let finder = callee_of(value.at(call)).and_then(name_of);
-                finder.is_some_and(|finder| FINDERS.split(' ').any(|it| it == &value.file.text()[finder.span.range()]))
+                finder.is_some_and(|finder| {
+                    FINDERS.split(' ').any(|it| it == &value.file.text()[finder.span.range()])
+                })
             }
             _ => false,
         };
         let strings = files.into_iter().flat_map(SourceFile::all::<ExpressionFact>).filter(finds_it);
-        strings.filter_map(|it| it.file.gap(GapKind::UnseenUse, Some(it.span), format!("reflection may find `{name}` by this string"))).collect()
+        strings
+            .filter_map(|it| {
+                it.file.gap(
+                    GapKind::UnseenUse,
+                    Some(it.span),
+                    format!("reflection may find `{name}` by this string"),
+                )
+            })
+            .collect()
     }
 
     fn markup(self, name: &str) -> Vec<Gap> {

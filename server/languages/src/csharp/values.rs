@@ -17,9 +17,12 @@ impl<'g> Query<'_, 'g> {
             Shape::Call { .. } => self.type_of_call(expression),
             Shape::Constant(name) => self.core(name).meta(),
             Shape::Compound(NULLABLE, inner) => self.nullable(denoted(*inner.first()?)).meta(),
-            Shape::Instantiation { generic, arguments } => match self.binder.type_of(expression.at(*generic)) {
+            Shape::Instantiation { generic, arguments } => match self.binder.type_of(expression.at(*generic))
+            {
                 group @ Type::Constant(_) => group,
-                _ => self.binder.instantiate(expression.at(*generic), arguments.iter().copied().map(denoted).collect()),
+                _ => self
+                    .binder
+                    .instantiate(expression.at(*generic), arguments.iter().copied().map(denoted).collect()),
             },
             Shape::Operation(TARGET, _) => {
                 let Context::Slot { parent, .. } = expression.context else { return None };
@@ -38,21 +41,25 @@ impl<'g> Query<'_, 'g> {
 
     fn type_of_name(self, name: Occurrence<'g>) -> Type<'g> {
         let receiver = name.base().map(|it| self.binder.type_of(it));
-        if let Some((_, element)) = receiver.as_ref().and_then(|it| self.tuple_element(it.parts(Form::Tuple)?, name.name())) {
+        if let Some((_, element)) =
+            receiver.as_ref().and_then(|it| self.tuple_element(it.parts(Form::Tuple)?, name.name()))
+        {
             return element;
         }
         let found = self.found(name);
         match found {
-            Found::Members(_, unseen) if found.is_empty() => match self.extensions(Sought::of(name)).is_empty() {
-                true => unseen.unwrap_or(Type::Unknown(Cause::NoSuchMember)),
-                false => unseen.unwrap_or(Type::Constant(METHOD_GROUP.into())),
-            },
+            Found::Members(_, unseen) if found.is_empty() => {
+                match self.extensions(Sought::of(name)).is_empty() {
+                    true => unseen.unwrap_or(Type::Unknown(Cause::NoSuchMember)),
+                    false => unseen.unwrap_or(Type::Constant(METHOD_GROUP.into())),
+                }
+            }
             Found::Members(..) if found.is_functions() => Type::Constant(METHOD_GROUP.into()),
             Found::Members(members, _) => {
                 let types: Vec<_> = members.iter().map(|it| self.type_of_instance(&it.instance)).collect();
-self.one_type(&types, Cause::BuildVariants).unwrap_or(Type::UNINFERRED)
+                self.one_type(&types, Cause::BuildVariants).unwrap_or(Type::UNINFERRED)
             }
-            Found::ValueOrType(value, _) => self.type_of_instance(&value),
+            Found::Leading(value, _) => self.type_of_instance(&value),
             Found::Either(_) => Type::Unknown(Cause::SeveralCandidates),
             Found::Namespace(path) => Type::Module(Module::Path(path)),
             Found::Outside(of) => of,
@@ -78,7 +85,9 @@ self.one_type(&types, Cause::BuildVariants).unwrap_or(Type::UNINFERRED)
         if let (Type::Named(span), Some("Span" | "ReadOnlySpan")) = (of, super::namespaces::core_name(of)) {
             return span.type_arguments().next();
         }
-        let version = |path, arguments: &[Type<'g>]| self.as_ancestor(of, self.core_generic(path, arguments).declaration()?).into_iter().next();
+        let version = |path, arguments: &[Type<'g>]| {
+            self.as_ancestor(of, self.core_generic(path, arguments).declaration()?).into_iter().next()
+        };
         let generic = ["Collections.Generic.IEnumerable", "Collections.Generic.IAsyncEnumerable"].into_iter();
         match generic.filter_map(|it| version(it, &[Type::UNINFERRED])).next() {
             Some(sequence) => sequence.type_arguments().next(),
@@ -89,14 +98,22 @@ self.one_type(&types, Cause::BuildVariants).unwrap_or(Type::UNINFERRED)
     pub fn expected(self, expression: Expression<'g>) -> Option<Type<'g>> {
         match expression.context {
             Context::Annotated(_) | Context::Like(_) => self.binder.ordinary_expected(expression),
-            Context::Argument { call, index } => self.asked_of_argument(expression.at(call), index as usize, usize::MAX, Some),
+            Context::Argument { call, index } => {
+                self.asked_of_argument(expression.at(call), index as usize, usize::MAX, Some)
+            }
             Context::Returned { function, index } => {
                 let function = expression.at(function);
                 let written = function.annotation().map(|it| self.binder.denoted(it));
-                let lambda = || self.of_delegate(expression.at(*function.attributes.first()?), |it| Some(self.binder.result(&it)));
+                let lambda = || {
+                    self.of_delegate(expression.at(*function.attributes.first()?), |it| {
+                        Some(self.binder.result(&it))
+                    })
+                };
                 match written.or_else(lambda)? {
                     Type::Named(sequence) if index.is_some() => sequence.type_arguments().next(),
-                    task if function.has(Modifiers::ASYNC) && function.kind != Kind::Field => Some(self.task_result(task)),
+                    task if function.has(Modifiers::ASYNC) && function.kind != Kind::Field => {
+                        Some(self.task_result(task))
+                    }
                     result => Some(result),
                 }
             }
@@ -109,7 +126,11 @@ self.one_type(&types, Cause::BuildVariants).unwrap_or(Type::UNINFERRED)
                     Operator::Either | COALESCE => outer().or_else(|| Some(self.binder.type_of(parent))),
                     // The inner braces of `{ { 1 }, { 2 } }` make the rows of one array.
                     COLLECTION => match outer()? {
-                        grid @ Type::Compound(Form::Own(_), _) if matches!(expression.shape, Shape::Operation(COLLECTION, _)) => Some(grid),
+                        grid @ Type::Compound(Form::Own(_), _)
+                            if matches!(expression.shape, Shape::Operation(COLLECTION, _)) =>
+                        {
+                            Some(grid)
+                        }
                         other => Some(self.collected(&other).unwrap_or(Type::Unknown(other.cause()))),
                     },
                     TUPLE => tuple_elements(&underlying(&outer()?))?.get(index as usize).cloned(),

@@ -23,6 +23,10 @@ impl<'g> CSharpRules<'g> {
         !self.tests_of(declaration).is_empty()
     }
 
+    pub fn is_in_branch(&self, expression: Expression<'g>) -> bool {
+        !self.tests_at(expression.file, expression.span.start).is_empty()
+    }
+
     /// Whether one build can have both.
     pub fn can_meet(&self, one: Declaration<'g>, other: Declaration<'g>) -> bool {
         can_hold(&[self.tests_of(one), self.tests_of(other)].concat())
@@ -32,16 +36,27 @@ impl<'g> CSharpRules<'g> {
     pub fn may_lack(&self, site: Occurrence<'g>, declaration: Declaration<'g>) -> bool {
         let wanted = self.tests_of(declaration);
         let owner = || declaration.owner().map(|it| self.tests_of(it)).unwrap_or_default();
-        !wanted.is_empty() && !implies(&[self.tests_at(site.file, site.span.start), owner()].concat(), &wanted)
+        !wanted.is_empty()
+            && !implies(&[self.tests_at(site.file, site.span.start), owner()].concat(), &wanted)
     }
 
     /// Whether every build that has the other two has this one.
-    pub fn comes_with(&self, declaration: Declaration<'g>, one: Declaration<'g>, other: Declaration<'g>) -> bool {
+    pub fn comes_with(
+        &self,
+        declaration: Declaration<'g>,
+        one: Declaration<'g>,
+        other: Declaration<'g>,
+    ) -> bool {
         implies(&[self.tests_of(one), self.tests_of(other)].concat(), &self.tests_of(declaration))
     }
 
     /// Drops what no build has together with the site. Projects may define other symbols, so it never drops all.
-    pub fn keep_possible<T>(&self, site: Occurrence<'g>, items: &mut Vec<T>, declaration: impl Fn(&T) -> Declaration<'g>) {
+    pub fn keep_possible<T>(
+        &self,
+        site: Occurrence<'g>,
+        items: &mut Vec<T>,
+        declaration: impl Fn(&T) -> Declaration<'g>,
+    ) {
         let here = if items.len() > 1 { self.tests_at(site.file, site.span.start) } else { Vec::new() };
         let is_possible = |item: &T| {
             let there = self.tests_of(declaration(item));

@@ -78,7 +78,7 @@ pub const COLLECTION: Operator = Operator::Own(9);
 pub const IMPLICIT_ARRAY: Operator = Operator::Own(10);
 /// The elements, and then the declaration that names them.
 pub const TUPLE: Operator = Operator::Own(11);
-/// A query: its first source, then what it selects.
+/// A query: its first source, what it selects, and the source's `Select`.
 pub const QUERY: Operator = Operator::Own(12);
 /// A key, then an element.
 pub const GROUPING: Operator = Operator::Own(13);
@@ -88,6 +88,9 @@ pub const VALUE_OF: Operator = Operator::Own(14);
 pub const LAMBDA_PARAMETER: Operator = Operator::Own(15);
 /// A tuple of the parts of a value. Its operands are the value's `Deconstruct`, and one for each part.
 pub const DECONSTRUCT: Operator = Operator::Own(16);
+
+/// Its operands are a query's source and the source's `Select`.
+pub const RANGE_VARIABLE: Operator = Operator::Own(17);
 
 const FIRST_SYMBOL: u16 = 32;
 const SYMBOLS: [&str; 13] = ["+", "-", "*", "/", "%", "&", "|", "^", "~", "!", "<<", ">>", ">>>"];
@@ -143,7 +146,8 @@ const KEYWORDS: &str = "abstract as base bool break byte case catch char checked
     true try typeof uint ulong unchecked unsafe ushort using virtual void volatile while";
 
 pub fn is_keyword(word: &str) -> bool {
-    static SORTED: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| KEYWORDS.split(' ').collect());
+    static SORTED: std::sync::LazyLock<Vec<&str>> =
+        std::sync::LazyLock::new(|| KEYWORDS.split(' ').collect());
     SORTED.binary_search(&word).is_ok()
 }
 

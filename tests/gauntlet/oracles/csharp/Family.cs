@@ -5,6 +5,7 @@ using System.Linq;
 using System.Text.RegularExpressions;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
 
 internal sealed record TokenApart(string Path, int Line, int Column, string Rule);
 
@@ -76,6 +77,8 @@ internal sealed record Family(HashSet<Token> Tokens, List<TokenApart> Apart, str
             IMethodSymbol { MethodKind: MethodKind.Constructor or MethodKind.StaticConstructor or MethodKind.Destructor } => symbol.ContainingType,
             IMethodSymbol method => method.ReducedFrom ?? method.PartialDefinitionPart ?? method,
             IParameterSymbol { ContainingSymbol: IMethodSymbol { PartialDefinitionPart: { } other } } parameter => other.Parameters[parameter.Ordinal],
+            IParameterSymbol { ContainingSymbol: IMethodSymbol { Name: "Deconstruct", IsImplicitlyDeclared: true } } part =>
+                part.ContainingType.GetMembers(part.Name).FirstOrDefault(part),
             IPropertySymbol property => property.PartialDefinitionPart ?? property,
             IAliasSymbol alias when alias.Name == alias.Target.Name => alias.Target,
             _ => symbol,
@@ -101,6 +104,18 @@ internal sealed record Family(HashSet<Token> Tokens, List<TokenApart> Apart, str
                 if (overridden is not null)
                 {
                     yield return (Key(member), Key(overridden));
+                }
+            }
+            // A record's parameter stands for the property of its name, also for one that is inherited or written out.
+            var primary = type.InstanceConstructors.Where(it => type.IsRecord && it.DeclaringSyntaxReferences.Any(it => it.GetSyntax() is RecordDeclarationSyntax));
+            foreach (var parameter in primary.SelectMany(it => it.Parameters).Where(it => it.Name == word))
+            {
+                for (var holder = type; holder is not null; holder = holder.BaseType)
+                {
+                    foreach (var property in holder.GetMembers(word).OfType<IPropertySymbol>())
+                    {
+                        yield return (Key(parameter), Key(property));
+                    }
                 }
             }
             foreach (var required in type.AllInterfaces.SelectMany(it => it.GetMembers(word)))

@@ -21,7 +21,9 @@ impl Lowerer<'_> {
         for word in parts_of_kind(node, "modifier").map(|it| self.facts.text(it)) {
             match word {
                 "public" => visibility = Some(Visibility::Public),
-                "protected" | "internal" if matches!(visibility, Some(Visibility::Protected | Visibility::Unit)) => {
+                "protected" | "internal"
+                    if matches!(visibility, Some(Visibility::Protected | Visibility::Unit)) =>
+                {
                     visibility = Some(Visibility::Public);
                 }
                 "protected" => visibility = Some(Visibility::Protected),
@@ -82,7 +84,8 @@ impl Lowerer<'_> {
         let list = part(node, "attribute_argument_list").map(Syntax::parts).unwrap_or_default();
         let mut arguments = Vec::new();
         for argument in list {
-            let assigned = argument.parts().into_iter().next().filter(|it| it.kind() == "assignment_expression");
+            let assigned =
+                argument.parts().into_iter().next().filter(|it| it.kind() == "assignment_expression");
             match (argument.field("name").filter(|_| argument.has_token("=")), assigned) {
                 (Some(property), _) => self.set_member(class, property, argument.parts().pop()),
                 (_, Some(it)) => self.set_member(class, it.field("left").unwrap_or(it), it.field("right")),
@@ -93,7 +96,9 @@ impl Lowerer<'_> {
 
         Some(match short.unwrap_or(&written.name) {
             "Complete" => COMPLETE | Modifiers::DECORATED,
-            name if TEST_ENDINGS.iter().any(|it| name.ends_with(it)) => Modifiers::TEST | Modifiers::DECORATED,
+            name if TEST_ENDINGS.iter().any(|it| name.ends_with(it)) => {
+                Modifiers::TEST | Modifiers::DECORATED
+            }
             name if INERT.split(' ').any(|it| it == name) => Modifiers::empty(),
             _ => Modifiers::DECORATED,
         })

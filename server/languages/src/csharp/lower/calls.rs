@@ -8,18 +8,30 @@ use crate::csharp::vocabulary::*;
 use crate::syntax::Syntax;
 
 impl Lowerer<'_> {
-    pub(super) fn call(&mut self, span: impl Into<Span>, callee: ExpressionId, list: Option<Node<'_>>) -> ExpressionId {
+    pub(super) fn call(
+        &mut self,
+        span: impl Into<Span>,
+        callee: ExpressionId,
+        list: Option<Node<'_>>,
+    ) -> ExpressionId {
         let nodes = list.map(Syntax::parts).unwrap_or_default();
         let arguments = nodes.into_iter().filter(|it| !it.is_error()).map(|it| self.argument(it)).collect();
         let call = self.call_with(span, callee, arguments);
         // Arguments that do not parse cannot be counted, and so choose no overload.
-        if list.is_some_and(|it| it.has_error() && it.children(&mut it.walk()).any(|it| it.is_error() || it.is_missing())) {
+        if list.is_some_and(|it| {
+            it.has_error() && it.children(&mut it.walk()).any(|it| it.is_error() || it.is_missing())
+        }) {
             self.facts[callee].context = Context::None;
         }
         call
     }
 
-    pub(super) fn call_with(&mut self, span: impl Into<Span>, callee: ExpressionId, arguments: Vec<Argument>) -> ExpressionId {
+    pub(super) fn call_with(
+        &mut self,
+        span: impl Into<Span>,
+        callee: ExpressionId,
+        arguments: Vec<Argument>,
+    ) -> ExpressionId {
         let role = self.last_name(callee).map(|it| it.role);
         let call = self.facts.expression(span, Shape::Call { callee, arguments: arguments.into() });
         if let Some(role @ (Role::Implied | Role::Documentation)) = role {
@@ -28,7 +40,13 @@ impl Lowerer<'_> {
         call
     }
 
-    pub(super) fn implied_call(&mut self, base: ExpressionId, name: &str, span: std::ops::Range<usize>, arguments: Vec<Argument>) -> ExpressionId {
+    pub(super) fn implied_call(
+        &mut self,
+        base: ExpressionId,
+        name: &str,
+        span: std::ops::Range<usize>,
+        arguments: Vec<Argument>,
+    ) -> ExpressionId {
         let callee = self.implied_member(base, name, span.start, METHODS);
         self.call_with(span, callee, arguments)
     }
@@ -82,7 +100,9 @@ impl Lowerer<'_> {
                 let base = self.value_field(node, "expression");
                 self.index(node, base, list)
             }
-            (None, Some(base)) if self.facts.source()[..node.start_byte()].trim_end().ends_with('?') => self.index(node, base, node),
+            (None, Some(base)) if self.facts.source()[..node.start_byte()].trim_end().ends_with('?') => {
+                self.index(node, base, node)
+            }
             // The grammar also takes a collection for the end of `a?[b]`.
             (None, _) => {
                 let elements: Vec<_> = node.parts().into_iter().map(|it| self.argument_value(it)).collect();
@@ -150,7 +170,8 @@ impl Lowerer<'_> {
             match entry.field("left").filter(|_| entry.kind() == "assignment_expression") {
                 Some(target) => self.set_member(object, target, entry.field("right")),
                 None => {
-                    let values = if entry.kind() == "initializer_expression" { operands(entry) } else { vec![entry] };
+                    let values =
+                        if entry.kind() == "initializer_expression" { operands(entry) } else { vec![entry] };
                     let argument = |it| Argument { value: self.value(it), label: None, is_spread: false };
                     let arguments = values.into_iter().map(argument).collect();
                     self.implied_call(object, "Add", entry.byte_range(), arguments);

@@ -20,7 +20,8 @@ pub(super) fn kind_of(node_kind: &str) -> Option<Kind> {
 impl Lowerer<'_> {
     pub(super) fn class(&mut self, node: Node<'_>) {
         let (Some(name), Some(kind)) = (node.field("name"), kind_of(node.kind())) else { return };
-        let class = self.declare(name, if node.has_token("struct") { Kind::Struct } else { kind }, TYPES, node);
+        let class =
+            self.declare(name, if node.has_token("struct") { Kind::Struct } else { kind }, TYPES, node);
         self.modifiers(class, node);
         self.facts[class].modifiers.set(RECORD, node.kind() == "record_declaration");
         let body = node.field("body");
@@ -69,7 +70,8 @@ impl Lowerer<'_> {
     /// The header that the type has in another branch of an `#if`.
     fn other_header(&mut self, class: DeclarationId, node: Node<'_>, header: ScopeId) {
         let end = node.field("body").map_or(node.end_byte(), |it| it.start_byte());
-        if !self.facts.text(node.start_byte().min(self.facts[class].extent.start as usize)..end).contains('#') {
+        if !self.facts.text(node.start_byte().min(self.facts[class].extent.start as usize)..end).contains('#')
+        {
             return;
         }
         let generics = part(node, "type_parameter_list").map(Syntax::parts).unwrap_or_default();
@@ -85,14 +87,21 @@ impl Lowerer<'_> {
     }
 
     /// Gives the scope of its parameters. A record's are its properties too.
-    fn primary_constructor(&mut self, class: DeclarationId, node: Node<'_>, base: Option<ExpressionId>) -> Option<ScopeId> {
+    fn primary_constructor(
+        &mut self,
+        class: DeclarationId,
+        node: Node<'_>,
+        base: Option<ExpressionId>,
+    ) -> Option<ScopeId> {
         let (list, name) = (part(node, "parameter_list")?, node.field("name")?);
-        let properties = self.facts[class].modifiers.contains(RECORD).then(|| self.parameters(list, Kind::Field));
+        let properties =
+            self.facts[class].modifiers.contains(RECORD).then(|| self.parameters(list, Kind::Field));
         let token = self.token(name);
         let constructor = self.declare_implied(self.facts.text(token), Kind::Constructor, CONSTRUCTORS, list);
         self.facts[constructor].modifiers = PRIMARY;
         self.inside(constructor, |this| {
-            this.facts[constructor].parameters = properties.unwrap_or_else(|| this.parameters(list, Kind::Parameter));
+            this.facts[constructor].parameters =
+                properties.unwrap_or_else(|| this.parameters(list, Kind::Parameter));
             let bases = part(node, "base_list");
             let holder = bases.map(|it| part(it, "primary_constructor_base_type").unwrap_or(it));
             if let Some((base, arguments)) = base.zip(holder.and_then(|it| part(it, "argument_list"))) {
@@ -154,7 +163,12 @@ impl Lowerer<'_> {
             self.attributes(generic, parameter);
             Some(generic)
         };
-        part(node, "type_parameter_list").map(Syntax::parts).unwrap_or_default().into_iter().filter_map(declare).collect()
+        part(node, "type_parameter_list")
+            .map(Syntax::parts)
+            .unwrap_or_default()
+            .into_iter()
+            .filter_map(declare)
+            .collect()
     }
 
     /// For the type parameters of the present scope.

@@ -58,8 +58,11 @@ impl<'t> Lowerer<'t> {
                 _ => continue,
             };
             let start = start + name.len() - name.trim_start().len();
-            let name = self.in_scope(parameters, |this| this.name(None, start..start + name.trim().len(), sought));
-            self.adjust(name, |it| (it.role, it.namespaces) = (Role::Documentation, sought | IN_PARAMETER_TAG));
+            let name =
+                self.in_scope(parameters, |this| this.name(None, start..start + name.trim().len(), sought));
+            self.adjust(name, |it| {
+                (it.role, it.namespaces) = (Role::Documentation, sought | IN_PARAMETER_TAG)
+            });
         }
         for (_, start, target) in values("cref") {
             self.in_scope(links, |this| this.link(start, target));
@@ -67,9 +70,12 @@ impl<'t> Lowerer<'t> {
     }
 
     fn link(&mut self, start: usize, target: &'t str) {
-        let mut tokens: Vec<_> = scanner::tokens(target).map(|it| (start + it.0, it.1)).take(MAX_LINK_TOKENS).collect();
+        let mut tokens: Vec<_> =
+            scanner::tokens(target).map(|it| (start + it.0, it.1)).take(MAX_LINK_TOKENS).collect();
         // `&lt;` and `&gt;` are as good as braces.
-        while let Some(at) = tokens.windows(3).position(|it| matches!(it, [(_, "&"), (_, "lt" | "gt"), (_, ";")])) {
+        while let Some(at) =
+            tokens.windows(3).position(|it| matches!(it, [(_, "&"), (_, "lt" | "gt"), (_, ";")]))
+        {
             let brace = (tokens[at].0, if tokens[at + 1].1 == "lt" { "{" } else { "}" });
             tokens.splice(at..at + 3, [brace]);
         }
@@ -84,25 +90,42 @@ impl<'t> Lowerer<'t> {
         }
         let mut arguments = Vec::new();
         while link.tokens.peek().is_some_and(|it| scanner::is_word(it.1)) {
-            let operator = if link.eat("ref") { REF_ARGUMENT } else if link.eat("out") { OUT_ARGUMENT } else { Operator::Either };
+            let operator = if link.eat("ref") {
+                REF_ARGUMENT
+            } else if link.eat("out") {
+                OUT_ARGUMENT
+            } else {
+                Operator::Either
+            };
             link.eat("in");
             let Some(written) = self.linked_type(&mut link) else { return };
             let span = self.facts[written].span;
             let value = self.facts.operation(span, VALUE_OF, &[written]);
-            arguments.push(Argument { value: self.facts.operation(span, operator, &[value]), label: None, is_spread: false });
+            arguments.push(Argument {
+                value: self.facts.operation(span, operator, &[value]),
+                label: None,
+                is_spread: false,
+            });
             link.eat(",");
         }
         callee.map(|callee| self.call_with(start..start, callee, arguments));
     }
 
-    fn linked_path(&mut self, link: &mut Link<'t>, mut path: Option<ExpressionId>, sought: Namespaces) -> Option<ExpressionId> {
+    fn linked_path(
+        &mut self,
+        link: &mut Link<'t>,
+        mut path: Option<ExpressionId>,
+        sought: Namespaces,
+    ) -> Option<ExpressionId> {
         loop {
             let (start, word) = link.tokens.next_if(|it| scanner::is_word(it.1))?;
             let span = start..start + word.len();
             let is_last = link.tokens.peek().is_none_or(|it| it.1 != ".");
             let mut name = match built_in(word) {
                 Some(name) => self.built_in_type(span.clone(), name),
-                None if link.placeholders.contains(&word) => self.facts.expression(span.clone(), Shape::Opaque(Cause::Uninferred)),
+                None if link.placeholders.contains(&word) => {
+                    self.facts.expression(span.clone(), Shape::Opaque(Cause::Uninferred))
+                }
                 None => self.name(path, span.clone(), if is_last { sought } else { TYPES }),
             };
             self.adjust(name, |it| it.role = Role::Documentation);

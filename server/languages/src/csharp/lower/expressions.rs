@@ -31,8 +31,13 @@ impl Lowerer<'_> {
 
     pub(super) fn value(&mut self, node: Node<'_>) -> ExpressionId {
         match node.kind() {
-            "identifier" | "generic_name" | "qualified_name" | "alias_qualified_name" | "predefined_type"
-            | "member_access_expression" | "member_binding_expression" => self.dotted(node, ANYTHING),
+            "identifier"
+            | "generic_name"
+            | "qualified_name"
+            | "alias_qualified_name"
+            | "predefined_type"
+            | "member_access_expression"
+            | "member_binding_expression" => self.dotted(node, ANYTHING),
             "this" | "base" => {
                 let class = self.own_class(node);
                 self.facts.operation(node, if node.kind() == "this" { THIS } else { BASE }, &[class])
@@ -42,8 +47,14 @@ impl Lowerer<'_> {
             "object_creation_expression" | "implicit_object_creation_expression" => self.creation(node),
             "lambda_expression" | "anonymous_method_expression" => self.lambda(node),
             "query_expression" => self.query(node),
-            "parenthesized_expression" | "checked_expression" | "unsafe_expression" | "ref_expression"
-            | "postfix_unary_expression" | "collection_element" | "expression_element" | "argument" => self.last_value(node),
+            "parenthesized_expression"
+            | "checked_expression"
+            | "unsafe_expression"
+            | "ref_expression"
+            | "postfix_unary_expression"
+            | "collection_element"
+            | "expression_element"
+            | "argument" => self.last_value(node),
             "conditional_access_expression" => self.conditional_access(node),
             "assignment_expression" => self.assignment(node),
             "binary_expression" | "prefix_unary_expression" => self.operator(node),
@@ -72,7 +83,8 @@ impl Lowerer<'_> {
                 self.allocated(node, annotation, VALUE_OF)
             }
             "implicit_array_creation_expression" | "implicit_stackalloc_expression" => {
-                let elements = part(node, "initializer_expression").map(|it| self.values(it)).unwrap_or_default();
+                let elements =
+                    part(node, "initializer_expression").map(|it| self.values(it)).unwrap_or_default();
                 let element = self.enclose(node, Operator::Either, &elements);
                 self.allocated(node, element, IMPLICIT_ARRAY)
             }
@@ -105,10 +117,16 @@ impl Lowerer<'_> {
             "boolean_literal" => "Boolean",
             "character_literal" => "Char",
             "integer_literal" | "real_literal" => number_type(self.facts.text(node), kind == "real_literal"),
-            "string_literal" | "verbatim_string_literal" | "raw_string_literal" if self.facts.text(node).ends_with('"') => "String",
+            "string_literal" | "verbatim_string_literal" | "raw_string_literal"
+                if self.facts.text(node).ends_with('"') =>
+            {
+                "String"
+            }
             "interpolated_string_expression" => {
                 for hole in super::parts_of_kind(node, "interpolation") {
-                    let is_code = |it: &Node<'_>| !matches!(it.kind(), "interpolation_brace" | "interpolation_format_clause");
+                    let is_code = |it: &Node<'_>| {
+                        !matches!(it.kind(), "interpolation_brace" | "interpolation_format_clause")
+                    };
                     operands(hole).into_iter().filter(is_code).for_each(|it| self.statement(it));
                 }
                 "String"
@@ -132,13 +150,21 @@ impl Lowerer<'_> {
     /// An array, or for `stackalloc` the span of its elements.
     fn allocated(&mut self, node: Node<'_>, operand: ExpressionId, operator: Operator) -> ExpressionId {
         let array = self.facts.operation(node, operator, &[operand]);
-        if node.has_token("stackalloc") { self.facts.operation(node, Operator::Slice, &[array]) } else { array }
+        if node.has_token("stackalloc") {
+            self.facts.operation(node, Operator::Slice, &[array])
+        } else {
+            array
+        }
     }
 
     fn cast(&mut self, node: Node<'_>, type_field: &str, value_field: &str) -> ExpressionId {
         // `(a) - b` is no cast, though the grammar takes it for one.
-        let is_name = node.field(type_field).is_some_and(|it| matches!(it.kind(), "identifier" | "qualified_name"));
-        let symbol = node.field("value").and_then(|it| self.facts.text(it).get(..1)).filter(|it| is_name && "+-*&^".contains(*it));
+        let is_name =
+            node.field(type_field).is_some_and(|it| matches!(it.kind(), "identifier" | "qualified_name"));
+        let symbol = node
+            .field("value")
+            .and_then(|it| self.facts.text(it).get(..1))
+            .filter(|it| is_name && "+-*&^".contains(*it));
         if let Some(operator) = symbol.and_then(symbolic) {
             let sides = [type_field, value_field].map(|it| self.value_field(node, it));
             return self.facts.operation(node, operator, &sides);
@@ -240,7 +266,8 @@ impl Lowerer<'_> {
         let mut values: Vec<_> = elements.iter().map(|it| self.argument_value(*it)).collect();
         let names = self.anonymous_type(node, Kind::Struct, |this| {
             for (element, value) in elements.iter().zip(&values) {
-                let inferred = this.inferred_name(*value).map(|it| this.facts[it].name.clone()).unwrap_or_default();
+                let inferred =
+                    this.inferred_name(*value).map(|it| this.facts[it].name.clone()).unwrap_or_default();
                 let field = match element.field("name") {
                     Some(label) => this.declare(label, Kind::Field, VALUES, *element),
                     None => this.declare_implied(&inferred, Kind::Field, VALUES, *element),
@@ -256,10 +283,16 @@ impl Lowerer<'_> {
     fn anonymous_object(&mut self, node: Node<'_>) -> ExpressionId {
         let (mut entries, mut label) = (Vec::new(), None);
         for inner in operands(node) {
-            let left = inner.field("left").filter(|it| inner.kind() == "assignment_expression" && it.kind() == "identifier");
+            let left = inner
+                .field("left")
+                .filter(|it| inner.kind() == "assignment_expression" && it.kind() == "identifier");
             match left {
                 Some(name) => entries.push((Some(name), inner, self.value_field(inner, "right"))),
-                None if inner.kind() == "identifier" && inner.next_sibling().is_some_and(|it| it.kind() == "=") => label = Some(inner),
+                None if inner.kind() == "identifier"
+                    && inner.next_sibling().is_some_and(|it| it.kind() == "=") =>
+                {
+                    label = Some(inner)
+                }
                 None => entries.push((label.take(), inner, self.value(inner))),
             }
         }

@@ -20,7 +20,8 @@ const STATEMENT_EXPRESSIONS: [&str; 7] = [
 impl Lowerer<'_> {
     /// Its `attributes` hold the expression that it is, and its `value` is any of those that it returns.
     pub(super) fn lambda(&mut self, node: Node<'_>) -> ExpressionId {
-        let lambda = self.in_block(|this| this.declare_implied("", Kind::Function, Namespaces::empty(), node));
+        let lambda =
+            self.in_block(|this| this.declare_implied("", Kind::Function, Namespaces::empty(), node));
         let whole = self.facts.expression(node, Shape::Declared(lambda));
         self.modifiers(lambda, node);
         self.facts[lambda].attributes.push(whole);
@@ -32,7 +33,10 @@ impl Lowerer<'_> {
             let outer = (this.function.replace(lambda), std::mem::take(&mut this.returned));
             let shape = if body.kind() == "block" {
                 this.statement(body);
-                let may_never_end = body.parts().last().is_some_and(|it| matches!(it.kind(), "throw_statement" | "while_statement"));
+                let may_never_end = body
+                    .parts()
+                    .last()
+                    .is_some_and(|it| matches!(it.kind(), "throw_statement" | "while_statement"));
                 match this.returned.is_empty() {
                     true if may_never_end => Modifiers::empty(),
                     true => GIVES_NOTHING,
@@ -41,7 +45,11 @@ impl Lowerer<'_> {
             } else {
                 this.in_block(|this| this.give_back(body, None));
                 let is_step = ["++", "--"].iter().any(|it| this.facts.text(body).starts_with(it));
-                if is_step || STATEMENT_EXPRESSIONS.contains(&body.kind()) { Modifiers::empty() } else { GIVES_VALUE }
+                if is_step || STATEMENT_EXPRESSIONS.contains(&body.kind()) {
+                    Modifiers::empty()
+                } else {
+                    GIVES_VALUE
+                }
             };
             this.facts[lambda].modifiers |= shape;
             let returned = std::mem::replace(&mut this.returned, outer.1);
@@ -98,7 +106,10 @@ impl Lowerer<'_> {
                 }
                 ("let_clause", &[value]) => {
                     let value = self.value(value);
-                    clause.field("name").into_iter().for_each(|it| self.bind_in_new_scope(self.facts.scope, it, value));
+                    clause
+                        .field("name")
+                        .into_iter()
+                        .for_each(|it| self.bind_in_new_scope(self.facts.scope, it, value));
                     "Select"
                 }
                 ("select_clause", &[value]) => {
@@ -122,13 +133,18 @@ impl Lowerer<'_> {
             first.map(|source| self.implied_member(source, method, clause.start_byte(), METHODS));
         }
         self.facts.scope = outer;
-        self.facts.operation(node, QUERY, &[first.unwrap_or(selected), selected])
+        let source = first.unwrap_or(selected);
+        let select = self.implied_member(source, "Select", node.start_byte(), METHODS);
+        self.facts.operation(node, QUERY, &[source, selected, select])
     }
 
     fn range_variable(&mut self, clause: Node<'_>, source: ExpressionId) -> ExpressionId {
         let element = match self.type_unless_inferred(clause) {
             Some(written) => self.facts.operation(clause, VALUE_OF, &[written]),
-            None => self.facts.operation(clause, Operator::Iterate(0), &[source]),
+            None => {
+                let select = self.implied_member(source, "Select", clause.start_byte(), METHODS);
+                self.facts.operation(clause, RANGE_VARIABLE, &[source, select])
+            }
         };
         clause.field("name").into_iter().for_each(|it| self.bind_in_new_scope(self.facts.scope, it, element));
         element

@@ -69,7 +69,9 @@ impl Lowerer<'_> {
         }
         self.in_scope(outer, |this| {
             this.inside(function, |this| {
-                if let Some(interface) = part(node, "explicit_interface_specifier").and_then(|it| it.parts().pop()) {
+                if let Some(interface) =
+                    part(node, "explicit_interface_specifier").and_then(|it| it.parts().pop())
+                {
                     let interface = this.written_type(interface);
                     let fact = &mut this.facts[function];
                     (fact.supertypes, fact.namespaces) = (vec![interface], Namespaces::empty());
@@ -92,7 +94,11 @@ impl Lowerer<'_> {
         let is_static = fact.modifiers.contains(Modifiers::STATIC);
         if fact.kind == Kind::Constructor && is_static {
             fact.namespaces = Namespaces::empty();
-        } else if is_in_interface && !is_static && fact.kind != Kind::Function && fact.visibility != Visibility::Private {
+        } else if is_in_interface
+            && !is_static
+            && fact.kind != Kind::Function
+            && fact.visibility != Visibility::Private
+        {
             fact.modifiers |= if has_code { VIRTUAL } else { Modifiers::ABSTRACT };
         }
     }
@@ -103,7 +109,8 @@ impl Lowerer<'_> {
         let Some(list) = node.field("parameters") else { return };
         let mut parameters = self.parameters(list, Kind::Parameter);
         let first = list.parts().into_iter().next();
-        let extends = first.is_some_and(|it| parts_of_kind(it, "modifier").any(|it| self.facts.text(it) == "this"));
+        let extends =
+            first.is_some_and(|it| parts_of_kind(it, "modifier").any(|it| self.facts.text(it) == "this"));
         if extends && !parameters.is_empty() {
             self.facts[function].receiver = Some(parameters.remove(0));
         }
@@ -169,7 +176,8 @@ impl Lowerer<'_> {
                 _ => {
                     let extent = start.take().unwrap_or_default()..node.end_byte();
                     let parameter = self.declare(node, kind, VALUES, extent);
-                    (self.facts[parameter].annotation, self.facts[parameter].modifiers) = (written.take(), Modifiers::VARIADIC);
+                    (self.facts[parameter].annotation, self.facts[parameter].modifiers) =
+                        (written.take(), Modifiers::VARIADIC);
                     parameters.push(parameter);
                 }
             }
@@ -198,7 +206,8 @@ impl Lowerer<'_> {
         let (outer, mut first) = (self.facts.scope, None);
         for declarator in parts_of_kind(declaration, "variable_declarator") {
             let Some(name) = declarator.field("name") else { continue };
-            let field = self.declare(name, if is_constant { Kind::Constant } else { Kind::Field }, VALUES, node);
+            let field =
+                self.declare(name, if is_constant { Kind::Constant } else { Kind::Field }, VALUES, node);
             self.modifiers(field, node);
             self.inside(field, |this| {
                 let first = *first.get_or_insert(field);
@@ -207,7 +216,8 @@ impl Lowerer<'_> {
                     this.attributes(field, node);
                     this.facts[field].annotation = Some(this.type_field(declaration, "type"));
                 }
-                (this.facts[field].annotation, this.facts[field].modifiers) = (this.facts[first].annotation, this.facts[first].modifiers);
+                (this.facts[field].annotation, this.facts[field].modifiers) =
+                    (this.facts[first].annotation, this.facts[first].modifiers);
                 this.declarator(field, declarator);
             });
             if node.kind() == "event_field_declaration" {

@@ -81,7 +81,12 @@ impl Lowerer<'_> {
         let unnamed = || self.declare_implied(GLOBAL_USING, Kind::Alias, Namespaces::empty(), node);
         match alias.or((is_global && alias.is_none()).then(unnamed)) {
             Some(using) => {
-                self.facts[using].value = Some(target);
+                // An alias of `List<int>` has that type, but is a name for `List`.
+                let named = match self.facts[target].shape {
+                    Shape::Instantiation { generic, .. } if alias.is_some() => generic,
+                    _ => target,
+                };
+                (self.facts[using].value, self.facts[using].annotation) = (Some(named), Some(target));
                 self.facts[using].modifiers.set(GLOBAL, is_global);
             }
             None => {

@@ -11,10 +11,15 @@ impl Lowerer<'_> {
     pub(super) fn pattern(&mut self, node: Node<'_>, subject: ExpressionId) {
         match node.kind() {
             "declaration_pattern" | "var_pattern" | "recursive_pattern" | "declaration_expression" => {
- self.matched(node, subject);
-}
-            "type_pattern" | "constant_pattern" | "parenthesized_pattern" | "negated_pattern" | "or_pattern"
-            | "slice_pattern" | "parenthesized_expression" => node.parts().into_iter().for_each(|it| self.pattern(it, subject)),
+                self.matched(node, subject);
+            }
+            "type_pattern"
+            | "constant_pattern"
+            | "parenthesized_pattern"
+            | "negated_pattern"
+            | "or_pattern"
+            | "slice_pattern"
+            | "parenthesized_expression" => node.parts().into_iter().for_each(|it| self.pattern(it, subject)),
             "and_pattern" => {
                 let mut narrowed = subject;
                 for side in node.parts() {
@@ -40,7 +45,11 @@ impl Lowerer<'_> {
             }
             "discard" => {}
             "identifier" if self.facts.text(node) == "_" => self.designation(node, None, subject),
-            "identifier" | "generic_name" | "qualified_name" | "member_access_expression" | "alias_qualified_name" => {
+            "identifier"
+            | "generic_name"
+            | "qualified_name"
+            | "member_access_expression"
+            | "alias_qualified_name" => {
                 self.dotted(node, VALUES | TYPES | IN_PATTERN);
             }
             "when_clause" | "relational_pattern" => self.anything(node),
@@ -52,12 +61,16 @@ impl Lowerer<'_> {
     /// Gives the subject as the right side of an `and` sees it.
     fn narrowing(&mut self, node: Node<'_>, subject: ExpressionId) -> ExpressionId {
         let only = node.parts().pop().filter(|_| matches!(node.kind(), "type_pattern" | "constant_pattern"));
-        match only.filter(|it| matches!(it.kind(), "identifier" | "generic_name" | "qualified_name" | "member_access_expression")) {
+        match only.filter(|it| {
+            matches!(it.kind(), "identifier" | "generic_name" | "qualified_name" | "member_access_expression")
+        }) {
             Some(name) => {
                 let written = self.dotted(name, VALUES | TYPES | IN_PATTERN);
                 self.facts.operation(node, VALUE_OF, &[written])
             }
-            None if matches!(node.kind(), "declaration_pattern" | "recursive_pattern") => self.matched(node, subject),
+            None if matches!(node.kind(), "declaration_pattern" | "recursive_pattern") => {
+                self.matched(node, subject)
+            }
             None => {
                 self.pattern(node, subject);
                 subject
@@ -76,8 +89,12 @@ impl Lowerer<'_> {
         for inner in node.parts().into_iter().filter(|it| Some(*it) != node.field("type")) {
             match inner.kind() {
                 "positional_pattern_clause" => self.positional_patterns(inner, value),
-                "property_pattern_clause" => inner.parts().into_iter().for_each(|it| self.property_pattern(it, value)),
-                "identifier" | "parenthesized_variable_designation" => self.designation(inner, written, value),
+                "property_pattern_clause" => {
+                    inner.parts().into_iter().for_each(|it| self.property_pattern(it, value))
+                }
+                "identifier" | "parenthesized_variable_designation" => {
+                    self.designation(inner, written, value)
+                }
                 _ => self.pattern(inner, value),
             }
         }
@@ -118,7 +135,11 @@ impl Lowerer<'_> {
         let mut operands = vec![self.implied_member(whole, "Deconstruct", list.start_byte(), METHODS)];
         operands.extend(elements.iter().map(|it| self.literal(*it, ANY_VALUE)));
         let parts = self.enclose(list, DECONSTRUCT, &operands);
-        elements.into_iter().zip(0..).map(|(it, index)| (it, self.facts.operation(it, Operator::Part(index), &[parts]))).collect()
+        elements
+            .into_iter()
+            .zip(0..)
+            .map(|(it, index)| (it, self.facts.operation(it, Operator::Part(index), &[parts])))
+            .collect()
     }
 
     /// A new variable, or several in parentheses.

@@ -10,8 +10,8 @@ use crate::syntax::Syntax;
 impl Lowerer<'_> {
     pub(super) fn statement(&mut self, node: Node<'_>) {
         match node.kind() {
-            "block" | "for_statement" | "while_statement" | "do_statement" | "using_statement" | "fixed_statement"
-            | "catch_clause" => self.in_block(|this| this.anything(node)),
+            "block" | "for_statement" | "while_statement" | "do_statement" | "using_statement"
+            | "fixed_statement" | "catch_clause" => self.in_block(|this| this.anything(node)),
             "if_statement" => {
                 for inner in operands(node) {
                     match Some(inner) == node.field("condition") {
@@ -113,7 +113,9 @@ impl Lowerer<'_> {
                 this.in_block(|this| {
                     for inner in section.parts() {
                         match inner.kind() {
-                            "local_declaration_statement" | "local_function_statement" | "labeled_statement" => {
+                            "local_declaration_statement"
+                            | "local_function_statement"
+                            | "labeled_statement" => {
                                 this.declare_for_switch(inner, whole);
                             }
                             kind if kind == "block" || kind.ends_with("_statement") => this.statement(inner),

@@ -32,7 +32,12 @@ impl Lowerer<'_> {
         self.facts.expression(span, Shape::Constant(name.into()))
     }
 
-    pub(super) fn compound(&mut self, span: impl Into<Span>, form: Form, parts: &[ExpressionId]) -> ExpressionId {
+    pub(super) fn compound(
+        &mut self,
+        span: impl Into<Span>,
+        form: Form,
+        parts: &[ExpressionId],
+    ) -> ExpressionId {
         self.facts.expression(span, Shape::Compound(form, parts.into()))
     }
 
@@ -58,7 +63,9 @@ impl Lowerer<'_> {
 
     /// The first of several brackets is the outermost array, though the grammar has it innermost.
     fn array_type(&mut self, node: Node<'_>) -> ExpressionId {
-        let levels: Vec<_> = std::iter::successors(Some(node), |it| it.field("type").filter(|it| it.kind() == "array_type")).collect();
+        let levels: Vec<_> =
+            std::iter::successors(Some(node), |it| it.field("type").filter(|it| it.kind() == "array_type"))
+                .collect();
         let mut array = self.type_field(levels.last().copied().unwrap_or(node), "type");
         for rank in levels.into_iter().filter_map(|it| it.field("rank")) {
             self.anything(rank);
@@ -83,7 +90,12 @@ impl Lowerer<'_> {
         self.compound(node, Form::Tuple, &parts)
     }
 
-    pub(super) fn anonymous_type(&mut self, node: Node<'_>, kind: Kind, declare_fields: impl FnOnce(&mut Self)) -> ExpressionId {
+    pub(super) fn anonymous_type(
+        &mut self,
+        node: Node<'_>,
+        kind: Kind,
+        declare_fields: impl FnOnce(&mut Self),
+    ) -> ExpressionId {
         let shape = self.in_block(|this| {
             let shape = this.declare_implied("", kind, Namespaces::empty(), node);
             this.inside(shape, |this| {
@@ -99,7 +111,9 @@ impl Lowerer<'_> {
     pub(super) fn dotted(&mut self, node: Node<'_>, sought: Namespaces) -> ExpressionId {
         let base = match node.kind() {
             "identifier" | "generic_name" => return self.simple_name(None, node, sought),
-            "predefined_type" => return self.built_in_type(node, built_in(self.facts.text(node)).unwrap_or_default()),
+            "predefined_type" => {
+                return self.built_in_type(node, built_in(self.facts.text(node)).unwrap_or_default());
+            }
             "alias_qualified_name" => node.field("alias").map(|alias| match self.facts.text(alias) {
                 "global" => {
                     self.name(None, alias, Namespaces::empty());
@@ -108,8 +122,11 @@ impl Lowerer<'_> {
                 _ => self.name(None, alias, TYPES),
             }),
             "qualified_name" | "member_access_expression" => {
-                let before = operands(node).into_iter().next().filter(|_| !node.parts().iter().any(Node::is_error));
-                before.map(|it| if sought == TYPES { self.dotted(it, TYPES) } else { self.receiver_of_member(it) })
+                let before =
+                    operands(node).into_iter().next().filter(|_| !node.parts().iter().any(Node::is_error));
+                before.map(
+                    |it| if sought == TYPES { self.dotted(it, TYPES) } else { self.receiver_of_member(it) },
+                )
             }
             "member_binding_expression" => self.receiver,
             "implicit_type" => return self.name(None, node, TYPES),
@@ -137,14 +154,21 @@ impl Lowerer<'_> {
         if node.kind() == "identifier" && name.starts_with(char::is_uppercase) {
             let scopes = std::iter::successors(Some(self.facts.scope), |it| self.facts[*it].parent);
             let mut blocks = scopes.take_while(|it| self.facts[*it].kind == ScopeKind::Local);
-            if blocks.any(|it| self.facts.declared_in(it, name).iter().any(|it| self.facts[*it].namespaces == VALUES)) {
+            if blocks.any(|it| {
+                self.facts.declared_in(it, name).iter().any(|it| self.facts[*it].namespaces == VALUES)
+            }) {
                 self.adjust(receiver, |it| it.meaning = Meaning::Key(receiver));
             }
         }
         receiver
     }
 
-    fn simple_name(&mut self, base: Option<ExpressionId>, node: Node<'_>, sought: Namespaces) -> ExpressionId {
+    fn simple_name(
+        &mut self,
+        base: Option<ExpressionId>,
+        node: Node<'_>,
+        sought: Namespaces,
+    ) -> ExpressionId {
         let Some((token, list)) = part(node, "identifier").zip(part(node, "type_argument_list")) else {
             return self.name(base, node, sought);
         };
@@ -157,9 +181,15 @@ impl Lowerer<'_> {
         self.instantiation(generic, node.end_byte(), arguments)
     }
 
-    pub(super) fn instantiation(&mut self, generic: ExpressionId, end: usize, arguments: Vec<ExpressionId>) -> ExpressionId {
+    pub(super) fn instantiation(
+        &mut self,
+        generic: ExpressionId,
+        end: usize,
+        arguments: Vec<ExpressionId>,
+    ) -> ExpressionId {
         let span = self.facts[generic].span.start as usize..end;
-        let parent = self.facts.expression(span, Shape::Instantiation { generic, arguments: arguments.into() });
+        let parent =
+            self.facts.expression(span, Shape::Instantiation { generic, arguments: arguments.into() });
         self.facts[generic].context = Context::Slot { parent, index: 0 };
         parent
     }

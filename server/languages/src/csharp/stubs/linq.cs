@@ -71,6 +71,7 @@ public static class Enumerable {
     public static IEnumerable<R> Join<T, I, K, R>(this IEnumerable<T> source, IEnumerable<I> inner, Func<T, K> left, Func<I, K> right, Func<T, I, R> result);
     public static IEnumerable<R> Zip<T, S, R>(this IEnumerable<T> source, IEnumerable<S> second, Func<T, S, R> result);
     public static IEnumerable<(T First, S Second)> Zip<T, S>(this IEnumerable<T> source, IEnumerable<S> second);
+    public static IEnumerable<T[]> Chunk<T>(this IEnumerable<T> source, int size);
     public static T[] ToArray<T>(this IEnumerable<T> source);
     public static List<T> ToList<T>(this IEnumerable<T> source);
     public static HashSet<T> ToHashSet<T>(this IEnumerable<T> source, IEqualityComparer<T> comparer = null);

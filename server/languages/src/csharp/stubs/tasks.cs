@@ -29,3 +29,7 @@ public struct ValueTask<T> {
 }
 public struct TaskAwaiter<T> { public bool IsCompleted { get; } public T GetResult(); }
 public class TaskCompletionSource<T> { public Task<T> Task { get; } public void SetResult(T result); }
+public static class TaskAsyncEnumerableExtensions {
+    public static IAsyncEnumerable<T> ConfigureAwait<T>(this IAsyncEnumerable<T> source, bool continueOnCapturedContext);
+    public static IAsyncEnumerable<T> WithCancellation<T>(this IAsyncEnumerable<T> source, CancellationToken cancellationToken);
+}
