@@ -100,7 +100,7 @@ impl<'g> Query<'_, 'g> {
         is_open: bool,
     ) -> Binding<'g> {
         let is_doubtful = is_open
-            && choice.iter().all(|it| it.fit() != Fit::Yes && (it.is_extension || !self.is_surely_meant(it)));
+            && choice.iter().all(|it| it.fit() != Fit::Yes && (it.is_extension || !self.hides_unseen(it)));
         let mut chosen: Vec<_> = choice.into_iter().map(|it| it.member.instance).collect();
         // In a build without the best overload, the next one is called.
         if let [only] = &chosen[..]
@@ -119,9 +119,8 @@ impl<'g> Query<'_, 'g> {
         }
     }
 
-    /// A method of the project that takes its arguments is seldom passed over for an inherited one that does
-    /// too. That is certain to be so only for an override, whose overloads are those of its base.
-    fn is_surely_meant(self, attempt: &Attempt<'g>) -> bool {
+    /// Whether it beats any overload that a base has, if it takes the arguments at all. An override does not.
+    fn hides_unseen(self, attempt: &Attempt<'g>) -> bool {
         let method = attempt.member.instance.declaration;
         method.file.is_in_project() && !method.has(OVERRIDE)
     }

@@ -270,7 +270,7 @@ impl Writer<'_> {
     fn attribute(self, bearer: Row, attributes: &[&str]) -> Option<Row> {
         let assembly = self.assembly;
         let class = |constructor: Row| match constructor.0 {
-            METHOD => assembly.rows(TYPE).take_while(|it| assembly.cell(*it, 5) <= constructor.1).last(),
+            METHOD => Some(assembly.type_with_method(constructor.1)),
             _ => assembly.link(constructor, 0).filter(|it| it.0 == TYPE_REFERENCE),
         };
         let is_wanted = |it: &Row| {

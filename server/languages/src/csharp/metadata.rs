@@ -236,14 +236,22 @@ impl Assembly {
         let tables = if let Link(tables) = SCHEMA[table][column] { tables } else { &[] };
         let key = target.1 << tag_bits(tables)
             | tables.iter().position(|it| *it == target.0).unwrap_or_default() as u32;
+        let rows = (self.first_from(table, column, key)..=self.tables[table].rows).map(move |it| (table, it));
+        rows.take_while(move |it| self.cell(*it, column) == key)
+    }
+
+    /// The first row with at least this value, in a table that is ordered by that column.
+    fn first_from(&self, table: usize, column: usize, value: u32) -> u32 {
         let (mut low, mut high) = (1, self.tables[table].rows + 1);
         while low < high {
             let middle = low.midpoint(high);
-            if self.cell((table, middle), column) < key { low = middle + 1 } else { high = middle }
+            if self.cell((table, middle), column) < value { low = middle + 1 } else { high = middle }
         }
-        (low..=self.tables[table].rows)
-            .map(move |it| (table, it))
-            .take_while(move |it| self.cell(*it, column) == key)
+        low
+    }
+
+    pub fn type_with_method(&self, method: u32) -> Row {
+        (TYPE, self.first_from(TYPE, 5, method + 1) - 1)
     }
 
     /// The namespace and row of each that is not nested.

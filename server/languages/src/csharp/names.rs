@@ -1,8 +1,7 @@
 //! Names on their own: through blocks, the types around, and then each namespace with its usings.
 
 use purlin_graph::facts::{
-    Context, EditForm, Kind, Meaning, Modifiers, Name, OccurrenceFact, Role, ScopeId, ScopeKind, Shape,
-    Visibility,
+    Context, EditForm, Kind, Meaning, Modifiers, Name, Role, ScopeId, ScopeKind, Shape, Visibility,
 };
 use purlin_graph::*;
 
@@ -88,13 +87,10 @@ impl<'g> Query<'_, 'g> {
 
     /// Both meanings of the token, with the ending and without, bind to the one class.
     fn attribute(self, name: Occurrence<'g>) -> Found<'g> {
-        let Some(written) = name.expression().and_then(Expression::occurrence) else {
-            return Found::Unknown(Cause::Uninferred);
-        };
-        let long =
-            name.file.all::<OccurrenceFact>().find(|it| it.span == name.span && it.form == EditForm::Shorten);
-        let with_ending = long.map(|it| self.search(Sought { name: it.name(), ..Sought::of(written) }));
-        let plain = || self.search(Sought::of(written));
+        let whole = name.expression().and_then(Expression::occurrence).unwrap_or(name);
+        let with_ending = (whole.form == EditForm::Shorten).then(|| self.search(Sought::of(whole)));
+        let written = whole.name().get(..whole.span.range().len()).unwrap_or_default();
+        let plain = || self.search(Sought { name: written, ..Sought::of(whole) });
         match with_ending {
             Some(found @ (Found::Members(..) | Found::Either(_))) if !found.is_empty() => found,
             Some(unseen) => {

@@ -4,8 +4,8 @@ use purlin_graph::facts::{Modifiers, Role, Shape, Visibility};
 use purlin_graph::*;
 
 use super::conversions::Fit;
+use super::extensions::takes_receiver;
 use super::family::{can_be_tied, is_contract};
-use super::members::takes_receiver;
 use super::names::scopes_around;
 use super::rename::is_entry_point;
 use super::rules::CSharpRules;

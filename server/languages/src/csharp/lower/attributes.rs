@@ -77,6 +77,9 @@ impl Lowerer<'_> {
             let long = self.facts.occurrence(written.span, written.meaning, Role::Call);
             let name = format!("{}{ATTRIBUTE}", written.name).into();
             self.facts[long] = OccurrenceFact { name, form: EditForm::Shorten, ..written.clone() };
+            if let Some(expression) = written.expression {
+                self.facts[expression].shape = Shape::Reference(long);
+            }
         }
         let constructor = self.name(Some(class), written.span, CONSTRUCTORS);
         self.adjust(constructor, |it| it.name = Name::default());
