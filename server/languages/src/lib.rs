@@ -6,6 +6,7 @@
 mod c;
 mod cache;
 mod commands;
+mod csharp;
 mod go;
 mod java;
 mod paths;
@@ -21,6 +22,7 @@ use purlin_graph::Language;
 
 pub fn all() -> Vec<Arc<dyn Language>> {
     vec![
+        Arc::new(csharp::CSharp),
         Arc::new(go::Go),
         Arc::new(java::Java),
         Arc::new(python::Python),
