@@ -46,7 +46,7 @@ pub struct C;
 
 impl Language for C {
     fn name(&self) -> &'static str {
-        "C or C++"
+        "C/C++"
     }
 
     fn role(&self, path: &str) -> Option<FileRole> {

@@ -53,6 +53,10 @@ fn sources() -> Result<Vec<(PathBuf, Language)>> {
     {
         let path = entry?.into_path();
         match path.extension().and_then(|it| it.to_str()).filter(|_| path.is_file()) {
+            Some("c") => sources.push((path, tree_sitter_c::LANGUAGE.into())),
+            Some("cc" | "h") => sources.push((path, tree_sitter_cpp::LANGUAGE.into())),
+            Some("cs") => sources.push((path, tree_sitter_c_sharp::LANGUAGE.into())),
+            Some("php") => sources.push((path, tree_sitter_php::LANGUAGE_PHP.into())),
             Some("go") => sources.push((path, tree_sitter_go::LANGUAGE.into())),
             Some("ts") => sources.push((path, tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into())),
             _ => {}

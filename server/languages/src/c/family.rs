@@ -7,7 +7,7 @@ use purlin_graph::facts::{Kind, Modifiers};
 use purlin_graph::*;
 
 use super::homes::Home;
-use super::includes::{Among, is_internal};
+use super::includes::{Among, first_word, is_internal};
 use super::rules::Query;
 use super::types::Fit;
 use super::vocabulary::*;
@@ -80,14 +80,7 @@ impl<'g> Query<'_, 'g> {
             return of.file.declarations_named(of.name()).collect();
         }
         self.rules.namesakes.get(of.name(), || {
-            let files = self.rules.sources.files_spelling(
-                of.name
-                    .trim_start_matches('~')
-                    .split(|it: char| !super::reading::tokens::is_name_character(it))
-                    .next()
-                    .unwrap_or_default(),
-                of.file,
-            );
+            let files = self.rules.sources.files_spelling(first_word(of.name()), of.file);
             let all = files.into_iter().flat_map(|it| it.declarations_named(of.name()));
             all.filter(|it| {
                 it.kind != Kind::Alias
@@ -220,6 +213,10 @@ impl<'g> Query<'_, 'g> {
 
     /// The virtual methods of its bases that a method overrides.
     pub fn overridden(self, method: Declaration<'g>) -> Vec<(Declaration<'g>, Fit)> {
+        self.binder.remember(&self.rules.overridden, method, |_| Vec::new(), || self.find_overridden(method))
+    }
+
+    fn find_overridden(self, method: Declaration<'g>) -> Vec<(Declaration<'g>, Fit)> {
         let (Kind::Method, Home::Class(class)) = (method.kind, self.home(method)) else { return Vec::new() };
         let bases = self.ancestry(&class.into()).bases;
         let inherited = bases

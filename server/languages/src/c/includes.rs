@@ -7,6 +7,7 @@ use purlin_graph::facts::{Kind, Name};
 use purlin_graph::{Declaration, SourceFile, Sources};
 use rustc_hash::FxHashSet;
 
+use super::reading::tokens::is_name_character;
 use super::rules::CRules;
 use super::vocabulary::*;
 use crate::paths::joined;
@@ -168,11 +169,11 @@ impl<'g> CRules<'g> {
     pub fn declared(&self, from: &'g SourceFile, name: &str, among: Among) -> Rc<[Declaration<'g>]> {
         let name = Name::from(name);
         self.declared.get((from, name.clone(), among), || {
-            let may_declare =
-                |file: &&'g SourceFile| self.declarers.get((file, name.clone()), || file.may_declare(&name));
+            let is_declarer =
+                |file: &&'g SourceFile| self.declarers.get((file, name.clone()), || may_declare(file, &name));
             let mut files: Vec<_> = match among {
                 Among::Included => {
-                    self.closure(from, false).files.iter().copied().filter(may_declare).collect()
+                    self.closure(from, false).files.iter().copied().filter(is_declarer).collect()
                 }
                 Among::Installed => self
                     .closure(from, true)
@@ -180,7 +181,7 @@ impl<'g> CRules<'g> {
                     .iter()
                     .copied()
                     .filter(|it| !it.is_in_project())
-                    .filter(may_declare)
+                    .filter(is_declarer)
                     .collect(),
                 Among::Project if from.is_in_project() => self.declaring(&name).to_vec(),
                 Among::Project => Vec::new(),
@@ -195,14 +196,20 @@ impl<'g> CRules<'g> {
                 among != Among::Project || is_header(from) || is_header(it.file) || is_linked
             };
             let all = files.into_iter().flat_map(|it| it.declarations_named(&name));
-            all.filter(|it| !it.is_local() && !it.has(flag::PROVISIONAL) && is_reachable(it)).collect()
+            all.filter(|it| {
+                !it.is_local()
+                    && !it.has(flag::PROVISIONAL)
+                    && it.lineage().skip(1).all(|it| it.kind != Kind::Macro)
+                    && is_reachable(it)
+            })
+            .collect()
         })
     }
 
     /// The project's files that may declare a name outside their functions.
     pub fn declaring(&self, name: &str) -> Rc<[&'g SourceFile]> {
         self.declaring.get(name.into(), || {
-            Sources::lower_where(self.project_files().iter().copied(), |it| it.may_declare(name)).into()
+            Sources::lower_where(self.project_files().iter().copied(), |it| may_declare(it, name)).into()
         })
     }
 }
@@ -211,4 +218,17 @@ impl<'g> CRules<'g> {
 pub fn is_internal(declaration: Declaration<'_>) -> bool {
     declaration.has(flag::INTERNAL)
         || declaration.lineage().any(|it| it.kind == Kind::Module && it.name.is_empty())
+}
+
+/// The word by which a name is found in a text: `Table` for `~Table`, and `operator` for any operator.
+pub fn first_word(name: &str) -> &str {
+    name.split(|it| !is_name_character(it)).find(|it| !it.is_empty()).unwrap_or(name)
+}
+
+fn may_declare(file: &SourceFile, name: &str) -> bool {
+    match first_word(name) {
+        word if word.starts_with("operator") && file.spells("operator") => true,
+        word if word == name => file.may_declare(name),
+        word => file.spells(word),
+    }
 }

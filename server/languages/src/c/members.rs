@@ -14,7 +14,7 @@ use super::vocabulary::*;
 /// Templates can derive from themselves without end.
 const MAX_CLASSES: usize = 200;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ancestry<'g> {
     /// The nearest come first.
     pub bases: Vec<Instance<'g>>,
@@ -172,6 +172,11 @@ impl<'g> Query<'_, 'g> {
     }
 
     pub fn ancestry(self, class: &Instance<'g>) -> Ancestry<'g> {
+        let give_up = |cause| Ancestry { bases: Vec::new(), unseen: Some(cause) };
+        self.binder.remember(&self.rules.ancestries, class.clone(), give_up, || self.find_ancestry(class))
+    }
+
+    fn find_ancestry(self, class: &Instance<'g>) -> Ancestry<'g> {
         let mut ancestry = Ancestry::default();
         let (mut heir, mut next) = (Some(self.completed(class, class.declaration.file)), 0);
         while let Some(class) = heir.filter(|_| next < MAX_CLASSES) {

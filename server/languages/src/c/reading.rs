@@ -23,9 +23,10 @@ use rustc_hash::FxHashSet;
 use tree_sitter::{Parser, Tree};
 
 use super::vocabulary::{FileKind, is_test_name, looks_like_macro};
+use brackets::Brackets;
 use directives::Directive;
 pub use respelling::{Aside, Level, Reason, Respelling};
-use tokens::{Class, Lexed, Token};
+use tokens::{Lexed, Token};
 
 pub struct Reading<'t> {
     pub is_test_file: bool,
@@ -106,21 +107,42 @@ fn shows_cpp(lexed: &Lexed<'_>) -> bool {
         })
 }
 
-/// The words that could be declared in a text, judging by the tokens on either side.
+/// The words that could be declared outside a text's functions, judging by the tokens on either side.
 pub fn skim(text: &str) -> FxHashSet<Name> {
     let Lexed { code, directives, .. } = Lexed::new(text);
+    let (code, _) = directives::choose_branches(code, &directives);
     let may_declare = |index: usize| {
         let before = index.checked_sub(1).map_or("", |it| code[it].text);
         let Some(after) = code.get(index + 1) else { return true };
         match after.text {
             _ if matches!(before, "." | "->" | "return" | "=" | "!") => false,
             _ if matches!(before, "struct" | "class" | "union" | "enum" | "namespace") => true,
-            "::" | "<" => before == "::" || code[..index].last().is_some_and(Token::is_word),
+            "::" => before == "::",
+            "<" => before == "::" || code[..index].last().is_some_and(Token::is_word),
             "(" | ")" | ";" | "," | "=" | "[" | "{" | "}" | ":" | "final" | "asm" => true,
-            word => after.class == Class::Word && looks_like_macro(word),
+            word => {
+                after.is_word()
+                    && (looks_like_macro(word) || code.get(index + 2).is_some_and(|it| it.text == "("))
+            }
         }
     };
-    let words = (0..code.len()).filter(|it| code[*it].is_word() && may_declare(*it)).map(|it| code[it].text);
+    let words =
+        outside_bodies(&code).filter(|it| code[*it].is_word() && may_declare(*it)).map(|it| code[it].text);
     let macros = directives.iter().filter_map(|it| Some(it.definition()?.name.text));
     words.chain(macros).collect::<FxHashSet<_>>().into_iter().map(Name::new).collect()
+}
+
+/// A brace after a parenthesis opens a function's body, unless the head has a keyword for a scope.
+fn outside_bodies(code: &[Token<'_>]) -> impl Iterator<Item = usize> {
+    let (at, mut has_scope, mut next) = (Brackets::new(code), false, 0);
+    std::iter::from_fn(move || {
+        let index = next;
+        let word = code.get(index)?.text;
+        let is_body =
+            word == "{" && !has_scope && matches!(at.before(index), ")" | "const" | "override" | "noexcept");
+        has_scope = !matches!(word, ";" | "{" | "}")
+            && (has_scope || matches!(word, "struct" | "class" | "union" | "enum" | "namespace"));
+        next = if is_body { at.after(index) } else { index + 1 };
+        Some(index)
+    })
 }

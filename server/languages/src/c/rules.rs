@@ -10,9 +10,10 @@ use super::homes::Home;
 use super::includes::{Among, Closure, is_standard};
 use super::macro_arguments::Uses;
 use super::macros::parameter_spelled;
+use super::members::Ancestry;
 use super::project::CProject;
 use super::reading::tokens::Lexed;
-use super::types::{built_in, plain, pointee};
+use super::types::{Fit, built_in, plain, pointee};
 use super::vocabulary::*;
 use crate::cache::Cache;
 
@@ -40,6 +41,8 @@ pub struct CRules<'g> {
     pub opened: Cache<(&'g SourceFile, Name), bool>,
     pub captured: Cache<Declaration<'g>, bool>,
     pub identities: Memo<Declaration<'g>, Name>,
+    pub ancestries: Memo<Instance<'g>, Ancestry<'g>>,
+    pub overridden: Memo<Declaration<'g>, Vec<(Declaration<'g>, Fit)>>,
     pub lenders: Memo<Declaration<'g>, Rc<[Option<Declaration<'g>>]>>,
     pub uses: Memo<(Declaration<'g>, usize), Uses>,
 }
@@ -72,6 +75,8 @@ impl<'g> CRules<'g> {
             opened: Cache::new(),
             captured: Cache::new(),
             identities: Memo::default(),
+            ancestries: Memo::default(),
+            overridden: Memo::default(),
             lenders: Memo::default(),
             uses: Memo::default(),
         }

@@ -77,7 +77,7 @@ fn is_attribute(word: &str) -> bool {
 
 /// Whether the word at `index` follows a type.
 fn is_declarator(at: &Brackets<'_, '_>, index: usize) -> bool {
-    let stars = (0..index).rev().take_while(|it| matches!(at.text(*it), "*" | "&" | "const")).count();
+    let stars = (0..index).rev().take(8).take_while(|it| matches!(at.text(*it), "*" | "&" | "const")).count();
     let Some(before) = index.checked_sub(stars + 1) else { return false };
     let starts_item =
         matches!(at.before(before), "" | ";" | "{" | "}" | "struct" | "const" | "static" | "::");

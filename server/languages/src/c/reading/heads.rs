@@ -24,6 +24,9 @@ struct Part {
     sort: Sort,
 }
 
+/// More than a declaration has. They are a list of macros without semicolons.
+const MAX_PARTS: usize = 32;
+
 /// Parts of the names that people give to macros for linkage and attributes.
 const DECORATIONS: &str = "API EXPORT EXTERN CALL INLINE ATTR DECL UNUSED PUBLIC STATIC CONST DEPRECATED \
     NODISCARD NORETURN BEGIN END FUNC FAR __";
@@ -50,10 +53,10 @@ impl<'t> Respelling<'_, 't> {
             start += 1;
         }
         let (parts, stop) = self.parts(start, end, level);
-        if let Some(first) = parts
-            .first()
-            .filter(|it| level == Level::Body && it.tokens.start == start && self.is_statement_macro(it))
-        {
+        if let Some(first) = parts.first().filter(|it| {
+            parts.len() > MAX_PARTS
+                || (level == Level::Body && it.tokens.start == start && self.is_statement_macro(it))
+        }) {
             self.invocation(first.tokens.clone(), level);
             return first.tokens.end;
         }
@@ -125,7 +128,7 @@ impl<'t> Respelling<'_, 't> {
     /// The words up to the declarator's brackets or the initialiser, and the index after them.
     fn parts(&mut self, start: usize, end: usize, level: Level<'t>) -> (Vec<Part>, usize) {
         let (mut parts, mut index): (Vec<Part>, _) = (Vec::new(), start);
-        while index < end {
+        while index < end && parts.len() <= MAX_PARTS {
             let token = self.at.tokens[index];
             let (sort, next) = match token.text {
                 "*" | "&" | "&&" if !parts.is_empty() => (Some(Sort::Pointer), index + 1),
