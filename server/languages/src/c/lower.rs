@@ -246,9 +246,11 @@ impl<'t> Lowerer<'t> {
         if let Some(tokens) = self.glued.remove(&token.start) {
             return self.fragment(&tokens);
         }
+        if token.is_empty() || self.facts.is_broken(token) {
+            return self.facts.expression(token, Shape::Opaque(Cause::SyntaxError));
+        }
         self.is_lowered[token.start as usize] = true;
         let reference = match base {
-            _ if token.is_empty() => return self.facts.expression(token, Shape::Opaque(Cause::SyntaxError)),
             _ if self.facts.text(token).contains('#') => {
                 return self.facts.expression(token, Shape::Opaque(Cause::Macro));
             }

@@ -12,7 +12,7 @@ use super::macro_arguments::Uses;
 use super::macros::parameter_spelled;
 use super::members::Ancestry;
 use super::project::CProject;
-use super::reading::tokens::Lexed;
+use super::reading::directives::Directive;
 use super::types::{Fit, built_in, plain, pointee};
 use super::vocabulary::*;
 use crate::cache::Cache;
@@ -25,7 +25,7 @@ pub struct CRules<'g> {
     pub sources: &'g Sources,
     pub files: OnceCell<Vec<&'g SourceFile>>,
     pub notes: Cache<&'g SourceFile, Rc<[&'g str]>>,
-    pub lexed: Cache<&'g SourceFile, Rc<Lexed<'g>>>,
+    pub definitions: Cache<&'g SourceFile, Rc<[Directive<'g>]>>,
     /// By the file, and by whether headers outside the project count.
     pub included: Cache<(&'g SourceFile, bool), Files<'g>>,
     pub closures: Cache<(&'g SourceFile, bool), Rc<Closure<'g>>>,
@@ -61,7 +61,7 @@ impl<'g> CRules<'g> {
             sources,
             files: OnceCell::new(),
             notes: Cache::new(),
-            lexed: Cache::new(),
+            definitions: Cache::new(),
             included: Cache::new(),
             closures: Cache::new(),
             declarers: Cache::new(),

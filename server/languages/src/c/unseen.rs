@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::homes::Home;
 use super::includes::PASTES;
 use super::reading::brackets::Brackets;
-use super::reading::directives::Definition;
+use super::reading::directives::{Definition, Directive, definitions_in};
 use super::reading::tokens::{Lexed, Token};
 use super::rules::Query;
 use super::vocabulary::*;
@@ -59,8 +59,8 @@ fn pieces<'g>(tokens: &[Token<'g>], around: Option<&Definition<'_, 'g>>) -> Vec<
 }
 
 impl<'g> Query<'_, 'g> {
-    fn lexed(self, file: &'g SourceFile) -> Rc<Lexed<'g>> {
-        self.rules.lexed.get(file, || Rc::new(Lexed::new(file.text())))
+    fn definitions(self, file: &'g SourceFile) -> Rc<[Directive<'g>]> {
+        self.rules.definitions.get(file, || definitions_in(file.text()).into())
     }
 
     pub fn unseen_uses(self, members: &[Declaration<'g>]) -> Vec<Gap> {
@@ -151,7 +151,7 @@ impl<'g> Query<'_, 'g> {
             ));
         };
         for &file in self.rules.project_files().iter().filter(|it| self.rules.notes(it).contains(&PASTES)) {
-            for definition in self.lexed(file).directives.iter().filter_map(|it| it.definition()) {
+            for definition in self.definitions(file).iter().filter_map(|it| it.definition()) {
                 let runs = definition
                     .body
                     .chunk_by(|a, b| a.text == "##" || b.text == "##")
@@ -167,10 +167,17 @@ impl<'g> Query<'_, 'g> {
                 continue;
             }
             for &file in self.rules.project_files().iter().filter(|it| it.spells(by)) {
-                let lexed = self.lexed(file);
-                let definitions: Vec<_> = lexed.directives.iter().filter_map(|it| it.definition()).collect();
-                for (tokens, around) in
-                    definitions.iter().map(|it| (it.body, Some(it))).chain([(&lexed.code[..], None)])
+                let directives = self.definitions(file);
+                let definitions: Vec<_> = directives.iter().filter_map(|it| it.definition()).collect();
+                let is_in_code = |at: &usize| !directives.iter().any(|it| it.span.range().contains(at));
+                let calls: Vec<_> = word_offsets(file.text(), by)
+                    .filter(is_in_code)
+                    .map(|at| call_at(file.text(), at))
+                    .collect();
+                for (tokens, around) in definitions
+                    .iter()
+                    .map(|it| (it.body, Some(it)))
+                    .chain(calls.iter().map(|it| (&it[..], None)))
                 {
                     for (site, made) in
                         invocations(tokens, by, &made, around).into_iter().filter(|it| may_spell(&it.1, name))
@@ -198,7 +205,7 @@ impl<'g> Query<'_, 'g> {
             };
             let closure = self.rules.closure(from, false);
             let mut files = closure.files.iter().filter(|it| it.spells(name) && it.spells("namespace"));
-            name != "std" && files.any(|it| self.lexed(it).directives.iter().any(|it| opens(&it.tokens)))
+            name != "std" && files.any(|it| self.definitions(it).iter().any(|it| opens(&it.tokens)))
         })
     }
 
@@ -215,7 +222,7 @@ impl<'g> Query<'_, 'g> {
             while let Some(&word) = words.get(next) {
                 next += 1;
                 for &file in closure.files.iter().filter(|it| it.spells(word) && it.spells("define")) {
-                    for definition in self.lexed(file).directives.iter().filter_map(|it| it.definition()) {
+                    for definition in self.definitions(file).iter().filter_map(|it| it.definition()) {
                         let is_free = |index: usize| {
                             index == 0
                                 || !matches!(definition.body[index - 1].text, "." | "->" | "::" | "#" | "##")
@@ -261,4 +268,15 @@ fn invocations<'g>(
         (tokens[index].span(), made.iter().flat_map(given).collect())
     };
     (0..tokens.len()).filter(|it| at.text(*it) == name && at.opens(it + 1, "(")).map(with_arguments).collect()
+}
+
+/// The tokens from a macro's name to the end of its arguments.
+fn call_at(text: &str, start: usize) -> Vec<Token<'_>> {
+    const LONGEST: usize = 2000;
+    let mut depth = 0;
+    let length = text[start..].bytes().take(LONGEST).position(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        byte == b')' && depth <= 0
+    });
+    Lexed::from(text, start..length.map_or(start, |it| start + it + 1)).code
 }

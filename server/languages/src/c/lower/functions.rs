@@ -24,9 +24,9 @@ impl<'t> Lowerer<'t> {
         let id = self.declare_function(shared, name, extent);
         let modifiers = self.function_modifiers(node, declarator, list, extent);
         self.facts[id].modifiers |= modifiers;
-        let is_test = self.is_test_file
-            && self.facts[id].kind == Kind::Function
-            && self.facts[id].name.to_lowercase().starts_with("test");
+        // Without a framework, a test is a program.
+        let is_test =
+            self.is_test_file && self.facts[id].kind == Kind::Function && self.facts[id].name == "main";
         self.facts[id].modifiers.set(Modifiers::TEST, is_test && !modifiers.contains(Modifiers::ANNOUNCED));
         if modifiers.intersects(flag::VIRTUAL) && self.is_in_class() {
             self.facts.owner.into_iter().for_each(|class| {
@@ -42,7 +42,7 @@ impl<'t> Lowerer<'t> {
             this.attach(id, name, extent);
             let specified = specified.or_else(|| this.specified(name.own));
             this.facts[id].annotation = specified.map(|it| this.wrap(it.1, declarator));
-            this.class_of_special_member(id, name);
+            this.class_of_destructor(id, name);
             let around = this.facts.scope;
             this.open(ScopeKind::Local, list.start_byte()..node.end_byte());
             this.parameters(id, list);
@@ -93,6 +93,10 @@ impl<'t> Lowerer<'t> {
         }
         let id = self.declare(name.own.start_byte()..end, kind, extent, spaces);
         self.facts.scope = around;
+        // What follows the `~` is the class's token.
+        if let Some(token) = self.facts[id].occurrence.filter(|_| name.own.kind() == "destructor_name") {
+            self.facts[token].span.end = self.facts[token].span.start + 1;
+        }
         if let (Some(token), true) = (self.facts[id].occurrence, name.own.kind().starts_with("operator")) {
             let spelling = operator_name(&self.facts[id].name);
             (self.facts[id].name, self.facts[token].name) = (spelling.clone(), spelling);
@@ -101,8 +105,7 @@ impl<'t> Lowerer<'t> {
         id
     }
 
-    /// The name after a destructor's `~` is its class's.
-    fn class_of_special_member(&mut self, id: DeclarationId, name: &DeclaredName<'_>) {
+    fn class_of_destructor(&mut self, id: DeclarationId, name: &DeclaredName<'_>) {
         if let Some(class) = name.own.named_child(0).filter(|_| name.own.kind() == "destructor_name") {
             let qualifier = self.facts[id].attributes.first().copied();
             self.qualifier(qualifier, class);

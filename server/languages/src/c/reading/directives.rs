@@ -3,10 +3,14 @@
 use std::ops::Range;
 
 use purlin_graph::facts::Span;
+use purlin_graph::word_offsets;
 
 use super::brackets::Brackets;
-use super::tokens::Token;
+use super::tokens::{Lexed, Token};
 use crate::c::vocabulary::looks_like_macro;
+
+/// In lines, inside a macro's definition.
+const LONGEST_COMMENT: usize = 50;
 
 pub struct Directive<'t> {
     pub span: Span,
@@ -59,6 +63,37 @@ impl Definition<'_, '_> {
         };
         self.parameters.as_ref()?.iter().position(|it| it.text == word)
     }
+}
+
+/// The `#define` lines of a text, found without lexing the rest. One in a comment is among them.
+pub fn definitions_in(text: &str) -> Vec<Directive<'_>> {
+    let line_of = |word: usize| {
+        let before = text[..word].trim_end_matches([' ', '\t']).strip_suffix('#')?;
+        let goes_on = |end: &usize| {
+            let line = &text[word..*end];
+            line.trim_end_matches([' ', '\t', '\r']).ends_with('\\')
+                || line.rsplit('\n').take(LONGEST_COMMENT).find_map(is_in_comment) == Some(true)
+        };
+        let mut ends = memchr::memchr_iter(b'\n', &text.as_bytes()[word..]).map(|it| word + it);
+        Some(before.len()..ends.find(|it| !goes_on(it)).unwrap_or(text.len()))
+    };
+    let mut definitions: Vec<Directive<'_>> = Vec::new();
+    for word in word_offsets(text, "define") {
+        let line = definitions
+            .last()
+            .is_none_or(|last| last.span.end as usize <= word)
+            .then(|| line_of(word))
+            .flatten();
+        definitions
+            .extend(line.into_iter().flat_map(|it| Lexed::from(text, it).directives.into_iter().take(1)));
+    }
+    definitions
+}
+
+/// Whether a line ends inside a comment, if it opens or closes one.
+fn is_in_comment(line: &str) -> Option<bool> {
+    let (opened, closed) = (line.rfind("/*"), line.rfind("*/"));
+    opened.or(closed).map(|_| opened > closed)
 }
 
 /// Parts the code into what is parsed and the branches that are left out. All branches of a conditional

@@ -46,7 +46,8 @@ impl Respelling<'_, '_> {
                 alone.is_some_and(|it| !it.root_node().has_error())
             };
             let is_broken = is_suspect && !is_sound() && !self.is_old_style(&item);
-            trial[span.range()].fill(b' ');
+            // A word fills all of the place, so that no node ends inside one of the file's characters.
+            trial[span.range()].fill(item.filler.bytes().find(|it| *it != b';').unwrap_or(b' '));
             trial[span.range()][..item.filler.len()].copy_from_slice(item.filler.as_bytes());
             if is_broken {
                 self.set_aside(item.tokens, Reason::Broken);

@@ -82,7 +82,7 @@ pub fn is_keyword(word: &str, is_cpp: bool) -> bool {
 }
 
 pub fn is_name_character(character: char) -> bool {
-    character == '$' || is_xid_continue(character)
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '$') || is_xid_continue(character)
 }
 
 #[derive(Default)]
