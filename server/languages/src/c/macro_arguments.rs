@@ -89,7 +89,9 @@ impl<'g> Query<'_, 'g> {
         match uses {
             Uses { is_declared: true, .. } => Some(Binding::Unknown(Cause::Macro)),
             Uses { is_member: true, .. } => {
-                Some(merged(macros.iter().map(|it| self.as_member(*it, callee, index, expanding))))
+                let meanings = macros.iter().map(|it| self.as_member(*it, callee, index, expanding));
+                let known: Vec<_> = meanings.filter(|it| !matches!(it, Binding::Unknown(_))).collect();
+                Some(if known.is_empty() { Binding::Unknown(Cause::Macro) } else { merged(known) })
             }
             Uses { is_tag: true, .. } => Some(look_up(Sought { spaces: space::TAGS, ..name.into() })),
             Uses { is_plain: true, is_pasted: true, .. } => only(&is_type),
@@ -177,7 +179,7 @@ impl<'g> Query<'_, 'g> {
                 ("struct" | "class" | "union" | "enum" | "namespace", "{" | ":") => uses.is_declared = true,
                 ("struct" | "union" | "enum", _) => uses.is_tag = true,
                 (_, "(" | "=" | "[" | ";" | "," | ")" | "")
-                    if follows_type && !(after == ";" && looks_like_macro(before)) =>
+                    if follows_type && (matches!(after, "(" | "=" | "[") || !looks_like_macro(before)) =>
                 {
                     uses.is_declared = true
                 }

@@ -143,7 +143,20 @@ impl<'g> Query<'_, 'g> {
         let found = Among::ALL
             .into_iter()
             .find_map(|it| among(it, sought).or_else(|| may_be_tag.then(|| among(it, as_tag)).flatten()));
+        let found = found.or_else(|| is_cpp.then(|| self.in_namespaces_of_macros(sought)).flatten());
         found.unwrap_or(Binding::Unknown(if is_astray { Cause::MissingDependency } else { cause }))
+    }
+
+    /// Code may stand in a namespace that a macro opened, and that another file opens in plain words.
+    fn in_namespaces_of_macros(self, sought: Sought<'_, 'g>) -> Option<Binding<'g>> {
+        let is_inside = |it: &Declaration<'g>| match self.home(*it) {
+            Home::Namespace(path) => {
+                sought.admits(*it) && path.split("::").all(|it| self.is_opened_by_macro(it, sought.file))
+            }
+            _ => false,
+        };
+        let declared = self.rules.declared(sought.file, sought.name, Among::Included);
+        self.without_aliases(declared.iter().copied().filter(is_inside).map(Into::into).collect())
     }
 
     /// The class or namespace whose names a definition outside it sees, and those around that.

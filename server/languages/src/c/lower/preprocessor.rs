@@ -101,6 +101,12 @@ impl<'t> Lowerer<'t> {
         }
         let parsed = self.reparse(body, |this, block| {
             let statements = block.parts();
+            if let [only] = statements[..]
+                && only.kind().ends_with("_specifier")
+                && only.field("name").is_none()
+            {
+                return Some(this.written_type(only));
+            }
             let is_field = |it: &Node<'_>| {
                 let is_bare = |it: Node<'_>| {
                     matches!(Declarator::new(Some(it)), Declarator { function: None, value: None, .. })
