@@ -189,7 +189,7 @@ impl<'g> Analysis<'_, 'g> {
                     Some("Omit") if index == 1 => Some(first),
                     Some("Exclude" | "Extract") if index == 1 => self.owner_of_keys(&first),
                     _ => self
-                        .owner_of_keys(&self.constraint(generic.declaration.generics().nth(index)?))
+                        .owner_of_bound(generic.declaration.generics().nth(index)?)
                         .map(|it| it.substitute(&generic.arguments)),
                 }
             }

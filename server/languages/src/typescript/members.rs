@@ -215,9 +215,13 @@ impl<'g> Analysis<'_, 'g> {
             }
         };
         if !own.is_empty() && own.iter().all(is_assigned) && instance.declaration.kind == Kind::Class {
-            // An assignment to what a base class declares leaves it that class's type.
+            // An assignment to what a base class declares leaves it that class's type. A symbol that
+            // another file makes is another symbol, however it is spelled.
+            let is_other = |it: &Declaration<'g>| {
+                is_catch_all(*it) || (name.starts_with('[') && it.file != instance.declaration.file)
+            };
             if let Selection::Found(found) = inherited()
-                && !found.declarations.iter().any(|it| is_catch_all(*it))
+                && !found.declarations.iter().any(is_other)
             {
                 return Selection::found(own.iter().map(|it| it.declaration).collect(), found.value.clone());
             }

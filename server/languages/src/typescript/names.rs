@@ -24,6 +24,7 @@ impl<'g> Analysis<'_, 'g> {
             return own
                 .or_else(|| Binding::to(self.globals(name.name()).iter().copied().filter(means)))
                 .or_else(|| Binding::to(scope.declared(name.name()).filter(means)))
+                .or_else(|| value_as_doc_type(name))
                 .or_else(|| self.is_of_the_host(name).then_some(Binding::Foreign));
         };
         match owner.kind {
@@ -264,6 +265,18 @@ impl<'g> Analysis<'_, 'g> {
             })
             .collect()
     }
+}
+
+/// Where no type has the name, a doc type means the value, such as an object used as an enumeration.
+fn value_as_doc_type(name: Occurrence<'_>) -> Option<Binding<'_>> {
+    if name.namespaces != facts::Namespaces::TYPES || !super::is_javascript(name.file.file_name()) {
+        return None;
+    }
+    let is_value =
+        |it: &Declaration<'_>| it.namespaces.contains(facts::Namespaces::VALUES) && !it.has(EXPORT_ONLY);
+    std::iter::successors(Some(name.scope()), |scope| scope.parent())
+        .filter(|scope| scope.kind != ScopeKind::Members)
+        .find_map(|scope| Binding::to(scope.declared(name.name()).filter(is_value)))
 }
 
 fn is_module(file: &SourceFile) -> bool {

@@ -41,8 +41,10 @@ impl<'g> Analysis<'_, 'g> {
             Operator::Await => self.awaited(&operand(0)),
             Operator::Index => {
                 // A symbol's member is declared as `[name]`.
-                let keyed = unnarrowed(operands[1]).occurrence().map(|key| format!("[{}]", key.name()));
-                match keyed.filter(|name| self.select(&operand(0), name).is_named()) {
+                let key = unnarrowed(operands[1]).occurrence();
+                let declared = key.map(|key| format!("[{}]", key.name()));
+                let declared = declared.filter(|name| self.select(&operand(0), name).is_named());
+                match declared.or_else(|| self.assigned_under_symbol(&operand(0), key?)) {
                     Some(name) => self.member_type(&operand(0), &name),
                     None => self.indexed(&operand(0), &operand(1)),
                 }
@@ -72,6 +74,14 @@ impl<'g> Analysis<'_, 'g> {
             WHERE_ASSIGNED => self.narrow_by_assignment(operands[0], operands[1]),
             _ => Type::UNINFERRED,
         }
+    }
+
+    /// The name of the member that a symbol's own file assigns under it.
+    fn assigned_under_symbol(self, object: &Type<'g>, key: Occurrence<'g>) -> Option<String> {
+        let symbol = self.binder.bind_original(key).declaration()?;
+        let name = symbol_member_name(symbol.name(), symbol.file.text().get(symbol.value()?.span.range())?)?;
+        let found = self.select(object, &name);
+        (found.is_named() && found.declarations().iter().all(|it| it.file == symbol.file)).then_some(name)
     }
 
     /// In `options || {}` the literal only stands in for the first operand, and adds no type.

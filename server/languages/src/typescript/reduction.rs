@@ -134,6 +134,11 @@ impl<'g> Analysis<'_, 'g> {
             (Type::Compound(Form::Array | Form::Tuple, _), Type::Constant(key)) if !key.starts_with('"') => {
                 self.element_at(object, key.parse().unwrap_or(0)).unwrap_or(plain(NULLISH))
             }
+            (Type::Compound(Form::Tuple, parts), Type::Constant(key))
+                if key_text(key) == "length" && !parts.iter().any(|it| is(REST, it)) =>
+            {
+                Type::Constant(parts.len().to_string().into())
+            }
             (_, Type::Constant(key)) => self.member_type(object, key_text(key)),
             (Type::Compound(Form::Array | Form::Tuple | STRING, _), _) => self.element(object),
             (Type::Named(it), _) if it.declaration.has(MAPPED) => self.template(it, key.clone()),
@@ -244,6 +249,25 @@ impl<'g> Analysis<'_, 'g> {
             _ => false,
         });
         found.into_inner()
+    }
+
+    /// The object type whose keys a generic is bound to, perhaps in a branch of a conditional type.
+    pub fn owner_of_bound(self, generic: Declaration<'g>) -> Option<Type<'g>> {
+        let bound = self.constraint(generic);
+        self.owner_of_keys(&bound).or_else(|| self.owner_in_branches(&self.expand(&bound).unwrap_or(bound)))
+    }
+
+    /// Aliases in the branches are not searched for further branches: a recursive one has no end of them.
+    fn owner_in_branches(self, keys: &Type<'g>) -> Option<Type<'g>> {
+        match keys {
+            Type::Named(it) if it.declaration.has(CONDITIONAL) => {
+                let mut branches = it.declaration.supertypes().skip(2);
+                branches.find_map(|branch| {
+                    Some(self.owner_in_branches(&self.denoted(branch))?.substitute(&it.arguments))
+                })
+            }
+            _ => self.owner_of_keys(keys),
+        }
     }
 
     /// The object type whose keys a type stands for.

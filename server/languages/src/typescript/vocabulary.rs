@@ -139,6 +139,12 @@ pub fn form_of_constant(constant: &str) -> Form {
     }
 }
 
+/// The name of a member that is assigned under a constant, if `made`, its value, makes a symbol. A class
+/// and its base often have two symbols of one name, which their descriptions tell apart.
+pub fn symbol_member_name(constant: &str, made: &str) -> Option<String> {
+    made.starts_with("Symbol(").then(|| format!("[{constant} = {made}]"))
+}
+
 /// The members of a union; any other type is its own one member.
 pub fn alternatives<'a, 'g>(of: &'a Type<'g>) -> &'a [Type<'g>] {
     of.parts(Form::Union).unwrap_or(std::slice::from_ref(of))

@@ -59,6 +59,7 @@ impl<'a, 'g> Conversions<'a, 'g> {
             if !self.carriers.insert((carrier, is_thorough)) {
                 continue;
             }
+            pending.extend(default_export_around(carrier));
             let name = carrier.fact.attached_to.as_deref().unwrap_or(carrier.name());
             let is_default = matches!(name, "" | "default");
             let word = if is_default { stem(carrier.file) } else { name };
@@ -245,6 +246,12 @@ fn is_shared(declaration: Declaration<'_>) -> bool {
     declaration.modifiers.intersects(EXPORTED | ASSIGNED)
         || declaration.file.facts().unit != MODULE_UNIT
         || tokens.any(|it| it.role == Role::Import && it.name == declaration.name)
+}
+
+/// In `module.exports = class Name {}`, no other file needs the name to get the class.
+fn default_export_around(declaration: Declaration<'_>) -> Option<Declaration<'_>> {
+    let mut defaults = declaration.file.declarations_named("default");
+    defaults.find(|it| it.has(EXPORTED) && it.extent.contains(declaration.extent))
 }
 
 /// Whether a value goes somewhere as a whole. Literals and choices hand their context to their parts.

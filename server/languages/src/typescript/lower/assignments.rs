@@ -1,5 +1,6 @@
 //! Assignments, which in JavaScript also declare: members of `this`, of prototypes and of functions.
 
+use purlin_graph::Lowering;
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
@@ -16,6 +17,8 @@ impl<'t> Lowerer<'t> {
         let value = if let Some(value) = self.assigned_export(node, left, right) {
             value
         } else if let Some(value) = self.assigned_member(node, left, right) {
+            value
+        } else if let Some(value) = self.assigned_under_symbol(node, left, right) {
             value
         } else if matches!(left.kind(), "object_pattern" | "array_pattern") {
             let value = self.expression(right);
@@ -58,9 +61,28 @@ impl<'t> Lowerer<'t> {
             Some(export) => (self.reference(object), Some(self.facts.text(export))),
             None => self.holder(object)?,
         };
-        let member = self.put_on(holder, owner_name, name.into(), node);
+        let member = self.put_on(holder, owner_name, |facts| facts.declare(name, Kind::Field, node));
         let this = This { value: Some(holder), holder: Some(holder), ..This::default() };
         let value = self.assigned_value(member, right, this);
+        self.note_assignment(self.facts.text(left), None);
+        Some(value)
+    }
+
+    /// `this[key] = value` declares a member too, if the key is a symbol that this file makes.
+    fn assigned_under_symbol(
+        &mut self,
+        node: Node<'t>,
+        left: Node<'t>,
+        right: Node<'t>,
+    ) -> Option<ExpressionId> {
+        let key = left.field("index").filter(|it| it.kind() == "identifier" && !is_function(right))?;
+        let (holder, _) = self.holder(left.field("object").filter(|it| it.kind() == "this")?)?;
+        let symbol = &self.facts[self.declared_so_far(self.facts.text(key))?];
+        let made = self.facts[symbol.value.filter(|_| symbol.kind == Kind::Constant)?].span;
+        let name = symbol_member_name(&symbol.name, self.facts.text(made))?;
+        self.expression(key);
+        let member = self.put_on(holder, None, |facts| facts.declare_implied(&name, Kind::Field, node));
+        let value = self.assigned_value(member, right, self.this);
         self.note_assignment(self.facts.text(left), None);
         Some(value)
     }
@@ -135,8 +157,7 @@ impl<'t> Lowerer<'t> {
         &mut self,
         holder: ExpressionId,
         owner_name: Option<&str>,
-        name: Span,
-        node: Node<'t>,
+        declare: impl FnOnce(&mut Lowering<'t>) -> DeclarationId,
     ) -> DeclarationId {
         // A member of `this` is known by its class, and not by the method that assigns it.
         let owner = |id: &DeclarationId| self.facts[*id].owner;
@@ -154,7 +175,7 @@ impl<'t> Lowerer<'t> {
             None => (self.facts.owner, owner_name.map(Name::from)),
         };
         let here = std::mem::replace(&mut self.facts.scope, ScopeId::FILE);
-        let member = self.facts.declare(name, Kind::Field, node);
+        let member = declare(&mut self.facts);
         self.facts.scope = here;
         let fact = &mut self.facts[member];
         fact.namespaces = Namespaces::empty();
@@ -179,7 +200,7 @@ impl<'t> Lowerer<'t> {
             ("Object.defineProperty", &[object, key, descriptor]) if key.kind() == "string" => {
                 let (holder, owner_name) = self.holder(object)?;
                 let callee = self.expression(callee);
-                self.put_on(holder, owner_name, key_span(key), call);
+                self.put_on(holder, owner_name, |facts| facts.declare(key_span(key), Kind::Field, call));
                 let arguments = [holder, self.literal(key, "string"), self.expression(descriptor)];
                 Some(self.call_with(call, callee, &arguments))
             }

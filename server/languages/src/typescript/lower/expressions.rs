@@ -174,7 +174,7 @@ impl<'t> Lowerer<'t> {
             return self.construction(node, class);
         }
         self.doc.clear();
-        let callee = self.expression_in(node, "function");
+        let callee = self.bound_to_this(node).unwrap_or_else(|| self.expression_in(node, "function"));
         self.adjust(self.unnarrowed(callee), |it| it.role = Role::Call);
         let callee = self.instantiated(callee, node);
         let call = match self.test_case(node) {

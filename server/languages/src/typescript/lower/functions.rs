@@ -43,6 +43,21 @@ impl<'t> Lowerer<'t> {
         }
     }
 
+    /// The callee of `function () {}.bind(this)`, whose function has the `this` of the code around it.
+    pub(super) fn bound_to_this(&mut self, call: Node<'t>) -> Option<ExpressionId> {
+        let callee = call.field("function")?;
+        let bind = callee.field("property").filter(|it| self.facts.text(*it) == "bind")?;
+        first_part(call.field("arguments")?).filter(|it| it.kind() == "this")?;
+        let mut function = callee.field("object")?;
+        if function.kind() == "parenthesized_expression" && function.parts().len() == 1 {
+            function = first_part(function)?;
+        }
+        matches!(function.kind(), "function_expression" | "generator_function").then(|| {
+            let function = self.value_of_member(function, self.this);
+            self.member(function, bind, Namespaces::VALUES)
+        })
+    }
+
     /// A function as an expression. `this_of` says what `this` is when no context does.
     pub(super) fn function_value(
         &mut self,

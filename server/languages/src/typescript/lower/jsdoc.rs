@@ -64,8 +64,8 @@ fn as_typescript(written: &str) -> Vec<u8> {
         let is_noise = match *byte {
             b'*' => starts_line,
             b'!' => true,
-            b'=' => after.len() == 1 && index > 0,
-            b'?' => written.len() > 1 && (after.len() == 1 || index == 0),
+            b'=' => index > 0 && matches!(after.get(1), None | Some(b',' | b')')),
+            b'?' => written.len() > 1 && (after.len() == 1 || index == 0 || marks_nullable(before, after)),
             b'.' => after.starts_with(b".<") || (index < 3 && before.iter().all(|it| *it == b'.')),
             _ => false,
         };
@@ -79,6 +79,12 @@ fn as_typescript(written: &str) -> Vec<u8> {
     }
     respell_functions(written, &mut bytes);
     bytes
+}
+
+/// Whether the `?` that starts `after` stands before a name where a type begins.
+fn marks_nullable(before: &[u8], after: &[u8]) -> bool {
+    after.get(1).is_some_and(u8::is_ascii_alphabetic)
+        && before.trim_ascii_end().last().is_some_and(|it| b"(,<|:".contains(it))
 }
 
 /// `function(A, B):R` has no room to become an arrow, so it becomes `Function<A, B>&R`.
@@ -96,10 +102,22 @@ fn respell_functions(written: &str, bytes: &mut [u8]) {
         bytes[start] = b'F';
         (bytes[open], bytes[close]) =
             if list[..length].trim().is_empty() { (b' ', b' ') } else { (b'<', b'>') };
+        if let Some(rest) = after_receiver_label(list) {
+            bytes[open + 1..written.len() - rest.len()].fill(b' ');
+        }
+        let last = list[..length].rsplit(',').next().unwrap_or_default().trim_start();
+        if last.starts_with("...") && !last.contains([']', ')', '}']) {
+            bytes[close - last.len()..][.."...".len()].fill(b' ');
+        }
         if let Some(result) = written[close + 1..].trim_start().strip_prefix(':') {
             bytes[written.len() - result.len() - 1] = b'&';
         }
     }
+}
+
+/// What follows the `this:` that may open the parameters of `function(...)`.
+fn after_receiver_label(parameters: &str) -> Option<&str> {
+    parameters.trim_start().strip_prefix("this")?.trim_start().strip_prefix(':')
 }
 
 pub fn types_by_offset(tree: &Tree) -> FxHashMap<usize, Node<'_>> {
@@ -129,17 +147,23 @@ impl<'t> Lowerer<'t> {
             ("generic_type", _) => (node, None),
             _ => return None,
         };
-        if !rest.trim_start().starts_with('(') {
-            return None;
-        }
+        let mut has_receiver = after_receiver_label(rest.trim_start().strip_prefix('(')?).is_some();
         let (function, expression) = self.nameless(Kind::Signature, node);
         self.facts[function].modifiers.insert(SIGNATURE | Modifiers::ABSTRACT);
         self.inside(function, |this| {
             this.facts.open(ScopeKind::Local);
             for written in head.field("type_arguments").map(Syntax::parts).unwrap_or_default() {
                 let parameter = this.facts.declare_implied("", Kind::Parameter, written);
-                this.facts[parameter].annotation = Some(this.written_type(written));
-                this.facts[function].parameters.push(parameter);
+                let mut annotation = this.written_type(written);
+                if this.facts.source()[..written.start_byte()].ends_with("...") {
+                    this.facts[parameter].modifiers.insert(Modifiers::VARIADIC);
+                    annotation = this.compound(written, Form::Array, &[annotation]);
+                }
+                this.facts[parameter].annotation = Some(annotation);
+                match std::mem::take(&mut has_receiver) {
+                    true => this.facts[function].receiver = Some(parameter),
+                    false => this.facts[function].parameters.push(parameter),
+                }
             }
             this.facts[function].annotation = result.map(|it| this.written_type(it));
         });
