@@ -6,6 +6,7 @@
 
 mod commands;
 mod family;
+mod keywords;
 mod likeness;
 mod lower;
 mod manifest;

@@ -10,6 +10,7 @@ mod flow;
 mod imports;
 mod patterns;
 mod statements;
+mod type_comments;
 
 use std::path::Path;
 

@@ -9,7 +9,7 @@ use purlin_graph::*;
 use super::project::PythonProject;
 use super::typer::{Ancestry, Typer};
 use super::vocabulary::*;
-use super::{family, rename};
+use super::{family, keywords, rename};
 use crate::cache::Cache;
 
 pub struct PythonRules<'g> {
@@ -19,6 +19,8 @@ pub struct PythonRules<'g> {
     pub ancestries: Memo<Declaration<'g>, Rc<Ancestry<'g>>>,
     pub generics: Memo<Declaration<'g>, Rc<[Declaration<'g>]>>,
     pub exports: Memo<(&'g SourceFile, String), Option<Binding<'g>>>,
+    /// Whether only the calls that spell its name can reach a function.
+    pub closed_functions: Memo<Declaration<'g>, bool>,
     pub subclasses: Cache<Declaration<'g>, Rc<[Declaration<'g>]>>,
 }
 
@@ -31,6 +33,7 @@ impl<'g> PythonRules<'g> {
             ancestries: Memo::default(),
             generics: Memo::default(),
             exports: Memo::default(),
+            closed_functions: Memo::default(),
             subclasses: Cache::new(),
         }
     }
@@ -132,7 +135,9 @@ impl<'g> Rules<'g> for PythonRules<'g> {
         match occurrence.meaning {
             _ if occurrence.namespaces == MODULES => declaration.kind == Kind::Module,
             Meaning::Member(base) => typer.could_have(&binder.type_of(occurrence.at(base)), declaration),
-            Meaning::Label(_) => takes_label(declaration),
+            Meaning::Label(call) => {
+                takes_label(declaration) && keywords::may_reach(typer, occurrence.at(call), declaration)
+            }
             Meaning::Key(_) => declaration.kind == Kind::Constructor,
             _ => declaration.owner.is_none() || occurrence.file.has_syntax_errors(),
         }

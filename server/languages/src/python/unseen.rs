@@ -189,7 +189,7 @@ impl<'g> Unseen<'_, 'g> {
 }
 
 /// The attributes of this name that a file asks for at run time. The empty name is a computed one.
-fn reflections<'g>(file: &'g SourceFile, name: &'g str) -> impl Iterator<Item = Occurrence<'g>> {
+pub fn reflections<'g>(file: &'g SourceFile, name: &'g str) -> impl Iterator<Item = Occurrence<'g>> {
     file.all::<OccurrenceFact>().filter(move |it| it.namespaces.contains(REFLECTED) && it.name == name)
 }
 

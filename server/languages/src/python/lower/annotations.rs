@@ -1,13 +1,15 @@
 //! Written types, quoted ones included, and the declarations of type variables and aliases.
 
+use std::ops::Range;
+
 use purlin_graph::facts::*;
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use super::{Lowerer, string_content};
 use crate::syntax::{self, Syntax};
 
-/// A longer string is not parsed as a type, which also bounds how deep it can nest.
-const MAX_QUOTED_BYTES: usize = 2000;
+/// A longer string or comment is not parsed as a type, which also bounds how deep it can nest.
+const MAX_EMBEDDED_BYTES: usize = 2000;
 
 impl Lowerer<'_> {
     pub(super) fn annotation(&mut self, node: Node<'_>) -> ExpressionId {
@@ -22,23 +24,36 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn quoted_type(&mut self, string: Node<'_>) -> Option<ExpressionId> {
-        let content = string_content(string)?;
-        let text = self.facts.text(content);
-        let start = content.end_byte() - text.trim_start().len();
+        self.embedded_type(string_content(string)?.byte_range())
+    }
+
+    /// The one type that a part of a string or a comment spells.
+    pub(super) fn embedded_type(&mut self, part: Range<usize>) -> Option<ExpressionId> {
+        let tree = self.parse_trimmed(part)?;
+        let [only] = listed_types(&tree)?[..] else { return None };
+        Some(self.deferred_type(only))
+    }
+
+    pub(super) fn parse_trimmed(&self, part: Range<usize>) -> Option<Tree> {
+        let text = self.facts.text(part.clone());
+        let start = part.end - text.trim_start().len();
         let range = start..start + text.trim().len();
-        if range.is_empty() || text.len() > MAX_QUOTED_BYTES {
+        self.parse_embedded(&[range])
+    }
+
+    pub(super) fn parse_embedded(&self, ranges: &[Range<usize>]) -> Option<Tree> {
+        if ranges.iter().any(|it| it.is_empty() || it.len() > MAX_EMBEDDED_BYTES) {
             return None;
         }
-        let grammar = tree_sitter_python::LANGUAGE.into();
-        let tree = syntax::parse(&grammar, self.facts.source(), Some(&[range])).ok()?;
-        let statement = tree.root_node().named_child(0).filter(|_| !tree.root_node().has_error())?;
-        let written = statement.named_child(0).filter(|_| statement.kind() == "expression_statement")?;
-        let is_type =
-            matches!(written.kind(), "identifier" | "attribute" | "subscript" | "binary_operator" | "none");
+        let tree = syntax::parse(&tree_sitter_python::LANGUAGE.into(), self.facts.source(), Some(ranges));
+        tree.ok().filter(|it| !it.root_node().has_error())
+    }
+
+    pub(super) fn deferred_type(&mut self, node: Node<'_>) -> ExpressionId {
         let outer = std::mem::replace(&mut self.is_deferred, true);
-        let quoted = is_type.then(|| self.expression(written));
+        let written = self.annotation(node);
         self.is_deferred = outer;
-        quoted
+        written
     }
 
     /// `generic[arguments]`, which is a type or an item of a collection.
@@ -145,4 +160,13 @@ impl Lowerer<'_> {
             this.facts[alias].annotation = Some(this.annotation(right));
         });
     }
+}
+
+/// The types of a text that holds nothing else but commas.
+pub(super) fn listed_types(tree: &Tree) -> Option<Vec<Node<'_>>> {
+    let statement = tree.root_node().named_child(0).filter(|it| it.kind() == "expression_statement")?;
+    let is_type = |it: &Node<'_>| {
+        matches!(it.kind(), "identifier" | "attribute" | "subscript" | "binary_operator" | "none")
+    };
+    Some(statement.parts()).filter(|parts| parts.iter().all(is_type))
 }

@@ -22,7 +22,12 @@ impl Lowerer<'_> {
         if let Some(declared) = right.and_then(|right| self.type_variable(node, target, right)) {
             return declared;
         }
-        let annotation = node.field("type").map(|written| self.annotation(written));
+        let annotation = match node.field("type") {
+            Some(written) => Some(self.annotation(written)),
+            // In `a = b = c`, the inner assignment takes the comment.
+            None if right.is_some_and(|it| it.kind() == "assignment") => None,
+            None => self.commented_type(node).filter(|_| matches!(target.kind(), "identifier" | "attribute")),
+        };
         let is_alias = node.field("type").is_some_and(|written| self.last_name(written) == "TypeAlias");
         let value = right.map(|right| if is_alias { self.annotation(right) } else { self.expression(right) });
         if let (Some(value), Some(annotation)) = (value, annotation) {

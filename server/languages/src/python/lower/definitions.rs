@@ -113,8 +113,19 @@ impl Lowerer<'_> {
         let is_collected = self.facts[self.body.scope].kind != ScopeKind::Local && name.starts_with("test");
         self.facts[function].modifiers.set(Modifiers::TEST, self.is_test_file && is_collected);
 
-        let parameters = self.parameters(node.field("parameters"));
-        self.facts[function].annotation = node.field("return_type").map(|written| self.annotation(written));
+        let mut parameters = self.parameters(node.field("parameters"));
+        let mut result = node.field("return_type").map(|written| self.annotation(written));
+        if let Some(commented) = self.commented_signature(node) {
+            result = result.or(commented.result);
+            // The receiver may be left out. Any other count does not say which type is whose.
+            let left_out = parameters.len().checked_sub(commented.parameters.len());
+            if let Some(left_out) = left_out.filter(|it| *it <= usize::from(has_receiver)) {
+                for (parameter, written) in parameters[left_out..].iter_mut().zip(commented.parameters) {
+                    parameter.annotation.get_or_insert(written);
+                }
+            }
+        }
+        self.facts[function].annotation = result;
         let mut body = Body::new(self.facts.open(ScopeKind::Local));
         let hides = |receiver| parameters.iter().any(|it| self.facts.text(it.name) == receiver);
         body.method = self.body.method.filter(|(_, receiver)| !hides(*receiver));
@@ -195,6 +206,7 @@ impl Lowerer<'_> {
             }
             let Some(name) = name else { continue };
             let annotation = extent.field("type").map(|written| self.annotation(written));
+            let annotation = annotation.or_else(|| self.commented_type(extent));
             let default = extent.field("value").map(|value| self.read_as(false, value));
             modifiers.set(Modifiers::OPTIONAL, default.is_some());
             parameters.push(Parameter { name, extent, modifiers, annotation, default });

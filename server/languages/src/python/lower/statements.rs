@@ -16,6 +16,9 @@ impl Lowerer<'_> {
     }
 
     fn statement(&mut self, node: Node<'_>) {
+        if matches!(node.kind(), "for_statement" | "with_statement") {
+            self.commented_targets(node);
+        }
         match node.kind() {
             "function_definition" | "class_definition" | "decorated_definition" => self.definition(node),
             "import_statement" => self.import(node),

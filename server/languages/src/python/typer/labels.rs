@@ -4,7 +4,8 @@ use purlin_graph::facts::Kind;
 use purlin_graph::{Binding, Cause, Declaration, Expression, Type};
 
 use super::attributes::merge;
-use super::{Typer, alternatives, is_none};
+use super::{Typer, alternatives, class_of, is_none};
+use crate::python::modules::stem;
 use crate::python::rules::takes_label;
 use crate::python::vocabulary::*;
 
@@ -58,6 +59,7 @@ impl<'g> Typer<'_, 'g> {
             field(true).or_else(|| Binding::to(parameters)).or_else(|| field(false).filter(|_| is_generic));
         found.unwrap_or(match callee {
             Type::Unknown(cause) => Binding::Unknown(*cause),
+            _ if !functions.is_empty() && functions.iter().all(|it| fills_template(*it)) => Binding::Foreign,
             // Whatever takes `**keywords` may pass them on.
             _ if functions.iter().any(|it| it.parameters().any(|it| it.has(KEYWORDS))) => {
                 Binding::Unknown(Cause::Dynamic)
@@ -84,4 +86,14 @@ impl<'g> Typer<'_, 'g> {
         let is_field = |it: &Declaration<'g>| it.kind == Kind::Field && !it.has(ON_INSTANCE);
         classes().find_map(|it| Binding::to(it.members_named(name).filter(is_field)))
     }
+}
+
+/// Whether it is a method of the standard library whose keywords only name the fields of a text.
+fn fills_template(method: Declaration<'_>) -> bool {
+    let names = class_of(method).map(|class| (stem(method.file), class.name(), method.name()));
+    !method.file.is_in_project()
+        && matches!(
+            names,
+            Some(("builtins", "str", "format") | ("string", "Template", "substitute" | "safe_substitute"))
+        )
 }
