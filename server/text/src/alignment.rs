@@ -58,10 +58,14 @@ impl Alignment {
     }
 
     fn pair(&mut self, before: &str, after: &str, ours: &[&str], theirs: &[&str]) {
-        self.stretches.extend(ours.iter().zip(theirs).map(|(old, new)| {
+        for (old, new) in ours.iter().zip(theirs) {
             let fate = if old == new { Fate::Kept } else { Fate::Replaced };
-            (range_in(before, old), fate(range_in(after, new).start))
-        }));
+            // A `$` is a letter of some languages' names, and stands before those of others.
+            let bare = old.strip_prefix('$').zip(new.strip_prefix('$')).filter(|_| old != new);
+            for (old, new) in [(*old, *new)].into_iter().chain(bare) {
+                self.stretches.push((range_in(before, old), fate(range_in(after, new).start)));
+            }
+        }
     }
 
     /// The fate of the word that starts at an offset of the old text.
@@ -101,6 +105,15 @@ fn words(mut rest: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_replaced_name_is_found_at_its_dollar_and_after_it() {
+        let alignment = Alignment::new("f($old)", "go($fresh)");
+        assert_eq!(
+            [2, 3, 4].map(|it| alignment.fate(it)),
+            [Fate::Replaced(3), Fate::Replaced(4), Fate::Gone]
+        );
+    }
 
     #[test]
     fn words_are_followed_through_new_lines_indentation_and_line_endings() {
