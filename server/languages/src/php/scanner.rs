@@ -1,6 +1,6 @@
 //! What a file may declare and extend, found far more quickly than by parsing it.
 //!
-//! It goes by keywords alone and reads comments and strings as code, so no syntax error hides a name.
+//! It goes by keywords and lines alone, and reads strings as code, so no syntax error hides a name.
 //! It may name too much, and the facts of the file have the last word.
 
 use super::vocabulary::split_name;
@@ -12,6 +12,12 @@ const MAX_CLAUSE_BYTES: usize = 16 << 10;
 
 /// As in `class_alias(Current::class, 'Former')`.
 const MAX_ALIAS_WORDS: usize = 3;
+
+/// The keywords that are common in comments too.
+const PROSE_WORDS: [&[u8]; 9] =
+    [b"namespace", b"class", b"interface", b"trait", b"enum", b"function", b"extends", b"implements", b"use"];
+/// How far back the start of a line is looked for.
+const MAX_LINE_BYTES: usize = 200;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Outline<'t> {
@@ -41,6 +47,7 @@ impl<'t> Outline<'t> {
                 room
             });
             match keyword {
+                _ if PROSE_WORDS.contains(&keyword) && is_on_comment_line(&text[..words.at]) => {}
                 b"namespace" => outline.namespaces.extend(words.adjacent()),
                 b"class" | b"interface" | b"trait" | b"enum" => {
                     outline.declared.extend(words.adjacent());
@@ -88,6 +95,16 @@ impl<'t> Outline<'t> {
         let mut next = || lists.next().unwrap_or_default();
         Self { namespaces: next(), declared: next(), inherited: next() }
     }
+}
+
+/// Whether the end of `text` is on a line that starts as a comment's do, and that has not gone back to code.
+fn is_on_comment_line(text: &str) -> bool {
+    let recent = &text[text.floor_char_boundary(text.len().saturating_sub(MAX_LINE_BYTES))..];
+    recent.rsplit_once(['\n', '\r']).is_some_and(|(_, line)| {
+        ["* ", "//", "/*"].iter().any(|it| line.trim_start().starts_with(it))
+            && !line.contains("*/")
+            && !line.contains("?>")
+    })
 }
 
 fn assigned_names(text: &str) -> impl Iterator<Item = &str> {
@@ -175,7 +192,9 @@ mod tests {
     fn an_outline_has_what_is_declared_and_inherited_and_survives_its_notes() {
         let text = "<?php NAMESPACE App\\Shop; use Lib\\Root as Base, Lib\\Other as Idle;
             const A = 1, B = 2; \\define('C', 3); function &make() {}
-            final CLASS /* the */ Cart extends Base implements \\Countable, // and
+            /**
+             * The class that extends nothing.
+             */ final CLASS /* the */ Cart extends Base implements \\Countable, // and
                 Priced { use Lib\\Logs; public const D = 4; public function total() {} }";
         let outline = Outline::of(text);
         assert_eq!(outline.namespaces, ["App\\Shop"]);

@@ -1,5 +1,6 @@
 //! Statements, and the flow through them.
 
+use purlin_graph::Depth;
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
@@ -32,7 +33,9 @@ impl<'t> Lowerer<'t> {
         let children: Vec<_> = block.named_children(&mut block.walk()).collect();
         for stretch in children.chunk_by(|_, next| next.kind() != "namespace_definition") {
             self.statement_list(stretch);
-            if let Some((first, last)) = stretch.first().zip(stretch.last()) {
+            if let Some((first, last)) = stretch.first().zip(stretch.last())
+                && self.depth == Depth::Whole
+            {
                 self.stray_docblocks((first.start_byte()..last.end_byte()).into());
             }
         }
