@@ -34,6 +34,11 @@ pub fn is_entry_point(method: Declaration<'_>, name: &str) -> bool {
         && method.parameters.len() <= 1
 }
 
+/// Projects declare such types to use newer syntax on an older framework.
+pub fn is_known_to_the_compiler(class: Declaration<'_>) -> bool {
+    matches!(namespace_of(class), Some("System.Runtime.CompilerServices" | "System.Diagnostics.CodeAnalysis"))
+}
+
 impl<'g> Query<'_, 'g> {
     pub fn objections(self, family: &Family<'g>, new_name: &str) -> Vec<Conflict> {
         let objection = |member: &Declaration<'g>| {
@@ -112,6 +117,8 @@ impl<'g> Query<'_, 'g> {
             Some("a program starts at a static method named `Main`".to_owned())
         } else if is_native && !extent.contains("EntryPoint") {
             Some(format!("native code is linked by the name `{name}`"))
+        } else if is_known_to_the_compiler(declaration) {
+            Some(format!("the compiler finds `{name}` by that name"))
         } else if let Some(syntax) = self.pattern_use(declaration) {
             Some(format!("{syntax} finds `{name}` by that name"))
         } else {

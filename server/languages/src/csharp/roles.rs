@@ -7,7 +7,7 @@ use super::conversions::Fit;
 use super::extensions::takes_receiver;
 use super::family::{can_be_tied, is_contract};
 use super::names::scopes_around;
-use super::rename::is_entry_point;
+use super::rename::{is_entry_point, is_known_to_the_compiler};
 use super::rules::CSharpRules;
 use super::vocabulary::*;
 
@@ -78,6 +78,7 @@ impl<'g> Roles<'g> for CSharpRules<'g> {
             declaration.kind == Kind::Constructor && declaration.has(Modifiers::STATIC);
         match declaration.name() {
             name if is_entry_point(declaration, name) => Exposure::Start,
+            _ if is_known_to_the_compiler(declaration) => Exposure::Registered,
             _ if is_static_constructor
                 || (self.must_override(declaration) && self.overridden(binder, declaration).is_empty()) =>
             {
