@@ -99,6 +99,13 @@ impl<'g> Query<'_, 'g> {
         given: &[Given<'g>],
         is_open: bool,
     ) -> Binding<'g> {
+        // A type that is seen in part may have an override of its own.
+        let is_of_object = |it: &Attempt<'g>| {
+            it.member.instance.declaration.owner().is_some_and(|it| it.file.is_stub() && it.name == "Object")
+        };
+        if is_open && choice.iter().all(is_of_object) {
+            return Binding::Foreign;
+        }
         let is_doubtful = is_open
             && choice.iter().all(|it| it.fit() != Fit::Yes && (it.is_extension || !self.hides_unseen(it)));
         let mut chosen: Vec<_> = choice.into_iter().map(|it| it.member.instance).collect();

@@ -128,6 +128,14 @@ impl Libraries {
         self.contents().namespaces.contains_key(namespace)
     }
 
+    pub fn namespaces_with(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.contents()
+            .namespaces
+            .iter()
+            .filter(move |it| it.1.types.contains_key(name))
+            .map(|it| it.0.as_str())
+    }
+
     /// A file that describes the types of this name.
     pub fn file<'g>(&self, sources: &'g Sources, namespace: &str, name: &str) -> Option<&'g SourceFile> {
         let contents = self.contents();

@@ -37,6 +37,7 @@ pub fn file(text: &str) -> Result<Facts, String> {
         function: None,
         returned: Vec::new(),
         receiver: None,
+        latest_name: None,
         aliases: FxHashSet::default(),
         lowered: FxHashSet::default(),
     };
@@ -72,6 +73,8 @@ struct Lowerer<'t> {
     returned: Vec<ExpressionId>,
     /// The value before the innermost `?.`.
     receiver: Option<ExpressionId>,
+    /// The name that was lowered last, with any type arguments.
+    latest_name: Option<ExpressionId>,
     aliases: FxHashSet<&'t str>,
     /// Where the names start that have been lowered, if there are variants.
     lowered: FxHashSet<u32>,
@@ -149,6 +152,7 @@ impl<'t> Lowerer<'t> {
             None => self.facts.name(token),
         };
         self.adjust(name, |it| it.namespaces = sought);
+        self.latest_name = Some(name);
         name
     }
 

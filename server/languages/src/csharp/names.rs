@@ -120,8 +120,8 @@ impl<'g> Query<'_, 'g> {
                     return Found::of(locals);
                 }
             } else if let Some(class) = scope.owner() {
-                let is_passed_over =
-                    site.role == Role::Documentation && self.declared(class, sought.name).is_empty();
+                let is_passed_over = site.role == Role::Documentation
+                    && !self.declared(class, sought.name).into_iter().any(|it| self.suits(it, sought));
                 match self.in_class(class, sought) {
                     Found::Members(members, more) if members.is_empty() => unseen = more.or(unseen),
                     found if is_passed_over && !site.namespaces.contains(IN_PARAMETER_TAG) => {

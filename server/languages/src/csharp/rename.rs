@@ -78,10 +78,19 @@ impl<'g> Query<'_, 'g> {
         };
         let imported =
             class.file.top_scope().map(|it| self.imports(it).namespaces.clone()).unwrap_or_default();
+        let is_imported_for_it = |namespace: &str| {
+            self.rules.sources.project_files().any(|it| it.spells(class.name()) && it.spells(namespace))
+        };
         let is_in_framework =
             namespace_of(class).is_some_and(|it| self.is_seen_in_part(it) && it.starts_with("System"));
         self.rules.parts(class).iter().all(|it| self.rules.is_conditional(*it))
             && (is_in_framework
+                || self
+                    .rules
+                    .project
+                    .libraries
+                    .namespaces_with(class.name())
+                    .any(|it| is_outside(it) && is_imported_for_it(it))
                 || ["System", "System.Linq"]
                     .into_iter()
                     .chain(imported.iter().map(|it| it.as_str()))

@@ -38,7 +38,9 @@ impl Lowerer<'_> {
             }
             "tuple_expression" => self.positional_patterns(node, subject),
             // The grammar takes `Point(1, 2)` for a call, and a pattern can call nothing but `nameof`.
-            "invocation_expression" if !self.facts.text(node).starts_with("nameof") => {
+            "invocation_expression"
+                if node.field("function").is_some_and(|it| may_name_a_type(self.facts.text(it))) =>
+            {
                 let written = self.type_field(node, "function");
                 let value = self.facts.operation(node, VALUE_OF, &[written]);
                 node.field("arguments").into_iter().for_each(|it| self.positional_patterns(it, value));
@@ -171,4 +173,9 @@ impl Lowerer<'_> {
             _ => drop(self.value(target)),
         }
     }
+}
+
+/// The grammar may also take what follows a pattern, as in `is A && b.C()`, for a part of it.
+fn may_name_a_type(callee: &str) -> bool {
+    callee != "nameof" && !callee.contains(['&', '|', '=', '(', '!'])
 }

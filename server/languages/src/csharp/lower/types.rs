@@ -124,9 +124,18 @@ impl Lowerer<'_> {
             "qualified_name" | "member_access_expression" => {
                 let before =
                     operands(node).into_iter().next().filter(|_| !node.parts().iter().any(Node::is_error));
-                before.map(
-                    |it| if sought == TYPES { self.dotted(it, TYPES) } else { self.receiver_of_member(it) },
-                )
+                before.map(|it| {
+                    let base =
+                        if sought == TYPES { self.dotted(it, TYPES) } else { self.receiver_of_member(it) };
+                    // A dot goes with the name before it, though the grammar may take `a is B.C` for `(a is B).C`.
+                    let is_cut_short = matches!(
+                        it.kind(),
+                        "is_expression" | "is_pattern_expression" | "as_expression" | "binary_expression"
+                    );
+                    self.latest_name
+                        .filter(|name| is_cut_short && self.facts[*name].span.end as usize == it.end_byte())
+                        .unwrap_or(base)
+                })
             }
             "member_binding_expression" => self.receiver,
             "implicit_type" => return self.name(None, node, TYPES),
@@ -191,6 +200,7 @@ impl Lowerer<'_> {
         let parent =
             self.facts.expression(span, Shape::Instantiation { generic, arguments: arguments.into() });
         self.facts[generic].context = Context::Slot { parent, index: 0 };
+        self.latest_name = Some(parent);
         parent
     }
 }
