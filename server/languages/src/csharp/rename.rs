@@ -34,6 +34,11 @@ pub fn is_entry_point(method: Declaration<'_>, name: &str) -> bool {
         && method.parameters.len() <= 1
 }
 
+/// Projects declare such types to use newer syntax on an older framework.
+pub fn is_known_to_the_compiler(class: Declaration<'_>) -> bool {
+    matches!(namespace_of(class), Some("System.Runtime.CompilerServices" | "System.Diagnostics.CodeAnalysis"))
+}
+
 impl<'g> Query<'_, 'g> {
     pub fn objections(self, family: &Family<'g>, new_name: &str) -> Vec<Conflict> {
         let objection = |member: &Declaration<'g>| {
@@ -73,10 +78,19 @@ impl<'g> Query<'_, 'g> {
         };
         let imported =
             class.file.top_scope().map(|it| self.imports(it).namespaces.clone()).unwrap_or_default();
+        let is_imported_for_it = |namespace: &str| {
+            self.rules.sources.project_files().any(|it| it.spells(class.name()) && it.spells(namespace))
+        };
         let is_in_framework =
             namespace_of(class).is_some_and(|it| self.is_seen_in_part(it) && it.starts_with("System"));
         self.rules.parts(class).iter().all(|it| self.rules.is_conditional(*it))
             && (is_in_framework
+                || self
+                    .rules
+                    .project
+                    .libraries
+                    .namespaces_with(class.name())
+                    .any(|it| is_outside(it) && is_imported_for_it(it))
                 || ["System", "System.Linq"]
                     .into_iter()
                     .chain(imported.iter().map(|it| it.as_str()))
@@ -112,6 +126,8 @@ impl<'g> Query<'_, 'g> {
             Some("a program starts at a static method named `Main`".to_owned())
         } else if is_native && !extent.contains("EntryPoint") {
             Some(format!("native code is linked by the name `{name}`"))
+        } else if is_known_to_the_compiler(declaration) {
+            Some(format!("the compiler finds `{name}` by that name"))
         } else if let Some(syntax) = self.pattern_use(declaration) {
             Some(format!("{syntax} finds `{name}` by that name"))
         } else {
