@@ -121,3 +121,42 @@ programs! {
     rust: "Store.fetch", "depth: u8=7", "cargo test";
     typescript: "Store.fetch", "depth: number=7", "vitest";
 }
+
+#[test]
+fn a_prototype_stands_for_its_definition() {
+    let project = Sandbox::new(&[
+        ("Makefile", "check:\n\t./clock_test\n"),
+        ("clock.h", "int now(void);\nint since(int start);\n"),
+        (
+            "clock.c",
+            "#include \"clock.h\"\nint now(void) { return 1; }\nint since(int start) { return now(); }\n",
+        ),
+        ("hidden.c", "int tick(void) { return 2; }\nint unused(void) { return 3; }\n"),
+        ("clock_test.c", "#include \"clock.h\"\nint tick(void);\nint main(void) { return since(tick()); }\n"),
+        ("show.hpp", "void show(int value);\n"),
+        ("show.cpp", "#include \"show.hpp\"\nvoid show(int value) {}\n"),
+    ]);
+    let graph = ask(&project, &["graph"], 0);
+    let place = |id: &Value| {
+        let function = graph["functions"].as_array().unwrap().iter().find(|it| it["id"] == *id).unwrap();
+        format!("{}:{}", function["path"].as_str().unwrap(), function["line"])
+    };
+    let mut callees: Vec<_> =
+        graph["calls"].as_array().unwrap().iter().map(|it| place(&it["callee"])).collect();
+    callees.sort();
+    assert_eq!(callees, ["clock.c:2", "clock.c:3", "hidden.c:1"]);
+    assert_eq!(names(&ask(&project, &["dead-code"], 0)["symbols"]), ["unused"]);
+    let impact = ask(&project, &["impact", "now"], 0);
+    assert_eq!(
+        (&impact["symbol"]["path"], &impact["testCommands"]),
+        (&json!("clock.c"), &json!(["make check"]))
+    );
+
+    ask(&project, &["signature", "now", "--add", "int zone=0", "--apply"], 0);
+    ask(&project, &["signature", "since", "--remove", "start", "--apply"], 0);
+    assert_eq!(project.read("clock.h"), "int now(int zone);\nint since(void);\n");
+    assert_contains(&project.read("clock.c"), "int since(void) { return now(0); }");
+    ask(&project, &["signature", "show", "--add", "int width = 8=", "--apply"], 0);
+    assert_eq!(project.read("show.hpp"), "void show(int value, int width = 8);\n");
+    assert_contains(&project.read("show.cpp"), "void show(int value, int width) {}");
+}

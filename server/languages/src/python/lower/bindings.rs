@@ -198,9 +198,12 @@ impl Lowerer<'_> {
         annotation: Option<ExpressionId>,
         value: Option<ExpressionId>,
     ) {
+        let says_nothing =
+            |it: &ExpressionId| self.facts.text(self.facts[*it].span).rsplit('.').next() == Some("Any");
+        let telling = self.facts[variable].annotation.filter(|it| !says_nothing(it));
         let fact = &mut self.facts[variable];
         if fact.kind != Kind::Parameter {
-            fact.annotation = fact.annotation.or(annotation);
+            fact.annotation = telling.or(annotation).or(fact.annotation);
             self.values.entry(variable).or_default().extend(value);
         }
     }
