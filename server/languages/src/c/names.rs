@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use purlin_graph::facts::{Kind, Meaning, Name, Namespaces, ScopeFact, ScopeKind};
+use purlin_graph::facts::{Form, Kind, Meaning, Name, Namespaces, ScopeFact, ScopeKind};
 use purlin_graph::*;
 
 use super::homes::Home;
@@ -109,6 +109,16 @@ impl<'g> Query<'_, 'g> {
                     is_cpp.then(|| in_class(owner)).flatten()
                 }
                 (ScopeKind::Members, None) => {
+                    // A class that builds declare differently lends the members of each.
+                    let lender = scope
+                        .each(&scope.fact.globs)
+                        .map(|it| self.binder.denoted(it))
+                        .find(|it| it.parts(Form::Union).is_some());
+                    if let Some(found) =
+                        lender.map(|it| self.member_of(&it, sought)).filter(|it| !it.instances().is_empty())
+                    {
+                        return found;
+                    }
                     let homes = self.borrowed(scope);
                     is_astray |= homes.is_empty();
                     homes.into_iter().find_map(|home| match home {
