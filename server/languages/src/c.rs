@@ -5,6 +5,7 @@
 //! own includes, and the declarations that the compiler or the linker would join are one family.
 
 mod calls;
+mod captures;
 mod commands;
 mod conversions;
 mod doubts;

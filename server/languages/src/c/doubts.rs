@@ -73,7 +73,17 @@ impl<'g> Query<'_, 'g> {
     pub fn doubt(self, name: Occurrence<'g>, sought: Declaration<'g>) -> Option<Cause> {
         let binding = self.binder.find(name);
         if binding.declarations().any(|it| it == sought && !it.has(flag::PROVISIONAL)) {
-            return None;
+            // It may also mean whatever the linker, or a template's argument, brings.
+            let is_in_template =
+                || name.owner().is_some_and(|it| it.lineage().any(|it| !it.generics.is_empty()));
+            let is_open = |call: Expression<'g>| {
+                call.arguments().iter().any(|it| is_dependent(&self.binder.type_of(call.at(it.value))))
+            };
+            let is_dependent =
+                sought.kind == Kind::Function && is_in_template() && call_of(name).is_some_and(is_open);
+            return (sought.is_local() && !is_definition(sought))
+                .then_some(Cause::Undefined)
+                .or(is_dependent.then_some(Cause::Dependent));
         }
         if binding.declarations().any(|it| it.has(flag::PROVISIONAL)) {
             return Some(if let Meaning::Opaque(cause) = name.meaning { cause } else { Cause::Macro });

@@ -3,6 +3,7 @@
 use super::rules::Query;
 use super::types::*;
 use super::typing::name_of;
+use super::vocabulary::is_class;
 use purlin_graph::facts::{Context, Form, Kind, Modifiers, Shape};
 use purlin_graph::*;
 
@@ -12,6 +13,21 @@ impl<'g> Query<'_, 'g> {
         match expression.context {
             Context::Slot { parent, index } => {
                 let whole = self.binder.type_of(expression.at(parent));
+                // Numbers may fill an inner array or struct without its braces, and then positions shift.
+                let Shape::Record { entries, .. } = &expression.at(parent).fact.shape else { return None };
+                let lacks_braces = |(position, entry): (usize, &facts::Entry)| {
+                    let is_number = matches!(&expression.at(entry.value).shape, Shape::Literal(name) if !name.ends_with('*'));
+                    is_number && {
+                        let filled = self.entry(&whole, position, expression.file);
+                        plain(&filled).parts(Form::Array).is_some()
+                            || plain(&filled).declaration().is_some_and(is_class)
+                    }
+                };
+                if pointee(&whole).is_none()
+                    && entries.iter().take(index as usize).enumerate().any(lacks_braces)
+                {
+                    return Some(Type::UNINFERRED);
+                }
                 Some(for_each_build(&whole, |whole| self.entry(whole, index as usize, expression.file)))
             }
             Context::Argument { call, index } => {

@@ -34,6 +34,10 @@ impl<'g> Query<'_, 'g> {
                     found => found,
                 }
             }
+            // An alias such as `std::conditional_t` may stand for one of its arguments.
+            Type::Foreign(name, arguments) if name.ends_with("_t") && !arguments.is_empty() => {
+                Binding::Unknown(Cause::MissingDependency)
+            }
             Type::Foreign(..) => Binding::Foreign,
             other => Binding::Unknown(cause_of(other)),
         }
@@ -95,6 +99,9 @@ impl<'g> Query<'_, 'g> {
         let mut found: Vec<_> = lent.collect();
         for base in definition.supertypes().map(|it| self.base(class, it)) {
             found.push(match plain(&base) {
+                _ if sought.spaces.contains(space::UNQUALIFIED) && is_dependent(&base) => {
+                    Binding::Unknown(Cause::Dependent)
+                }
                 Type::Named(base) => self.in_hierarchy(base, sought, seen),
                 other => self.member_of(other, sought),
             });

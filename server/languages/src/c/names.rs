@@ -81,7 +81,9 @@ impl<'g> Query<'_, 'g> {
     pub fn look_up(self, from: Scope<'g>, sought: Sought<'_, 'g>) -> Binding<'g> {
         // The namespaces to search once the blocks and classes are passed, and those that blocks use.
         let (mut namespace, mut used, mut cause) = (None, Vec::new(), Cause::Undefined);
-        let mut in_class = |class: Declaration<'g>| match self.in_class(class.into(), sought) {
+        let mut in_class = |class: Declaration<'g>| match self
+            .in_class(class.into(), Sought { spaces: sought.spaces | space::UNQUALIFIED, ..sought })
+        {
             Binding::Unknown(Cause::NoSuchMember) => None,
             Binding::Unknown(why) => {
                 cause = why;
@@ -129,6 +131,7 @@ impl<'g> Query<'_, 'g> {
                 }
                 _ => None,
             };
+            let found = found.or_else(|| self.in_used_enums(scope, sought));
             let is_inner = scope.kind == ScopeKind::Local || scope.owner().is_some_and(is_class);
             if let Some(found) =
                 found.or_else(|| unparsed_in(scope, sought.name).filter(|_| is_inner).map(Binding::Unknown))
@@ -155,6 +158,18 @@ impl<'g> Query<'_, 'g> {
             .find_map(|it| among(it, sought).or_else(|| may_be_tag.then(|| among(it, as_tag)).flatten()));
         let found = found.or_else(|| is_cpp.then(|| self.in_namespaces_of_macros(sought)).flatten());
         found.unwrap_or(Binding::Unknown(if is_astray { Cause::MissingDependency } else { cause }))
+    }
+
+    fn in_used_enums(self, scope: Scope<'g>, sought: Sought<'_, 'g>) -> Option<Binding<'g>> {
+        let is_enum = |it: &Expression<'g>| {
+            it.span.end < sought.offset
+                && it.file.text()[..it.span.start as usize].trim_end().ends_with(" enum")
+        };
+        let mut members = scope
+            .each(&scope.fact.globs)
+            .filter(is_enum)
+            .map(|it| self.member_of(&self.binder.type_of(it), sought));
+        members.find(|it| it.declaration().is_some_and(|it| it.kind == Kind::Variant))
     }
 
     /// Code may stand in a namespace that a macro opened, and that another file opens in plain words.

@@ -61,6 +61,16 @@ impl<'g> Query<'_, 'g> {
         if functions.is_empty() || !functions.iter().all(|it| it.declaration.kind.is_callable()) {
             return found;
         }
+        // Outside templates and macros, a call sees only the functions that were declared before it.
+        let is_late = |it: &Instance<'g>| {
+            is_free(it) && it.declaration.file == name.file && it.declaration.span().start > name.span.start
+        };
+        let waits = name.owner().is_some_and(|it| {
+            it.lineage().any(|it| it.kind == Kind::Macro || it.kind.is_type() || !it.generics.is_empty())
+        });
+        if !waits && !functions.iter().all(is_late) {
+            functions.retain(|it| !is_late(it));
+        }
         let object = object.filter(|_| name.namespaces.contains(space::OF_OBJECT)).cloned();
         let object =
             object.or_else(|| self.class_around(expanding.map_or(name, |it| it.outermost()).owner()?));

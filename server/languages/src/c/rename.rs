@@ -138,8 +138,16 @@ impl<'g> Query<'_, 'g> {
                     .iter()
                     .filter(|it| is_replaced(**it) || (has_place(it) && meets(**it))),
             );
-            rivals
-                .extend(self.rules.declared(file, name, Among::Installed).iter().filter(|it| has_place(it)));
+            let users = if is_linked(declaration) {
+                self.rules.sources.files_spelling(name, file)
+            } else {
+                vec![file]
+            };
+            for user in users {
+                rivals.extend(
+                    self.rules.declared(user, name, Among::Installed).iter().filter(|it| has_place(it)),
+                );
+            }
         }
         if let (Home::Class(class), false) = (home, is_plain_c(file) || declaration.kind == Kind::Constructor)
         {

@@ -7,8 +7,8 @@ use super::homes::Home;
 use super::includes::{USES_NAMESPACES, is_internal, is_standard};
 use super::rename::ENTRY_POINTS;
 use super::rules::CRules;
-use super::types::Fit;
-use super::unseen::is_called_by_protocol;
+use super::types::{Fit, plain};
+
 use super::vocabulary::*;
 
 impl<'g> Roles<'g> for CRules<'g> {
@@ -87,8 +87,9 @@ impl<'g> Roles<'g> for CRules<'g> {
     fn exposure(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Exposure {
         let (query, name) = (self.with(binder), declaration.name());
         let all = [vec![declaration], self.announcements(binder, declaration)].concat();
-        let is_special =
-            name.starts_with('~') || (name.starts_with("operator") && !name.starts_with("operator_"));
+        let is_special = name.starts_with('~') || is_operator(declaration);
+        let has_constructor =
+            |class: Declaration<'g>| class.members_named(class.name()).any(|it| it.kind == Kind::Constructor);
         match declaration.kind {
             Kind::Function if ENTRY_POINTS.contains(&name) => Exposure::Start,
             _ if declaration.has(flag::SPECIALISED)
@@ -96,7 +97,15 @@ impl<'g> Roles<'g> for CRules<'g> {
             {
                 Exposure::Implicit
             }
-            kind if kind.is_callable() && (is_special || is_called_by_protocol(name)) => Exposure::Implicit,
+            kind if kind.is_callable() && (is_special || query.is_called_by_protocol(declaration)) => {
+                Exposure::Implicit
+            }
+            // Its constructor runs when the program starts.
+            Kind::Variable
+                if plain(&binder.declared_type(declaration)).declaration().is_some_and(has_constructor) =>
+            {
+                Exposure::Implicit
+            }
             _ if self.is_test_file(declaration.file) => Exposure::Internal,
             _ if all.iter().any(|it| it.attached_to.is_none() && it.visibility == Visibility::Private) => {
                 Exposure::Internal

@@ -230,10 +230,10 @@ impl<'g> Rules<'g> for CRules<'g> {
         &self,
         binder: &Binder<'g>,
         family: &Family<'g>,
-        _: &[Occurrence<'g>],
+        uses: &[Occurrence<'g>],
         name: &str,
     ) -> Vec<Conflict> {
-        self.with(binder).objections(family, name)
+        [self.with(binder).objections(family, name), self.with(binder).captures(uses, name)].concat()
     }
 
     fn rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {

@@ -1,9 +1,9 @@
-//! Uses that no token shows: names that a macro pastes together or finds at the place of its expansion,
+//! Uses that no token shows: names that a macro pastes together,
 //! that the language or a library calls, and that stand in files which the graph does not read.
 
 use std::rc::Rc;
 
-use purlin_graph::facts::{Kind, OccurrenceFact, Span};
+use purlin_graph::facts::{Kind, Span};
 use purlin_graph::*;
 use rustc_hash::FxHashSet;
 
@@ -21,15 +21,14 @@ const PROTOCOL: &str = "begin end cbegin cend rbegin rend lock unlock try_lock l
     is_transparent result_type promise_type await_ready await_suspend await_resume get_return_object \
     initial_suspend final_suspend return_void return_value yield_value unhandled_exception";
 
+/// Functions that they find in the namespace of an argument.
+const FOUND_BY_ARGUMENTS: &str = "begin end swap make_error_code make_error_condition hash_value PrintTo";
+
 /// Files that a build includes, assembles, generates C from, or gives to the linker.
 const UNREAD: &str = "inc def in y yy l ll s S asm m mm cu cuh i map sym exp ld lds rc cppm ixx";
 
 /// Macros that one search for a pasted name may pass through.
 const MAX_PASTING_MACROS: usize = 200;
-
-pub fn is_called_by_protocol(name: &str) -> bool {
-    PROTOCOL.split_whitespace().any(|it| it == name)
-}
 
 /// A part of a name that is pasted together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -59,7 +58,7 @@ fn pieces<'g>(tokens: &[Token<'g>], around: Option<&Definition<'_, 'g>>) -> Vec<
 }
 
 impl<'g> Query<'_, 'g> {
-    fn definitions(self, file: &'g SourceFile) -> Rc<[Directive<'g>]> {
+    pub fn definitions(self, file: &'g SourceFile) -> Rc<[Directive<'g>]> {
         self.rules.definitions.get(file, || definitions_in(file.text()).into())
     }
 
@@ -106,7 +105,6 @@ impl<'g> Query<'_, 'g> {
                 && member.kind != Kind::Parameter
                 && (member.kind != Kind::Variable
                     || member.scope().parent().and_then(Scope::parent).is_some_and(|it| it.parent.is_none()));
-        let is_cpp = !is_plain_c(member.file) && member.kind != Kind::Field;
         match home {
             _ if member.has(flag::PROVISIONAL) => Some(format!(
                 "`{name}` stands in a macro or in code that does not parse, so its uses cannot be told"
@@ -117,15 +115,18 @@ impl<'g> Query<'_, 'g> {
             _ if member.kind == Kind::Constructor => {
                 Some("a constructor also runs where its class is not named".to_owned())
             }
-            Home::Class(_) if is_cpp && is_called_by_protocol(name) => {
-                Some(format!("C++ or its library may use `{name}` by that name"))
+            _ if is_operator(member) => {
+                Some(format!("`{name}` is used by its symbol, and those uses are not followed"))
+            }
+            _ if self.is_called_by_protocol(member) && !member.is_local() => {
+                Some(format!("C++ or a library may use `{name}` by that name"))
             }
             Home::Namespace(_)
-                if is_cpp
-                    && matches!(name, "begin" | "end" | "swap" | "PrintTo")
-                    && member.kind == Kind::Function =>
+                if ["alias", "ifunc", "weakref"]
+                    .iter()
+                    .any(|it| member.file.text().contains(&format!("{it}(\"{name}\")"))) =>
             {
-                Some(format!("C++ or a library may find `{name}` by that name"))
+                Some(format!("an attribute names `{name}` in a string"))
             }
             Home::Class(class)
                 if member.kind == Kind::Method
@@ -195,6 +196,21 @@ impl<'g> Query<'_, 'g> {
         gaps
     }
 
+    /// Whether C++ or its library may use a function or a member by this name.
+    pub fn is_called_by_protocol(self, member: Declaration<'g>) -> bool {
+        let is_written = |phrase: &str| self.rules.project_files().iter().any(|it| it.spells(phrase));
+        match member.name() {
+            _ if is_plain_c(member.file) || member.kind == Kind::Field => false,
+            "get" => is_written("tuple_size"),
+            name @ ("size" | "empty" | "data") => {
+                self.is_member(member) && is_written(&format!("std::{name}"))
+            }
+            name => if self.is_member(member) { PROTOCOL } else { FOUND_BY_ARGUMENTS }
+                .split_whitespace()
+                .any(|it| it == name),
+        }
+    }
+
     /// Whether a macro such as `LIB_BEGIN_NAMESPACE` opens a namespace of this name. What is declared
     /// after it seems to lie outside that namespace.
     pub fn is_opened_by_macro(self, name: &str, from: &'g SourceFile) -> bool {
@@ -206,42 +222,6 @@ impl<'g> Query<'_, 'g> {
             let closure = self.rules.closure(from, false);
             let mut files = closure.files.iter().filter(|it| it.spells(name) && it.spells("namespace"));
             name != "std" && files.any(|it| self.definitions(it).iter().any(|it| opens(&it.tokens)))
-        })
-    }
-
-    /// Whether a function invokes a macro whose body uses one of its locals without being given it.
-    pub fn is_used_by_macro(self, local: Declaration<'g>) -> bool {
-        self.rules.captured.get(local, || {
-            let Some(function) = local.lineage().filter(|it| it.kind.is_callable() && *it != local).last()
-            else {
-                return false;
-            };
-            let closure = self.rules.closure(local.file, false);
-            let mut words = vec![local.name()];
-            let mut next = 0;
-            while let Some(&word) = words.get(next) {
-                next += 1;
-                for &file in closure.files.iter().filter(|it| it.spells(word) && it.spells("define")) {
-                    for definition in self.definitions(file).iter().filter_map(|it| it.definition()) {
-                        let is_free = |index: usize| {
-                            index == 0
-                                || !matches!(definition.body[index - 1].text, "." | "->" | "::" | "#" | "##")
-                        };
-                        let uses_it = definition.parameter(word).is_none()
-                            && definition
-                                .body
-                                .iter()
-                                .enumerate()
-                                .any(|(index, it)| it.text == word && is_free(index));
-                        words.extend(
-                            (uses_it && !words.contains(&definition.name.text))
-                                .then_some(definition.name.text),
-                        );
-                    }
-                }
-            }
-            let mut own = local.file.all::<OccurrenceFact>().filter(|it| function.extent.contains(it.span));
-            words.len() > 1 && own.any(|it| words[1..].contains(&it.name()))
         })
     }
 }

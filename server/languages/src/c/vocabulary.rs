@@ -49,6 +49,8 @@ pub mod space {
     pub const SCOPES: Namespaces = Namespaces::from_bits_retain(1 << 5);
     /// On a use: it follows `.` or `->`, or is a designator.
     pub const OF_OBJECT: Namespaces = Namespaces::from_bits_retain(1 << 6);
+    /// On a search: the name stands alone, and so is not sought in a base that depends on a template.
+    pub const UNQUALIFIED: Namespaces = Namespaces::from_bits_retain(1 << 7);
 }
 
 pub mod flag {
@@ -165,4 +167,11 @@ pub fn unparsed_in(scope: Scope<'_>, name: &str) -> Option<Cause> {
             _ => None,
         }
     })
+}
+
+pub fn is_operator(function: Declaration<'_>) -> bool {
+    let symbol = function.name.strip_prefix("operator").unwrap_or("_");
+    function.has(flag::CONVERTS)
+        || matches!(symbol, "new" | "delete")
+        || symbol.contains(|it: char| it.is_ascii_punctuation() && it != '_')
 }

@@ -205,7 +205,15 @@ impl Lowerer<'_> {
 pub(super) fn number_type(literal: &str) -> &'static str {
     let literal = literal.to_ascii_lowercase();
     let is_real = literal.contains('.') || (literal.contains('e') && !literal.contains('x'));
-    match (literal.contains('u'), literal.matches('l').count()) {
+    // A number that `int` cannot hold has the next type that can. Only in decimal is that always signed.
+    let digits = literal.trim_end_matches(['u', 'l']).replace('\'', "");
+    let value =
+        digits.strip_prefix("0x").map_or(digits.parse(), |it| u64::from_str_radix(it, 16)).unwrap_or(0);
+    let is_wide = value > u32::MAX.into() || (value > i32::MAX as u64 && !literal.contains(['u', 'x']));
+    let is_unsigned = literal.contains('u')
+        || value > i64::MAX as u64
+        || (value > i32::MAX as u64 && !is_wide && !literal.contains('l'));
+    match (is_unsigned, literal.matches('l').count().max(is_wide.into())) {
         _ if is_real && literal.ends_with('f') => "float",
         _ if is_real => "double",
         (false, 0) => "int",

@@ -120,13 +120,25 @@ impl<'t> Lowerer<'t> {
         extent: Span,
     ) -> Modifiers {
         let head = self.facts.text(extent.start as usize..list.end_byte());
+        // The grammar was not shown the attributes before it, so they lie outside its extent.
+        let before =
+            self.facts.source()[..extent.start as usize].rsplit([';', '}', '/']).next().unwrap_or_default();
+        let before = before.trim_end().rsplit('\n').next().filter(|it| !it.starts_with('#'));
+        let has_attribute = |name: &str| {
+            [head].iter().chain(&before).any(|it| {
+                (it.contains("__attribute") || it.contains("[[")) && word_offsets(it, name).next().is_some()
+            })
+        };
+        // A weak definition gives way to another, as a prototype does.
+        let is_weak =
+            has_attribute("weak") || before.iter().any(|it| it.contains("__weak") || it.contains("WEAK"));
         let is_pure = child(node, "pure_virtual_clause").is_some()
             || declarator.value.is_some_and(|it| self.facts.text(it) == "0");
         let overrides = child(list, "virtual_specifier").is_some();
         let is_defined = node.kind() == "function_definition" || declarator.value.is_some();
         let conditions = [
             (Modifiers::ABSTRACT, is_pure),
-            (Modifiers::ANNOUNCED, is_pure || !is_defined),
+            (Modifiers::ANNOUNCED, is_pure || is_weak || !is_defined),
             (flag::VIRTUAL, overrides || self.has_word(node, "virtual")),
             (flag::OVERRIDE, overrides),
             (flag::CONST, self.has_word(list, "const")),
@@ -138,12 +150,7 @@ impl<'t> Lowerer<'t> {
                     .iter()
                     .any(|it| head.contains(it)),
             ),
-            (
-                Modifiers::DECORATED,
-                ["constructor", "destructor", "used"]
-                    .iter()
-                    .any(|it| head.contains("__attribute__") && word_offsets(head, it).next().is_some()),
-            ),
+            (Modifiers::DECORATED, ["constructor", "destructor", "used"].iter().any(|it| has_attribute(it))),
         ];
         let own = conditions.into_iter().filter(|it| it.1).map(|it| it.0);
         own.fold(self.linkage(self.has_word(node, "static")), Modifiers::union)
