@@ -35,6 +35,7 @@ mod unseen;
 mod values;
 mod variants;
 mod vocabulary;
+mod wreckage;
 
 use std::path::Path;
 use std::sync::Arc;

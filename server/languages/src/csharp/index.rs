@@ -98,6 +98,19 @@ fn extended_by<'t>(mut before: &[&'t str]) -> Option<&'t str> {
     }
 }
 
+/// The namespaces that a file declares, whether it parses or not, or else the root.
+pub fn declared_namespaces(file: &SourceFile) -> Vec<String> {
+    let mut paths: Vec<String> = Vec::new();
+    for &[tag, word] in file.headnotes().as_chunks().0 {
+        match (tag, paths.last_mut()) {
+            (NAMESPACE, _) => paths.push(word.to_owned()),
+            (INNER, Some(path)) => path.extend([".", word]),
+            _ => {}
+        }
+    }
+    if paths.is_empty() { vec![String::new()] } else { paths }
+}
+
 #[derive(Default)]
 pub struct Index<'g> {
     noted: FxHashMap<(&'g str, &'g str), Vec<&'g SourceFile>>,

@@ -186,3 +186,41 @@ impl Contents {
         self.assemblies.push((path, assembly));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_restore_lists_the_assemblies_to_compile_against_in_any_package_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |path: &str| folder.path().join(path);
+        let wanted =
+            ["home/acme.json/1.0.0-rc/ref/net8.0/Acme.Json.dll", "shared/logs/2.1.0/lib/Logs.dll"].map(at);
+        for file in wanted.iter().chain([&at("home/acme.json/1.0.0-rc/lib/net8.0/Acme.Json.dll")]) {
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, "").unwrap();
+        }
+        let packages = json!({
+            "Acme.Json/1.0.0-RC": {
+                "compile": { "ref/net8.0/Acme.Json.dll": { "related": ".xml" } },
+                "runtime": { "lib/net8.0/Acme.Json.dll": {} },
+            },
+            "Analysers/1.0.0": { "type": "package" },
+            "Core/1.0.0": { "type": "project", "compile": { "bin/placeholder/Core.dll": {} } },
+            "Logs/2.1.0": { "compile": { "lib/Logs.dll": {} } },
+        });
+        let folders = BTreeMap::from(["home/", "shared/"].map(|it| (at(it), json!({}))));
+        let listing = json!({ "version": 3, "targets": { "net8.0": packages }, "packageFolders": folders });
+        let (text, assets) = (format!("{listing:#}"), at("project.assets.json"));
+        assert!(restored(&assets).is_empty());
+        for saved in [text.clone(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+            fs::write(&assets, saved).unwrap();
+            assert_eq!(restored(&assets), wanted);
+        }
+        fs::write(&assets, &text[..text.len() / 2]).unwrap();
+        assert!(restored(&assets).is_empty());
+    }
+}

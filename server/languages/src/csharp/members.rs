@@ -272,6 +272,12 @@ impl<'g> Query<'_, 'g> {
         let (mut members, mut hidden): (Vec<Member<'g>>, Vec<Member<'g>>) = (Vec::new(), Vec::new());
         for holder in &holders {
             let mut declared = self.declared(holder.declaration, sought.name);
+            if declared.is_empty()
+                && members.is_empty()
+                && self.rules.may_have_lost_member(holder.declaration, sought.name)
+            {
+                return Found::Unknown(Cause::SyntaxError);
+            }
             declared.retain(|it| self.suits(*it, sought));
             self.rules.keep_possible(sought.site, &mut declared, |it| *it);
             let member = |it: Declaration<'g>| Member {

@@ -204,6 +204,9 @@ impl<'g> Query<'_, 'g> {
             return None;
         }
         let types = self.types_in(namespace, sought);
+        if types.is_empty() && self.rules.may_have_lost_type(sought.site.file, namespace, sought.name) {
+            return Some(Found::Unknown(Cause::SyntaxError));
+        }
         let path = || {
             Some(joined(namespace, sought.name))
                 .filter(|it| sought.arity == 0 && self.rules.has_namespace(sought.site.file, it))
@@ -252,14 +255,16 @@ impl<'g> Query<'_, 'g> {
         }
         let namespaces =
             imports.namespaces.iter().filter(|_| sought.namespaces.contains(TYPES) && !sought.is_invoked);
-        let types = namespaces.flat_map(|it| self.types_in(it, sought));
+        let types = namespaces.clone().flat_map(|it| self.types_in(it, sought));
         let (ours, outside): (Vec<_>, Vec<_>) = types.partition(|it| it.declaration.file.is_in_project());
         // No build has both, so the project's is a stand-in, or the other came with a later framework.
         let is_stand_in = |it: Declaration<'g>| {
             self.rules.may_lack(sought.site, it)
                 || imports.conditional.iter().any(|path| namespace_of(it) == Some(path))
         };
+        let has_lost_it = |it: &Name| self.rules.may_have_lost_type(sought.site.file, it, sought.name);
         match (&ours[..], outside.first()) {
+            ([], _) if namespaces.clone().any(has_lost_it) => Some(Found::Unknown(Cause::SyntaxError)),
             ([], _) => self.one_of(sought, outside),
             ([only], Some(other)) if is_stand_in(only.declaration) => {
                 Some(Found::Leading(only.clone(), Some(other.clone())))
@@ -320,8 +325,10 @@ impl<'g> Query<'_, 'g> {
             .filter(|it| it.generics.len() == sought.arity && it.visibility != Visibility::Private)
             .map(Instance::from)
             .collect();
+        // A missing brace may also put a type inside another, or leave only its constructor.
         let is_lost = |file: &&SourceFile| {
-            file.has_syntax_errors() && file.declarations_named(sought.name).next().is_none()
+            file.has_syntax_errors()
+                && !file.declarations_named(sought.name).any(|it| it.kind.is_type() && it.owner().is_none())
         };
         match types.is_empty() {
             true => self

@@ -136,7 +136,7 @@ impl<'g> Query<'_, 'g> {
     }
 
     /// The syntax that calls such a member by its name, where the facts have no use for that.
-    fn pattern_use(self, member: Declaration<'g>) -> Option<&'static str> {
+    pub fn pattern_use(self, member: Declaration<'g>) -> Option<&'static str> {
         let class =
             member.owner().filter(|it| it.kind.is_type() && member.visibility != Visibility::Private)?;
         let header = &class.file.text()[class.extent.start as usize..class.span().start as usize];

@@ -1,7 +1,9 @@
-//! Uses that no name in C# code shows: by a base that is not installed, by reflection, and in markup.
-//! They cannot be edited, so they keep a plan from being complete.
+//! Uses that no name in C# code shows: by a base that is not installed, by the syntax, by reflection, and
+//! in markup. They cannot be edited, so they keep a plan from being complete.
 
-use purlin_graph::facts::{Context, ExpressionFact, Kind, Modifiers, Shape, Visibility};
+use purlin_graph::facts::{
+    Context, ExpressionFact, Kind, Modifiers, OccurrenceFact, Role, Shape, Visibility,
+};
 use purlin_graph::*;
 
 use super::calls::callee_of;
@@ -15,6 +17,10 @@ use super::vocabulary::*;
 const FINDERS: &str = "GetEvent GetField GetMember GetMethod GetNestedType GetProperty GetDeclaredField GetDeclaredMethod \
     GetDeclaredProperty GetRuntimeField GetRuntimeMethod GetRuntimeProperty InvokeMember DynamicData MemberData \
     TestCaseSource ValueSource";
+/// The methods of `Enum` that find one of its constants by a string.
+const CONSTANT_FINDERS: &str = "GetField GetMember IsDefined Parse TryParse";
+/// The attributes by which the compiler finds a parameter of the same method.
+const PARAMETER_FINDERS: &str = "CallerArgumentExpression InterpolatedStringHandlerArgument NotNullIfNotNull";
 const MARKUP: [&str; 7] = ["razor", "cshtml", "xaml", "axaml", "aspx", "ascx", "master"];
 
 impl<'g> Query<'_, 'g> {
@@ -43,20 +49,26 @@ impl<'g> Query<'_, 'g> {
     }
 
     pub fn unseen_uses(self, family: &Family<'g>) -> Vec<Gap> {
-        let members: Vec<_> =
-            family.members.iter().copied().filter(|it| it.file.is_in_project() && it.is_listed()).collect();
-        let Some(first) = members.first() else { return Vec::new() };
+        let own = || family.members.iter().copied().filter(|it| it.file.is_in_project());
+        let members: Vec<_> = own().filter(|it| it.is_listed()).collect();
+        let Some(first) = members.first() else {
+            return own().filter(|it| it.kind == Kind::Parameter).flat_map(in_attributes).collect();
+        };
         let is_shown = |it: &Declaration<'g>| {
             it.visibility != Visibility::Private || it.owner().is_some_and(|it| it.has(PARTIAL))
         };
-        let mut gaps = self.reflection(first.name(), &members);
+        let finders = if first.kind == Kind::Variant { CONSTANT_FINDERS } else { FINDERS };
+        let mut gaps = self.reflection(first.name(), &members, finders);
+        if first.kind == Kind::Method {
+            gaps.extend(self.implied_calls(*first, family));
+        }
         if members.iter().any(is_shown) {
             gaps.extend(self.markup(first.name()));
         }
         gaps
     }
 
-    fn reflection(self, name: &str, members: &[Declaration<'g>]) -> Vec<Gap> {
+    fn reflection(self, name: &str, members: &[Declaration<'g>], finders: &str) -> Vec<Gap> {
         let string = format!("\"{name}\"");
         let holders: Vec<_> = members.iter().filter_map(|it| it.owner()).map(Declaration::name).collect();
         let files = Sources::lower_where(self.rules.sources.project_files(), |file| {
@@ -65,27 +77,36 @@ impl<'g> Query<'_, 'g> {
                 && holders.iter().any(|it| file.spells(it))
                 && file.text().contains(&string)
         });
-        let finds_it = |value: &Expression<'g>| match (&value.shape, value.context) {
-            (Shape::Literal(_), Context::Argument { call, .. })
-                if value.file.text()[value.span.range()] == string =>
-            {
-                let finder = callee_of(value.at(call)).and_then(name_of);
-                finder.is_some_and(|finder| {
-                    FINDERS.split(' ').any(|it| it == &value.file.text()[finder.span.range()])
-                })
-            }
-            _ => false,
+        let gap = |it: Expression<'g>| {
+            it.file.gap(
+                GapKind::UnseenUse,
+                Some(it.span),
+                format!("reflection may find `{name}` by this string"),
+            )
         };
-        let strings = files.into_iter().flat_map(SourceFile::all::<ExpressionFact>).filter(finds_it);
-        strings
-            .filter_map(|it| {
-                it.file.gap(
-                    GapKind::UnseenUse,
-                    Some(it.span),
-                    format!("reflection may find `{name}` by this string"),
-                )
-            })
-            .collect()
+        files.into_iter().flat_map(|it| strings_given_to(finders, it, &string)).filter_map(gap).collect()
+    }
+
+    /// The first in each file. They have no arguments that a change of signature could rewrite.
+    fn implied_calls(self, method: Declaration<'g>, family: &Family<'g>) -> Vec<Gap> {
+        let name = method.name();
+        if let Some(syntax) = self.pattern_use(method) {
+            let message = format!("{syntax} may call `{name}` without spelling it");
+            return method.file.gap(GapKind::UnseenUse, Some(method.span()), message).into_iter().collect();
+        }
+        let Some(word) = self.rules.implied_by(method) else { return Vec::new() };
+        let files = Sources::lower_where(self.rules.sources.project_files(), |file| {
+            has_extension(file.file_name(), &["cs"]) && (word.is_empty() || file.spells(word))
+        });
+        let is_call = |it: &Occurrence<'g>| {
+            it.role == Role::Implied
+                && it.name == name
+                && self.binder.bind(*it).declarations().any(|it| family.contains(it))
+        };
+        let gap = |it: Occurrence<'g>| {
+            it.file.gap(GapKind::UnseenUse, Some(it.span), format!("this calls `{name}` without spelling it"))
+        };
+        files.into_iter().filter_map(|it| it.all::<OccurrenceFact>().find(is_call)).filter_map(gap).collect()
     }
 
     fn markup(self, name: &str) -> Vec<Gap> {
@@ -98,4 +119,30 @@ impl<'g> Query<'_, 'g> {
         };
         snapshot.paths().iter().filter(|it| has_extension(it.as_str(), &MARKUP)).filter_map(gap).collect()
     }
+}
+
+/// Where a file passes this string, quotes and all, to a method or an attribute of one of these names.
+fn strings_given_to<'g>(finders: &str, file: &'g SourceFile, string: &str) -> Vec<Expression<'g>> {
+    let is_given = |value: &Expression<'g>| match (&value.shape, value.context) {
+        (Shape::Literal(_), Context::Argument { call, .. }) if file.text()[value.span.range()] == *string => {
+            let finder = callee_of(value.at(call)).and_then(name_of);
+            finder.is_some_and(|finder| finders.split(' ').any(|it| it == &file.text()[finder.span.range()]))
+        }
+        _ => false,
+    };
+    if file.text().contains(string) {
+        file.all::<ExpressionFact>().filter(is_given).collect()
+    } else {
+        Vec::new()
+    }
+}
+
+fn in_attributes(parameter: Declaration<'_>) -> Vec<Gap> {
+    let (name, file) = (parameter.name(), parameter.file);
+    let strings = strings_given_to(PARAMETER_FINDERS, file, &format!("\"{name}\"")).into_iter();
+    let message = || format!("the compiler finds `{name}` by this string");
+    strings
+        .filter(|string| parameter.owner().is_some_and(|it| it.extent.contains(string.span)))
+        .filter_map(|it| file.gap(GapKind::UnseenUse, Some(it.span), message()))
+        .collect()
 }
