@@ -1,7 +1,7 @@
 //! What calls give, and which parameters their arguments fill.
 
 use purlin_graph::facts::{Form, Modifiers, Shape};
-use purlin_graph::{Arguments, Binding, Cause, Expression, Occurrence, Signature, Type};
+use purlin_graph::{Arguments, Binding, Cause, Declaration, Expression, Occurrence, Signature, Type};
 
 use super::members::{callee_name, one_of};
 use super::rules::Query;
@@ -81,11 +81,25 @@ impl<'g> Query<'_, 'g> {
                     || parameters().any(|it| it.has(Modifiers::VARIADIC));
                 match signatures.iter().find_map(|it| it.as_ref().err()) {
                     Some(cause) => Binding::Unknown(*cause),
+                    None if self.may_pass_on(call, name) => Binding::Unknown(Cause::Dynamic),
                     None if is_taken => Binding::Foreign,
                     None => Binding::Unknown(Cause::NoSuchMember),
                 }
             },
         )
+    }
+
+    /// Whether a named argument goes into a variadic parameter that its function spreads into another call.
+    pub fn may_pass_on(self, call: Expression<'g>, label: Occurrence<'g>) -> bool {
+        let Shape::Call { callee, .. } = call.shape else { return false };
+        let passes_on = |function: Declaration<'g>| {
+            let text = &function.file.text()[function.extent.range()];
+            let is_spread = |it: Declaration<'g>| text.matches(&format!("...${}", it.name)).count() > 1;
+            function.parameters().all(|it| it.name != label.name)
+                && function.parameters().any(|it| it.has(Modifiers::VARIADIC) && is_spread(it))
+        };
+        let signatures = self.signatures(&self.binder.type_of(call.at(callee)));
+        signatures.iter().flatten().any(|it| passes_on(it.function.declaration))
     }
 
     /// What a closure's parameter is given by the function that the closure is passed to.

@@ -243,7 +243,8 @@ impl<'g> Query<'_, 'g> {
         match name.meaning {
             Meaning::Label(call) => declaration.owner().is_some_and(|function| {
                 declaration.kind == Kind::Parameter
-                    && callee_name(name.at(call)).is_none_or(|it| self.could_name(it, function))
+                    && (callee_name(name.at(call)).is_none_or(|it| self.could_name(it, function))
+                        || self.may_pass_on(name.at(call), name))
             }),
             Meaning::Member(base) | Meaning::Key(base) => {
                 let is_qualified =

@@ -29,7 +29,15 @@ impl<'g> Query<'_, 'g> {
         let mut note = |file: &SourceFile, span: Span, message: String| {
             gaps.extend(file.gap(GapKind::UnseenUse, Some(span), message));
         };
-        for string in files.iter().flat_map(|it| it.all::<ExpressionFact>()) {
+        // A parameter's name matters in other files only as the key of an array that is spread.
+        let keys = [format!("'{name}'"), format!("\"{name}\"")];
+        let may_spread = |it: &&'g SourceFile| {
+            it.may_spell(name) && it.text().contains("...") && keys.iter().any(|key| it.text().contains(key))
+        };
+        let callers =
+            (first.kind == Kind::Parameter).then(|| php_files(self.rules.sources).filter(may_spread));
+        let searched = files.iter().copied().chain(callers.into_iter().flatten());
+        for string in searched.flat_map(|it| it.all::<ExpressionFact>()) {
             let Shape::Constant(text) = &string.shape else { continue };
             // In `Class::member`, either part may be the name.
             let text = if first.kind.is_type() { text.split("::").next().unwrap_or_default() } else { text };
@@ -127,6 +135,9 @@ impl<'g> Query<'_, 'g> {
                 declaration.owner().is_none_or(|it| it.file == string.file && it.extent.contains(string.span))
             };
             if !is_global(declaration) {
+                if is_key && declaration.name == text && self.is_spread_into(declaration, string.file) {
+                    return true;
+                }
                 return declaration.name == text
                     && is_inside()
                     && (is_taken_by("compact") || (is_key && declaration.has(GLOBAL)));
@@ -142,12 +153,27 @@ impl<'g> Query<'_, 'g> {
         if let Some((holder, name)) = text.split_once("::").or_else(|| text.split_once('@')) {
             return has_name(declaration, name, declaration.namespaces) && self.may_hold(declaration, holder);
         }
+        let may_follow_arrow = || {
+            let is_visible = declaration.visibility == Visibility::Public;
+            is_visible && !is_key && ["->$", "->{$"].iter().any(|it| string.file.text().contains(it))
+        };
         has_name(declaration, text, declaration.namespaces)
             && match declaration.kind {
+                Kind::Field | Kind::Method if may_follow_arrow() => true,
                 Kind::Field => is_taken_by(PROPERTY_TAKERS) || is_returned_by(string, class, "__sleep"),
                 Kind::Constant | Kind::Variant => is_taken_by(CONSTANT_TAKERS),
                 _ => is_taken_by(METHOD_TAKERS) || self.is_callable_array(declaration, class, string),
             }
+    }
+
+    /// Whether a file spreads an array into a call of the parameter's function. Its keys then name arguments.
+    fn is_spread_into(self, parameter: Declaration<'g>, file: &'g SourceFile) -> bool {
+        let Some(function) = parameter.owner().filter(|_| parameter.kind == Kind::Parameter) else {
+            return false;
+        };
+        let spreads = |call: &Expression<'g>| call.arguments().iter().any(|it| it.is_spread);
+        let callees = file.all::<ExpressionFact>().filter(spreads).filter_map(callee_name);
+        callees.map(|it| self.binder.bind(it)).any(|it| it.declarations().any(|it| it == function))
     }
 
     /// Whether the class that a string names may have this member.

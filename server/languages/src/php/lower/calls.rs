@@ -63,14 +63,35 @@ impl<'t> Lowerer<'t> {
             ("extract" | "get_defined_vars", _) => {
                 self.body.function.into_iter().for_each(|it| self.flag(it, READS_BY_NAME));
             }
+            ("get_object_vars", [object]) if self.facts.text(*object) == "$this" => {
+                let class = self.class.as_ref().map(|it| it.declaration);
+                class.into_iter().for_each(|it| self.flag(it, READS_BY_NAME));
+            }
             _ => {}
         }
         let call = self.call(node, callee, node.field("arguments"));
+        if lists("array_push array_unshift", name) {
+            self.push_elements(node, call);
+        }
         self.body.flow.is_unreachable |= lists("exit die", name);
         if name.eq_ignore_ascii_case("class_alias") && self.facts.owner.is_none() {
             self.class_alias(call);
         }
         call
+    }
+
+    /// The first argument of the call gains the others as elements.
+    fn push_elements(&mut self, node: Node<'_>, call: ExpressionId) -> Option<()> {
+        let array = listed(node, "arguments").first()?.named_child(0)?;
+        let Shape::Call { arguments, .. } = self.facts[call].shape.clone() else { return None };
+        for argument in arguments.iter().skip(1) {
+            let value = match argument.is_spread {
+                true => self.facts.operation(start_of(node), VALUES, &[argument.value]),
+                false => argument.value,
+            };
+            self.add_element(node, array, value);
+        }
+        Some(())
     }
 
     /// The second name is a symbol of its own: it is there to stay when the class is renamed.

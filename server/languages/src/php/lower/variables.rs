@@ -156,21 +156,25 @@ impl<'t> Lowerer<'t> {
             }
         } else if let Some(array) = target.named_child(0).filter(|_| target.kind() == "subscript_expression")
         {
-            let key = self.literal(start_of(target), SCALAR);
-            let grown = self.facts.operation(target, ARRAY, &[key, value]);
-            if array.kind() != "variable_name" {
-                return self.contribute(array, grown);
-            }
-            let path = self.facts.text(array);
-            let declared =
-                || self.declaration_of(&path[1..]).filter(|it| self.facts[*it].kind != Kind::Variable);
-            let before = match (self.body.flow.get(path), declared()) {
-                (Some(known), _) => Some(known.value),
-                (None, declared) => declared.map(|it| self.facts.expression(array, Shape::Declared(it))),
-            };
-            let value = before.map_or(grown, |before| self.either(target, &[before, grown]));
-            self.body.flow.assign(path, value);
+            self.add_element(target, array, value);
         }
+    }
+
+    /// Adds a value to those that an array may hold.
+    pub(super) fn add_element(&mut self, target: Node<'_>, array: Node<'_>, value: ExpressionId) {
+        let key = self.literal(start_of(target), SCALAR);
+        let grown = self.facts.operation(target, ARRAY, &[key, value]);
+        if array.kind() != "variable_name" {
+            return self.contribute(array, grown);
+        }
+        let path = self.facts.text(array);
+        let declared = || self.declaration_of(&path[1..]).filter(|it| self.facts[*it].kind != Kind::Variable);
+        let before = match (self.body.flow.get(path), declared()) {
+            (Some(known), _) => Some(known.value),
+            (None, declared) => declared.map(|it| self.facts.expression(array, Shape::Declared(it))),
+        };
+        let value = before.map_or(grown, |before| self.either(target, &[before, grown]));
+        self.body.flow.assign(path, value);
     }
 
     fn destructure(&mut self, pattern: Node<'t>, array: ExpressionId) {
