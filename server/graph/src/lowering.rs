@@ -38,6 +38,8 @@ pub struct Lowering<'t> {
     identifiers: Vec<(Span, bool)>,
     /// The declarations so far, by scope and name.
     declared: FxHashMap<(ScopeId, Name), Vec<DeclarationId>>,
+    /// Whether the tree has no error.
+    is_sound: bool,
     /// The scope that new declarations and occurrences go into.
     pub scope: ScopeId,
     /// The declaration that they belong to.
@@ -54,6 +56,7 @@ impl<'t> Lowering<'t> {
             facts,
             identifiers: Vec::new(),
             declared: FxHashMap::default(),
+            is_sound: !tree.root_node().has_error(),
             scope: ScopeId::FILE,
             owner: None,
         };
@@ -166,7 +169,8 @@ impl<'t> Lowering<'t> {
 
     /// Says that the file would mean the same to the rest of the code with nothing between these brackets.
     pub fn seal(&mut self, body: Node<'_>) {
-        if !body.has_error() && body.byte_range().len() > 2 {
+        // Recovery from an error anywhere in the tree may go otherwise in a shorter text.
+        if self.is_sound && body.byte_range().len() > 2 {
             self.facts.sealed.push(Span::from(body.start_byte() + 1..body.end_byte() - 1));
         }
     }

@@ -28,7 +28,9 @@ pub fn measure(purlin: &str) -> Result<()> {
     });
     let mut measured = 0;
     for (path, _) in files {
-        let (uri, text) = (format!("file://{}", path.display()), fs::read_to_string(&path)?);
+        // An editor would send such a file in another encoding than it has on the disk.
+        let Ok(text) = String::from_utf8(fs::read(&path)?) else { continue };
+        let uri = format!("file://{}", path.display());
         let document = json!({"textDocument": {"uri": uri}});
         let symbols = server.ask("textDocument/documentSymbol", document.clone())?;
         let is_callable = |it: &&Value| it["kind"].as_u64().is_some_and(|kind| CALLABLE.contains(&kind));

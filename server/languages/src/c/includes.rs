@@ -94,7 +94,7 @@ impl<'g> CRules<'g> {
         let inside = |folder: &std::path::Path| {
             let path = joined(folder, name);
             // Asking the sources lists the whole folder.
-            let is_there = path.starts_with(self.sources.root()) || path.is_file();
+            let is_there = path.starts_with(self.sources.root()) || self.project.is_installed(&path);
             is_there.then(|| self.sources.file(&path)).flatten().filter(|it| *it != from)
         };
         if let Some(found) = folders.into_iter().find_map(inside) {

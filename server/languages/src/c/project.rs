@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use purlin_graph::{Gap, GapKind, Project, Rules, Sources};
 use purlin_text::RelPath;
 use rustc_hash::FxHashMap;
@@ -25,6 +26,8 @@ pub struct CProject {
     /// The macros that the commands define.
     pub defined: Vec<String>,
     pub by_file_name: FxHashMap<Box<str>, Vec<RelPath>>,
+    /// Whether there is a file at each path outside the project that has been tried.
+    installed: Mutex<FxHashMap<PathBuf, bool>>,
     gaps: Vec<Gap>,
 }
 
@@ -53,6 +56,10 @@ impl CProject {
 
     pub fn include_path(&self, file: &Path) -> &[PathBuf] {
         self.by_file.get(file).map_or(&self.anyones, |it| it)
+    }
+
+    pub fn is_installed(&self, header: &Path) -> bool {
+        *self.installed.lock().entry(header.to_owned()).or_insert_with(|| header.is_file())
     }
 
     fn read_database(&mut self, sources: &Sources, path: &RelPath) {

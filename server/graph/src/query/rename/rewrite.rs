@@ -123,7 +123,7 @@ impl<'g> Rewrite<'g> {
 
 /// The outermost sealed bodies that hold no occurrence of these names, in order.
 fn bodies_without(file: &SourceFile, names: [&str; 2]) -> Vec<Span> {
-    if file.has_syntax_errors() || !file.document().is_utf8() {
+    if !file.document().is_utf8() {
         return Vec::new();
     }
     let named = file.all::<OccurrenceFact>().filter(|it| names.iter().any(|name| it.is_named(name)));

@@ -321,11 +321,9 @@ impl<'t> Lowerer<'t> {
         let id = self.facts.declare_implied(&name, Kind::Function, extent);
         let is_test =
             ["TEST", "SCENARIO", "BENCHMARK"].iter().any(|it| head[0].text.to_uppercase().contains(it));
-        let token = self.facts.occurrence(
-            extent.start as usize..extent.start as usize,
-            Meaning::Declares(id),
-            Role::Declaration,
-        );
+        // No word is its own, so it is selected by the bracket after the macro's name.
+        let bracket = head.get(1).map_or(Span { start: extent.start, end: extent.start }, Token::span);
+        let token = self.facts.occurrence(bracket, Meaning::Declares(id), Role::Declaration);
         self.facts[token].name = name.into();
         let fact = &mut self.facts[id];
         (fact.namespaces, fact.occurrence) = (Namespaces::empty(), Some(token));

@@ -3,7 +3,7 @@
 use super::respelling::{Reason, Respelling};
 use super::tokens::span_of;
 use std::ops::Range;
-use tree_sitter::{Parser, Tree};
+use tree_sitter::{InputEdit, Parser, Point, Tree};
 
 /// A statement, a declaration or a condition.
 pub(super) struct Item {
@@ -33,7 +33,7 @@ impl Respelling<'_, '_> {
         if !tree.root_node().has_error() {
             return Ok(tree);
         }
-        let mut has_changed = false;
+        let mut earlier: Option<Tree> = None;
         // Inner items come first. One that is sound is blanked in the trials of those around it.
         let mut trial = self.bytes.clone();
         for item in std::mem::take(&mut self.items) {
@@ -52,10 +52,19 @@ impl Respelling<'_, '_> {
             if is_broken {
                 self.set_aside(item.tokens, Reason::Broken);
                 self.bytes[span.range()].copy_from_slice(&trial[span.range()]);
-                has_changed = true;
+                // Facts hold byte offsets alone, so rows and columns do not matter.
+                let (start_byte, end, nowhere) = (span.start as usize, span.end as usize, Point::default());
+                earlier.get_or_insert_with(|| tree.clone()).edit(&InputEdit {
+                    start_byte,
+                    old_end_byte: end,
+                    new_end_byte: end,
+                    start_position: nowhere,
+                    old_end_position: nowhere,
+                    new_end_position: nowhere,
+                });
             }
         }
-        if has_changed { parser.parse(&self.bytes, None).ok_or_else(gave_up) } else { Ok(tree) }
+        earlier.map_or(Ok(tree), |earlier| parser.parse(&self.bytes, Some(&earlier)).ok_or_else(gave_up))
     }
 
     /// The head of a function whose parameters are declared after it, which is no whole.
