@@ -52,17 +52,18 @@ from_debian() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
 }
 
-# debian_download deb|deb-src PACKAGE=VERSION: fetches a package or its source once, leaving the system's lists
-# alone, and prints the folder that holds the files.
+# debian_download package|source|archive PACKAGE=VERSION: fetches the package, its source or only its makers'
+# archive. It does so once, leaves the system's lists alone, and prints the folder that holds the files.
 debian_download() {
-  local folder=$PURLIN_PEERS/debian/$1/${2%=*} fetch=(download)
+  local folder=$PURLIN_PEERS/debian/$1/${2%=*} type=deb-src fetch=(source --download-only)
   local apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$folder"
     -o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder/lists")
   if ! is_current "$folder" "$2"; then
-    [[ $1 == deb ]] || fetch=(source --download-only)
+    [[ $1 != package ]] || type=deb fetch=(download)
+    [[ $1 != archive ]] || fetch+=(--tar-only)
     rm -rf "$folder"
     mkdir -p "$folder/lists/partial"
-    sed "s/^Types: deb$/Types: $1/" /etc/apt/sources.list.d/debian.sources >"$folder/debian.sources"
+    sed "s/^Types: deb$/Types: $type/" /etc/apt/sources.list.d/debian.sources >"$folder/debian.sources"
     (cd "$folder" && "${apt[@]}" update && "${apt[@]}" "${fetch[@]}" "$2") >&2 || fail "cannot fetch $2"
     rm -r "$folder/lists"
     echo "$2" >"$folder/.recipe"
@@ -73,7 +74,7 @@ debian_download() {
 # from_debian_source PACKAGE=VERSION: unpacks it once, with Debian's patches, and prints where.
 from_debian_source() {
   local folder
-  folder=$(debian_download deb-src "$1") || exit
+  folder=$(debian_download source "$1") || exit
   if [[ ! -d $folder/source ]]; then
     from_debian dpkg-dev
     rm -rf "$folder/unpacking"
@@ -86,9 +87,9 @@ from_debian_source() {
 # from_debian_archive PACKAGE=VERSION FOLDER: unpacks it into FOLDER as its makers released it.
 from_debian_archive() {
   local folder
-  folder=$(debian_download deb-src "$1") || exit
+  folder=$(debian_download archive "$1") || exit
   mkdir -p "$2"
-  tar --extract --no-same-owner --strip-components 1 --directory "$2" --file "$folder"/*.orig.tar.?z
+  tar --extract --no-same-owner --strip-components 1 --directory "$2" --file "$folder"/*.orig.tar.*
 }
 
 # from_npm FOLDER PACKAGE
