@@ -74,6 +74,12 @@ impl<'g> CSharpRules<'g> {
             .find(|it| self.has_namespace(from, it))
     }
 
+    /// The same by the file's headnotes. The coverage asks this of every file, and must load no facts.
+    pub fn may_find_namespace(&self, from: &'g SourceFile, written: &str) -> bool {
+        let own = super::index::declared_namespaces(from);
+        own.iter().flat_map(|it| outward(it)).any(|it| self.has_namespace(from, &joined(it, written)))
+    }
+
     pub fn is_outside_namespace(&self, path: &str) -> bool {
         let libraries = &self.project.libraries;
         libraries.has_namespace(path) || (!libraries.has_framework() && stubs::has_namespace(path))
