@@ -62,7 +62,8 @@ impl<'g> Planner<'_, 'g> {
             .ok_or("its parameters cannot be told apart")?;
         let receiver = function.receiver().and_then(item_of);
         // In `f(void)`, the one item says that there are none.
-        let says_none = parameters.is_empty() && receiver.is_none() && list.items.len() == 1;
+        let says_none = matches!(&list.items[..], [only] if &member.file.text()[only.span.range()] == "void")
+            && parameters.is_empty();
         let is_mark = |index: &usize| !items.contains(index) && Some(*index) != receiver && !says_none;
 
         let is_nameless = !parameters.is_empty()
