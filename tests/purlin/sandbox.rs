@@ -117,7 +117,20 @@ impl Sandbox {
 
     /// The binary, started in the project, with nothing on its input and only `PATH` inherited.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_purlin"));
+        self.isolate(Command::new(env!("CARGO_BIN_EXE_purlin")))
+    }
+
+    /// The same with a gigabyte of memory, on Linux. Other systems have no such cap to set.
+    pub fn capped(&self) -> Command {
+        if !cfg!(target_os = "linux") {
+            return self.command();
+        }
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", r#"ulimit -d 1000000 && exec "$0" "$@""#, env!("CARGO_BIN_EXE_purlin")]);
+        self.isolate(shell)
+    }
+
+    fn isolate(&self, mut command: Command) -> Command {
         command
             .current_dir(self.root())
             .stdin(Stdio::null())
