@@ -4,42 +4,30 @@ mod browse;
 mod delegation;
 mod extensions;
 mod knowledge;
+mod questions;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand, value_parser};
+use clap::{Args, Parser, Subcommand, value_parser};
+use clap_complete::Shell;
 use purlin_protocol::run::RunParams;
+
+use crate::help;
 
 pub use browse::{Browse, Git};
 pub use delegation::{Automations, Bridges, Delegation, Draft, Plan, Worktree, Worktrees};
 pub use extensions::{Extensions, Mcp, Plugins};
 pub use knowledge::{Knowledge, Memory, Skills};
-
-const EXAMPLES: &str = "\
-With no task or command, Purlin opens its terminal client, where ? shows the keys.
-A SYMBOL is name, Type.member or path:line:column.
-
-Examples:
-  purlin callers Store.Save
-  purlin rename Store.Save Persist --apply
-  purlin signature Store.Save --add 'force bool=false'
-  purlin verify --base main
-  purlin search \"where are retries limited\"
-  purlin --plan \"Add paging to the orders endpoint\"
-  purlin undo
-  purlin models
-  purlin --model sonnet --max-cost 0.50 --image shot.png \"Why is the header cut off?\"
-  purlin \"Rename Store.Save to Persist and check with 'go build ./...'\"";
+pub use questions::Question;
 
 /// A coding agent that knows your code's graph
 #[derive(Debug, Parser)]
 #[command(
     name = "purlin",
     version,
-    override_usage = "purlin [OPTIONS]\n       purlin [OPTIONS] \"a task\"\n       purlin [OPTIONS] <COMMAND>",
-    after_help = EXAMPLES
+    override_usage = "purlin [OPTIONS]\n       purlin [OPTIONS] \"a task\"\n       purlin [OPTIONS] <COMMAND>"
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -137,6 +125,15 @@ pub enum Command {
         #[arg(long)]
         write: bool,
     },
+    /// Print a shell's completions for Purlin
+    Completions {
+        /// Which shell
+        shell: Shell,
+    },
+    /// Print the manual page, for man
+    Man,
+    /// Print the licences of the grammars that colour code in the terminal
+    Licenses,
 }
 
 /// The commands for which this process is the client.
@@ -164,9 +161,11 @@ pub enum Request {
     Setup(Setup),
 }
 
-/// The commands about models and their keys.
+/// The commands that get Purlin ready: models, their keys, and a check of everything.
 #[derive(Debug, Subcommand)]
 pub enum Setup {
+    /// Check the settings, the graph, the models, the keychain and the editors, and say how to mend each
+    Doctor,
     /// List the models and choose this project's, downloading it if need be
     Models {
         /// A number from the list, a short name, a spec, or auto
@@ -232,126 +231,8 @@ pub enum Record {
     },
 }
 
-#[derive(Debug, Subcommand)]
-pub enum Question {
-    /// Read the whole project and say what is in it
-    Index,
-    /// Find declarations by name
-    Symbols {
-        /// A name, or a part of one
-        query: String,
-    },
-    /// Show what a change to a symbol or a file may touch
-    Impact {
-        /// name, Type.member, path:line:column, or a file's path
-        #[arg(value_name = "SYMBOL_OR_FILE", value_parser = not_blank)]
-        subject: String,
-        /// How many levels of callers to follow [default: all]
-        #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-        depth: Option<u32>,
-    },
-    /// List the places that call a symbol
-    Callers {
-        /// name, Type.member or path:line:column
-        #[arg(value_parser = not_blank)]
-        symbol: String,
-    },
-    /// Preview a rename, or make it with --apply
-    Rename {
-        /// name, Type.member or path:line:column
-        #[arg(value_parser = not_blank)]
-        symbol: String,
-        /// The new name, without its owner
-        #[arg(value_name = "NEW")]
-        new_name: String,
-        /// Write the changes
-        #[arg(long)]
-        apply: bool,
-        /// Edit the ambiguous sites too
-        #[arg(long)]
-        include_ambiguous: bool,
-        /// Edit this ambiguous or unknown site too; may be repeated
-        #[arg(long, value_name = "PATH:LINE:COLUMN", value_parser = place)]
-        pick: Vec<String>,
-        /// Ask the language's own server about the unknown sites
-        #[arg(long)]
-        second_opinion: bool,
-    },
-    /// Preview a change of parameters, or make it with --apply
-    #[command(group(ArgGroup::new("change").args(["add", "remove", "order"]).required(true).multiple(true)))]
-    Signature {
-        /// name, Type.member or path:line:column
-        #[arg(value_parser = not_blank)]
-        symbol: String,
-        /// A parameter as the language writes it, and what calls will pass for it
-        #[arg(long, value_name = "DECLARATION=ARGUMENT")]
-        add: Vec<String>,
-        /// A parameter to take out
-        #[arg(long, value_name = "NAME")]
-        remove: Vec<String>,
-        /// Parameters, old or new, in their new order
-        #[arg(long, value_name = "A,B", value_delimiter = ',')]
-        order: Vec<String>,
-        /// Write the changes
-        #[arg(long)]
-        apply: bool,
-    },
-    /// List the types that lack a member of an interface, a trait or an abstract class
-    MissingImpls {
-        /// The type, or one of its members
-        #[arg(value_parser = not_blank)]
-        symbol: String,
-    },
-    /// List what no entry point, export or test reaches
-    DeadCode,
-    /// List the functions that no test reaches
-    TestGaps {
-        /// Only those with uncommitted changes
-        #[arg(long, alias = "diff")]
-        changed: bool,
-        /// Only those changed since this revision
-        #[arg(long, value_name = "REV", value_parser = not_blank)]
-        base: Option<String>,
-    },
-    /// Find the sites that a change has left behind
-    Verify {
-        /// The revision to compare the working tree with [default: HEAD]
-        #[arg(long, value_name = "REV", value_parser = not_blank)]
-        base: Option<String>,
-    },
-    /// Gather the code that bears on a task, as a model is given it
-    Context {
-        /// A question or a change, in plain words
-        #[arg(value_parser = not_blank)]
-        task: String,
-        /// Names, words or phrases to look for [default: those of the task]
-        terms: Vec<String>,
-        /// The most tokens to fill [default: 2000]
-        #[arg(long, value_name = "N")]
-        budget: Option<u32>,
-    },
-    /// Write PURLIN.md, a map of the project
-    Init {
-        /// Replace an existing one
-        #[arg(long)]
-        force: bool,
-    },
-    /// Print every function and the calls between them
-    Graph,
-}
-
 fn not_blank(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("it is empty") } else { Ok(text.to_owned()) }
-}
-
-fn place(text: &str) -> Result<String, &'static str> {
-    let parts: Vec<_> = text.rsplitn(3, ':').collect();
-    match parts[..] {
-        [column, line, _] if [column, line].iter().all(|it| it.parse::<u32>().is_ok()) => {
-            Ok(text.trim_start_matches("./").to_owned())
-        }
-        _ => Err("expected a site as the preview lists it, such as store.go:12:6"),
-    }
 }
 
 fn dollars(text: &str) -> Result<f64, &'static str> {
@@ -372,10 +253,6 @@ pub enum Parsed {
     Invalid(String),
 }
 
-pub fn help() -> String {
-    Arguments::command().render_help().ansi().to_string()
-}
-
 /// Known before parsing, since a usage error is JSON too.
 pub fn asks_for_json(words: &[OsString]) -> bool {
     words.iter().take_while(|word| *word != "--").any(|word| word == "--json" || word == "--events")
@@ -392,7 +269,11 @@ pub fn parse(mut words: Vec<OsString>) -> Parsed {
         Err(error) if error.use_stderr() => {
             Parsed::Invalid(error.to_string().trim_start_matches("error: ").trim_end().to_owned())
         }
-        Err(help) => Parsed::Help(help.render().ansi().to_string()),
+        Err(plain) => {
+            // Only now is it worth adding the examples.
+            let help = help::grammar().try_get_matches_from(&words).err().unwrap_or(plain);
+            Parsed::Help(help.render().ansi().to_string())
+        }
     }
 }
 

@@ -9,13 +9,13 @@ use purlin_protocol::methods;
 use purlin_protocol::params::NoParams;
 use purlin_protocol::run::Flag;
 
-use crate::arguments::{self, TaskOptions};
+use crate::arguments::TaskOptions;
 use crate::client::Client;
 use crate::console::FAINT;
 use crate::ending::Exit;
 use crate::prompt::{Prompt, Reading};
 use crate::task::{Conversation, exit_for};
-use crate::{keyboard, records};
+use crate::{help, keyboard, records};
 
 /// Lines from a pipe are a script, which fails if any of them does. A person has seen each ending already.
 pub async fn converse(options: TaskOptions, client: &mut Client<'_>) -> Result<Exit, Failure> {
@@ -56,7 +56,7 @@ pub async fn converse(options: TaskOptions, client: &mut Client<'_>) -> Result<E
         if client.console.is_json() {
             return Err(usage("no task was given, as an argument or on standard input"));
         }
-        client.console.print(&arguments::help());
+        client.console.print(&help::grammar().render_help().ansi().to_string());
     }
     Ok(exit)
 }

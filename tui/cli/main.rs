@@ -10,10 +10,12 @@ mod changes;
 mod client;
 mod console;
 mod delegation;
+mod doctor;
 mod ending;
 mod extensions;
 mod full_screen;
 mod helix;
+mod help;
 mod keyboard;
 mod knowledge;
 mod lines;
@@ -97,6 +99,9 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
     };
     match command {
         Some(Command::Helix { write }) => return helix::set_up(write, &Environment::from_process(), console),
+        Some(Command::Completions { shell }) => return Ok(help::print(help::completions(shell), console)),
+        Some(Command::Licenses) => return Ok(help::print(purlin_app::grammar_licenses(), console)),
+        Some(Command::Man) => return Ok(help::print(help::manual_page(), console)),
         Some(server @ (Command::Lsp { .. } | Command::Acp)) => {
             // A server's root is its working folder unless the editor names one.
             std::env::set_current_dir(&directory).map_err(unusable)?;

@@ -15,10 +15,11 @@ use crate::arguments::{Setup, TaskOptions};
 use crate::client::Client;
 use crate::console::{Console, FAINT, PLACE, STRONG, plain, plain_line};
 use crate::ending::Exit;
-use crate::{keyboard, records, task};
+use crate::{doctor, keyboard, records, task};
 
 pub async fn run(setup: Setup, options: TaskOptions, client: &mut Client<'_>) -> Result<Exit, Failure> {
     let (command, argument) = match setup {
+        Setup::Doctor => return doctor::run(client).await,
         Setup::Models { choice: None } if client.console.is_json() || !keyboard::is_conversing() => {
             let report = client.call::<methods::Models>(NoParams {}).await?;
             let text = format!("{} `purlin models NUMBER` chooses one.", report.text);

@@ -117,6 +117,12 @@ impl Agent {
         }
     }
 
+    /// Why each of the project's commands that cannot be read cannot be.
+    pub(crate) fn faulty_commands(&self) -> Vec<String> {
+        let fault = |(_, path): (_, _)| project::expand(&self.workspace, &path, "").err();
+        project::files(&self.workspace).into_iter().filter_map(fault).map(|it| it.message).collect()
+    }
+
     fn command_called(&self, name: &str) -> Option<Builtin> {
         let is_the_projects = || project::files(&self.workspace).iter().any(|(own, _)| own == name);
         builtin(name).filter(|command| !command.yields() || !is_the_projects())

@@ -6,6 +6,7 @@
 mod automations;
 mod briefing;
 mod capabilities;
+mod checkup;
 mod commands;
 mod compaction;
 mod conversations;

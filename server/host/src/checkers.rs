@@ -5,7 +5,7 @@ mod connection;
 mod inquiries;
 mod views;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -109,6 +109,24 @@ impl Checkers {
             started.insert(launch.clone(), checker.map(Arc::new));
         }
         started.get(&launch).cloned()
+    }
+
+    /// For each of the project's languages that a server should check: its name, or else what to install.
+    pub(crate) fn survey(&self, setting: &LanguageServer) -> Vec<(&'static str, Result<String, String>)> {
+        let languages: BTreeSet<_> = self.workspace.snapshot().paths().iter().filter_map(language_of).collect();
+        let server = |language| match self.launch_for(setting, language) {
+            Some(Launch { program, .. }) => {
+                let name = program.display().to_string();
+                let is_there = self.workspace.root().path().join(&program).is_file()
+                    || self.environment.program(&name).is_some();
+                Some(if is_there { Ok(name) } else { Err(format!("{name}, or correct `lsp.command`")) })
+            }
+            None if *setting == LanguageServer::Disabled => None,
+            None => {
+                KNOWN.iter().find(|(_, _, served)| served.contains(&language)).map(|it| Err(it.0.to_owned()))
+            }
+        };
+        languages.into_iter().filter_map(|language| Some((language, server(language)?))).collect()
     }
 
     /// A configured program that we know serves its own languages. Any other serves all.

@@ -5,6 +5,7 @@
 
 mod acp;
 mod checkers;
+mod doctor;
 mod fault;
 mod lsp;
 mod mcp;

@@ -25,6 +25,10 @@ impl Keychain {
         }
     }
 
+    pub fn is_on(self) -> bool {
+        self.is_on
+    }
+
     pub async fn get(self, account: &Account) -> Result<Option<String>, ModelError> {
         self.with(account, |entry| entry.get_password()).await
     }

@@ -12,6 +12,7 @@ pub mod commands;
 pub mod context;
 pub mod conversations;
 pub mod delegation;
+pub mod doctor;
 pub mod failure;
 pub mod files;
 pub mod findings;

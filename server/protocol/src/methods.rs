@@ -20,6 +20,7 @@ use crate::commands::{
 };
 use crate::context::{WhyParams, WhyReport};
 use crate::conversations::{SessionParams, SessionReport, SessionsReport, StatusParams, StatusReport};
+use crate::doctor::DoctorReport;
 use crate::files::{FileReport, FilesReport, PathParams, RelatedReport};
 use crate::findings::{
     ContextReport, DeadCodeReport, ImpactReport, InitReport, MissingImplsReport, TestGapsReport, VerifyReport,
@@ -189,6 +190,8 @@ methods! {
     Client sends Page = "purlin/page" (NoParams) -> PageReport;
     /// Says which model and modes a conversation has, and what it has used.
     Client sends Status = "purlin/status" (StatusParams) -> StatusReport;
+    /// Checks the settings, the storage, the graph, the models, the keychain and the editors.
+    Client sends Doctor = "purlin/doctor" (NoParams) -> DoctorReport;
     /// Lists the conversations.
     Client sends Sessions = "purlin/sessions" (NoParams) -> SessionsReport;
     /// Gives one conversation, whole.

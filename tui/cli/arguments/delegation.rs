@@ -73,11 +73,20 @@ pub enum Worktrees {
 #[derive(Debug, Subcommand)]
 pub enum Worktree {
     /// Show a worktree's diff, and verify its change
-    Review { name: String },
+    Review {
+        /// As `purlin worktrees` lists it
+        name: String,
+    },
     /// Merge its changes into your files, without a commit
-    Integrate { name: String },
+    Integrate {
+        /// As `purlin worktrees` lists it
+        name: String,
+    },
     /// Delete it and its branch
-    Discard { name: String },
+    Discard {
+        /// As `purlin worktrees` lists it
+        name: String,
+    },
 }
 
 #[derive(Debug, Subcommand)]
@@ -88,6 +97,7 @@ pub enum Bridges {
     Run {
         /// Its name, or auto for the one that suits the task
         bridge: String,
+        /// What to do, in plain words
         #[arg(value_parser = not_blank)]
         task: String,
     },
@@ -103,20 +113,36 @@ pub enum Automations {
     /// Change one. What you leave out stays, but a new job needs --yes and --allow anew
     Edit(Box<Draft>),
     /// Keep one from running
-    Pause { name: String },
+    Pause {
+        /// The automation's name
+        name: String,
+    },
     /// Let it run again
-    Resume { name: String },
+    Resume {
+        /// The automation's name
+        name: String,
+    },
     /// Run one now
-    Run { name: String },
+    Run {
+        /// The automation's name
+        name: String,
+    },
     /// Show how its latest runs went
-    History { name: String },
+    History {
+        /// The automation's name
+        name: String,
+    },
     /// Delete it and its history
     #[command(alias = "remove")]
-    Delete { name: String },
+    Delete {
+        /// The automation's name
+        name: String,
+    },
 }
 
 #[derive(Debug, Args, Serialize)]
 pub struct Draft {
+    /// The automation's name
     name: String,
     /// A task for the agent
     #[arg(long, group = "job")]

@@ -24,9 +24,13 @@ pub enum Mcp {
     /// List the servers that are defined, without starting any
     List,
     /// Start a server, and list its tools, resources and prompts
-    Connect { server: String },
+    Connect {
+        /// As `purlin mcp` lists it
+        server: String,
+    },
     /// Search the MCP registry by name
     Search {
+        /// A part of the name
         #[arg(value_parser = not_blank)]
         query: String,
     },
@@ -39,7 +43,10 @@ pub enum Mcp {
         alias: Option<String>,
     },
     /// Remove a server that was installed from the registry
-    Remove { server: String },
+    Remove {
+        /// As `purlin mcp` lists it
+        server: String,
+    },
     /// Offer Purlin's tools to another agent, over standard input and output
     Serve {
         /// Offer nothing that writes, whatever --tools says
@@ -59,19 +66,32 @@ pub enum Plugins {
     Install {
         /// A folder or a JavaScript file, a git URL or an npm name
         source: String,
+        /// Which of those it is
         #[arg(long, value_enum, default_value_t = SourceKind::Auto)]
         kind: SourceKind,
     },
     /// Write the first files of a plugin in .purlin/plugins
     #[command(alias = "new")]
-    Scaffold { name: String },
+    Scaffold {
+        /// The plugin's name
+        name: String,
+    },
     /// Trust a plugin as it is now, so that it starts with the agent
     #[command(alias = "reload")]
-    Activate { name: String },
+    Activate {
+        /// The plugin's name
+        name: String,
+    },
     /// Keep a plugin from starting
-    Deactivate { name: String },
+    Deactivate {
+        /// The plugin's name
+        name: String,
+    },
     /// Delete an installed plugin and its data
-    Remove { name: String },
+    Remove {
+        /// The plugin's name
+        name: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Serialize, ValueEnum)]

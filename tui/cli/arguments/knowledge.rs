@@ -62,6 +62,7 @@ pub enum Memory {
     },
     /// List the notes that best match some words
     Search {
+        /// Words to look for
         #[arg(required = true, value_name = "QUERY")]
         words: Vec<String>,
     },
@@ -73,6 +74,7 @@ pub enum Memory {
     /// Save a note, or replace the one of this title and keep its text
     #[command(alias = "add")]
     Save {
+        /// A few words to find it by
         title: String,
         /// What to remember, or - to read it from standard input
         #[arg(allow_hyphen_values = true)]
@@ -117,11 +119,13 @@ pub enum Skills {
     },
     /// Show a skill, with its candidates and earlier versions
     Show {
+        /// The skill's name, and one of its versions if you like
         #[arg(value_name = "NAME[@VERSION]")]
         name: String,
     },
     /// Create a skill in .purlin/skills
     Create {
+        /// The skill's name
         name: String,
         /// What it does and when to use it
         description: String,
@@ -131,6 +135,7 @@ pub enum Skills {
     },
     /// Keep another text for a skill as a candidate, and print its version
     Improve {
+        /// The skill's name
         name: String,
         /// The whole SKILL.md or its instructions, or - to read them from standard input
         #[arg(allow_hyphen_values = true)]
@@ -139,6 +144,7 @@ pub enum Skills {
     /// Record how one task went with the skill's text and with a candidate
     #[command(group(ArgGroup::new("outcome").args(["sessions", "scores"]).required(true)))]
     Evaluate {
+        /// The skill's name
         name: String,
         /// The candidate's version
         version: String,
@@ -154,6 +160,7 @@ pub enum Skills {
     },
     /// Make a candidate the skill's text, if its trials bear it out
     Promote {
+        /// The skill's name
         name: String,
         /// The candidate's version
         version: String,

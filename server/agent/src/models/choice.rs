@@ -107,7 +107,7 @@ impl Agent {
     }
 
     /// What to use when none is named, and why if that may surprise.
-    pub(super) async fn default_choice(
+    pub(crate) async fn default_choice(
         &self,
         models: &Models<'_>,
     ) -> Result<(String, Option<String>), ModelError> {

@@ -10,6 +10,7 @@ use purlin_protocol::commands::{CommandsReport, CompleteParams, Completions, Tru
 use purlin_protocol::conversations::{
     SessionParams, SessionReport, SessionsReport, StatusParams, StatusReport,
 };
+use purlin_protocol::doctor::DoctorReport;
 use purlin_protocol::failure::{Failure, usage};
 use purlin_protocol::methods;
 use purlin_protocol::models::ModelsReport;
@@ -22,7 +23,7 @@ use super::methods::{Audience, read};
 use super::runs::RunHost;
 use super::session::Session;
 use crate::fault::internal_fault;
-use crate::wording;
+use crate::{doctor, wording};
 
 pub(super) enum RecordCall {
     Reverse(Direction, UndoParams),
@@ -31,6 +32,7 @@ pub(super) enum RecordCall {
     Changes(UndoParams),
     Reject(RejectParams),
     Status(StatusParams),
+    Doctor,
     Sessions,
     Session(SessionParams),
     Trust(TrustParams),
@@ -50,6 +52,7 @@ impl RecordCall {
             methods::Changes::METHOD => Self::Changes(read(method, params)?),
             methods::Reject::METHOD => Self::Reject(read(method, params)?),
             methods::Status::METHOD => Self::Status(read(method, params)?),
+            methods::Doctor::METHOD => Self::Doctor,
             methods::Sessions::METHOD => Self::Sessions,
             methods::Session::METHOD => Self::Session(read(method, params)?),
             methods::Trust::METHOD => Self::Trust(read(method, params)?),
@@ -69,6 +72,7 @@ pub(super) enum Record {
     Checkpoints(CheckpointsReport),
     Changes(ChangesReport),
     Status(StatusReport),
+    Doctor(DoctorReport),
     Sessions(SessionsReport),
     Session(Box<SessionReport>),
     Trust(TrustReport),
@@ -84,6 +88,7 @@ impl Record {
             Self::Undo(UndoReport { text, .. })
             | Self::Checkpoints(CheckpointsReport { text, .. })
             | Self::Status(StatusReport { text, .. })
+            | Self::Doctor(DoctorReport { text, .. })
             | Self::Sessions(SessionsReport { text, .. })
             | Self::Models(ModelsReport { text, .. })
             | Self::Trust(TrustReport { text, .. }) => text.clone(),
@@ -128,6 +133,7 @@ impl Session {
                 reading.await.map(Record::Changes)
             }
             RecordCall::Status(params) => self.project.agent().status(params).await.map(Record::Status),
+            RecordCall::Doctor => self.examine().await.map(Record::Doctor),
             RecordCall::Checkpoints => self.look_up(Agent::checkpoints).await.map(Record::Checkpoints),
             RecordCall::Sessions => self.look_up(Agent::sessions).await.map(Record::Sessions),
             RecordCall::Session(SessionParams { session }) => self
@@ -151,6 +157,18 @@ impl Session {
                 self.complete(&line).await.map(Record::Completions)
             }
         }
+    }
+
+    async fn examine(self: &Arc<Self>) -> Result<DoctorReport, Failure> {
+        let (project, workspace) = (&self.project, self.workspace());
+        let (files, index, models, editors) = tokio::join!(
+            self.blocking(|session| Ok(doctor::check_files(&session.project))),
+            self.query("Indexing", None, |_, questions| questions.index()),
+            project.agent().check_models(),
+            doctor::check_editors(workspace.root().path(), workspace.environment()),
+        );
+        let servers = self.blocking(|session| Ok(doctor::check_servers(&session.project))).await?;
+        Ok(doctor::report([files?, doctor::check_graph(index), servers, models, editors].concat()))
     }
 
     async fn look_up<T: Send + 'static>(
