@@ -113,7 +113,8 @@ impl Checkers {
 
     /// For each of the project's languages that a server should check: its name, or else what to install.
     pub(crate) fn survey(&self, setting: &LanguageServer) -> Vec<(&'static str, Result<String, String>)> {
-        let languages: BTreeSet<_> = self.workspace.snapshot().paths().iter().filter_map(language_of).collect();
+        let languages: BTreeSet<_> =
+            self.workspace.snapshot().paths().iter().filter_map(language_of).collect();
         let server = |language| match self.launch_for(setting, language) {
             Some(Launch { program, .. }) => {
                 let name = program.display().to_string();

@@ -111,6 +111,10 @@ impl Snapshot {
         self.disk.iter().flat_map(|disk| disk.listed())
     }
 
+    pub fn listed_at(&self, path: &RelPath) -> Option<&ListedFile> {
+        self.disk.as_ref()?.listed_at(path)
+    }
+
     pub fn contains(&self, path: &RelPath) -> bool {
         self.paths.binary_search(path).is_ok()
     }
@@ -175,6 +179,12 @@ impl Snapshot {
     pub fn rescanned(&self, files: Vec<ListedFile>) -> Self {
         let disk = self.disk.clone().unwrap_or_default().rescanned(&self.root, files);
         Self::assemble(self.root.clone(), Some(Arc::new(disk)), self.overlays.clone())
+    }
+
+    /// The same, where only these files can have changed. Each is one of [`Self::listed`].
+    pub fn relisted(&self, files: Vec<ListedFile>) -> Self {
+        let disk = self.disk.as_ref().map(|disk| Arc::new(disk.relisted(&self.root, files)));
+        Self { disk, ..self.clone() }
     }
 
     pub fn with_overlay(&self, path: RelPath, document: Document) -> Self {

@@ -1,7 +1,8 @@
 //! Finding the project's files. Opens none of them but the ignore files.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{OnceLock, mpsc};
 
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub(crate) const VERSION_CONTROL_FOLDERS: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
+const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 
 #[derive(Default)]
 pub(crate) struct Scan {
@@ -24,7 +26,7 @@ pub(crate) struct Scan {
 }
 
 /// What a scan found besides files.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Layout {
     pub(crate) folders: HashSet<PathBuf>,
     /// Those that lead to no file.
@@ -58,6 +60,40 @@ impl Layout {
             passed_over.collect()
         });
     }
+}
+
+/// The `touched` files as they are now, if a scan would find nothing else that is new. That is so when each is a
+/// plain file that was listed and still is, or one that came and went, as an editor's temporary file does.
+pub(crate) fn look_again(
+    touched: &BTreeSet<PathBuf>,
+    snapshot: &Snapshot,
+    (layout, denied): (&Layout, &[RelPath]),
+) -> Option<Vec<ListedFile>> {
+    let (root, mut files) = (snapshot.root(), Vec::new());
+    for place in touched {
+        let path = root.relative(place).ok().filter(|it| !IGNORE_FILES.contains(&it.file_name()))?;
+        match (snapshot.listed_at(&path), place.symlink_metadata()) {
+            (Some(listed), Ok(now)) if listed.own_stamp().is_some() && is_plain(&now) => {
+                files.push(ListedFile::inspect(root, path, false));
+            }
+            (None, Err(error))
+                if error.kind() == ErrorKind::NotFound
+                    && !layout.folders.contains(place)
+                    && !layout.passed_over().contains_key(&path)
+                    && !layout.links.iter().chain(denied).any(|known| *known == path) => {}
+            _ => return None,
+        }
+    }
+    Some(files)
+}
+
+/// A write to a file with several names raises an event for only one.
+fn is_plain(metadata: &fs::Metadata) -> bool {
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::nlink(metadata) > 1 {
+        return false;
+    }
+    metadata.is_file()
 }
 
 /// The files that a workspace would start with, for a caller that never edits through one.

@@ -1,4 +1,4 @@
-//! Knowing, without a scan, that the disk is as it was.
+//! Knowing, without a scan, what has changed on the disk.
 //!
 //! A watcher's events come late, and a question must see a write that came just before it. So the
 //! watcher is sent an event of our own, and once that is back, all earlier ones are in. Any doubt is
@@ -19,6 +19,9 @@ const ECHO_LIMIT: Duration = Duration::from_millis(100);
 /// Network and container mounts can change without any event, as can ignore files above the root.
 const LONGEST_TRUST: Duration = Duration::from_secs(10);
 
+/// Past this many, a scan is as quick.
+const MAX_TOUCHED: usize = 256;
+
 pub(crate) struct Watch {
     watcher: RecommendedWatcher,
     state: Arc<Mutex<State>>,
@@ -31,7 +34,8 @@ pub(crate) struct Watch {
 
 #[derive(Default)]
 struct State {
-    is_calm: bool,
+    /// The paths of the events that nobody has taken. `None` if some may be missing.
+    touched: Option<BTreeSet<PathBuf>>,
     folders: BTreeSet<PathBuf>,
 }
 
@@ -48,15 +52,18 @@ impl Watch {
             }
             event => shared.lock().note(event),
         };
-        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        // A write through a memory map shows only when the file is closed.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let mut watcher = RecommendedWatcher::new(handler, config).ok()?;
         watcher.watch(&echo_path, RecursiveMode::NonRecursive).ok()?;
         Some(Self { watcher, state, echo_file, echoes, is_echo_late: false, scanned_at: Instant::now() })
     }
 
-    /// Whether nothing has happened in the scanned folders since the last scan began.
-    pub(crate) fn is_calm(&mut self) -> bool {
-        self.scanned_at.elapsed() < LONGEST_TRUST && self.catch_up().is_some() && self.state.lock().is_calm
+    /// Each path in the scanned folders that anything has happened to since the last call, or since the last scan
+    /// began. `None` if that is not known.
+    pub(crate) fn take_touched(&mut self) -> Option<BTreeSet<PathBuf>> {
+        (self.scanned_at.elapsed() < LONGEST_TRUST).then(|| self.catch_up())??;
+        self.state.lock().touched.as_mut().map(std::mem::take)
     }
 
     fn catch_up(&mut self) -> Option<()> {
@@ -72,7 +79,7 @@ impl Watch {
 
     pub(crate) fn begin_scan(&mut self) {
         self.scanned_at = Instant::now();
-        self.state.lock().is_calm = true;
+        self.state.lock().touched = Some(BTreeSet::new());
     }
 
     /// Follows the folders that a scan went through. A new one may have changed between the scan and its
@@ -80,7 +87,7 @@ impl Watch {
     pub(crate) fn follow(&mut self, scanned: &HashSet<PathBuf>) -> notify::Result<()> {
         let mut state = self.state.lock();
         let folders: Vec<_> = scanned.iter().filter(|it| state.folders.insert((*it).clone())).collect();
-        state.is_calm &= folders.is_empty();
+        state.touched.take_if(|_| !folders.is_empty());
         // Adding a watch waits for the thread that runs the handler.
         drop(state);
         for folder in folders {
@@ -105,8 +112,12 @@ fn path_for_inotify(_: &File) -> Option<PathBuf> {
 
 impl State {
     fn note(&mut self, event: notify::Result<Event>) {
-        self.is_calm = false;
-        match event.ok().filter(|event| !event.need_rescan()) {
+        let event = event.ok().filter(|event| !event.need_rescan());
+        self.touched = self.touched.take().zip(event.as_ref()).and_then(|(mut touched, event)| {
+            touched.extend(event.paths.iter().cloned());
+            (touched.len() <= MAX_TOUCHED).then_some(touched)
+        });
+        match event {
             // A folder that takes the place of another needs a watch of its own.
             Some(Event {
                 kind: EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)),
@@ -136,7 +147,7 @@ mod tests {
     fn becomes_calm(watch: &mut Watch) -> bool {
         (0..500).any(|_| {
             std::thread::sleep(Duration::from_millis(10));
-            watch.is_calm()
+            watch.take_touched() == Some(BTreeSet::new())
         })
     }
 
@@ -150,6 +161,6 @@ mod tests {
         assert!(becomes_calm(&mut watch));
 
         std::fs::write(folder.path().join("new"), "text").unwrap();
-        assert!(!watch.is_calm());
+        assert!(watch.take_touched().is_none_or(|paths| paths.contains(&folder.path().join("new"))));
     }
 }

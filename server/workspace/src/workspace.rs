@@ -21,7 +21,7 @@ use crate::cache::GraphCache;
 use crate::journal::Journal;
 use crate::plans::{Plan, Plans};
 use crate::questions::Questions;
-use crate::scan::{Layout, scan};
+use crate::scan::{Layout, look_again, scan};
 use crate::search::Indexes;
 use crate::watch::Watch;
 
@@ -271,10 +271,16 @@ impl Workspace {
     fn catch_up_with_disk(&self, view: &mut View) -> Snapshot {
         if let (Some(snapshot), Some(watch)) = (&view.snapshot, &mut view.watch)
             && !view.is_stale
-            && watch.is_calm()
+            && let Some(touched) = watch.take_touched()
             && !snapshot.has_unwatched_change()
+            && let Some(files) = look_again(&touched, snapshot, (&view.layout, &view.denied))
         {
-            return snapshot.clone();
+            if files.is_empty() {
+                return snapshot.clone();
+            }
+            // A task's record takes the same layout for the same disk.
+            view.layout = Arc::new(Layout::clone(&view.layout));
+            return view.snapshot.insert(snapshot.relisted(files)).clone();
         }
         view.is_stale = false;
         view.watch.iter_mut().for_each(Watch::begin_scan);

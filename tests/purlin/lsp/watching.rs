@@ -68,3 +68,24 @@ fn verify_sees_unsaved_buffers() {
     editor.execute("purlin.verify", json!([]));
     assert!(editor.shown_document().contains("user.go:3:11: var sum"));
 }
+
+#[test]
+fn a_file_that_is_written_again_is_seen_however_that_is_done() {
+    let sandbox = shapes();
+    sandbox.write("user.go", USER);
+    sandbox.write(".gitignore", "");
+    let (mut editor, root) = (Editor::start(&sandbox), sandbox.root());
+    assert_eq!(callers(&mut editor), ["user.go:3:11"]);
+
+    sandbox.write("user.go.tmp", format!("\n{USER}"));
+    fs::rename(root.join("user.go.tmp"), root.join("user.go")).unwrap();
+    assert_eq!(callers(&mut editor), ["user.go:4:11"]);
+
+    fs::hard_link(root.join("user.go"), root.join("twin.txt")).unwrap();
+    assert_eq!(callers(&mut editor), ["user.go:4:11"]);
+    sandbox.write("twin.txt", format!("\n\n{USER}"));
+    assert_eq!(callers(&mut editor), ["user.go:5:11"]);
+
+    sandbox.write(".gitignore", "user.go");
+    assert_eq!(callers(&mut editor), [""; 0]);
+}

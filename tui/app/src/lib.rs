@@ -30,6 +30,7 @@ pub use theme::Theme;
 
 /// What the grammars that colour code ask to have said wherever they go, as Markdown.
 pub fn grammar_licenses() -> String {
-    let notice = |it: &two_face::acknowledgement::License| format!("## {}\n\n{}\n\n", it.rel_path.display(), it.text);
+    let notice =
+        |it: &two_face::acknowledgement::License| format!("## {}\n\n{}\n\n", it.rel_path.display(), it.text);
     two_face::acknowledgement::listing().for_syntaxes().iter().map(notice).collect()
 }

@@ -121,6 +121,16 @@ impl Listing {
         Self { files, linked, unlisted: Mutex::new(unlisted) }
     }
 
+    pub(super) fn relisted(&self, root: &Root, found: Vec<ListedFile>) -> Self {
+        let mut files = self.files.clone();
+        for listed in found {
+            if let Some(file) = files.get_mut(&listed.path) {
+                *file = file.updated(listed, root);
+            }
+        }
+        Self { files, linked: self.linked.clone(), unlisted: Mutex::new(self.unlisted().clone()) }
+    }
+
     /// The files that a watcher of the scanned folders cannot answer for, and that are no longer as listed.
     pub(super) fn has_unwatched_change(&self, root: &Root) -> bool {
         let has_changed =
@@ -134,6 +144,10 @@ impl Listing {
 
     pub(super) fn listed(&self) -> impl Iterator<Item = &ListedFile> {
         self.files.values().map(|file| &file.listed)
+    }
+
+    pub(super) fn listed_at(&self, path: &RelPath) -> Option<&ListedFile> {
+        self.files.get(path).map(|file| &file.listed)
     }
 
     pub(super) fn contains(&self, path: &RelPath) -> bool {
