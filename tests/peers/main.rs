@@ -9,6 +9,7 @@ mod awkward;
 mod bridges;
 mod browser;
 mod diagnostics;
+mod doctor;
 mod embeddings;
 mod full_screen;
 mod gin;

@@ -3,6 +3,7 @@
 mod bad_input;
 mod cache;
 mod changes;
+mod doctor;
 mod files;
 mod git;
 mod helix;

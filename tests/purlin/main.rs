@@ -8,6 +8,7 @@ mod commands;
 mod direct;
 mod harness;
 mod lsp;
+mod manual;
 mod models;
 mod sandbox;
 mod scripted_model;
