@@ -41,15 +41,16 @@ jobs:
           node-version: 22
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: .ci/archive
+      - run: echo "PURLIN=$(echo target/archive/*/bin/purlin*)" >>"$GITHUB_ENV"
       - name: Rename a method with the archive's binary, outside the checkout
         run: |
           cp -R docs/example "$RUNNER_TEMP/example"
           export PURLIN_HOME=$RUNNER_TEMP/home
-          target/archive/*/bin/purlin* --dir "$RUNNER_TEMP/example" rename Store.Get Price --apply
+          "$PURLIN" --dir "$RUNNER_TEMP/example" rename Store.Get Price --apply
           grep 'Price(' "$RUNNER_TEMP/example/store.go"
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
-        run: test "$(target/archive/*/bin/purlin* --version)" = "purlin ${GITHUB_REF_NAME#v}"
+        run: test "$("$PURLIN" --version)" = "purlin ${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}

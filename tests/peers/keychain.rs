@@ -106,6 +106,7 @@ impl Drop for Desktop {
 fn a_key_is_kept_in_the_keychain_alone_from_login_to_logout() {
     let desktop = Desktop::start(vec![Turn::say(&format!("Your key is {KEY}.")); 3]);
     let purlin = || desktop.command(PURLIN);
+    assert!(succeed(purlin().arg("doctor").env("PATH", "")).contains("`purlin login` can keep a key"));
 
     assert_eq!(
         (desktop.log_in("anthropic", BAD_KEY).exit_code, desktop.stored("anthropic")),
