@@ -56,6 +56,12 @@ end
 expect_health("Model: ollama:scripted")
 assert(not editor.shown("checkhealth"):find("ERROR"), editor.shown("checkhealth"))
 
+editor.run(function()
+  vim.fn.mkdir(vim.env.PURLIN_HOME, "p")
+  vim.fn.writefile({ '{"permisions": {}}' }, vim.env.PURLIN_HOME .. "/config.json")
+end)
+expect_health("config.json:1: unknown key")
+
 editor.start({ cmd = { "absent-purlin", "lsp" } })
 editor.command("Purlin dead-code")
 editor.expect_notice("cannot find the program `absent-purlin`")

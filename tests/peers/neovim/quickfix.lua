@@ -12,8 +12,9 @@ editor.expect_entry("[test]", "Test")
 
 editor.press("gra")
 editor.choose("Show affected tests")
-editor.expect_notice("To run: go test")
-editor.expect_entry("", "Test")
+editor.expect_notice("ResponseWriter.Status is reached by")
+editor.wait_until("getqflist()[0].text =~# '^go test'")
+editor.expect_entry("[test]", "Test")
 
 editor.command("Purlin impact Status")
 editor.expect_notice("`Status` matches")

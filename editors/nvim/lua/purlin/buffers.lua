@@ -41,7 +41,7 @@ end
 
 ---@param buffer integer
 ---@return string
-local function short_name(buffer)
+function M.short_name(buffer)
   return vim.fn.fnamemodify(vim.api.nvim_buf_get_name(buffer), ":~:.")
 end
 
@@ -69,7 +69,7 @@ function M.apply(edit)
       local buffer = M.load(file)
       local reason = obstacle(buffer, change.textDocument.version)
       if reason then
-        return { applied = false, failureReason = short_name(buffer) .. " " .. reason }
+        return { applied = false, failureReason = M.short_name(buffer) .. " " .. reason }
       end
       table.insert(edited, buffer)
     end
@@ -80,9 +80,10 @@ function M.apply(edit)
   return { applied = is_applied, failureReason = reason }
 end
 
+--- Runs an Ex command in a buffer. A failure is shown, and stops nothing.
 ---@param buffer integer
 ---@param command string
-local function run_in(buffer, command)
+function M.run_in(buffer, command)
   vim.api.nvim_buf_call(buffer, function()
     local is_done, reason = pcall(vim.cmd, command)
     if not is_done then
@@ -100,11 +101,11 @@ local function reload(buffer)
   end
   if stat.size > 0 and vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer)) <= 1 then
     -- `:checktime` asks about a file that has come into being since its buffer did.
-    return run_in(buffer, "silent edit")
+    return M.run_in(buffer, "silent edit")
   end
   local autoread = vim.go.autoread
   vim.go.autoread = true
-  run_in(buffer, "silent checktime " .. buffer)
+  M.run_in(buffer, "silent checktime " .. buffer)
   vim.go.autoread = autoread
 end
 
@@ -159,11 +160,11 @@ local function write(buffer)
   local stat = vim.uv.fs_stat(vim.api.nvim_buf_get_name(buffer))
   local known = vim.b[buffer].purlin_mtime
   if vim.bo[buffer].readonly then
-    notify.aside(("%s is read-only, and was not saved."):format(short_name(buffer)), true)
+    notify.aside(("%s is read-only, and was not saved."):format(M.short_name(buffer)), true)
   elseif stat and known and not vim.deep_equal(stat.mtime, known) then
-    notify.aside(("%s has changed on disk too, and was not saved."):format(short_name(buffer)), true)
+    notify.aside(("%s has changed on disk too, and was not saved."):format(M.short_name(buffer)), true)
   else
-    run_in(buffer, "silent update")
+    M.run_in(buffer, "silent update")
   end
 end
 

@@ -10,6 +10,7 @@ local projects = require("purlin.project")
 local questions = require("purlin.question")
 local reports = require("purlin.reports")
 local task = require("purlin.task")
+local undo = require("purlin.undo")
 local window = require("purlin.chat.window")
 
 local M = {}
@@ -79,13 +80,13 @@ local function change(field, title, plan)
 end
 
 ---@param name string Of a slash command.
----@param picker? fun(project: purlin.Project) Takes its place when there is no argument.
+---@param alone? fun(project: purlin.Project) Takes its place when there is no argument.
 ---@return purlin.Subcommand
-local function slash(name, picker)
+local function slash(name, alone)
   return {
     run = function(call)
-      if picker and not call.argument then
-        return picker(call.project)
+      if alone and not call.argument then
+        return alone(call.project)
       end
       task.submit(call.project, { task = vim.trim(("/%s %s"):format(name, call.argument or "")) })
     end,
@@ -93,6 +94,17 @@ local function slash(name, picker)
       return completion.of_slash_command(project, ("/%s %s"):format(name, typed))
     end,
   }
+end
+
+--- Of a rename or a signature change, if that came after the last task and no other is running.
+---@param way "undo"|"redo"
+---@return purlin.Subcommand
+local function last_change(way)
+  return slash(way, function(project)
+    if project.run or not undo.step(project, way) then
+      task.submit(project, { task = "/" .. way })
+    end
+  end)
 end
 
 ---@type table<string, purlin.Subcommand>
@@ -116,8 +128,8 @@ local subcommands = {
       task.cancel_any(call.project)
     end,
   },
-  undo = slash("undo"),
-  redo = slash("redo"),
+  undo = last_change("undo"),
+  redo = last_change("redo"),
   new = slash("clear"),
   restore = slash("restore", pickers.checkpoint),
   history = slash("resume", pickers.conversation),

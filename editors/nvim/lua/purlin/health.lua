@@ -7,13 +7,14 @@ local text = require("purlin.text")
 local M = {}
 
 local LIMIT_MS = 10000
+local DOCTOR = "Run `purlin doctor` in the project."
 
 ---@return boolean is_usable
 local function check_program()
   local command = vim.lsp.config.purlin.cmd
   local obstacle = server.obstacle()
   if obstacle then
-    vim.health.error(obstacle, "Run `cargo install --path .` in Purlin's checkout, or set `cmd`.")
+    vim.health.error(obstacle, "Put `purlin` on your PATH, or set `cmd`.")
   elseif type(command) == "table" then
     vim.health.ok("Program: " .. vim.fn.exepath(command[1]))
   end
@@ -47,8 +48,10 @@ local function check_project(project)
   vim.health.ok(("Server %s, attached to %s"):format(version, attached))
   check_rename(client)
 
-  local models = server.result(project, "purlin/models", {}, LIMIT_MS)
-  if models and models.current then
+  local models, failure = server.result(project, "purlin/models", {}, LIMIT_MS)
+  if not models then
+    vim.health.error(text.line(failure and failure.message or "The server did not answer."), DOCTOR)
+  elseif models.current then
     vim.health.ok("Model: " .. text.line(models.current))
   else
     vim.health.warn("No model was found. The graph's commands work without one.", "Choose one with `:Purlin model`.")

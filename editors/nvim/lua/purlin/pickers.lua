@@ -47,7 +47,8 @@ end
 ---@return string
 function M.describe_model(model)
   local name = model.name and ("%s (%s)"):format(model.name, model.spec) or model.spec
-  return vim.trim(("%-36s  %s"):format(name, model.note or ""))
+  local note = (model.note or "") .. (model.group == "download" and " to download" or "")
+  return vim.trim(("%-36s  %s"):format(name, note))
 end
 
 ---@param project purlin.Project

@@ -7,6 +7,7 @@ local preview = require("purlin.question.preview")
 local questions = require("purlin.question")
 local quickfix = require("purlin.quickfix")
 local server = require("purlin.server")
+local undo = require("purlin.undo")
 local count = require("purlin.text").count
 
 local M = {}
@@ -22,10 +23,12 @@ local function sites_left(plan)
 end
 
 --- Applies an edit, and keeps each item on the token that it was on.
+---@param project purlin.Project
+---@param title string
 ---@param edit lsp.WorkspaceEdit
 ---@param items vim.quickfix.entry[]
 ---@return lsp.ApplyWorkspaceEditResult
-local function apply_around(edit, items)
+local function apply_around(project, title, edit, items)
   local edited, marks = {}, {}
   for _, change in ipairs(edit.documentChanges) do
     edited[change.textDocument and vim.uri_to_fname(change.textDocument.uri) or ""] = true
@@ -37,7 +40,7 @@ local function apply_around(edit, items)
       marks[item] = { buffer = buffer, id = id }
     end
   end
-  local outcome = buffers.apply(edit)
+  local outcome = undo.apply(project, title, edit)
   for item, mark in pairs(marks) do
     if vim.api.nvim_buf_is_loaded(mark.buffer) then
       local row, column = unpack(vim.api.nvim_buf_get_extmark_by_id(mark.buffer, namespace, mark.id, {}))
@@ -66,7 +69,7 @@ local function apply(project, plan)
     entries.of_gaps(plan.coverage.gaps)
   )
   local items = quickfix.items(project, to_review)
-  local outcome = apply_around(plan.edit, items)
+  local outcome = apply_around(project, ("the %s of %s"):format(verb, plan.symbol.name), plan.edit, items)
   if not outcome.applied then
     return notify.error(("could not %s %s: %s."):format(verb, change, outcome.failureReason))
   end

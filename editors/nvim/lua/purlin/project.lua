@@ -17,6 +17,7 @@ local ROOT_MARKERS = {
   "settings.gradle",
   "settings.gradle.kts",
   "pom.xml",
+  "composer.json",
 }
 
 ---@class purlin.Project
@@ -25,6 +26,7 @@ local ROOT_MARKERS = {
 ---@field run? purlin.Run
 ---@field backlog purlin.Task[] Tasks that wait for the running one to end.
 ---@field questions purlin.Question[] In the order in which they open.
+---@field changes table<"undo"|"redo", purlin.Change[]> Made since the last task that changed files.
 ---@field model? string
 ---@field cost number Dollars spent on the tasks in the chat.
 ---@field is_used? boolean The user has asked its server for something.
@@ -38,7 +40,8 @@ M.all = {}
 ---@param root string
 ---@return purlin.Project
 function M.at(root)
-  M.all[root] = M.all[root] or { root = root, backlog = {}, questions = {}, cost = 0 }
+  M.all[root] = M.all[root]
+    or { root = root, backlog = {}, questions = {}, changes = { undo = {}, redo = {} }, cost = 0 }
   return M.all[root]
 end
 
@@ -73,6 +76,18 @@ function M.absolute(project, path)
   return vim.fn.isabsolutepath(path) == 1 and path or vim.fs.joinpath(project.root, path)
 end
 
+---@return string
+local function working_folder()
+  return vim.fs.normalize(vim.fn.getcwd(), { expand_env = false })
+end
+
+--- The home folder, or one above it.
+---@param folder string
+---@return boolean
+local function is_too_wide(folder)
+  return M.holds(folder, vim.fs.normalize("~"))
+end
+
 --- The root for a buffer, unless the user has set `root_dir`.
 ---@param buffer integer
 ---@return string
@@ -90,7 +105,9 @@ function M.default_root(buffer)
       return client.root_dir
     end
   end
-  return folder
+  -- As on the command line. From the file's own folder, a rename would not see the uses beside that folder.
+  local working = working_folder()
+  return M.holds(working, folder) and not is_too_wide(working) and working or folder
 end
 
 --- Whether opening one of its files is reason enough to index a folder. A library that a jump to a definition led
@@ -100,10 +117,10 @@ end
 function M.is_worked_in(root)
   if M.all[root] and M.all[root].is_used then
     return true
-  elseif M.holds(root, vim.fs.normalize("~")) then
+  elseif is_too_wide(root) then
     return false
   end
-  local folder = vim.fs.normalize(vim.fn.getcwd(), { expand_env = false })
+  local folder = working_folder()
   return M.holds(root, folder)
     or M.holds(folder, root)
     or vim.iter(vim.fn.argv()):any(function(argument)

@@ -61,8 +61,12 @@ end
 ---@param project purlin.Project
 ---@param title string
 ---@param entries purlin.Entry[]
-function M.show(project, title, entries)
-  M.set(title, M.items(project, entries))
+---@param heading? string[] Lines that come first, and lead nowhere.
+function M.show(project, title, entries, heading)
+  local items = vim.tbl_map(function(line)
+    return { text = text.line(line) }
+  end, heading or {})
+  M.set(title, vim.list_extend(items, M.items(project, entries)))
   M.open()
 end
 

@@ -12,6 +12,7 @@ local M = {}
 ---@field title string
 ---@field summary string
 ---@field entries purlin.Entry[]
+---@field commands? string[] Shell lines. They go in the list, where they can be yanked.
 
 ---@param title string
 ---@param summary string
@@ -64,10 +65,9 @@ end
 function digests.tests(report)
   local name = report.symbol.name
   local summary = ("%s is reached by %s."):format(name, count(#report.tests, "test"))
-  if #report.testCommands > 0 then
-    summary = ("%s To run: %s"):format(summary, table.concat(report.testCommands, "; "))
-  end
-  return digest("Tests of " .. name, summary, entries.of_symbols(report.tests, "test"))
+  local result = digest("Tests of " .. name, summary, entries.of_symbols(report.tests, "test"))
+  result.commands = report.testCommands
+  return result
 end
 
 function digests.missingImpls(report)
@@ -130,7 +130,7 @@ end
 function M.show(project, kind, params)
   server.request(project, "purlin/" .. (kind == "tests" and "impact" or kind), params, function(report)
     local result = assert(M.digest(kind, report))
-    quickfix.show(project, result.title, result.entries)
+    quickfix.show(project, result.title, result.entries, result.commands)
     notify.info(result.summary)
   end)
 end

@@ -104,6 +104,7 @@ end
 ---@param on_failure? fun(failure: { message: string }) By default, the failure is shown.
 ---@return vim.lsp.Client? client The one that was asked.
 function M.request(project, method, params, on_result, on_failure)
+  local stop_waiting = notify.waiting()
   on_failure = on_failure or function(failure)
     show_failure(project, failure)
   end
@@ -112,12 +113,14 @@ function M.request(project, method, params, on_result, on_failure)
   local client, obstacle = M.client(project)
   local is_sent = client
     and client:request(method, as_object(params), function(failure, result)
+      stop_waiting()
       if failure then
         return on_failure(M.without_nulls(failure))
       end
       on_result(M.without_nulls(result), client)
     end)
   if not is_sent then
+    stop_waiting()
     on_failure({ message = obstacle or "the server has stopped. Try again." })
   end
   return client
@@ -129,10 +132,11 @@ end
 ---@param params table
 ---@param limit_ms integer
 ---@return any?
+---@return lsp.ResponseError? failure
 function M.result(project, method, params, limit_ms)
   local client = M.client(project)
   local response = client and client:request_sync(method, as_object(params), limit_ms)
-  return response and M.without_nulls(response.result)
+  return response and M.without_nulls(response.result), response and response.err
 end
 
 return M

@@ -8,6 +8,7 @@ local questions = require("purlin.question")
 local server = require("purlin.server")
 local status = require("purlin.status")
 local transcript = require("purlin.chat.transcript")
+local undo = require("purlin.undo")
 local window = require("purlin.chat.window")
 
 local M = {}
@@ -129,6 +130,9 @@ local function finish(project, event)
   questions.withdraw(project, event.runId)
   buffers.drop_deleted(project, event.changedFiles)
   buffers.follow_disk(project)
+  if #event.changedFiles > 0 then
+    undo.forget(project)
+  end
   project.session = event.sessionId
   project.cost = project.cost + (event.usage.costUsd or 0)
   narration.ending(project, event)

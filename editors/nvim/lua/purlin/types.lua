@@ -75,6 +75,7 @@
 
 ---@class purlin.Model
 ---@field spec string
+---@field group "installed"|"download"|"shortlist"|"vendor"
 ---@field name? string
 ---@field note? string
 
