@@ -5,7 +5,7 @@ import type { Answer, Approval, Decision, HunkId, ReviewedFile } from "../protoc
 import type { ApprovalCard, Entry } from "./messages";
 import type { Transcript } from "./transcript";
 
-export interface Pending {
+interface Pending {
   runId: string;
   card: Entry<ApprovalCard>;
   files: ReviewedFile[];

@@ -8,7 +8,7 @@ import { focusLabel, messageOf } from "../wording";
 import type { Entry } from "./messages";
 import { Transcript } from "./transcript";
 
-export interface Observer {
+interface Observer {
   /** The entries or anything else that is shown. */
   changed: (conversation: Conversation, entries: Entry[] | "all") => void;
   /** Text that the user sent, and that nothing will read. */

@@ -30,7 +30,8 @@ export function showStatus(server: Server, chat: Chat): vscode.Disposable {
   async function announceFault() {
     if (!server.obstacle?.isFault) return;
     const { title, advice, remedies } = server.obstacle;
-    const chosen = await notify("error", `${title}. ${advice}`, ...remedies.map((remedy) => remedy.title));
+    // An error with buttons would stay on screen after the fault is mended, and cannot be taken back.
+    const chosen = await notify("warning", `${title}. ${advice}`, ...remedies.map((remedy) => remedy.title));
     const remedy = remedies.find((it) => it.title === chosen);
     if (remedy) await vscode.commands.executeCommand(remedy.command, remedy.argument);
   }

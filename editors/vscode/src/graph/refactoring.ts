@@ -15,7 +15,7 @@ import type { ResultTree } from "./tree";
 
 const LISTED_CAUSES = 3;
 
-export interface Refactoring {
+interface Refactoring {
   kind: "rename" | "signature";
   folder: vscode.Uri;
   /** The subject and the change, as the code action gave them. */

@@ -7,7 +7,8 @@ import { delimiter, isAbsolute, join, resolve } from "node:path";
 export function findBinary(setting: string, firstFolder: string): string | undefined {
   const name = setting.replace(/^~(?=[/\\])/, () => homedir()) || "purlin";
   // An editor that was started from a desktop often lacks the shell's PATH.
-  const folders = [...(process.env.PATH ?? "").split(delimiter), join(homedir(), ".cargo", "bin")];
+  const installed = [".local", ".cargo"].map((prefix) => join(homedir(), prefix, "bin"));
+  const folders = [...(process.env.PATH ?? "").split(delimiter), ...installed];
   const paths = /[/\\]/.test(name)
     ? [resolve(firstFolder, name)]
     : folders.filter((folder) => isAbsolute(folder)).map((folder) => join(folder, name));

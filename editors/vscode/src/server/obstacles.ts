@@ -1,6 +1,6 @@
 // Why the server is not running, and what the user can do about it.
 
-export interface Remedy {
+interface Remedy {
   title: string;
   command: string;
   argument?: string;
@@ -32,12 +32,12 @@ export const NO_FOLDER: Obstacle = {
 };
 
 export function missingBinary(setting: string): Obstacle {
-  const problem = setting
-    ? `The setting purlin.path is “${setting}”, which is no program.`
-    : "It is not on PATH.";
+  const advice = setting
+    ? `The setting purlin.path is “${setting}”, which is no program. Mend it, or clear it to search PATH.`
+    : "It is not on PATH. Copy bin/purlin from Purlin's release archive to ~/.local/bin, or set its path.";
   return {
     title: "The purlin program was not found",
-    advice: `${problem} Install it with “cargo install --path .” in Purlin's repository, or set its path.`,
+    advice,
     remedies: [SET_PATH, TRY_AGAIN],
     isFault: true,
   };
