@@ -12,8 +12,12 @@ use crate::program::{PURLIN, assert_has, isolated, succeed};
 fn its_advice_sets_up_each_editor() {
     let home = TempDir::new().unwrap();
     let own = Path::new(PURLIN).parent().unwrap().to_owned();
-    let path =
-        env::join_paths([own].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
+    let path = env::join_paths(
+        [own, Path::new(&env::var("CODE_SERVER").unwrap()).join("bin")]
+            .into_iter()
+            .chain(env::split_paths(&env::var_os("PATH").unwrap())),
+    )
+    .unwrap();
     let run = |program, arguments: &[&str]| {
         succeed(isolated(program, home.path()).current_dir(home.path()).env("PATH", &path).args(arguments))
     };

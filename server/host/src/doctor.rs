@@ -44,7 +44,7 @@ pub(crate) fn check_graph(index: Result<IndexReport, Failure>) -> Vec<Check> {
             return vec![Area::Graph.broken(message, "Mend that, and run this again")];
         }
     };
-    let languages: Vec<_> = index.languages.iter().map(|it| format!("{} {}", it.files, it.name)).collect();
+    let languages: Vec<_> = index.languages.iter().map(|it| format!("{} in {}", it.files, it.name)).collect();
     let mut checks = vec![match index.coverage.files {
         0 => Area::Graph.warning(
             "no file here is in a language that the graph knows",

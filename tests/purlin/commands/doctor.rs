@@ -31,7 +31,7 @@ fn area(report: &Value, name: &str) -> String {
 fn a_new_user_has_nothing_broken_and_is_told_how_to_get_a_model() {
     let sandbox = shop();
     let (files, report) = (sandbox.files(), examine(&mut doctor(&sandbox), 0));
-    assert_contains(&area(&report, "graph"), "in 3 files: 3 ");
+    assert_contains(&area(&report, "graph"), "in 3 files: 3 in Go");
     assert_contains(&area(&report, "models"), "warning: there is no model for tasks");
     assert_contains(&area(&report, "models"), "Run `purlin models`");
     assert_contains(&area(&report, "keychain"), "ok: PURLIN_KEYCHAIN is off");

@@ -7,7 +7,9 @@ use futures::future::join_all;
 use purlin_agent::child;
 use purlin_config::Environment;
 use purlin_protocol::doctor::{Area, Check};
+use purlin_text::one_line;
 
+const COMPLAINT_BYTES: usize = 200;
 const PATIENCE: Duration = Duration::from_secs(20);
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const NEOVIM_PROBE: &str = "lua io.stdout:write('\\nrecent ', vim.fn.has('nvim-0.11'), '\\nplugin ', vim.fn.exists(':Purlin'), '\\n')";
@@ -38,7 +40,10 @@ pub(crate) async fn check(root: &Path, environment: &Environment) -> Vec<Check> 
         command.args(editor.question());
         match child::output(command, PATIENCE).await {
             Ok(answer) => editor.judge(name, &answer),
-            Err(error) => Area::Editors.warning(error, format!("Start {name} yourself, to see what it says")),
+            Err(error) => Area::Editors.warning(
+                one_line(&error, COMPLAINT_BYTES),
+                format!("Start {name} yourself, to see what it says"),
+            ),
         }
     });
     let mut checks = vec![check_path(environment)];
