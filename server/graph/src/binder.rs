@@ -10,6 +10,9 @@ mod values;
 
 use std::cell::OnceCell;
 use std::hash::Hash;
+use std::rc::Rc;
+
+use rayon::prelude::*;
 
 use crate::{Cause, Declaration, Expression, Graph, Instance, Occurrence, Rules, SourceFile, Sources, Type};
 pub use memo::Memo;
@@ -53,7 +56,7 @@ impl<'g> Binding<'g> {
 
 pub struct Binder<'g> {
     graph: &'g Graph,
-    rules: Vec<OnceCell<Box<dyn Rules<'g> + 'g>>>,
+    rules: Vec<OnceCell<Rc<dyn Rules<'g> + 'g>>>,
     stack: Stack,
     bindings: Memo<Occurrence<'g>, Binding<'g>>,
     expression_types: Memo<Expression<'g>, Type<'g>>,
@@ -101,8 +104,29 @@ impl<'g> Binder<'g> {
         memo.get(&self.stack, key, give_up, compute)
     }
 
+    /// Works on `shares` of one language's files in parallel. Each has a binder of its own, with `rules` for that
+    /// language, so what it has remembered is freed as it ends. Results keep their order.
+    pub fn share_out<R: Rules<'g> + 'g, T: Send>(
+        &self,
+        shares: &[&[&'g SourceFile]],
+        rules: impl Fn() -> R + Sync,
+        work: impl Fn(&Binder<'g>, &R, &[&'g SourceFile]) -> T + Sync,
+    ) -> Vec<T> {
+        let graph = self.graph;
+        let work_on = |share: &&[&'g SourceFile]| {
+            let (binder, rules) = (Binder::new(graph), Rc::new(rules()));
+            if let Some(file) = share.first() {
+                binder.rules[file.language_index()].get_or_init(|| rules.clone());
+            }
+            work(&binder, &rules, share)
+        };
+        shares.par_iter().with_max_len(1).map(work_on).collect()
+    }
+
     pub(crate) fn rules(&self, file: &SourceFile) -> &(dyn Rules<'g> + 'g) {
         let language = file.language_index();
-        self.rules[language].get_or_init(|| self.graph.project(language).rules(self.sources())).as_ref()
+        self.rules[language]
+            .get_or_init(|| self.graph.project(language).rules(self.sources()).into())
+            .as_ref()
     }
 }

@@ -11,7 +11,7 @@ use purlin_graph::*;
 use rustc_hash::FxHashSet;
 
 use crate::typescript::fit::{Fit, is_primitive};
-use crate::typescript::rules::{Analysis, stem};
+use crate::typescript::rules::{Analysis, ScriptRules, stem};
 use crate::typescript::selection::is_catch_all;
 use crate::typescript::vocabulary::*;
 
@@ -19,6 +19,8 @@ use crate::typescript::vocabulary::*;
 const MAX_FILES: usize = 1500;
 /// Levels of members, arguments and parameters through which a conversion is followed.
 const MAX_DEPTH: usize = 5;
+/// The source that one thread reads at a time. It is not set by the number of cores, so that every machine finds the same.
+const SHARE_BYTES: usize = 512 << 10;
 
 pub struct Conversions<'a, 'g> {
     analysis: Analysis<'a, 'g>,
@@ -78,10 +80,35 @@ impl<'a, 'g> Conversions<'a, 'g> {
                 return false;
             }
         }
-        for file in files.iter().filter(|_| !analysis.binder.is_cancelled()) {
-            self.read_file(file);
-        }
+        self.read_files(&files);
         !files.is_empty()
+    }
+
+    fn read_files(&mut self, files: &[&'g SourceFile]) {
+        let share_bytes: usize = std::env::var("SHARE").map_or(SHARE_BYTES, |it| it.parse().unwrap());
+        let mut filled = 0;
+        let shares = files.split_inclusive(|file| {
+            filled = if filled > share_bytes { 0 } else { filled } + file.length();
+            filled > share_bytes
+        });
+        let shares: Vec<_> = shares.collect();
+        if shares.len() <= 1 {
+            return files.iter().for_each(|file| self.read_file(file));
+        }
+        let (name, ScriptRules { project, sources, .. }) = (self.name, self.analysis.rules);
+        let (project, sources) = (*project, *sources);
+        let read = |binder: &Binder<'g>, rules: &ScriptRules<'g>, share: &[&'g SourceFile]| {
+            let mut own = Conversions::new(rules.with(binder), name);
+            share.iter().filter(|_| !binder.is_cancelled()).for_each(|file| own.read_file(file));
+            (own.ties, own.leaking, own.catch_alls)
+        };
+        for (ties, leaking, catch_alls) in
+            self.analysis.binder.share_out(&shares, || ScriptRules::new(project, sources), read)
+        {
+            self.ties.extend(ties);
+            self.leaking.extend(leaking);
+            self.catch_alls.extend(catch_alls);
+        }
     }
 
     fn read_file(&mut self, file: &'g SourceFile) {
@@ -195,7 +222,7 @@ impl<'a, 'g> Conversions<'a, 'g> {
                     || matches!(part, Type::Function(_))
             })
         };
-        if is_outside(source) && is_outside(target) {
+        if depth == MAX_DEPTH || (is_outside(source) && is_outside(target)) {
             return;
         }
         for name in analysis.member_names(target).iter().cloned() {
@@ -224,6 +251,9 @@ impl<'a, 'g> Conversions<'a, 'g> {
 
     fn convert_signatures(&mut self, source: &Type<'g>, target: &Type<'g>, depth: usize) {
         let analysis = self.analysis;
+        if depth == MAX_DEPTH {
+            return;
+        }
         let last = |of| analysis.signatures(of).ok()?.pop()?.function;
         let (Some(ours), Some(theirs)) = (last(source), last(target)) else { return };
         for index in 0..ours.declaration.parameters.len() {
