@@ -3,6 +3,7 @@
 mod architecture;
 #[cfg(unix)]
 mod examples;
+mod limits;
 mod links;
 
 use std::fs;
