@@ -81,7 +81,7 @@ impl Git {
         self.repository
             .revparse_single(revision)
             .and_then(|it| it.peel_to_commit())
-            .map_err(|error| usage(format!("`{revision}` is not a commit: {}", error.message())))
+            .map_err(|error| usage(format!("`{revision}` is not a commit: {}", why_no_revision(&error))))
     }
 
     /// `None` before the branch's first commit.
@@ -124,8 +124,18 @@ fn lossy(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
+pub(crate) fn why_no_revision(error: &git2::Error) -> &str {
+    match error.code() {
+        ErrorCode::NotFound => "no branch, tag or commit goes by that name",
+        ErrorCode::Ambiguous => "several ids begin like that; give more of it",
+        ErrorCode::InvalidSpec | ErrorCode::Peel => "name a branch, a tag or a commit, as in main or HEAD~2",
+        _ => error.message(),
+    }
+}
+
 fn unreadable(error: git2::Error) -> Failure {
-    refused(format!("cannot read the git repository: {}", error.message()))
+    let advice = "`git status` may say how to mend it";
+    refused(format!("cannot read the git repository ({}); {advice}", error.message()))
 }
 
 /// Ends a long piece of work. Its caller has gone, and will not see the error.

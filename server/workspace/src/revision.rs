@@ -25,13 +25,13 @@ pub(crate) fn difference(
     buffers: Vec<RelPath>,
     revision: &str,
 ) -> Result<Difference, Failure> {
-    let git = Git::discover(graph.snapshot().root()).map_err(|failure| {
-        usage(format!("this needs a git repository to compare with: {}", failure.message))
-    })?;
+    let git = Git::discover(graph.snapshot().root())
+        .map_err(|failure| usage(format!("there is no commit to compare with: {}", failure.message)))?;
     let repository = &git.repository;
     let tree = repository.revparse_single(revision).and_then(|it| it.peel_to_tree()).map_err(|error| {
         let is_unborn = repository.head().is_err();
-        let reason = if is_unborn { "this branch has no commit yet" } else { error.message() };
+        let reason =
+            if is_unborn { "this branch has no commit yet" } else { crate::git::why_no_revision(&error) };
         usage(format!("cannot compare with `{revision}`: {reason}"))
     })?;
     Revision { git: &git, tree, graph }

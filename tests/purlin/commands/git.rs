@@ -59,7 +59,7 @@ fn there_may_be_no_repository_no_commit_or_no_branch() {
     assert_eq!(ask(&project, &["status"])["branch"], Value::Null);
     assert_contains(
         &project.run(&["git", "log", "nowhere"]).exits_with(2).stderr,
-        "`nowhere` is not a commit",
+        "`nowhere` is not a commit: no branch, tag or commit goes by that name",
     );
     project.run(&["git", "diff", "--path", "../home"]).exits_with(1);
 }
