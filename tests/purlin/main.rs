@@ -7,6 +7,8 @@ mod agent;
 mod commands;
 mod direct;
 mod harness;
+#[path = "limits/terminal.rs"]
+mod limits_terminal;
 mod lsp;
 mod manual;
 mod models;

@@ -32,9 +32,9 @@ pub use questions::Question;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// The project's folder
-    #[arg(long = "dir", global = true, value_name = "PATH", default_value = ".")]
-    pub directory: PathBuf,
+    /// The project's folder [default: .]
+    #[arg(long = "dir", global = true, value_name = "PATH")]
+    pub directory: Option<PathBuf>,
     /// Print one JSON object; narration goes to standard error
     #[arg(long, global = true)]
     json: bool,

@@ -22,7 +22,12 @@ pub fn is_wanted(arguments: &Arguments, console: &Console) -> bool {
         && Environment::from_process().get("TERM") != Some("dumb")
 }
 
-pub async fn run(root: &Path, options: TaskOptions, console: &Console) -> Result<Exit, Failure> {
+pub async fn run(
+    root: &Path,
+    options: TaskOptions,
+    warning: Option<String>,
+    console: &Console,
+) -> Result<Exit, Failure> {
     let environment = Environment::from_process();
     let theme = Theme::from_variables(|name| environment.get(name));
     let launch = Launch {
@@ -34,6 +39,7 @@ pub async fn run(root: &Path, options: TaskOptions, console: &Console) -> Result
             _ => Start::New,
         },
         theme: theme.map_err(usage)?,
+        warning,
     };
     let wanted = InitializationOptions {
         prompts: true,

@@ -4,6 +4,10 @@ use std::io::{self, IsTerminal};
 
 use tokio::sync::oneshot;
 
+pub const MAX_LINE_BYTES: usize = 1024 * 1024;
+/// Enough to tell that a line is too long, whatever its ending and its byte order mark.
+const MOST_READ: u64 = MAX_LINE_BYTES as u64 + 8;
+
 /// Whether there is a person to show something and to hear from.
 pub fn is_attended() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
@@ -56,7 +60,9 @@ pub async fn hidden_line(prompt: impl FnOnce()) -> Option<String> {
 pub async fn line() -> Option<String> {
     let read = || {
         let mut bytes = Vec::new();
-        let length = io::BufRead::read_until(&mut io::stdin().lock(), b'\n', &mut bytes).ok()?;
+        let length =
+            io::BufRead::read_until(&mut io::Read::take(io::stdin().lock(), MOST_READ), b'\n', &mut bytes)
+                .ok()?;
         (length > 0).then(|| String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']).to_owned())
     };
     #[cfg(unix)]

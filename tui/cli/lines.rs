@@ -36,6 +36,11 @@ pub async fn converse(options: TaskOptions, client: &mut Client<'_>) -> Result<E
         let line = match conversation.pending.pop_front() {
             Some(line) => line,
             None => match next_line(prompt.as_mut(), client).await? {
+                Some(line) if line.len() > keyboard::MAX_LINE_BYTES => {
+                    return Err(usage(
+                        "a line may have 1 MiB. Save the text as a file, and name that with @",
+                    ));
+                }
                 Some(line) if line.trim().is_empty() => continue,
                 Some(line) => line,
                 None => break,

@@ -26,6 +26,7 @@ mod records;
 mod render;
 mod server;
 mod setup;
+mod subfolder;
 mod task;
 mod transcript;
 
@@ -93,6 +94,7 @@ fn editors_input() -> Result<DuplexStream, Failure> {
 
 async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console) -> Result<Exit, Failure> {
     let Arguments { command, directory, task_options, .. } = arguments;
+    let (is_named, directory) = (directory.is_some(), directory.unwrap_or_else(|| ".".into()));
     let unusable = |error| {
         let message = format!("cannot use {} as the project: {error}", directory.display());
         usage(message)
@@ -142,9 +144,11 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
         Some(Command::Request(_)) | None => {}
     }
     let root = directory.canonicalize().map_err(unusable)?;
+    let warning = if is_named { None } else { subfolder::warning(&root) };
     if is_full_screen {
-        return full_screen::run(&root, task_options, console).await;
+        return full_screen::run(&root, task_options, warning, console).await;
     }
+    warning.iter().for_each(|warning| console.warn(warning));
     let prompts = keyboard::is_attended()
         || matches!(command, Some(Command::Request(Request::Setup(Setup::Login { .. }))));
     let mut client =

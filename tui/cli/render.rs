@@ -5,7 +5,7 @@ mod steps;
 
 use purlin_app::text::{self, Piece, Row, Shown};
 pub use reports::{candidates, context, graph, index, init, plan_next_step};
-pub use steps::step;
+pub use steps::{long_impact, step};
 
 pub fn page(rows: &[Row]) -> String {
     let paint = |piece: &Piece| {

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use purlin_app::report;
 use purlin_app::text::words::task_summary;
-use purlin_protocol::run::{Event, Outcome, TaskResult};
+use purlin_protocol::run::{Event, GraphResult, Outcome, TaskResult};
 
 use crate::console::{Console, FAINT, plain};
 use crate::ending::print_error;
@@ -14,6 +14,8 @@ use crate::render;
 /// The reply and the graph's results go to standard output, unless JSON needs it. The rest is narration.
 pub struct Transcript<'a> {
     console: &'a Console,
+    /// Without one, what the graph says is the answer itself.
+    has_model: bool,
     is_mid_line: bool,
     is_reasoning: bool,
     last_diff: Option<String>,
@@ -25,7 +27,15 @@ pub struct Transcript<'a> {
 impl<'a> Transcript<'a> {
     pub fn new(console: &'a Console) -> Self {
         let download = Progress::default();
-        Self { console, is_mid_line: false, is_reasoning: false, last_diff: None, download, tenths: None }
+        Self {
+            console,
+            has_model: false,
+            is_mid_line: false,
+            is_reasoning: false,
+            last_diff: None,
+            download,
+            tenths: None,
+        }
     }
 
     /// The terminal has shown `^C`, wherever the cursor was.
@@ -36,6 +46,7 @@ impl<'a> Transcript<'a> {
     }
 
     pub fn show(&mut self, event: Event) {
+        self.has_model |= matches!(event, Event::Started { model: Some(_) });
         match event {
             Event::Text { text } if text.is_empty() => {}
             // It is there to be watched, and would only swell a log.
@@ -68,7 +79,13 @@ impl<'a> Transcript<'a> {
             }
             Event::Result { result } => {
                 self.end_line();
-                self.answer(&render::page(&report::graph_result(&result)));
+                let brief = match &*result {
+                    GraphResult::Impact(impact) if self.has_model && io::stdout().is_terminal() => {
+                        render::long_impact(impact)
+                    }
+                    _ => None,
+                };
+                self.answer(&render::page(&brief.unwrap_or_else(|| report::graph_result(&result))));
                 if let Some(plan) = result.plan() {
                     self.last_diff = Some(plan.diff.clone());
                 }

@@ -28,6 +28,22 @@ fn a_task_that_needs_a_model_says_how_to_get_one() {
     assert_contains(&shop().run(&["explain the checkout"]).exits_with(2).stderr, "--model");
 }
 
+#[test]
+fn a_start_in_a_subfolder_is_pointed_out_unless_the_folder_is_named() {
+    let shop = shop();
+    shop.write("till/till.go", "package till\n");
+    shop.commit();
+    let narration = |folder: &str, options: &[&str]| {
+        let mut command = shop.command();
+        let output =
+            command.current_dir(shop.root().join(folder)).args(options).arg("verify").output().unwrap();
+        assert!(output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert_contains(&narration("till", &[]), "only till is read");
+    assert_eq!([narration("till", &["--dir", "."]), narration("", &[])], ["", ""]);
+}
+
 #[cfg(unix)]
 mod at_a_terminal {
     use super::*;
@@ -38,6 +54,26 @@ mod at_a_terminal {
         let mut terminal = Terminal::start(sandbox.command().arg(RENAME));
         terminal.wait_for("[y/N]");
         terminal
+    }
+
+    #[test]
+    fn a_long_impact_is_cut_to_its_totals_only_when_a_model_asked_for_it() {
+        use crate::scripted_model::{Format, ScriptedModel, Turn};
+
+        let callers: String = (0..30).map(|it| format!("func caller{it}() {{ hub() }}\n")).collect();
+        let project = Sandbox::new(&[("a.go", &format!("package a\nfunc hub() {{}}\n{callers}"))]);
+        let model = ScriptedModel::start([
+            Turn::call("change_impact", serde_json::json!({"symbol": "hub"})),
+            Turn::say("Many."),
+        ]);
+        let mut command = crate::harness::with_model(&project, &model, Format::OpenAi);
+        let mut terminal = Terminal::start(command.arg("tell me about it"));
+        terminal
+            .wait_for("Affects 30 symbols")
+            .wait_for("`purlin impact a.go:2:6` lists them")
+            .wait_for("Many.");
+        assert!(!terminal.screen.contains("caller29"), "{}", terminal.screen);
+        Terminal::start(project.command().arg("impact of hub")).wait_for("caller29");
     }
 
     #[test]

@@ -20,7 +20,7 @@ use crate::canvas::Canvas;
 use crate::connection::{Message, Outbox, decode};
 use crate::input::{Input, Key};
 use crate::overlays::{self, Page};
-use crate::pane::{Action, Attention, Binding, Context, Demand, Outcome, Pane, View, bind, hint};
+use crate::pane::{Action, Attention, Binding, Context, Demand, Outcome, Pane, Section, View, bind, hint};
 use crate::picture::Placement;
 use crate::run::Launch;
 use crate::server::{Remote, Server};
@@ -55,7 +55,7 @@ pub(crate) struct App {
     /// The last key, if it may yet turn out to start a message.
     digit: Option<Digit>,
     /// The rail as of the last frame.
-    rail: Vec<crate::pane::Section>,
+    rail: Vec<Section>,
     errands: Errands,
     /// The user has asked for the mouse in every view.
     hears_mouse: bool,
@@ -66,12 +66,13 @@ pub(crate) struct App {
 impl App {
     pub(crate) fn new(
         outbox: Outbox,
-        Launch { project, options, start, theme }: Launch,
+        Launch { project, options, start, theme, warning }: Launch,
         now: Duration,
     ) -> Self {
         let (standing, flash, actions, last_letter) = Default::default();
         let mut cx = Context { server: Server::new(outbox), now, standing, flash, actions, last_letter };
         let views = views::all(options, start, &mut cx);
+        cx.actions.extend(warning.map(Action::Warn));
         let (overlays, demands, rail, errands, hears_mouse, placement) = Default::default();
         let mut app = Self {
             project,
@@ -93,13 +94,16 @@ impl App {
 
     pub(crate) fn input(&mut self, input: Input, now: Duration) {
         self.cx.now = now;
+        if matches!(input, Input::Key(_) | Input::Paste(_)) {
+            self.cx.flash = None;
+        }
         match input {
-            Input::Key(key) => {
-                self.cx.flash = None;
-                self.key(key);
-            }
+            Input::Key(key) => self.key(key),
             Input::Paste(text) => match self.overlays.last_mut() {
                 Some(overlay) => overlay.paste(&text, &mut self.cx),
+                None if self.shown != CHAT && self.views[self.shown].is_typing() => {
+                    self.views[self.shown].paste(&text, &mut self.cx)
+                }
                 None => {
                     let digit = self.digit.take().filter(|it| it.is_chats).map(|it| it.digit);
                     self.cx.act(Action::Insert(digit.into_iter().chain(text.chars()).collect()));

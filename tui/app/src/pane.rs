@@ -14,8 +14,8 @@ use serde_json::Value;
 use crate::canvas::Canvas;
 use crate::input::{Key, NEXT_LETTER};
 use crate::server::Server;
-use crate::text::{Place, Row};
-use crate::tokens::Status;
+use crate::text::{Place, Row, row};
+use crate::tokens::{FAINT, Status};
 
 pub(crate) trait Pane {
     fn key(&mut self, key: Key, cx: &mut Context) -> Outcome;
@@ -45,7 +45,9 @@ pub(crate) trait View: Pane {
     fn refresh(&mut self, _cx: &mut Context) {}
 
     /// Every view is offered each action that is not the app's own.
-    fn act(&mut self, action: &Action, cx: &mut Context) -> Attention;
+    fn act(&mut self, _action: &Action, _cx: &mut Context) -> Attention {
+        Attention::None
+    }
 
     /// Whether a digit or a `?` would be part of a text.
     fn is_typing(&self) -> bool {
@@ -110,6 +112,8 @@ pub(crate) struct Section {
     pub title: String,
     pub rows: Vec<Row>,
     pub cut: Cut,
+    /// What the page has in place of `rows`, with the room that it has.
+    pub in_full: Option<Vec<Row>>,
 }
 
 /// What the rail keeps of a section that is too long.
@@ -123,7 +127,13 @@ pub(crate) enum Cut {
 
 impl Section {
     pub(crate) fn new(title: impl Into<String>, rows: Vec<Row>) -> Self {
-        Self { title: title.into(), rows, cut: Cut::Start }
+        Self { title: title.into(), rows, cut: Cut::Start, in_full: None }
+    }
+
+    /// Says `empty` if it has no rows.
+    pub(crate) fn or(mut self, empty: &str) -> Self {
+        self.rows.extend(self.rows.is_empty().then(|| row(FAINT, empty)));
+        self
     }
 }
 
@@ -216,7 +226,7 @@ pub(crate) struct Context {
     /// Since 1970.
     pub now: Duration,
     pub standing: Standing,
-    /// Stands in for the hints until the next key.
+    /// Is shown until the next key: in place of the hints, or above them if it is long.
     pub flash: Option<String>,
     /// When a letter last went to the draft, or to nothing.
     pub last_letter: Duration,

@@ -11,7 +11,7 @@ use purlin_protocol::graph::{CallersReport, SymbolsReport, Verdict};
 use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::GraphResult;
 
-pub use findings::{dead_code, impact, missing_implementations, test_gaps, verification};
+pub use findings::{dead_code, impact, impact_tally, missing_implementations, test_gaps, verification};
 use sections::{heading, join, sentence, symbol_table, titled};
 
 use crate::text::words::count;

@@ -31,6 +31,8 @@ pub struct Launch {
     pub options: RunParams,
     pub start: Start,
     pub theme: Theme,
+    /// To say before the first task.
+    pub warning: Option<String>,
 }
 
 /// Which conversation to open.

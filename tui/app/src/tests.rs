@@ -3,6 +3,7 @@
 mod chat;
 mod fixtures;
 mod screens;
+mod views;
 
 use std::time::Duration;
 
@@ -42,7 +43,8 @@ impl Rig {
     fn starting(start: Start, theme: Theme) -> Self {
         let (sender, outgoing) = unbounded_channel();
         let outbox = Connection::new(sender, unbounded_channel().1).outbox;
-        let launch = Launch { project: "shop".to_owned(), options: RunParams::default(), start, theme };
+        let launch =
+            Launch { project: "shop".to_owned(), options: RunParams::default(), start, theme, warning: None };
         let now = Duration::from_millis(fixtures::NOW);
         Self { app: App::new(outbox, launch, now), now, outgoing, sent: Vec::new(), stale_after: None }
     }

@@ -1,13 +1,16 @@
 //! The narration of a task: a line or two for each step.
 
+use purlin_app::report;
 use purlin_app::text::words::count;
 use purlin_app::text::{Row, row};
 use purlin_app::tokens::{BAD, FAINT, GOOD, Ink, PLAIN, STRONG};
 use purlin_protocol::delegation::HelperStatus;
+use purlin_protocol::findings::ImpactReport;
 use purlin_protocol::run::{Event, Step, StepStatus};
 
 /// Enough of a command's output to see why it failed.
 const OUTPUT_LINES: usize = 20;
+const REPORT_LINES: usize = 40;
 const FILES_NAMED: usize = 8;
 
 /// Empty for an event that is not narration.
@@ -16,7 +19,8 @@ pub fn step(event: &Event) -> Vec<Row> {
         Event::Started { model: Some(model) } => row(FAINT, format!("Using {model}")),
         Event::ToolStarted { tool, subject, .. } => row(FAINT, format!("• {tool} {subject}").trim_end()),
         Event::ToolFinished { error: Some(error), .. } => {
-            under(BAD, error.lines().next().unwrap_or("failed"))
+            let more = if error.lines().nth(1).is_some() { " …" } else { "" };
+            under(BAD, error.lines().next().unwrap_or("failed")).then(FAINT, more)
         }
         Event::Helper { helper } => match (helper.status, helper.detail.as_str()) {
             (HelperStatus::Waiting, _) => return Vec::new(),
@@ -44,6 +48,20 @@ pub fn step(event: &Event) -> Vec<Row> {
         _ => return Vec::new(),
     };
     vec![line]
+}
+
+/// The totals of a report that would push a model's work off the screen, and the command that prints it.
+pub fn long_impact(impact: &ImpactReport) -> Option<Vec<Row>> {
+    let symbol = &impact.references.symbol;
+    // A file's impact is asked for by its path.
+    let place = if (symbol.kind.as_str(), symbol.line, symbol.column) == ("module", 1, 1) {
+        String::new()
+    } else {
+        format!(":{}:{}", symbol.line, symbol.column)
+    };
+    let command = row(FAINT, format!("`purlin impact {}{place}` lists them.", symbol.path));
+    (report::impact(impact).len() > REPORT_LINES)
+        .then(|| [report::impact_tally(impact), vec![command]].concat())
 }
 
 fn under(ink: Ink, text: impl AsRef<str>) -> Row {

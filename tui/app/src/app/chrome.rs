@@ -6,11 +6,14 @@ use super::{App, CHAT, rail};
 use crate::canvas::{Canvas, split_bottom, split_top};
 use crate::pane::{Binding, Mode, Standing, hint};
 use crate::text::words::{cost, rounded};
-use crate::text::{Row, row};
+use crate::text::{Row, row, rows};
 use crate::tokens::{ACCENT, ALARM, DOUBTFUL, FAINT, MARGIN, PLAIN, RULE, STRONG, Status, WIDE};
 
 /// Below this nothing useful fits.
 const SMALLEST: (u16, u16) = (30, 8);
+/// What a rule keeps for itself beside its label.
+const RULE_ENDS: usize = 4;
+const TAB_GAP: usize = 3;
 
 impl App {
     pub(super) fn draw_on(&mut self, canvas: &mut Canvas, screen: Rect) {
@@ -21,6 +24,7 @@ impl App {
         let (header, area) = split_top(area, 2);
         let (body, footer) = split_bottom(area, 2);
         self.draw_header(canvas, header, is_wide);
+        let (body, short_flash) = self.draw_long_flash(canvas, body);
 
         let view = &mut self.views[self.shown];
         let rail_width = (screen.width / 4).clamp(28, 44);
@@ -34,13 +38,25 @@ impl App {
         self.overlays.iter_mut().for_each(|overlay| overlay.draw(canvas, body));
 
         let (hints, status) = split_top(footer, 1);
-        let label = match &self.cx.flash {
-            Some(message) => row(DOUBTFUL, message),
-            None => self.hints(usize::from(hints.width) - 4),
-        };
+        let label = short_flash.unwrap_or_else(|| self.hints(usize::from(hints.width) - RULE_ENDS));
         canvas.rule(hints, label);
         let bar = self.status_bar(canvas, status.width.into());
         canvas.row(status, &bar);
+    }
+
+    /// Returns what it leaves of `body`, and the message itself if that fits where the hints are.
+    fn draw_long_flash(&self, canvas: &mut Canvas, body: Rect) -> (Rect, Option<Row>) {
+        let (message, columns) =
+            (rows(DOUBTFUL, self.cx.flash.as_deref().unwrap_or_default()), usize::from(body.width));
+        if message.len() <= 1 && message.iter().all(|line| line.width() + RULE_ENDS <= columns) {
+            return (body, message.into_iter().next());
+        }
+        let lines: Vec<_> = message.iter().flat_map(|line| line.wrapped(columns)).collect();
+        let (body, place) = split_bottom(body, lines.len() + 1);
+        let (rule, place) = split_top(place, 1);
+        canvas.rule(rule, Row::default());
+        canvas.rows(place, lines);
+        (body, None)
     }
 
     fn draw_header(&self, canvas: &mut Canvas, area: Rect, is_wide: bool) {
@@ -48,16 +64,24 @@ impl App {
         if is_wide {
             (tabs, rule) = (row(ACCENT.bold(), "purlin    "), row(RULE, "─".repeat(10)));
         }
+        let columns = usize::from(area.width);
+        let titles: usize = self.views.iter().map(|view| "1 ".len() + view.title().len() + TAB_GAP).sum();
+        let has_room = titles - TAB_GAP <= columns;
+        let gap = if has_room { TAB_GAP } else { 1 };
         for (index, view) in self.views.iter().enumerate() {
+            if index > 0 {
+                tabs.push(PLAIN, " ".repeat(gap));
+                rule.push(RULE, "─".repeat(gap));
+            }
             let (is_shown, start) = (index == self.shown, tabs.width());
-            tabs.push(if is_shown { ACCENT } else { FAINT }, format!("{} ", index + 1));
-            tabs.push(if is_shown { STRONG } else { FAINT }, view.title());
+            tabs.push(if is_shown { ACCENT } else { FAINT }, (index + 1).to_string());
+            if is_shown || has_room {
+                tabs.push(if is_shown { STRONG } else { FAINT }, format!(" {}", view.title()));
+            }
             let (ink, line) = if is_shown { (ACCENT, "━") } else { (RULE, "─") };
-            rule = rule.then(ink, line.repeat(tabs.width() - start)).then(RULE, "───");
-            tabs.push(PLAIN, "   ");
+            rule.push(ink, line.repeat(tabs.width() - start));
         }
         let branch = self.cx.standing.branch.as_deref().filter(|_| is_wide).unwrap_or_default();
-        let columns = usize::from(area.width);
         let place = row(if is_wide { PLAIN } else { FAINT }, &self.project).aside(branch);
         let rest = "─".repeat(columns.saturating_sub(rule.width()));
         canvas.rows(
@@ -113,21 +137,18 @@ impl App {
             };
             left = left.then(PLAIN, "  ").then(ink, name);
         }
-        let spent = format!(
-            "{} in · {} out · {} · ",
-            rounded(usage.input_tokens),
-            rounded(usage.output_tokens),
-            cost(if usage.model_calls == 0 { Some(0.0) } else { usage.cost_usd })
-        );
+        let paid = format!("{} · ", cost(if usage.model_calls == 0 { Some(0.0) } else { usage.cost_usd }));
+        let spent =
+            format!("{} in · {} out · {paid}", rounded(usage.input_tokens), rounded(usage.output_tokens));
         let model = model.as_deref().unwrap_or("…");
         let room = columns.saturating_sub(left.width() + 2);
-        let whole = row(FAINT, &spent).then(PLAIN, model);
-        // A server's address is the least of what a spec says.
-        let right = if whole.width() <= room {
-            whole
-        } else {
-            row(FAINT, spent).then(PLAIN, model.rsplit('#').next().unwrap_or(model))
-        };
+        // A server's address is the least of what a spec says. The tokens give way next.
+        let short = model.rsplit('#').next().unwrap_or(model);
+        let fuller = [model, short].map(|model| row(FAINT, &spent).then(PLAIN, model));
+        let right = fuller
+            .into_iter()
+            .find(|it| it.width() <= room)
+            .unwrap_or_else(|| row(FAINT, paid).then(PLAIN, short));
         left.padded(columns.saturating_sub(right.width().min(room))).and(right.clipped(room))
     }
 }

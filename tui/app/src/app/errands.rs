@@ -1,6 +1,7 @@
 //! The tools that the user calls from a view. One goes on when its view is left, and says how it went.
 
 use purlin_protocol::capabilities::{ToolParams, ToolReport};
+use purlin_protocol::failure::Failure;
 use purlin_protocol::methods;
 use purlin_protocol::run::{Action as Step, Approval, ApprovalResponse, Decision};
 use serde_json::Value;
@@ -11,8 +12,9 @@ use crate::server::Remote;
 use crate::text::{row, rows};
 use crate::tokens::{BAD, DOUBTFUL, GOOD, Ink, PLAIN};
 
-/// A longer message would be cut off where the hints are.
-const FLASH_BYTES: usize = 72;
+/// A longer message is something to scroll through, and gets a page.
+const FLASH_BYTES: usize = 400;
+const FLASH_LINES: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Errands(Vec<(Remote<ToolReport>, Telling)>);
@@ -43,7 +45,11 @@ impl Errands {
                 (Ok(report), Telling::Whole) => {
                     cx.push(Page::new(report.result.lines().map(|it| row(ink_of(it), it)).collect()))
                 }
-                (Err(failure), _) if failure.message.len() <= FLASH_BYTES => cx.flash(failure.message),
+                (Err(Failure { message, .. }), _)
+                    if message.len() <= FLASH_BYTES && message.lines().count() <= FLASH_LINES =>
+                {
+                    cx.flash(message)
+                }
                 (Err(failure), _) => cx.push(Page::new(rows(DOUBTFUL, &failure.message))),
             }
             cx.act(Action::Changed);

@@ -26,7 +26,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, sections: &[Section]) {
 }
 
 pub(super) fn whole(sections: &[Section]) -> Vec<Row> {
-    titled(sections, |section| section.rows.clone())
+    titled(sections, |section| section.in_full.as_ref().unwrap_or(&section.rows).clone())
 }
 
 fn titled(sections: &[Section], rows: impl Fn(&Section) -> Vec<Row>) -> Vec<Row> {

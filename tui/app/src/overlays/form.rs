@@ -72,8 +72,8 @@ impl Pane for Form {
         Outcome::Closed
     }
 
-    fn paste(&mut self, text: &str, _: &mut Context) {
-        self.field.insert(&text.trim_end_matches('\n').replace('\n', " "));
+    fn paste(&mut self, text: &str, cx: &mut Context) {
+        self.field.paste_line(text).unwrap_or_else(|refusal| cx.flash(refusal));
     }
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {

@@ -124,8 +124,8 @@ impl<T: 'static> Pane for Picker<T> {
         Outcome::Closed
     }
 
-    fn paste(&mut self, text: &str, _: &mut Context) {
-        self.retype(|query| (query.insert(&text.trim().replace('\n', " ")), true).1);
+    fn paste(&mut self, text: &str, cx: &mut Context) {
+        self.retype(|query| query.paste_line(text.trim()).map_err(|refusal| cx.flash(refusal)).is_ok());
     }
 
     fn update(&mut self, _: &mut Context) -> Outcome {

@@ -18,7 +18,7 @@ use crate::canvas::{Canvas, split_top};
 use crate::input::Key;
 use crate::pane::{Action, Applied, Binding, Context, Outcome, Pane, hint};
 use crate::server::Remote;
-use crate::text::words::count;
+use crate::text::words::{count, dotted};
 use crate::text::{Row, row};
 use crate::tokens::{FAINT, STRONG, Status};
 use crate::widgets::Pager;
@@ -134,7 +134,7 @@ impl Review {
                 .then(|| format!("{} of {}", hunks - self.sheet.rejected().len(), count(hunks, "hunk"))),
             (sites > 0).then(|| format!("{} of {sites} doubtful", self.sheet.picked().len())),
         ];
-        row(FAINT, parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+        row(FAINT, dotted(parts))
     }
 }
 

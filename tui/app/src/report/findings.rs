@@ -17,7 +17,6 @@ const LISTED_STEPS: usize = 3;
 pub fn impact(report: &ImpactReport) -> Vec<Row> {
     let references = &report.references;
     let commands = report.test_commands.iter().map(|command| row(PLAIN, command).indented(GUTTER));
-    let (symbols, tests) = (count(report.affected.len(), "symbol"), count(report.tests.len(), "test"));
     join([
         heading(&format!("Impact of {}", references.symbol.name), &references.symbol),
         sections::resolved_sites(references),
@@ -25,8 +24,13 @@ pub fn impact(report: &ImpactReport) -> Vec<Row> {
         titled(STRONG, "Tests", reached(&report.tests)),
         titled(STRONG, "Run them with", commands.collect()),
         sections::doubts(references),
-        vec![sections::tally(references), row(PLAIN, format!("Affects {symbols} and {tests}."))],
+        impact_tally(report),
     ])
+}
+
+pub fn impact_tally(report: &ImpactReport) -> Vec<Row> {
+    let (symbols, tests) = (count(report.affected.len(), "symbol"), count(report.tests.len(), "test"));
+    vec![sections::tally(&report.references), row(PLAIN, format!("Affects {symbols} and {tests}."))]
 }
 
 fn reached(all: &[Reached]) -> Vec<Row> {

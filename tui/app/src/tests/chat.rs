@@ -211,6 +211,26 @@ fn a_tool_call_folds() {
 }
 
 #[test]
+fn an_error_that_ends_a_task_is_shown_whole_and_once() {
+    let error = "no symbol matches `Gte`. Candidates:\n  sale.Get";
+    let mut rig = Rig::new();
+    rig.start("go").hear([
+        json!({"kind": "toolStarted", "callId": "1", "tool": "rename_plan", "subject": "Gte"}),
+        json!({"kind": "toolFinished", "callId": "1", "tool": "rename_plan", "error": error}),
+    ]);
+    rig.shows("▸ 1 line").lacks("sale.Get");
+    rig.hear(fixtures::finished(json!({"ok": false, "outcome": "failed", "error": {"message": error}})));
+    assert_eq!(rig.shows("sale.Get").screen_at(SMALL).matches("no symbol").count(), 1);
+}
+
+#[test]
+fn an_answer_brings_the_end_back_into_sight() {
+    let mut rig = Rig::new();
+    rig.start("go").hear(fixtures::text(&"A paragraph.\n\n".repeat(40))).ask(APPROVAL, fixtures::approval());
+    rig.press(&[Key::PageUp, Key::PageUp]).shows("more below").slowly("y").lacks("more below");
+}
+
+#[test]
 fn a_key_is_masked_and_a_download_has_a_bar() {
     let mut rig = Rig::new();
     rig.start("go")

@@ -12,6 +12,12 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Those of `parts` that say something, with a dot between them.
+pub(crate) fn dotted(parts: impl IntoIterator<Item = Option<impl AsRef<str>>>) -> String {
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    parts.iter().map(AsRef::<str>::as_ref).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}
+
 /// "950", "12.3k", "4.5M".
 pub(crate) fn rounded(number: u64) -> String {
     match number {
@@ -57,7 +63,7 @@ pub fn task_summary(result: &TaskResult) -> Row {
     {
         parts.extend((tokens > 0).then(|| format!("{tokens} tokens saved by {means}")));
     }
-    parts.push(format!("{:.1} s", result.duration_ms as f64 / 1000.0));
+    parts.push(format!("{:.1}s", result.duration_ms as f64 / 1000.0));
     let flagged = |line: Row, flag: &Flag| line.then(DOUBTFUL, format!(" · {}", wording(*flag)));
     result.flags.iter().fold(row(FAINT, parts.join(" · ")), flagged)
 }

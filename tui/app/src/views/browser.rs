@@ -9,14 +9,12 @@ use serde_json::json;
 use crate::canvas::{Canvas, split_top};
 use crate::input::Key;
 use crate::overlays::Form;
-use crate::pane::{
-    Action, Attention, Binding, Context, Cut, Outcome, Pane, Section, Telling, View, bind, hint,
-};
+use crate::pane::{Binding, Context, Cut, Outcome, Pane, Section, Telling, View, bind, hint};
 use crate::picture::Picture;
 use crate::server::Live;
-use crate::text::{Row, row};
-use crate::tokens::{BAD, FAINT, GUTTER, PLACE, PLAIN};
-use crate::widgets::{placeholder, tabs};
+use crate::text::row;
+use crate::tokens::{BAD, PLACE, PLAIN};
+use crate::widgets::{draw_placeholder, tabs};
 
 const LINE_PIXELS: isize = 40;
 const PAGE_LINES: isize = 18;
@@ -79,10 +77,7 @@ impl Browser {
 
 fn section(title: &str, lines: &[String], is_bad: fn(&str) -> bool) -> Section {
     let rows: Vec<_> = lines.iter().map(|line| row(if is_bad(line) { BAD } else { PLAIN }, line)).collect();
-    Section {
-        cut: Cut::End,
-        ..Section::new(title, if rows.is_empty() { vec![row(FAINT, "nothing yet")] } else { rows })
-    }
+    Section { cut: Cut::End, ..Section::new(title, rows).or("nothing yet") }
 }
 
 impl Pane for Browser {
@@ -125,12 +120,12 @@ impl Pane for Browser {
         self.page.keep_fresh(canvas);
         let open = self.page.remote.get().map_or(&[][..], |page| &page.tabs);
         let Some(current) = open.iter().position(|tab| tab.current) else {
-            let line = placeholder(canvas, self.page.remote.answer(), "No page is open. Press o to open one");
-            return canvas.paragraph(area, [Row::default(), line.indented(GUTTER)]);
+            let empty = "No page is open. Press o to open one";
+            return draw_placeholder(canvas, area, self.page.remote.answer(), empty);
         };
         let (top, area) = split_top(area, 2);
         let titles = open.iter().map(|tab| row(PLAIN, &tab.title).clipped(TITLE_COLUMNS).text());
-        canvas.rows(top, [tabs(titles, current), row(PLACE, &open[current].url)]);
+        canvas.rows(top, [tabs(titles, current, top.width), row(PLACE, &open[current].url)]);
         self.covered = self.picture.as_mut().map_or(Rect::ZERO, |picture| canvas.picture(area, picture));
     }
 
@@ -173,10 +168,6 @@ impl View for Browser {
 
     fn refresh(&mut self, _: &mut Context) {
         self.page.ask_soon();
-    }
-
-    fn act(&mut self, _: &Action, _: &mut Context) -> Attention {
-        Attention::None
     }
 
     fn wants_mouse(&self) -> bool {

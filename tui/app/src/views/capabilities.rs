@@ -1,27 +1,25 @@
 //! Capabilities: one catalog of all that the agent can use, with how much it has been used in the rail.
 
+mod entry;
 mod manage;
 
 use purlin_protocol::capabilities::{
-    CapabilitiesParams, CapabilitiesReport, ExtensionEntry, Origin, SkillEntry, SkillParams, SkillReport,
-    ToolEntry, Uses,
+    CapabilitiesParams, CapabilitiesReport, Origin, SkillParams, SkillReport, Uses,
 };
-use purlin_protocol::delegation::BridgeEntry;
 use purlin_protocol::methods;
 use ratatui::layout::Rect;
 
 use crate::canvas::{Canvas, split_top};
 use crate::input::Key;
-use crate::pane::{Action, Attention, Binding, Context, Outcome, Pane, Section, View, bind, hint};
-use crate::report::{delegation, knowledge};
+use crate::pane::{Action, Binding, Context, Outcome, Pane, Section, View, bind, hint};
 use crate::server::Remote;
 use crate::text::words::{age, count};
 use crate::text::{Place, Row, row, rows};
-use crate::tokens::{ACCENT, DOUBTFUL, FAINT, GUTTER, PLAIN};
-use crate::widgets::{Field, List, Pager, best_first, placeholder, tabs};
+use crate::tokens::{ACCENT, DOUBTFUL, FAINT, PLAIN};
+use crate::widgets::{Field, List, Pager, best_first, draw_placeholder, list_over_details, tabs};
+use entry::Entry;
 
 const MOST_USED: usize = 10;
-const NAME_COLUMNS: usize = 20;
 
 /// Each with what is said when it has nothing.
 const TABS: [(&str, &str); 5] = [
@@ -45,36 +43,6 @@ const BINDINGS: &[Binding] = &[
     bind(Key::Char('s'), "s", "Search the MCP registry"),
     bind(Key::Char('n'), "n", "Write a new plugin"),
 ];
-
-#[derive(Clone)]
-enum Entry {
-    Tool(ToolEntry),
-    Skill(SkillEntry),
-    Server(ExtensionEntry),
-    Plugin(ExtensionEntry),
-    Bridge(BridgeEntry),
-}
-
-impl Entry {
-    fn facts(&self) -> (&str, &str, Uses) {
-        match self {
-            Self::Tool(it) => (&it.name, &it.description, it.usage),
-            Self::Skill(it) => (&it.name, &it.description, it.usage),
-            Self::Server(it) | Self::Plugin(it) => (&it.name, &it.description, Uses::default()),
-            Self::Bridge(it) => (&it.name, &it.description, Uses::default()),
-        }
-    }
-
-    fn tab(&self) -> usize {
-        match self {
-            Self::Tool(_) => 0,
-            Self::Skill(_) => 1,
-            Self::Server(_) => manage::SERVERS,
-            Self::Plugin(_) => manage::PLUGINS,
-            Self::Bridge(_) => manage::BRIDGES,
-        }
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Capabilities {
@@ -127,17 +95,12 @@ impl Capabilities {
         let chosen = self.chosen().cloned();
         let subject = chosen.as_ref().map(|entry| (entry.tab(), entry.facts().0.to_owned()));
         if std::mem::replace(&mut self.described, subject) != self.described {
-            (self.details, self.skill) = match chosen {
-                Some(Entry::Tool(tool)) => (Pager::new(knowledge::tool(&tool)), Remote::default()),
-                Some(Entry::Skill(SkillEntry { name, description, .. })) => (
-                    Pager::new(rows(PLAIN, &description)),
-                    cx.server.ask::<methods::Skill>(SkillParams { name }),
-                ),
-                Some(Entry::Server(it) | Entry::Plugin(it)) => {
-                    (Pager::new(knowledge::extension(&it)), Remote::default())
+            self.details = Pager::new(chosen.as_ref().map(Entry::details).unwrap_or_default());
+            self.skill = match chosen {
+                Some(Entry::Skill(skill)) => {
+                    cx.server.ask::<methods::Skill>(SkillParams { name: skill.name })
                 }
-                Some(Entry::Bridge(it)) => (Pager::new(delegation::bridge(&it)), Remote::default()),
-                None => Default::default(),
+                _ => Remote::default(),
             };
         }
         match self.skill.take() {
@@ -157,22 +120,6 @@ impl Capabilities {
                 cx.act(Action::Open(Place { path: path.clone(), line: 0 }))
             }
             _ => cx.flash("That skill is not in this project"),
-        }
-    }
-
-    fn line(&self, index: usize, columns: usize) -> Row {
-        let entry = &self.entries[self.shown[self.tab][index]];
-        let (name, description, _) = entry.facts();
-        let beside = |standing| {
-            row(PLAIN, format!("{name:NAME_COLUMNS$}")).aside(description).before(standing, columns)
-        };
-        match entry {
-            Entry::Tool(tool) => row(PLAIN, name).against(knowledge::labels(tool), columns),
-            Entry::Skill(skill) => row(PLAIN, format!("{name:NAME_COLUMNS$}"))
-                .aside(description)
-                .against(row(FAINT, skill.origin.to_string()), columns),
-            Entry::Server(it) | Entry::Plugin(it) => beside(knowledge::standing(it)),
-            Entry::Bridge(it) => beside(delegation::bridge_state(it)),
         }
     }
 }
@@ -211,21 +158,14 @@ impl Pane for Capabilities {
         Outcome::Used
     }
 
-    fn paste(&mut self, text: &str, _: &mut Context) {
-        self.search.insert(&text.replace(['\r', '\n'], " "));
-        self.is_searching = true;
+    fn paste(&mut self, text: &str, cx: &mut Context) {
+        self.search.paste_line(text).unwrap_or_else(|refusal| cx.flash(refusal));
         self.search_changed();
     }
 
     fn update(&mut self, cx: &mut Context) -> Outcome {
         if self.catalog.arrive() {
-            let CapabilitiesReport { tools, skills, servers, plugins, bridges, .. } =
-                self.catalog.get().cloned().unwrap_or_default();
-            self.entries =
-                tools.into_iter().map(Entry::Tool).chain(skills.into_iter().map(Entry::Skill)).collect();
-            self.entries
-                .extend(servers.into_iter().map(Entry::Server).chain(plugins.into_iter().map(Entry::Plugin)));
-            self.entries.extend(bridges.into_iter().map(Entry::Bridge));
+            self.entries = Entry::all(self.catalog.get().cloned().unwrap_or_default());
             self.narrow();
             let before = self.described.take().map(|(_, name)| name);
             let same = self.shown[self.tab]
@@ -241,7 +181,7 @@ impl Pane for Capabilities {
         let (top, area) = split_top(area, 1);
         let titles =
             TABS.iter().zip(&self.shown).map(|((title, _), shown)| format!("{title} {}", shown.len()));
-        canvas.row(top, &tabs(titles, self.tab));
+        canvas.row(top, &tabs(titles, self.tab, top.width));
         let has_query = !self.search.text().is_empty();
         let (field, area) = split_top(area, usize::from(self.is_searching || has_query));
         match self.is_searching {
@@ -250,18 +190,12 @@ impl Pane for Capabilities {
         }
         let length = self.shown[self.tab].len();
         if length == 0 {
-            let line = placeholder(
-                canvas,
-                self.catalog.answer(),
-                if has_query { "Nothing matches" } else { TABS[self.tab].1 },
-            );
-            return canvas.paragraph(area, [Row::default(), line.indented(GUTTER)]);
+            let empty = if has_query { "Nothing matches" } else { TABS[self.tab].1 };
+            return draw_placeholder(canvas, area, self.catalog.answer(), empty);
         }
-        let (above, rest) = split_top(area, length.min((usize::from(area.height) / 2).max(1)));
-        let (rule, below) = split_top(rest, 1);
-        let mut list = std::mem::take(&mut self.list);
-        list.draw(canvas, above, (length, true), |index, columns| self.line(index, columns));
-        self.list = list;
+        let [above, rule, below] = list_over_details(area, length, 2);
+        let line = |index: usize, columns| self.entries[self.shown[self.tab][index]].line(columns);
+        self.list.draw(canvas, above, (length, true), line);
         canvas.rule(rule, row(FAINT, format!("{} of {length}", self.list.index + 1)));
         self.details.draw(canvas, below);
     }
@@ -312,10 +246,7 @@ impl View for Capabilities {
             .take(MOST_USED)
             .map(|it| row(PLAIN, it.0).then(FAINT, format!(" ×{}", it.2.uses)))
             .collect();
-        sections.push(Section::new(
-            "Most used",
-            if lines.is_empty() { vec![row(FAINT, "nothing yet")] } else { lines },
-        ));
+        sections.push(Section::new("Most used", lines).or("nothing yet"));
         let warnings = self.catalog.get().map_or(&[][..], |catalog| &catalog.warnings);
         let warned = || {
             Section::new(
@@ -329,10 +260,6 @@ impl View for Capabilities {
 
     fn refresh(&mut self, cx: &mut Context) {
         self.catalog.renew(cx.server.ask::<methods::Capabilities>(CapabilitiesParams::default()));
-    }
-
-    fn act(&mut self, _: &Action, _: &mut Context) -> Attention {
-        Attention::None
     }
 
     fn is_typing(&self) -> bool {

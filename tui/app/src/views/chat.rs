@@ -7,6 +7,7 @@ mod completion;
 mod composer;
 mod conversation;
 mod entry;
+mod event_log;
 mod questions;
 mod transcript;
 
@@ -21,7 +22,7 @@ use crate::overlays::{Page, Review};
 use crate::pane::{Action, Attention, Binding, Context, Demand, Outcome, Pane, Section, View, bind, hint};
 use crate::report;
 use crate::run::Start;
-use crate::text::words::count;
+use crate::text::words::{count, dotted};
 use crate::text::{Row, row, rows};
 use crate::tokens::{DOUBTFUL, FAINT, PLAIN, Status};
 use approval::{Answered, Asking, Heard};
@@ -217,7 +218,7 @@ impl Pane for Chat {
                 .map(|lines| format!("↑ {} more of this above", count(lines, "line"))),
             (!transcript.is_at_end()).then(|| "↓ more below".to_owned()),
         ];
-        canvas.rule(rule, row(DOUBTFUL.bold(), unseen.into_iter().flatten().collect::<Vec<_>>().join(" · ")));
+        canvas.rule(rule, row(DOUBTFUL.bold(), dotted(unseen)));
         canvas.rows(foot, question.into_iter().flatten());
         self.composer.draw(canvas, draft, above);
         let is_elsewhere =

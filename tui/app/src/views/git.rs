@@ -11,12 +11,12 @@ use ratatui::layout::Rect;
 use crate::canvas::{Canvas, split_top};
 use crate::input::Key;
 use crate::overlays::{Confirm, Review};
-use crate::pane::{Action, Attention, Binding, Context, Outcome, Pane, Section, View, bind, hint};
+use crate::pane::{Action, Binding, Context, Outcome, Pane, Section, View, bind, hint};
 use crate::server::Remote;
+use crate::text::row;
 use crate::text::words::age;
-use crate::text::{Row, row};
-use crate::tokens::{ACCENT, DOUBTFUL, FAINT, GUTTER, PLACE, PLAIN};
-use crate::widgets::{List, placeholder, tabs};
+use crate::tokens::{ACCENT, DOUBTFUL, FAINT, PLACE, PLAIN};
+use crate::widgets::{List, draw_placeholder, list_over_details, placeholder, tabs};
 use detail::{Detail, Target};
 use topic::{Item, Listing, TOPICS, Topic};
 
@@ -156,14 +156,12 @@ impl Pane for Git {
 
     fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
         let (top, area) = split_top(area, 1);
-        canvas.row(top, &tabs(TOPICS.iter().map(|topic| topic.2), self.topic as usize));
+        canvas.row(top, &tabs(TOPICS.iter().map(|topic| topic.2), self.topic as usize, top.width));
         let items = self.listing.get().map_or(&[][..], |listing| &listing.items);
         if items.is_empty() {
-            let line = placeholder(canvas, self.listing.answer(), self.topic.if_empty()).indented(GUTTER);
-            return canvas.paragraph(area, [Row::default(), line]);
+            return draw_placeholder(canvas, area, self.listing.answer(), self.topic.if_empty());
         }
-        let (list, rest) = split_top(area, items.len().min((usize::from(area.height) / 3).max(1)));
-        let (rule, detail) = split_top(rest, 1);
+        let [list, rule, detail] = list_over_details(area, items.len(), 3);
         self.list.draw(canvas, list, (items.len(), !self.is_in_detail), |index, columns| {
             items[index].label.clone().against(items[index].note.clipped((columns / 4).max(22)), columns)
         });
@@ -236,9 +234,5 @@ impl View for Git {
         self.load(cx);
         self.detail.refresh(cx);
         self.history.1.renew(history_of(&self.history.0, cx));
-    }
-
-    fn act(&mut self, _: &Action, _: &mut Context) -> Attention {
-        Attention::None
     }
 }

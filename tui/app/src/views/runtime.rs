@@ -10,12 +10,12 @@ use serde_json::json;
 use crate::canvas::{Canvas, split_top};
 use crate::input::Key;
 use crate::overlays::Form;
-use crate::pane::{Action, Attention, Binding, Context, Outcome, Pane, Section, Telling, View, bind, hint};
+use crate::pane::{Binding, Context, Outcome, Pane, Section, Telling, View, bind, hint};
 use crate::server::Live;
+use crate::text::row;
 use crate::text::words::age;
-use crate::text::{Row, row};
 use crate::tokens::{BAD, FAINT, GUTTER, PLAIN, Status};
-use crate::widgets::{List, Pager, placeholder, tabs};
+use crate::widgets::{List, Pager, draw_placeholder, list_over_details, tabs};
 use item::Item;
 
 type Items = for<'a> fn(&'a RuntimeReport) -> Vec<Item<'a>>;
@@ -131,15 +131,13 @@ impl Pane for Runtime {
         let (top, area) = split_top(area, 1);
         let titles =
             TABS.iter().enumerate().map(|(tab, (title, ..))| format!("{title} {}", self.items(tab).len()));
-        canvas.row(top, &tabs(titles, self.tab));
+        canvas.row(top, &tabs(titles, self.tab, top.width));
         let (items, now) = (self.report.remote.get().map(TABS[self.tab].2).unwrap_or_default(), canvas.now);
         if items.is_empty() {
-            let line = placeholder(canvas, self.report.remote.answer(), TABS[self.tab].1);
-            return canvas.paragraph(area, [Row::default(), line.indented(GUTTER)]);
+            return draw_placeholder(canvas, area, self.report.remote.answer(), TABS[self.tab].1);
         }
-        let (above, rest) = split_top(area, items.len().min((usize::from(area.height) / 3).max(1)));
+        let [above, rule, below] = list_over_details(area, items.len(), 3);
         self.list.draw(canvas, above, (items.len(), true), |index, columns| items[index].line(columns, now));
-        let (rule, below) = split_top(rest, 1);
         canvas.rule(rule, row(FAINT, format!("{} of {}", self.list.index + 1, items.len())));
         self.details.draw(canvas, below);
     }
@@ -173,14 +171,10 @@ impl View for Runtime {
                     .indented(GUTTER),
             );
         }
-        vec![Section::new("Jobs", if lines.is_empty() { vec![row(FAINT, "none yet")] } else { lines })]
+        vec![Section::new("Jobs", lines).or("none yet")]
     }
 
     fn refresh(&mut self, _: &mut Context) {
         self.report.ask_soon();
-    }
-
-    fn act(&mut self, _: &Action, _: &mut Context) -> Attention {
-        Attention::None
     }
 }

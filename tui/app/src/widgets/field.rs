@@ -9,6 +9,9 @@ use crate::input::Key;
 use crate::text::{Row, breaks, cells, plain_line, row, width};
 use crate::tokens::{FAINT, PLAIN};
 
+/// Far more than a key, an address or a command needs.
+const MAX_LINE_BYTES: usize = 16 * 1024;
+
 #[derive(Default)]
 pub(crate) struct Field {
     text: String,
@@ -39,6 +42,15 @@ impl Field {
 
     pub(crate) fn insert(&mut self, text: &str) {
         self.replace_from(self.cursor, text);
+    }
+
+    /// For a field of one line. The error is for the user.
+    pub(crate) fn paste_line(&mut self, text: &str) -> Result<(), &'static str> {
+        if self.text.len() + text.len() > MAX_LINE_BYTES {
+            return Err("Not pasted: this line may have 16 KiB");
+        }
+        self.insert(&text.lines().collect::<Vec<_>>().join(" "));
+        Ok(())
     }
 
     /// Replaces what lies between `start` and the cursor.

@@ -152,6 +152,10 @@ impl Asking {
     pub(super) fn conclude(self, answer: Answered, transcript: &mut Transcript, cx: &mut Context) {
         let response = answer.unwrap_or(Decision::Unanswered.into());
         cx.standing.approval = None;
+        // Whoever scrolled up to read the change now wants to see what comes of it.
+        if response.decision != Decision::Unanswered {
+            transcript.key(Key::Bottom);
+        }
         cx.server.respond(self.id, &response);
         if let Some(Entry::Approval { verdict, .. }) = transcript.entry_mut(self.entry) {
             *verdict = Some(response);

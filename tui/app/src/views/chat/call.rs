@@ -3,7 +3,7 @@
 use purlin_protocol::run::{Step, StepStatus};
 
 use super::entry::Look;
-use crate::text::words::count;
+use crate::text::words::{count, dotted};
 use crate::text::{Row, row, rows};
 use crate::tokens::{BAD, FAINT, GUTTER, PLAIN, RULE, STRONG, Status};
 
@@ -75,15 +75,16 @@ impl Call {
     pub(super) fn rows(&self, look: &Look) -> Vec<Row> {
         let (output, error) = (self.output.trim_end(), self.error.as_deref().unwrap_or_default());
         let length = output.lines().count();
+        let folded = length + error.lines().skip(1).count();
         let notes = [
             self.exit_code
                 .filter(|it| *it != Some(0))
                 .map(|it| it.map_or("stopped".to_owned(), |code| format!("exit {code}"))),
             (!self.changed.is_empty()).then(|| format!("changed {}", count(self.changed.len(), "file"))),
-            (length > 0 && self.status != Status::Working)
-                .then(|| format!("{} {}", if look.is_unfolded { "▾" } else { "▸" }, count(length, "line"))),
+            (folded > 0 && self.status != Status::Working)
+                .then(|| format!("{} {}", if look.is_unfolded { "▾" } else { "▸" }, count(folded, "line"))),
         ];
-        let note = Row::default().aside(notes.into_iter().flatten().collect::<Vec<_>>().join(" · "));
+        let note = Row::default().aside(dotted(notes));
         let head = row(STRONG, &self.tool).then(PLAIN, format!(" {}", self.subject).trim_end());
         let (head, shown, error) = match look.is_unfolded {
             true => (head, length, rows(BAD, error)),

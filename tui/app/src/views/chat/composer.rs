@@ -140,10 +140,8 @@ impl Composer {
             }
             (Step::Unused, Key::Enter) if self.text().trim().is_empty() => return Composed::Used,
             (Step::Unused, Key::Enter) => {
-                {
-                    cx.last_letter = Duration::ZERO;
-                    return Composed::Sent(self.replace(String::new()).trim().to_owned());
-                };
+                cx.last_letter = Duration::ZERO;
+                return Composed::Sent(self.replace(String::new()).trim().to_owned());
             }
             (Step::Unused, Key::NewLine) => self.field.insert("\n"),
             (Step::Unused, Key::Ctrl(letter @ ('p' | 'n'))) => {

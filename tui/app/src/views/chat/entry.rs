@@ -10,7 +10,7 @@ use crate::canvas::Canvas;
 use crate::pane::Applied;
 use crate::report;
 use crate::text::code::Listing;
-use crate::text::words::{count, rounded, task_summary};
+use crate::text::words::{count, dotted, rounded, task_summary};
 use crate::text::{Row, Shown, diff, markdown, row, rows};
 use crate::tokens::{
     ACCENT, ALARM, BAD, Band, COMMENT, DOUBTFUL, FAINT, GUTTER, PLACE, PLAIN, RULE, STRONG, Status,
@@ -215,7 +215,7 @@ fn approval_rows(approval: &Approval, verdict: &Option<ApprovalResponse>, limit:
             .then(|| format!("{} left out", count(rejected.len(), "hunk"))),
         (!pick.is_empty()).then(|| format!("{} added", count(pick.len(), "doubtful site"))),
     ];
-    let note = notes.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let note = dotted(notes);
     [first(exactly, limit), rows(DOUBTFUL, &note)].concat()
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::overlays::{Choice, Confirm, Form, Picker};
 use crate::pane::{Action, Context, Demand};
-use crate::text::words::{age, count};
+use crate::text::words::{age, count, dotted};
 use crate::text::{row, rows};
 use crate::tokens::{FAINT, PLACE, PLAIN};
 
@@ -71,18 +71,15 @@ pub(super) fn ask(id: Value, AskParams { title, question, .. }: &AskParams, cx: 
 /// The installed models, then the short names, then the rest. Each comes with its number in the server's list.
 pub(super) fn models(list: &ModelsReport) -> Vec<(Choice<String>, Option<usize>)> {
     let choice = |entry: &ModelEntry| {
-        let kind = match entry.group {
-            ModelGroup::Installed => "installed",
-            ModelGroup::Download => "to download",
-            ModelGroup::Shortlist => &entry.spec,
-            ModelGroup::Vendor => "",
+        // A spec is long, and matters less than the price and whether a key is needed.
+        let (kind, spec) = match entry.group {
+            ModelGroup::Installed => (Some("installed"), None),
+            ModelGroup::Download => (Some("to download"), None),
+            ModelGroup::Shortlist => (None, Some(entry.spec.as_str())),
+            ModelGroup::Vendor => (None, None),
         };
-        let in_use = if list.current.as_ref() == Some(&entry.spec) { "in use" } else { "" };
-        let note = [in_use, kind, &entry.note]
-            .into_iter()
-            .filter(|it| !it.is_empty())
-            .collect::<Vec<_>>()
-            .join(" · ");
+        let in_use = (list.current.as_ref() == Some(&entry.spec)).then_some("in use");
+        let note = dotted([in_use, kind, Some(entry.note.as_str()), spec]);
         let name = entry.name.clone().unwrap_or_else(|| entry.spec.clone());
         (Choice { label: name.clone(), note, value: name }, Some(entry.number))
     };

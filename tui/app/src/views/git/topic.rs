@@ -10,7 +10,7 @@ use purlin_protocol::params::NoParams;
 use super::detail::Target;
 use crate::pane::Context;
 use crate::server::Remote;
-use crate::text::words::{age, count};
+use crate::text::words::{age, count, dotted};
 use crate::text::{Row, row};
 use crate::tokens::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG};
 
@@ -156,11 +156,11 @@ fn checkpoint(
 
 fn worktree(Worktree { path, branch, commit, current: is_current, locked, prunable }: &Worktree) -> Item {
     let states = [
-        (true, branch.as_deref().unwrap_or("detached")),
-        (*locked, "locked"),
-        (*prunable, "its folder is gone"),
+        Some(branch.as_deref().unwrap_or("detached")),
+        locked.then_some("locked"),
+        prunable.then_some("its folder is gone"),
     ];
-    let note = states.into_iter().filter(|it| it.0).map(|it| it.1).collect::<Vec<_>>().join(" · ");
+    let note = dotted(states);
     let target = Target::Line { name: path.clone(), tip: commit.as_ref().map(|it| it.id.clone()) };
     Item { label: current(path, *is_current), note: row(FAINT, note), target }
 }
