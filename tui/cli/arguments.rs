@@ -267,7 +267,13 @@ pub fn parse(mut words: Vec<OsString>) -> Parsed {
     match parsed {
         Ok(arguments) => Parsed::Arguments(arguments.into()),
         Err(error) if error.use_stderr() => {
-            Parsed::Invalid(error.to_string().trim_start_matches("error: ").trim_end().to_owned())
+            let message = error.to_string().trim_start_matches("error: ").trim_end().to_owned();
+            let is_a_lone_word = error.kind() == ErrorKind::InvalidSubcommand
+                && error.get(ContextKind::SuggestedSubcommand).is_none()
+                && message.contains("\"a task\"");
+            Parsed::Invalid(
+                message + if is_a_lone_word { " A task of one word needs `purlin run WORD`." } else { "" },
+            )
         }
         Err(plain) => {
             // Only now is it worth adding the examples.

@@ -100,3 +100,13 @@ fn colour_is_for_terminals_and_never_comes_from_a_file() {
     assert!(!callers(&[]).contains('\u{1b}'));
     assert!(!callers(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]).contains('\u{1b}'));
 }
+
+#[test]
+fn a_subject_may_be_written_as_people_write_it() {
+    let sandbox = shop();
+    sandbox.write("deep/tax.go", "package deep\n\nfunc Tax() {}\n");
+    let subject =
+        |text| sandbox.run(&["impact", text, "--json"]).exits_with(0).json()["symbol"]["name"].clone();
+    assert_eq!([subject("tax.go"), subject("Checkout()")], ["deep/tax.go", "Checkout"]);
+    assert_contains(&sandbox.run(&["--continue", "zzz"]).exits_with(2).stderr, "`purlin run WORD`");
+}

@@ -144,7 +144,11 @@ fn by_name<'g>(
     path: &[String],
     parameters: Option<&[String]>,
 ) -> Result<Occurrence<'g>, QueryError> {
-    let (symbols, selector) = (all_named(binder, path, parameters), selector.to_string());
+    let (mut symbols, selector) = (all_named(binder, path, parameters), selector.to_string());
+    // People write `name()` for any function.
+    if symbols.is_empty() && parameters.is_some_and(<[_]>::is_empty) {
+        symbols = all_named(binder, path, None);
+    }
     match (symbols.first().and_then(|only| only.occurrence()), symbols.len()) {
         (Some(occurrence), 1) => Ok(occurrence),
         (None, _) => Err(QueryError::NoMatch { selector, candidates: suggestions(binder, path) }),

@@ -31,12 +31,22 @@ impl Questions<'_> {
     fn file_named_by(&self, subject: &Subject) -> Option<RelPath> {
         match subject {
             Subject::File(path) => Some(path.clone()),
-            Subject::Symbol(text) => self.snapshot.root().confine(text).ok().filter(|path| {
+            Subject::Symbol(text) => {
                 // A built program is often named like a function: `server`, `main`.
-                path.extension().is_some() && self.snapshot.contains(path)
-            }),
+                let path = self.snapshot.root().confine(text).ok().filter(|it| it.extension().is_some())?;
+                self.snapshot.contains(&path).then_some(path).or_else(|| self.only_source_ending_in(text))
+            }
             Subject::Cursor(..) => None,
         }
+    }
+
+    /// Unless the text is a symbol's name too, as `Parser.go` could be.
+    fn only_source_ending_in(&self, text: &str) -> Option<RelPath> {
+        let ending = format!("/{text}");
+        let mut paths =
+            self.snapshot.paths().iter().filter(|it| it.as_str().ends_with(&ending) && self.graph.covers(it));
+        let only = paths.next().filter(|_| paths.next().is_none())?;
+        self.find(&Subject::Symbol(text.to_owned())).is_err().then(|| only.clone())
     }
 
     pub fn missing_implementations(&self, subject: &Subject) -> Result<MissingImplsReport, Failure> {

@@ -79,8 +79,9 @@ impl Questions<'_> {
                 review.findings.extend(dead.iter().map(|it| finding(Flag::DeadCode, it, "is never used")))
             }
             Err(QueryError::Cancelled) => review.notices.push(format!(
-                "the change was not checked for dead code, which takes over {DEAD_CODE_LIMIT:?} here; \
-                 `dead-code` does it"
+                "the change was not checked for dead code, which takes over {} s here; \
+                 `purlin dead-code` does that",
+                DEAD_CODE_LIMIT.as_secs()
             )),
             Err(error) => return Err(reports::failure(error)),
         }

@@ -97,8 +97,8 @@ impl Checklist {
     }
 
     fn tally(&self) -> String {
-        let noun = if let Purpose::Approval { .. } = self.purpose { "hunks" } else { "doubtful sites" };
-        format!("{} of {} {noun}", self.ticked(), self.items.len())
+        let noun = if let Purpose::Approval { .. } = self.purpose { "hunk" } else { "doubtful site" };
+        format!("{} of {}", self.ticked(), purlin_agent::counted(self.items.len(), noun))
     }
 
     fn marks(&self) -> Vec<Diagnostic> {
