@@ -37,7 +37,7 @@ pub struct AutomationRunRow {
 
 impl Automations {
     pub fn open(data_folder: &Path) -> Result<Self, StoreError> {
-        Database::open(data_folder.join(FILE), MIGRATIONS).map(Arc::new).map(Self)
+        Database::open(data_folder.join(FILE), MIGRATIONS, None).map(Arc::new).map(Self)
     }
 
     /// `None` if the user has never had one, so that looking creates nothing.

@@ -5,7 +5,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::disposable;
+use crate::error::Cause;
 
 /// Losing the last writes to a power cut is harmless, since every row carries a checksum.
 const SCHEMA: &str = "
@@ -27,6 +28,8 @@ const SCHEMA: &str = "
 const VERSIONS_PER_PATH: u32 = 4;
 const BATCH_BYTES: usize = 4 << 20;
 const PATIENCE: Duration = Duration::from_millis(500);
+/// How long it is left alone once that has run out, or a question would wait again for each of its files.
+const REST: Duration = Duration::from_secs(10);
 
 /// Where a row is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +66,7 @@ pub struct Cache {
     is_new: bool,
     /// `None` until it is needed, and after a fault.
     connection: Mutex<Option<Connection>>,
+    found_locked: Mutex<Option<Instant>>,
     unwritten: Mutex<(Vec<Row>, usize)>,
 }
 
@@ -70,7 +74,13 @@ impl Cache {
     /// The cache of one project for one version of the program. Opens nothing yet.
     pub fn new(folder: &Path, project: u64, version: u64) -> Self {
         let (file, is_new) = disposable::place(folder, project, version);
-        Self { file, is_new, connection: Mutex::default(), unwritten: Mutex::default() }
+        Self {
+            file,
+            is_new,
+            connection: Mutex::default(),
+            found_locked: Mutex::default(),
+            unwritten: Mutex::default(),
+        }
     }
 
     /// Whether no earlier run had written to it.
@@ -122,12 +132,20 @@ impl Cache {
 
     /// Drops what is kept about the files that have notes and are gone.
     pub fn forget(&self, is_gone: impl Fn(&str) -> bool) {
-        self.read(|connection| {
+        let noted = self.read(|connection| {
             let mut select = connection.prepare("SELECT path FROM glances")?;
-            let mut paths =
-                select.query_map([], |row| row.get::<_, String>(0))?.collect::<Result<Vec<_>, _>>()?;
-            drop(select);
-            paths.retain(|path| is_gone(path));
+            select.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()
+        });
+        self.forget_paths(&Vec::from_iter(
+            noted.iter().flatten().map(String::as_str).filter(|path| is_gone(path)),
+        ));
+    }
+
+    pub fn forget_paths(&self, paths: &[&str]) {
+        if paths.is_empty() {
+            return;
+        }
+        self.read(|connection| {
             let transaction = connection.transaction()?;
             for table in [Shelf::Blobs, Shelf::Glances, Shelf::Summaries].map(Shelf::table) {
                 let mut delete = transaction.prepare(&format!("DELETE FROM {table} WHERE path = ?"))?;
@@ -144,10 +162,15 @@ impl Cache {
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Option<T> {
         let mut slot = self.connection.lock();
+        if self.found_locked.lock().is_some_and(|then| then.elapsed() < REST) {
+            return None;
+        }
         let outcome = slot.take().map_or_else(|| open(&self.file), Ok).and_then(|it| work(slot.insert(it)));
-        if let Err(error) = &outcome {
+        let outcome = outcome.map_err(Cause::from);
+        if let Err(cause) = &outcome {
             *slot = None;
-            if !disposable::is_passing(error) {
+            *self.found_locked.lock() = cause.is_busy().then(Instant::now);
+            if !cause.is_passing() {
                 // If this fails too, the next use tries again.
                 let _ = fs::remove_file(&self.file);
             }

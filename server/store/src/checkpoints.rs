@@ -6,11 +6,12 @@ use std::path::PathBuf;
 
 use rusqlite::{OptionalExtension, Row, params};
 
-use crate::database::{Database, write_private};
+use crate::database::{Database, make_folder_for};
 use crate::history::now;
 use crate::{ProjectData, StoreError};
 
 const MIGRATIONS: &[&str] = &[include_str!("checkpoints/1.sql")];
+const INTENT: &str = "intent.json";
 
 /// As long as the id of a git object, so that one can serve for both.
 pub type ContentId = [u8; 20];
@@ -50,9 +51,10 @@ pub struct ChangeRow {
 
 impl Checkpoints {
     pub fn open(data: &ProjectData) -> Result<Self, StoreError> {
-        let checkpoints = Self(Database::open(data.join("checkpoints.sqlite"), MIGRATIONS)?);
-        if let Ok(title) = fs::read_to_string(missed_note(data)) {
-            checkpoints.begin(&title, "the store could not be used")?;
+        let checkpoints =
+            Self(Database::open(data.join("checkpoints.sqlite"), MIGRATIONS, Some(data.notices.clone()))?);
+        if let Ok(title) = fs::read(missed_note(data)) {
+            checkpoints.begin(&String::from_utf8_lossy(&title), "the store could not be used")?;
             fs::remove_file(missed_note(data)).map_err(|error| checkpoints.0.error(error))?;
         }
         Ok(checkpoints)
@@ -69,13 +71,15 @@ impl Checkpoints {
     /// Leaves word of a task for a database that could not be told, so that it is not taken to be up to date.
     pub fn note_missed(data: &ProjectData, title: &str) {
         // The user has been told that there is no checkpoint, which is all that is left to do if this fails.
-        let _ = write_private(&missed_note(data), title.as_bytes());
+        // It is written in place, since a full disk may still take an empty file.
+        let note = missed_note(data);
+        let _ = make_folder_for(&note).and_then(|_| fs::write(&note, title));
     }
 
     /// Adds a checkpoint that is `missing` until it is given its manifest.
     pub fn begin(&self, title: &str, missing: &str) -> Result<u32, StoreError> {
         let insert = "INSERT INTO checkpoints (title, at, missing) VALUES (?, ?, ?) RETURNING id";
-        self.0.with(|it| Ok(it.query_one(insert, params![title, now(), missing], |row| row.get(0))?))
+        self.0.write(|it| Ok(it.query_one(insert, params![title, now(), missing], |row| row.get(0))?))
     }
 
     pub fn set_manifest(&self, id: u32, manifest: Result<ContentId, &str>) -> Result<(), StoreError> {
@@ -89,17 +93,19 @@ impl Checkpoints {
 
     /// The latest first.
     pub fn list(&self) -> Result<Vec<CheckpointRow>, StoreError> {
-        self.0.with(|connection| {
-            let mut select = connection.prepare_cached(
-                "SELECT id, title, at, manifest, missing, is_in_command, undone FROM checkpoints ORDER BY id DESC",
-            )?;
-            let rows = select.query_map([], |row| {
-                let (id, title, at, manifest, missing, is_in_command, undone): (_, _, _, Option<_>, Option<_>, _, _) =
-                    row.try_into()?;
-                let manifest = manifest.ok_or(missing.unwrap_or_default());
-                Ok(CheckpointRow { id, title, at, manifest, is_in_command, undone })
-            })?;
-            Ok(rows.collect::<Result<_, _>>()?)
+        let select = "SELECT id, title, at, manifest, missing, is_in_command, undone FROM checkpoints ORDER BY id DESC";
+        self.0.select(select, [], |row| {
+            let (id, title, at, manifest, missing, is_in_command, undone): (
+                _,
+                _,
+                _,
+                Option<_>,
+                Option<_>,
+                _,
+                _,
+            ) = row.try_into()?;
+            let manifest = manifest.ok_or(missing.unwrap_or_default());
+            Ok(CheckpointRow { id, title, at, manifest, is_in_command, undone })
         })
     }
 
@@ -130,22 +136,17 @@ impl Checkpoints {
             let (content, mode): (Option<_>, Option<_>) = (row.get(column)?, row.get(column + 1)?);
             Ok(content.zip(mode).map(|(content, mode)| Version { content, mode }))
         }
-        self.0.with(|connection| {
-            let mut select = connection.prepare_cached(
-                "SELECT path, before, before_mode, after, after_mode, new_folders, uncopied, is_undone
-                 FROM changes WHERE checkpoint = ? ORDER BY path, id",
-            )?;
-            let rows = select.query_map([id], |row| {
-                Ok(ChangeRow {
-                    path: row.get(0)?,
-                    before: version(row, 1)?,
-                    after: version(row, 3)?,
-                    new_folders: row.get(5)?,
-                    uncopied: row.get(6)?,
-                    is_undone: row.get(7)?,
-                })
-            })?;
-            Ok(rows.collect::<Result<_, _>>()?)
+        let select = "SELECT path, before, before_mode, after, after_mode, new_folders, uncopied, is_undone
+            FROM changes WHERE checkpoint = ? ORDER BY path, id";
+        self.0.select(select, [id], |row| {
+            Ok(ChangeRow {
+                path: row.get(0)?,
+                before: version(row, 1)?,
+                after: version(row, 3)?,
+                new_folders: row.get(5)?,
+                uncopied: row.get(6)?,
+                is_undone: row.get(7)?,
+            })
         })
     }
 
@@ -171,6 +172,22 @@ impl Checkpoints {
         })
     }
 
+    /// Keeps word of an undo or a redo that is about to be made, in place of any earlier one.
+    pub fn note_intent(&self, intent: &[u8]) -> Result<(), StoreError> {
+        let Some(place) = self.0.beside(INTENT) else { return Ok(()) };
+        make_folder_for(&place).and_then(|_| fs::write(&place, intent)).map_err(|error| self.0.error(error))
+    }
+
+    /// A kill may have cut it short.
+    pub fn intent(&self) -> Option<Vec<u8>> {
+        self.0.spilled(INTENT).ok()
+    }
+
+    pub fn forget_intent(&self) {
+        // Mostly there is none.
+        let _ = self.0.beside(INTENT).map(fs::remove_file);
+    }
+
     pub fn add_contents(&self, id: u32, contents: &[(ContentId, Vec<u8>)]) -> Result<(), StoreError> {
         self.0.transact(|connection| {
             let mut renew = connection.prepare_cached("UPDATE contents SET checkpoint = ? WHERE id = ?")?;
@@ -186,7 +203,7 @@ impl Checkpoints {
     }
 
     pub fn content(&self, content: &ContentId) -> Result<Option<Vec<u8>>, StoreError> {
-        self.0.with(|connection| {
+        self.0.read(|connection| {
             let mut select = connection.prepare_cached("SELECT bytes FROM contents WHERE id = ?")?;
             Ok(match select.query_one([content], |row| row.get(0)).optional()? {
                 Some(None) => Some(self.0.spilled(&file_name(content))?),
@@ -198,7 +215,7 @@ impl Checkpoints {
     /// The bytes of all contents.
     pub fn size(&self) -> Result<u64, StoreError> {
         let select = "SELECT total(size) FROM contents";
-        self.0.with(|connection| Ok(connection.query_one(select, [], |row| row.get::<_, f64>(0))? as u64))
+        self.0.read(|connection| Ok(connection.query_one(select, [], |row| row.get::<_, f64>(0))? as u64))
     }
 
     pub fn remove(&self, id: u32) -> Result<(), StoreError> {

@@ -1,45 +1,27 @@
 //! A database of the user's: opened by several processes at once, migrated, and with large values beside it.
 
+mod damage;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use parking_lot::Mutex;
-use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
+
+use crate::error::Cause;
+use crate::{Notices, StoreError};
 
 /// A larger value is a file of its own, which keeps the database small and quick to read.
 pub(crate) const INLINE_BYTES: usize = 64 * 1024;
+/// How long a write waits for another process's.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// The same from when that has run out until a write gets through, or a task would wait at each of its steps.
+const SHORT_PATIENCE: Duration = Duration::from_millis(100);
 const RETRY_INTERVAL: Duration = Duration::from_millis(10);
-
-#[derive(Debug, thiserror::Error)]
-#[error("cannot use {}: {cause}", .file.display())]
-pub struct StoreError {
-    file: PathBuf,
-    cause: Cause,
-}
-
-impl StoreError {
-    pub(crate) fn new(file: PathBuf, cause: Cause) -> Self {
-        Self { file, cause }
-    }
-
-    /// Whether waiting would not help.
-    pub fn is_lasting(&self) -> bool {
-        !matches!(&self.cause, Cause::Sql(error) if crate::disposable::is_passing(error))
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Cause {
-    #[error(transparent)]
-    Sql(#[from] rusqlite::Error),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error("a newer Purlin has written it; upgrade this one")]
-    TooNew,
-}
+const LOCK: &str = "lock";
 
 /// A lock, which ends when this is dropped or its process is killed.
 pub struct Claim(Option<fs::File>);
@@ -54,46 +36,111 @@ impl Drop for Claim {
 pub(crate) struct Database {
     /// `None` for one that lives in memory.
     file: Option<PathBuf>,
-    connection: Mutex<Connection>,
+    migrations: &'static [&'static str],
+    /// Hears of what is set aside. Without it, that is the error of the call that finds the damage.
+    notices: Option<Notices>,
+    /// `None` until it is needed again, once its file has been set aside.
+    opened: Mutex<Option<Opened>>,
+}
+
+struct Opened {
+    connection: Connection,
+    /// Of the file, which another process may move.
+    identity: Option<u64>,
 }
 
 impl Database {
     /// Each of `migrations` takes the schema one version on. A released one is never edited.
-    pub fn open(file: PathBuf, migrations: &[&str]) -> Result<Self, StoreError> {
-        match connect(&file, migrations) {
-            Ok(connection) => Ok(Self { file: Some(file), connection: Mutex::new(connection) }),
-            Err(cause) => Err(StoreError { file, cause }),
+    pub fn open(
+        file: PathBuf,
+        migrations: &'static [&'static str],
+        notices: Option<Notices>,
+    ) -> Result<Self, StoreError> {
+        let database = Self { file: Some(file), migrations, notices, opened: Mutex::default() };
+        database.read(|_| Ok(())).map(|()| database)
+    }
+
+    pub fn in_memory(migrations: &'static [&'static str]) -> Self {
+        let mut connection = Connection::open_in_memory().expect("there is memory for an empty database");
+        migrate(&mut connection, migrations).expect("the migrations are valid");
+        let opened = Mutex::new(Some(Opened { connection, identity: None }));
+        Self { file: None, migrations, notices: None, opened }
+    }
+
+    /// Damage has the file set aside, and the next call begins a new one.
+    fn with<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Cause>) -> Result<T, Cause> {
+        let mut slot = self.opened.lock();
+        let Some(file) = &self.file else {
+            return work(&slot.as_ref().expect("one in memory is never closed").connection);
+        };
+        let (opened, identity) = match slot.take() {
+            Some(opened) if opened.identity != damage::identity(file) => return Err(Cause::Replaced),
+            Some(opened) => (Ok(opened.connection), opened.identity),
+            None => {
+                let _unmoved = damage::hold_in_place(file)?;
+                let copy = damage::copy_unreadable_log(file)?;
+                // This comes first, since it is what clears that log away.
+                let connected = connect(file, self.migrations);
+                copy.map_or(Ok(()), |copy| self.tell(Cause::LogUnreadable(copy)))?;
+                (connected, damage::identity(file))
+            }
+        };
+        let outcome =
+            opened.and_then(|connection| work(&slot.insert(Opened { connection, identity }).connection));
+        match outcome {
+            Err(cause) if cause.is_damage() => {
+                slot.take().iter().try_for_each(|opened| write_on_close(&opened.connection, false))?;
+                let Some(place) = damage::set_aside(file, identity)? else { return Err(Cause::Replaced) };
+                self.tell(Cause::SetAside(place)).and(Err(Cause::Replaced))
+            }
+            outcome => outcome,
         }
     }
 
-    pub fn in_memory(migrations: &[&str]) -> Self {
-        let mut connection = Connection::open_in_memory().expect("there is memory for an empty database");
-        migrate(&mut connection, migrations).expect("the migrations are valid");
-        Self { file: None, connection: Mutex::new(connection) }
+    fn tell(&self, news: Cause) -> Result<(), Cause> {
+        let Some(notices) = &self.notices else { return Err(news) };
+        notices.add(self.error(news).to_string());
+        Ok(())
     }
 
-    pub fn with<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Cause>) -> Result<T, StoreError> {
-        work(&self.connection.lock()).map_err(|cause| self.error(cause))
+    /// If the file turns out to be damaged, the answer is that of the empty one that takes its place.
+    pub fn read<T>(&self, work: impl Fn(&Connection) -> Result<T, Cause>) -> Result<T, StoreError> {
+        match self.with(&work) {
+            Err(Cause::Replaced) => self.with(&work),
+            outcome => outcome,
+        }
+        .map_err(|cause| self.error(cause))
     }
 
-    pub fn execute(&self, statement: &str, values: impl rusqlite::Params) -> Result<(), StoreError> {
-        self.with(|connection| Ok(connection.prepare_cached(statement)?.execute(values).map(drop)?))
+    /// It is never tried again on a new file, where the ids that it holds would mean other rows.
+    pub fn write<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Cause>) -> Result<T, StoreError> {
+        let written = self.with(|connection| {
+            let outcome = work(connection);
+            let is_locked = outcome.as_ref().is_err_and(Cause::is_busy);
+            connection.busy_timeout(if is_locked { SHORT_PATIENCE } else { PATIENCE })?;
+            outcome
+        });
+        written.map_err(|cause| self.error(cause))
+    }
+
+    pub fn execute(&self, statement: &str, values: impl Params) -> Result<(), StoreError> {
+        self.write(|connection| Ok(connection.prepare_cached(statement)?.execute(values).map(drop)?))
     }
 
     pub fn select<T>(
         &self,
         statement: &str,
-        values: impl rusqlite::Params,
-        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
+        values: impl Params + Copy,
+        read: impl Fn(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>, StoreError> {
-        self.with(|it| {
-            Ok(it.prepare_cached(statement)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+        self.read(|it| {
+            Ok(it.prepare_cached(statement)?.query_map(values, &read)?.collect::<Result<_, _>>()?)
         })
     }
 
-    /// Like [`Self::with`], whole or not at all.
+    /// Like [`Self::write`], whole or not at all.
     pub fn transact<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Cause>) -> Result<T, StoreError> {
-        self.with(|connection| {
+        self.write(|connection| {
             let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
             let outcome = work(&transaction)?;
             transaction.commit()?;
@@ -102,7 +149,7 @@ impl Database {
     }
 
     pub fn error(&self, cause: impl Into<Cause>) -> StoreError {
-        StoreError { file: self.file.clone().unwrap_or_default(), cause: cause.into() }
+        StoreError::new(self.file.clone().unwrap_or_default(), cause.into())
     }
 
     /// The place of a file that goes with this database: `history/NAME` for `history.sqlite`.
@@ -112,7 +159,7 @@ impl Database {
 
     /// `None` if somebody holds `name`, in this process or another.
     pub fn claim(&self, name: &str) -> Result<Option<Claim>, StoreError> {
-        let Some(place) = self.beside(&format!("{name}.lock")) else { return Ok(Some(Claim(None))) };
+        let Some(place) = self.beside(&format!("{name}.{LOCK}")) else { return Ok(Some(Claim(None))) };
         let file =
             make_folder_for(&place).and_then(|_| fs::File::create(&place)).map_err(|it| self.error(it))?;
         match file.try_lock() {
@@ -123,9 +170,14 @@ impl Database {
     }
 
     /// Writes `bytes` beside the database if they are too many for it, and says whether it did.
+    ///
+    /// `name` is made from the bytes, and a row names the file only once it is whole. So it is written in place,
+    /// over any earlier copy, and a kill can neither spoil that nor leave a temporary file.
     pub fn spill(&self, name: &str, bytes: &[u8]) -> io::Result<bool> {
         let Some(place) = self.beside(name).filter(|_| bytes.len() > INLINE_BYTES) else { return Ok(false) };
-        write_private(&place, bytes).map(|()| true)
+        make_folder_for(&place)?;
+        let mut file = fs::File::options().write(true).create(true).truncate(false).open(place)?;
+        file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64)).map(|()| true)
     }
 
     pub fn spilled(&self, name: &str) -> io::Result<Vec<u8>> {
@@ -134,29 +186,34 @@ impl Database {
 }
 
 fn connect(file: &Path, migrations: &[&str]) -> Result<Connection, Cause> {
-    let mut connection = open_shared(file)?;
+    let mut connection = Connection::open(file)?;
+    write_on_close(&connection, false)?;
+    share(&connection)?;
     migrate(&mut connection, migrations)?;
+    write_on_close(&connection, true)?;
     Ok(connection)
 }
 
-/// In the mode in which readers never wait for a writer.
-pub(crate) fn open_shared(file: &Path) -> Result<Connection, Cause> {
-    make_folder_for(file)?;
-    let connection = Connection::open(file)?;
+/// Closing moves the log into the file and deletes it, which is not for one that is damaged or too new.
+fn write_on_close(connection: &Connection, is_wanted: bool) -> rusqlite::Result<()> {
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !is_wanted).map(drop)
+}
+
+/// Chooses the mode in which readers never wait for a writer.
+pub(crate) fn share(connection: &Connection) -> rusqlite::Result<()> {
     connection.busy_timeout(PATIENCE)?;
     connection.pragma_update(None, "foreign_keys", true)?;
     // A commit then survives a kill without a sync, and a power cut loses only the last few.
     connection.pragma_update(None, "synchronous", "NORMAL")?;
     // SQLite does not wait when two processes make this switch at once.
-    let mut attempts = PATIENCE.as_millis() / RETRY_INTERVAL.as_millis();
+    let started = Instant::now();
     while let Err(error) = connection.pragma_update(None, "journal_mode", "WAL") {
-        attempts -= 1;
-        if attempts == 0 || error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) {
-            return Err(error.into());
+        if started.elapsed() > PATIENCE || error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) {
+            return Err(error);
         }
         thread::sleep(RETRY_INTERVAL);
     }
-    Ok(connection)
+    Ok(())
 }
 
 fn migrate(connection: &mut Connection, migrations: &[&str]) -> Result<(), Cause> {
@@ -182,14 +239,6 @@ pub(crate) fn make_folder_for(file: &Path) -> io::Result<&Path> {
     builder.recursive(true).create(folder).map(|()| folder)
 }
 
-/// A reader sees all of it or none.
-pub(crate) fn write_private(place: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(make_folder_for(place)?)?;
-    file.write_all(bytes)?;
-    file.persist(place)?;
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -197,12 +246,13 @@ mod tests {
     #[test]
     fn migrations_keep_the_rows_and_a_newer_schema_is_left_alone() {
         let folder = tempfile::tempdir().unwrap();
-        let open = |migrations: &[&str]| Database::open(folder.path().join("a.sqlite"), migrations);
-        let steps = ["CREATE TABLE t (a); INSERT INTO t VALUES (1)", "ALTER TABLE t ADD b DEFAULT 2"];
+        let open = |migrations| Database::open(folder.path().join("a.sqlite"), migrations, None);
+        let steps: &[&str] =
+            &["CREATE TABLE t (a); INSERT INTO t VALUES (1)", "ALTER TABLE t ADD b DEFAULT 2"];
         open(&steps[..1]).unwrap();
 
         let sum = |it: &Connection| Ok(it.query_one("SELECT a + b FROM t", [], |row| row.get::<_, u8>(0))?);
-        assert_eq!(open(&steps).unwrap().with(sum).unwrap(), 3);
+        assert_eq!(open(steps).unwrap().read(sum).unwrap(), 3);
         assert!(open(&steps[..1]).err().unwrap().to_string().contains("a newer Purlin"));
     }
 }

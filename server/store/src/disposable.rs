@@ -8,12 +8,13 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode};
 
 use crate::StoreError;
-use crate::database::{Cause, open_shared};
+use crate::database::{make_folder_for, share};
+use crate::error::Cause;
 
 const HOUR: Duration = Duration::from_secs(3600);
 const MONTH: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// One that is made anew when it is damaged, and lives in memory where it cannot be made.
+/// One that is made anew when it is damaged, and lives in memory once its file cannot be used.
 pub(crate) struct Disposable {
     file: PathBuf,
     schema: &'static str,
@@ -26,42 +27,44 @@ impl Disposable {
         Self { file: place(folder, project, version).0, schema, connection: Mutex::default() }
     }
 
-    /// After an error that says [`StoreError::is_lasting`], the database is empty.
+    /// After an error the database is empty, and worth another try.
     pub fn with<T>(
         &self,
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,
     ) -> Result<T, StoreError> {
         let mut slot = self.connection.lock();
-        let opened = slot.take().map_or_else(|| self.open(), Ok);
+        let opened = slot.take().map_or_else(|| self.open().or_else(|cause| self.replace(&cause)), Ok);
         let outcome = opened.and_then(|connection| Ok(work(slot.insert(connection))?));
         outcome.map_err(|cause| {
-            let error = StoreError::new(self.file.clone(), cause);
-            if error.is_lasting() {
-                *slot = None;
-                self.remove();
-            }
-            error
+            // It is closed first, since not every system removes a file that is open.
+            *slot = None;
+            *slot = self.replace(&cause).ok();
+            StoreError::new(self.file.clone(), cause)
         })
     }
 
     fn open(&self) -> Result<Connection, Cause> {
-        let prepare =
-            |connection: Connection| Ok(connection.execute_batch(self.schema).map(|()| connection)?);
-        match open_shared(&self.file).and_then(prepare) {
-            Err(Cause::Sql(error)) if is_passing(&error) => Err(error.into()),
-            Err(_) => {
-                self.remove();
-                open_shared(&self.file).and_then(prepare).or_else(|_| prepare(Connection::open_in_memory()?))
-            }
-            opened => opened,
-        }
+        make_folder_for(&self.file)?;
+        let connection = Connection::open(&self.file)?;
+        share(&connection)?;
+        self.prepare(connection)
     }
 
-    fn remove(&self) {
-        for ending in ["sqlite", "sqlite-wal", "sqlite-shm"] {
-            // If this fails, the next use tries again.
-            let _ = fs::remove_file(self.file.with_extension(ending));
+    fn prepare(&self, connection: Connection) -> Result<Connection, Cause> {
+        Ok(connection.execute_batch(self.schema).map(|()| connection)?)
+    }
+
+    /// A new file after damage. A lock, a full disk or a read-only one would only be met again.
+    fn replace(&self, cause: &Cause) -> Result<Connection, Cause> {
+        if !cause.is_passing() {
+            for ending in ["sqlite", "sqlite-wal", "sqlite-shm"] {
+                // Whether it has gone is looked at below.
+                let _ = fs::remove_file(self.file.with_extension(ending));
+            }
         }
+        let is_full = matches!(cause.code(), Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure));
+        let anew = (!is_full && !cause.is_passing() && !self.file.exists()).then(|| self.open().ok());
+        anew.flatten().map_or_else(|| self.prepare(Connection::open_in_memory()?), Ok)
     }
 }
 
@@ -73,14 +76,6 @@ pub(crate) fn place(folder: &Path, project: u64, version: u64) -> (PathBuf, bool
         remove_outdated(folder, &format!("{project:016x}-"));
     }
     (file, is_new)
-}
-
-/// Whether the database may be sound despite this.
-pub(crate) fn is_passing(error: &rusqlite::Error) -> bool {
-    matches!(
-        error.sqlite_error_code(),
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked | ErrorCode::ReadOnly)
-    )
 }
 
 /// Another version's cache of this project is spared while it may be in use, as beside an editor.

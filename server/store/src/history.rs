@@ -13,7 +13,8 @@ pub use capabilities::{JudgedRun, TrialRow, Uses};
 pub use delegation::{PlanRow, WorktreeRow};
 pub use spending::{RunRow, Spending};
 
-use crate::database::{Cause, Claim, Database};
+use crate::database::{Claim, Database};
+use crate::error::Cause;
 use crate::{ProjectData, StoreError};
 
 const MIGRATIONS: &[&str] = &[
@@ -46,7 +47,9 @@ pub struct AuditRow {
 
 impl History {
     pub fn open(data: &ProjectData) -> Result<Self, StoreError> {
-        Database::open(data.join("history.sqlite"), MIGRATIONS).map(Arc::new).map(Self)
+        Database::open(data.join("history.sqlite"), MIGRATIONS, Some(data.notices.clone()))
+            .map(Arc::new)
+            .map(Self)
     }
 
     /// One that is gone when the process ends.
@@ -66,16 +69,11 @@ impl History {
 
     /// The one of this id, even a helper's, or else the user's own.
     pub fn conversations_with(&self, id: Option<&str>) -> Result<Vec<ConversationRow>, StoreError> {
-        self.0.with(|connection| {
-            let mut select = connection.prepare(
-                "SELECT id, title, name, updated, (SELECT count(*) FROM runs WHERE conversation = c.id)
-                 FROM conversations c WHERE iif(?1 ISNULL, parent ISNULL, id = ?1) ORDER BY updated DESC, rowid DESC",
-            )?;
-            let rows = select.query_map([id], |row| {
-                let (id, title, name, updated, runs) = row.try_into()?;
-                Ok(ConversationRow { id, title, name, updated, runs })
-            })?;
-            Ok(rows.collect::<Result<_, _>>()?)
+        let select = "SELECT id, title, name, updated, (SELECT count(*) FROM runs WHERE conversation = c.id)
+            FROM conversations c WHERE iif(?1 ISNULL, parent ISNULL, id = ?1) ORDER BY updated DESC, rowid DESC";
+        self.0.select(select, [id], |row| {
+            let (id, title, name, updated, runs) = row.try_into()?;
+            Ok(ConversationRow { id, title, name, updated, runs })
         })
     }
 
@@ -150,7 +148,7 @@ impl History {
 
     /// Every message of the conversation, oldest first.
     pub fn messages(&self, conversation: &str) -> Result<Vec<Vec<u8>>, StoreError> {
-        self.0.with(|connection| {
+        self.0.read(|connection| {
             let mut select = connection.prepare_cached(
                 "SELECT body, artifact FROM messages JOIN runs ON runs.id = run
                  WHERE conversation = ? ORDER BY messages.id",
@@ -180,25 +178,17 @@ impl History {
 
     /// Oldest first. Without a conversation, the whole project's.
     pub fn audit_log(&self, conversation: Option<&str>) -> Result<Vec<AuditRow>, StoreError> {
-        self.0.with(|connection| {
-            let mut select = connection.prepare(
-                "SELECT at, action, subject, outcome FROM audit WHERE ?1 ISNULL OR conversation = ?1 ORDER BY id",
-            )?;
-            let rows = select.query_map([conversation], |row| {
-                let (at, action, subject, outcome) = row.try_into()?;
-                Ok(AuditRow { at, action, subject, outcome })
-            })?;
-            Ok(rows.collect::<Result<_, _>>()?)
+        let select =
+            "SELECT at, action, subject, outcome FROM audit WHERE ?1 ISNULL OR conversation = ?1 ORDER BY id";
+        self.0.select(select, [conversation], |row| {
+            let (at, action, subject, outcome) = row.try_into()?;
+            Ok(AuditRow { at, action, subject, outcome })
         })
     }
 
     /// In the order in which they were last added.
     pub fn list(&self, name: &str) -> Result<Vec<String>, StoreError> {
-        self.0.with(|connection| {
-            let mut select =
-                connection.prepare_cached("SELECT item FROM lists WHERE name = ? ORDER BY rowid")?;
-            Ok(select.query_map([name], |row| row.get(0))?.collect::<Result<_, _>>()?)
-        })
+        self.0.select("SELECT item FROM lists WHERE name = ? ORDER BY rowid", [name], |row| row.get(0))
     }
 
     pub fn add_to_list(&self, name: &str, item: &str) -> Result<(), StoreError> {
@@ -216,7 +206,7 @@ impl History {
     }
 
     fn text(&self, select: &str, key: &str) -> Result<Option<String>, StoreError> {
-        self.0.with(|connection| Ok(connection.query_row(select, [key], |row| row.get(0)).optional()?))
+        self.0.read(|connection| Ok(connection.query_row(select, [key], |row| row.get(0)).optional()?))
     }
 }
 

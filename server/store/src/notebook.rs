@@ -6,7 +6,7 @@ use rusqlite::params;
 
 use crate::database::Database;
 use crate::history::now;
-use crate::{ProjectData, StoreError};
+use crate::{Notices, ProjectData, StoreError};
 
 const MIGRATIONS: &[&str] = &[include_str!("notebook/1.sql")];
 const FILE: &str = "memory.sqlite";
@@ -35,8 +35,8 @@ impl Notebook {
         data_folder.join(FILE)
     }
 
-    pub fn open(file: PathBuf) -> Result<Self, StoreError> {
-        Database::open(file, MIGRATIONS).map(Self)
+    pub fn open(file: PathBuf, notices: &Notices) -> Result<Self, StoreError> {
+        Database::open(file, MIGRATIONS, Some(notices.clone())).map(Self)
     }
 
     /// Deleted ones too, oldest first.
@@ -82,6 +82,6 @@ impl Notebook {
     /// Its texts are overwritten on disk too.
     pub fn purge(&self, id: i64) -> Result<(), StoreError> {
         self.0.execute("DELETE FROM notes WHERE id = ?", [id])?;
-        self.0.with(|connection| Ok(connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?))
+        self.0.write(|connection| Ok(connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?))
     }
 }

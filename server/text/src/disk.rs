@@ -127,8 +127,14 @@ pub fn staging_path(target: &Path) -> PathBuf {
 /// its mode and, where the system allows, its owner; a new file gets `permissions`, or the default.
 pub fn write_atomically(target: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
     let staged = staging_path(target);
+    // Its writer holds it locked, so one that is free was left by a kill.
+    if staged.is_file() && File::open(&staged).is_ok_and(|left| left.try_lock().is_ok()) {
+        fs::remove_file(&staged)?;
+    }
     let file = File::create_new(&staged)?;
-    let written = fill(file, target, bytes, permissions).and_then(|()| fs::rename(&staged, target));
+    // Not every file system has locks, and the write does not depend on this one.
+    let _ = file.try_lock();
+    let written = fill(&file, target, bytes, permissions).and_then(|()| fs::rename(&staged, target));
     if written.is_err() {
         // The first failure is the one worth reporting.
         let _ = fs::remove_file(&staged);
@@ -136,13 +142,13 @@ pub fn write_atomically(target: &Path, bytes: &[u8], permissions: Option<Permiss
     written
 }
 
-fn fill(mut file: File, target: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
+fn fill(mut file: &File, target: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
     let existing = fs::metadata(target).ok();
     #[cfg(unix)]
     if let Some(existing) = &existing {
         use std::os::unix::fs::{MetadataExt, fchown};
         // Only a privileged user may give a file away; for anyone else it becomes theirs, as in an editor.
-        let _ = fchown(&file, Some(existing.uid()), Some(existing.gid()));
+        let _ = fchown(file, Some(existing.uid()), Some(existing.gid()));
     }
     if let Some(permissions) = existing.map(|existing| existing.permissions()).or(permissions) {
         file.set_permissions(permissions)?;
@@ -171,6 +177,7 @@ mod tests {
         let script = folder.path().join("run");
         fs::write(&script, "old").unwrap();
         fs::set_permissions(&script, Permissions::from_mode(0o750)).unwrap();
+        fs::write(staging_path(&script), "left by a kill").unwrap();
 
         write_atomically(&script, b"new", None).unwrap();
 

@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use purlin_text::{Buffer, RelPath, Utf16Position};
+use purlin_text::{Buffer, Document, RelPath, Utf16Position};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A keystroke only changes a rope here. Whole texts are made when somebody next wants a snapshot.
 #[derive(Default)]
 pub(crate) struct Buffers {
     open: BTreeMap<RelPath, Buffer>,
     changed: BTreeSet<RelPath>,
-    /// Each buffer as it was when the editor last saved it.
-    saved: BTreeMap<RelPath, Buffer>,
+    /// The digest of each buffer's lines when the editor last saved it.
+    saved: BTreeMap<RelPath, u64>,
     has_closed: bool,
 }
 
@@ -39,10 +40,11 @@ impl Buffers {
     }
 
     pub(crate) fn note_save(&mut self, path: &RelPath) {
-        self.saved.extend(self.open.get(path).map(|buffer| (path.clone(), buffer.clone())));
+        self.saved
+            .extend(self.open.get(path).map(|buffer| (path.clone(), digest_of_lines(&buffer.to_document()))));
     }
 
-    pub(crate) fn take_saves(&mut self) -> BTreeMap<RelPath, Buffer> {
+    pub(crate) fn take_saves(&mut self) -> BTreeMap<RelPath, u64> {
         std::mem::take(&mut self.saved)
     }
 
@@ -59,4 +61,9 @@ impl Buffers {
         let changed = std::mem::take(&mut self.changed);
         changed.into_iter().map(|path| (path.clone(), self.open.get(&path).cloned())).collect()
     }
+}
+
+/// Line endings and the final newline are left out, since editors change them as they save.
+pub(crate) fn digest_of_lines(document: &Document) -> u64 {
+    document.text().lines().fold(0, |digest, line| xxh3_64_with_seed(line.as_bytes(), digest))
 }

@@ -37,6 +37,18 @@ impl GraphCache {
         self.cache.flush();
     }
 
+    /// For a server that runs for days, and indexes only as it starts.
+    pub(crate) fn forget_files_deleted_between(&self, earlier: &Snapshot, later: &Snapshot) {
+        // A keystroke leaves the very same list.
+        if !self.is_a_copys
+            && !std::ptr::eq(earlier.paths(), later.paths())
+            && earlier.paths() != later.paths()
+        {
+            let deleted = earlier.paths().iter().filter(|path| !later.contains(path));
+            self.cache.forget_paths(&Vec::from_iter(deleted.map(RelPath::as_str)));
+        }
+    }
+
     pub(crate) fn forget_files_gone_from(&self, snapshot: &Snapshot) {
         self.cache.forget(|path| !self.is_a_copys && !snapshot.contains(&RelPath::new(path)));
     }

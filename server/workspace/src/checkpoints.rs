@@ -7,6 +7,7 @@ mod capture;
 mod contents;
 mod difference;
 mod git;
+mod intent;
 mod manifest;
 mod recording;
 mod reversal;
@@ -37,9 +38,16 @@ pub const UNATTENDED: &str = "Automation: ";
 const UNATTENDED_KEPT: usize = 20;
 
 impl Workspace {
+    /// The store, in step with the files whatever a kill has cut short.
+    fn open_checkpoints(&self) -> Result<Checkpoints, StoreError> {
+        self.settle_interrupted_edit();
+        let store = Checkpoints::open(&self.undo_data())?;
+        intent::settle(&store, self.root()).map(|()| store)
+    }
+
     /// The latest first.
     pub fn checkpoints(&self) -> Result<Vec<Checkpoint>, Failure> {
-        let store = Checkpoints::open(&self.undo_data()).map_err(refused)?;
+        let store = self.open_checkpoints().map_err(refused)?;
         let rows = store.list().map_err(refused)?.into_iter();
         rows.map(|row| {
             Ok(Checkpoint {
@@ -55,7 +63,7 @@ impl Workspace {
     }
 
     pub fn undone_checkpoints(&self) -> Result<Vec<u32>, Failure> {
-        let rows = Checkpoints::open(&self.undo_data()).and_then(|store| store.list()).map_err(refused)?;
+        let rows = self.open_checkpoints().and_then(|store| store.list()).map_err(refused)?;
         Ok(rows.into_iter().filter(|row| row.undone.is_some()).map(|row| row.id).collect())
     }
 }

@@ -4,8 +4,8 @@
 //! folder. Whoever next opens the project finds that record, and rolls back unless every write was made.
 //! A file that holds neither version has been edited since, and is never touched.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use purlin_text::{EditError, RelPath, Root, staging_path, write_atomically};
@@ -22,7 +22,7 @@ pub(crate) struct Journal {
 /// The journal, held against every other process and thread until this is dropped.
 pub(crate) struct LockedJournal<'a> {
     journal: &'a Journal,
-    _lock: File,
+    lock: File,
 }
 
 impl Journal {
@@ -31,18 +31,33 @@ impl Journal {
         Self { root, folder: data_folder.join("journal").join(format!("{project:032x}")) }
     }
 
-    /// Settles an apply that was cut short, if there was one, and says what became of it.
+    /// Settles an apply that was cut short, if there was one, and says what became of it. One that is still being
+    /// made is left to its process.
     pub(crate) fn recover(&self) -> Result<Option<String>, ApplyError> {
-        if self.record().exists() { self.lock()?.recover() } else { Ok(None) }
+        if !self.record().exists() && !self.draft().exists() {
+            return Ok(None);
+        }
+        let lock = self.lock_file().map_err(|error| self.failure(error))?;
+        match lock.try_lock() {
+            Ok(()) => LockedJournal { journal: self, lock }.recover(),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(self.failure(error)),
+        }
     }
 
     pub(crate) fn lock(&self) -> Result<LockedJournal<'_>, ApplyError> {
-        let acquire = || {
-            fs::create_dir_all(&self.folder)?;
-            let lock = File::create(self.folder.join("lock"))?;
-            lock.lock().map(|()| lock)
-        };
-        Ok(LockedJournal { journal: self, _lock: acquire().map_err(|error| self.failure(error))? })
+        let locked = self.lock_file().and_then(|lock| lock.lock().map(|()| lock));
+        Ok(LockedJournal { journal: self, lock: locked.map_err(|error| self.failure(error))? })
+    }
+
+    fn lock_file(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.folder)?;
+        File::create(self.folder.join("lock"))
+    }
+
+    /// The record, while it is written.
+    fn draft(&self) -> PathBuf {
+        staging_path(&self.record())
     }
 
     fn record(&self) -> PathBuf {
@@ -54,15 +69,18 @@ impl Journal {
     }
 }
 
+impl Drop for LockedJournal<'_> {
+    /// A child that is being started has a copy of the file for a moment, which would keep it locked.
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
+    }
+}
+
 impl LockedJournal<'_> {
     pub(crate) fn begin(&self, steps: &[Step]) -> Result<(), ApplyError> {
+        // It is private to its owner, as a copy of the user's code should be.
         let save = || {
-            // A temporary file is private to its owner, as a copy of the user's code should be.
-            let mut file = tempfile::NamedTempFile::new_in(&self.journal.folder)?;
-            file.write_all(&serde_json::to_vec(steps)?)?;
-            file.as_file().sync_all()?;
-            file.persist(self.journal.record())?;
-            Ok(())
+            write_atomically(&self.journal.record(), &serde_json::to_vec(steps)?, mode::to_permissions(0o600))
         };
         save().map_err(|error| self.journal.failure(error))
     }
@@ -72,13 +90,20 @@ impl LockedJournal<'_> {
     }
 
     pub(crate) fn recover(&self) -> Result<Option<String>, ApplyError> {
+        // No file was written before the record was whole, so a draft is worth nothing. Mostly there is none.
+        let _ = fs::remove_file(self.journal.draft());
         let Some(record) =
             read_if_present(&self.journal.record()).map_err(|error| self.journal.failure(error))?
         else {
             return Ok(None);
         };
-        let steps: Vec<Step> =
-            serde_json::from_slice(&record).map_err(|error| self.journal.failure(error.into()))?;
+        let Ok(steps) = serde_json::from_slice::<Vec<Step>>(&record) else {
+            return self.set_aside().map(Some);
+        };
+        for step in &steps {
+            step.clear_staging(&self.journal.root)
+                .map_err(|source| ApplyError::Restore { path: step.path(), source })?;
+        }
         if steps.iter().all(|step| step.finds(&self.journal.root, &step.after)) {
             return self.end().map(|()| None);
         }
@@ -88,6 +113,16 @@ impl LockedJournal<'_> {
             notice += &format!("; check these files, which changed since: {}", edited_since.join(", "));
         }
         Ok(Some(notice))
+    }
+
+    fn set_aside(&self) -> Result<String, ApplyError> {
+        let place = self.journal.folder.join(format!("damaged-{}.json", purlin_store::now()));
+        fs::rename(self.journal.record(), &place).map_err(|error| self.journal.failure(error))?;
+        Ok(format!(
+            "an earlier edit was interrupted, and may be half made: check your files. Its record is damaged, and has \
+             been set aside as {}",
+            place.display()
+        ))
     }
 
     /// Undoes the steps that were made and ends the record. Returns the files that it had to leave alone.
@@ -171,13 +206,14 @@ impl Step {
             .map_err(|source| ApplyError::Write { path: self.path(), source })
     }
 
+    fn clear_staging(&self, root: &Root) -> io::Result<()> {
+        let staged = staging_path(&root.join(&self.path()));
+        if staged.is_file() { fs::remove_file(staged) } else { Ok(()) }
+    }
+
     /// Returns whether the file is as it was before the step.
     fn undo(&self, root: &Root) -> io::Result<bool> {
         let target = root.join(&self.path());
-        let staged = staging_path(&target);
-        if staged.is_file() {
-            fs::remove_file(staged)?;
-        }
         if self.finds(root, &self.after) {
             self.put(root, &self.before, self.new_mode.and(self.mode))?;
         }

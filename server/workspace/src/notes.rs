@@ -177,7 +177,7 @@ impl Notes<'_> {
     }
 
     fn open(self, is_global: bool) -> Result<Notebook, Failure> {
-        Notebook::open(self.file(is_global)).map_err(refused)
+        Notebook::open(self.file(is_global), &self.0.data().notices).map_err(refused)
     }
 
     fn rows(self) -> Result<Vec<(NoteRow, bool)>, Failure> {

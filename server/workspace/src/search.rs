@@ -144,11 +144,8 @@ impl Questions<'_> {
         fault.map_or(Ok(()), |fault| Err(usage(fault)))?;
         let search =
             Search { deadline: request.patience.map(|it| Instant::now() + it), ..Search::new(self, aids) };
-        // A damaged index has been thrown away by the time that its error is seen.
-        let found = search
-            .find(request)
-            .or_else(|error| if error.is_lasting() { search.find(request) } else { Err(error) });
-        found.map_err(refused)
+        // An index that cannot be used has been replaced by the time that its error is seen.
+        search.find(request).or_else(|_| search.find(request)).map_err(refused)
     }
 }
 

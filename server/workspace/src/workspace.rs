@@ -1,7 +1,10 @@
 //! The project's current state, shared between threads.
 
-use std::ops::Range;
+mod applying;
+mod editing;
+
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -10,12 +13,9 @@ use purlin_graph::Graph;
 use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::graph::{Gap, GapKind};
 use purlin_store::{Editors, ProjectData};
-use purlin_text::{
-    Buffer, DeniedPaths, Document, EditSet, ReadError, RelPath, Root, Snapshot, Utf16Position, read_document,
-    same_lines,
-};
+use purlin_text::{DeniedPaths, RelPath, Root, Snapshot};
 
-use crate::apply::{self, ApplyError};
+use crate::apply::ApplyError;
 use crate::buffers::Buffers;
 use crate::cache::GraphCache;
 use crate::journal::Journal;
@@ -37,6 +37,8 @@ pub struct Workspace {
     /// Git fails if two worktrees are added at once.
     pub(crate) adding_worktree: Mutex<()>,
     editors: Mutex<Editors>,
+    /// So that a home that cannot be written is not said at every keystroke.
+    has_failed_to_announce: AtomicBool,
     /// The patterns that the root enforces.
     denied_paths: Mutex<Vec<Vec<String>>>,
     /// Patterns that hold whatever the settings say.
@@ -49,7 +51,6 @@ pub struct Workspace {
     buffers: Mutex<Buffers>,
     view: Mutex<View>,
     plans: Mutex<Plans>,
-    notices: Mutex<Vec<String>>,
 }
 
 /// Each part is made when it is first needed.
@@ -69,14 +70,21 @@ impl Workspace {
     /// Settles any apply that a kill cut short. Scans nothing yet.
     pub fn open(root: Root, home: &Home, environment: Environment) -> Result<Self, ApplyError> {
         let journal = Journal::new(root.clone(), home.data_folder());
-        let notices = Mutex::new(journal.recover()?.into_iter().collect());
         let data = ProjectData::new(home.data_folder(), root.path());
+        match journal.recover() {
+            // Questions need no home.
+            Err(error @ ApplyError::Journal { .. }) => {
+                data.notices.add(format!("an earlier edit was interrupted, and may be half made: {error}"))
+            }
+            recovery => recovery?.into_iter().for_each(|notice| data.notices.add(notice)),
+        }
         Ok(Self {
             root,
             environment,
             journal,
             home: home.clone(),
             editors: Mutex::new(Editors::new(&data)),
+            has_failed_to_announce: AtomicBool::new(false),
             data,
             origin: None,
             adding_worktree: Mutex::default(),
@@ -88,7 +96,6 @@ impl Workspace {
             buffers: Mutex::default(),
             view: Mutex::default(),
             plans: Mutex::default(),
-            notices,
         })
     }
 
@@ -169,80 +176,11 @@ impl Workspace {
 
     /// What the user has yet to be told, such as that an interrupted edit was rolled back.
     pub fn take_notices(&self) -> Vec<String> {
-        std::mem::take(&mut self.notices.lock())
-    }
-
-    /// From now on the editor's text stands in for the file.
-    pub fn open_buffer(&self, path: RelPath, text: &str) {
-        self.buffers.lock().open(path, text);
-    }
-
-    /// Replaces `range`, or the whole text when there is none. Does nothing unless the buffer is open.
-    pub fn change_buffer(&self, path: &RelPath, range: Option<Range<Utf16Position>>, text: &str) {
-        self.buffers.lock().change(path, range, text);
-    }
-
-    pub fn note_save(&self, path: &RelPath) {
-        self.buffers.lock().note_save(path);
-    }
-
-    /// The files that the editor has saved since the last call, and that still hold what it saved.
-    pub(crate) fn take_saves(&self) -> Vec<RelPath> {
-        let saves = self.buffers.lock().take_saves();
-        let is_kept = |(path, saved): &(RelPath, Buffer)| {
-            read_document(&self.root, path).is_ok_and(|it| same_lines(it.text(), saved.to_document().text()))
-        };
-        saves.into_iter().filter(is_kept).map(|(path, _)| path).collect()
-    }
-
-    pub fn close_buffer(&self, path: &RelPath) {
-        self.buffers.lock().close(path);
-    }
-
-    /// The editor's text for `path`, if it is open.
-    pub fn buffer(&self, path: &RelPath) -> Option<Document> {
-        let buffer = self.buffers.lock().all().get(path).cloned();
-        buffer.map(|buffer| buffer.to_document())
-    }
-
-    /// One file's buffer, or else the disk, at this moment and without a scan. `root` gives the bounds.
-    pub fn read(&self, root: &Root, path: &RelPath) -> Result<Arc<Document>, ReadError> {
-        root.resolve(path)?;
-        self.buffer(path).map_or_else(|| read_document(root, path), Ok).map(Arc::new)
-    }
-
-    /// Tells the other processes on this project which files not to write.
-    pub fn announce_modified_buffers(&self) {
-        let mut editors = self.editors.lock();
-        if let Err(error) = editors.announce(self.modified_buffers().iter().map(RelPath::to_string).collect())
-        {
-            self.notify(format!("cannot tell other Purlin processes which files are unsaved: {error}"));
-        }
-    }
-
-    /// The first of `paths` that another process has announced.
-    pub fn unsaved_elsewhere(&self, paths: &[RelPath]) -> Option<RelPath> {
-        let unsaved = self.editors.lock().unsaved_elsewhere();
-        paths.iter().find(|path| unsaved.contains(path.as_str())).cloned()
+        self.data.notices.take()
     }
 
     pub(crate) fn notify(&self, notice: String) {
-        self.notices.lock().push(notice);
-    }
-
-    pub fn open_buffers(&self) -> Vec<RelPath> {
-        self.buffers.lock().all().keys().cloned().collect()
-    }
-
-    /// The open buffers whose text is not what the disk holds, sorted.
-    pub fn modified_buffers(&self) -> Vec<RelPath> {
-        self.open_buffers().into_iter().filter(|path| self.is_modified(path)).collect()
-    }
-
-    fn is_modified(&self, path: &RelPath) -> bool {
-        self.buffer(path).is_some_and(|buffer| {
-            !read_document(&self.root, path).is_ok_and(|saved| saved.hash() == buffer.hash())
-        })
+        self.data.notices.add(notice);
     }
 
     /// The buffers as they are now, over the disk as of the last [`Workspace::refresh`] or edit.
@@ -310,6 +248,7 @@ impl Workspace {
 
     /// Refreshes, and gives the graph of that moment to ask. No lock is held while it works.
     pub fn questions(&self) -> Questions<'_> {
+        self.settle_interrupted_edit();
         let mut view = self.view.lock();
         self.catch_up_with_disk(&mut view);
         self.questions_about(&mut view)
@@ -325,7 +264,10 @@ impl Workspace {
     fn questions_about(&self, view: &mut View) -> Questions<'_> {
         let snapshot = self.catch_up_with_buffers(view);
         let graph = match &view.graph {
-            Some(earlier) => earlier.advance(snapshot.clone()),
+            Some(earlier) => {
+                self.cache().forget_files_deleted_between(earlier.snapshot(), &snapshot);
+                earlier.advance(snapshot.clone())
+            }
             None => {
                 let variables = self.environment.iter().map(|(name, value)| (name.into(), value.into()));
                 Graph::with_store(
@@ -363,46 +305,6 @@ impl Workspace {
 
     pub(crate) fn keep_plan(&self, plan: Plan) -> Arc<Plan> {
         self.plans.lock().keep(plan)
-    }
-
-    /// Writes `edits` to disk, whole or not at all, and returns the paths that it touched.
-    pub fn apply(&self, edits: &EditSet) -> Result<Vec<RelPath>, ApplyError> {
-        self.apply_within(&self.root, edits)
-    }
-
-    /// Like [`Self::apply`], with `root` giving the bounds.
-    pub fn apply_within(&self, root: &Root, edits: &EditSet) -> Result<Vec<RelPath>, ApplyError> {
-        if edits.is_empty() {
-            return Ok(Vec::new());
-        }
-        let paths = edits.paths();
-        let unsaved_elsewhere = self.editors.lock().unsaved_elsewhere();
-        for path in &paths {
-            for path in [path.clone(), root.confine(path.as_str())?] {
-                if unsaved_elsewhere.contains(path.as_str())
-                    || (self.is_modified(&path) && !self.spares(edits, &path))
-                {
-                    return Err(ApplyError::ModifiedBuffer(path));
-                }
-            }
-        }
-        let journal = self.journal.lock()?;
-        let recovery = journal.recover()?;
-        self.notices.lock().extend(recovery);
-        let written = apply::write(root, &journal, edits);
-        self.view.lock().is_stale = true;
-        written.map(|()| paths)
-    }
-
-    /// A buffer loses nothing when its file is deleted, or given the buffer's own text.
-    fn spares(&self, edits: &EditSet, path: &RelPath) -> bool {
-        let (own, _) = edits.partition(|it| it == path && edits.is_whole(it));
-        let changes = own.changes_against(|path| read_document(&self.root, path).map(Arc::new));
-        let buffer = self.buffer(path).map(|it| it.hash());
-        changes
-            .unwrap_or_default()
-            .iter()
-            .any(|it| it.outcome().is_none_or(|after| Some(after.hash()) == buffer))
     }
 }
 

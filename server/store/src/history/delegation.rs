@@ -45,7 +45,7 @@ impl History {
 
     pub fn add_plan(&self, nodes: &str, model: Option<&str>) -> Result<u32, StoreError> {
         let insert = "INSERT INTO plans (nodes, model, created) VALUES (?, ?, ?) RETURNING id";
-        self.0.with(|connection| {
+        self.0.write(|connection| {
             Ok(connection.query_one(insert, params![nodes, model, now()], |row| row.get(0))?)
         })
     }
@@ -83,16 +83,8 @@ impl History {
     /// Oldest first.
     pub fn worktrees(&self) -> Result<Vec<WorktreeRow>, StoreError> {
         self.0.select("SELECT * FROM worktrees ORDER BY created, name", [], |row| {
-            let (name, title, branch, start, needs, state, created, integration): (
-                _,
-                _,
-                _,
-                _,
-                String,
-                _,
-                _,
-                _,
-            ) = row.try_into()?;
+            let (name, title, branch, start, needs, state, created, integration) = row.try_into()?;
+            let needs: String = needs;
             let needs = needs.lines().map(str::to_owned).collect();
             Ok(WorktreeRow { name, title, branch, start, needs, state, created, integration })
         })

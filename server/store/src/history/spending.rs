@@ -71,7 +71,7 @@ impl History {
     /// The sum over a conversation's runs, and its helpers'.
     pub fn spending(&self, conversation: &str) -> Result<Spending, StoreError> {
         let select = format!("SELECT {SUMS} FROM runs WHERE conversation IN ({FAMILY})");
-        self.0.with(|connection| Ok(connection.query_one(&select, [conversation], Spending::from_sums)?))
+        self.0.read(|connection| Ok(connection.query_one(&select, [conversation], Spending::from_sums)?))
     }
 
     /// In the order of first use, with a model's unpriced runs apart. Without a conversation, the project's.
@@ -79,35 +79,28 @@ impl History {
         &self,
         conversation: Option<&str>,
     ) -> Result<Vec<(String, Spending)>, StoreError> {
-        self.0.with(|connection| {
-            let mut select = connection.prepare(&format!(
-                "SELECT {SUMS}, model FROM runs WHERE model NOTNULL AND (?1 ISNULL OR conversation IN ({FAMILY}))
-                 GROUP BY model, cost_usd ISNULL ORDER BY min(id)"
-            ))?;
-            let rows =
-                select.query_map([conversation], |row| Ok((row.get("model")?, Spending::from_sums(row)?)))?;
-            Ok(rows.collect::<Result<_, _>>()?)
-        })
+        let select = format!(
+            "SELECT {SUMS}, model FROM runs WHERE model NOTNULL AND (?1 ISNULL OR conversation IN ({FAMILY}))
+             GROUP BY model, cost_usd ISNULL ORDER BY min(id)"
+        );
+        self.0.select(&select, [conversation], |row| Ok((row.get("model")?, Spending::from_sums(row)?)))
     }
 
     /// The latest first.
     pub fn runs(&self, limit: u32) -> Result<Vec<RunRow>, StoreError> {
-        self.0.with(|connection| {
-            let mut select = connection.prepare(&format!(
-                "SELECT {SUMS}, conversation, title, started, model, outcome FROM runs
-                 JOIN conversations ON conversations.id = conversation GROUP BY runs.id ORDER BY runs.id DESC LIMIT ?"
-            ))?;
-            let rows = select.query_map([limit], |row| {
-                Ok(RunRow {
-                    conversation: row.get("conversation")?,
-                    title: row.get("title")?,
-                    started: row.get("started")?,
-                    model: row.get("model")?,
-                    outcome: row.get("outcome")?,
-                    spent: Spending::from_sums(row)?,
-                })
-            })?;
-            Ok(rows.collect::<Result<_, _>>()?)
+        let select = format!(
+            "SELECT {SUMS}, conversation, title, started, model, outcome FROM runs
+             JOIN conversations ON conversations.id = conversation GROUP BY runs.id ORDER BY runs.id DESC LIMIT ?"
+        );
+        self.0.select(&select, [limit], |row| {
+            Ok(RunRow {
+                conversation: row.get("conversation")?,
+                title: row.get("title")?,
+                started: row.get("started")?,
+                model: row.get("model")?,
+                outcome: row.get("outcome")?,
+                spent: Spending::from_sums(row)?,
+            })
         })
     }
 
@@ -120,7 +113,7 @@ impl History {
     pub fn verdicts(&self, model: &str, domain: &str) -> Result<(u32, u32), StoreError> {
         let select = "SELECT count(*) FILTER (WHERE passed), count(*) FILTER (WHERE NOT passed)
             FROM (SELECT passed FROM runs WHERE model = ? AND domain = ? ORDER BY id DESC LIMIT ?)";
-        self.0.with(|connection| {
+        self.0.read(|connection| {
             Ok(connection.query_one(select, params![model, domain, JUDGED_RUNS], |row| row.try_into())?)
         })
     }

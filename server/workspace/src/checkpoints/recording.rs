@@ -49,7 +49,7 @@ pub struct Recording {
 
 impl Recording {
     pub fn begin(workspace: Arc<Workspace>, title: &str, settings: purlin_config::Checkpoints) -> Self {
-        let opened = Checkpoints::open(&workspace.undo_data()).and_then(|store| {
+        let opened = workspace.open_checkpoints().and_then(|store| {
             let id = store.begin(title, "Purlin was stopped while it was being taken")?;
             Ok((store, id))
         });

@@ -1,15 +1,16 @@
 //! Undo, redo and restore, each worked out as one edit set before anything is touched.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::{fs, io};
 
 use purlin_protocol::checkpoints::{LeftAlone, UndoReport};
 use purlin_protocol::failure::{Failure, refused};
-use purlin_store::{ChangeRow, CheckpointRow, Checkpoints, StoreError};
+use purlin_store::{ChangeRow, CheckpointRow, Checkpoints, Version};
 use purlin_text::{EditSet, FileChange, RelPath, Root, edits_between, read_document, write_atomically};
 
 use super::capture::stamp;
-use super::contents::Contents;
+use super::contents::{Contents, id_of};
+use super::intent::{self, Aftermath};
 use super::manifest::{Manifest, fingerprint, is_link};
 use super::review::rejections_from;
 use super::sides::{self, Side, carry, is_same};
@@ -34,18 +35,13 @@ pub struct Reversal {
     pub report: UndoReport,
     /// An edit set reads through links, so a file that is or becomes one is replaced apart.
     links: Vec<(RelPath, Option<Side>)>,
-    /// Each deleted file, with how many of its folders were made for it.
-    emptied: Vec<(RelPath, u32)>,
-    /// The files of the task that need nothing more. A restore settles none.
-    settled: Option<(Direction, Vec<String>)>,
-    /// The rejections from the task, which are undone with it: the latest first.
-    rejections: Vec<u32>,
+    aftermath: Aftermath,
 }
 
 impl Workspace {
     /// Without an `id`, for the latest task that there is something to do about.
     pub fn plan_reversal(&self, direction: Direction, id: Option<u32>) -> Result<Reversal, Failure> {
-        let store = Checkpoints::open(&self.undo_data()).map_err(refused)?;
+        let store = self.open_checkpoints().map_err(refused)?;
         let (row, changes) = choose(&store, direction, id)?;
         let mut reversal = Reversal::of(&row)?;
         if row.is_in_command && direction == Direction::Undo {
@@ -63,14 +59,11 @@ impl Workspace {
                 &format!("\nThe hunks that you had rejected are back too; redo {id} rejects them again.");
         }
         rejections.retain(|(_, changes)| direction == Direction::Undo && !changes.is_empty());
-        reversal.rejections = rejections.iter().map(|(id, _)| *id).collect();
-        let (contents, mut settled) = (Contents::new(&store, self.root()), Vec::new());
+        reversal.aftermath.checkpoints = rejections.iter().map(|(id, _)| *id).chain([row.id]).collect();
+        reversal.aftermath.is_undo = direction == Direction::Undo;
+        let contents = Contents::new(&store, self.root());
         for file in by_file(&changes) {
-            let (path, mut runs) = (RelPath::new(&file[0].path), runs(file));
-            if direction == Direction::Undo {
-                runs.reverse();
-                runs.iter_mut().for_each(|run| std::mem::swap(&mut run.before, &mut run.after));
-            }
+            let (path, runs) = (RelPath::new(&file[0].path), steps(file, direction));
             // What was rejected is put back first: among repeated lines, a merge might take it out twice.
             let put_back = |now: Option<Side>, rejected: &ChangeRow| {
                 let side = |version| Side::load(&contents, version).ok();
@@ -80,7 +73,8 @@ impl Workspace {
             let reverse = |now| {
                 let rejected = rejections.iter().flat_map(|(_, changes)| changes);
                 let now = rejected.filter(|it| it.path == path.as_str()).fold(now, put_back);
-                runs.iter().try_fold(now, |now, run| {
+                let made = if direction == Direction::Undo { made_of(file, &now) } else { file };
+                steps(made, direction).iter().try_fold(now, |now, run| {
                     carry(now, &Side::load(&contents, run.before)?, &Side::load(&contents, run.after)?)
                 })
             };
@@ -89,14 +83,17 @@ impl Workspace {
             } else if !runs.is_empty() && !reversal.add(self, &path, file[0].new_folders, reverse) {
                 continue;
             }
-            settled.push(path.to_string());
+            reversal.aftermath.settled.push(path.to_string());
         }
-        Ok(Reversal { settled: Some((direction, settled)), ..reversal })
+        let mut aftermath = reversal.aftermath.clone();
+        aftermath.settled.retain(|path| reversal.links.iter().all(|(link, _)| link.as_str() != path));
+        intent::note(&store, aftermath, &reversal.changes(self)?).map_err(refused)?;
+        Ok(reversal)
     }
 
     /// Gives every file the text that it had at a checkpoint, whoever has changed it since.
     pub fn plan_restore(&self, id: u32) -> Result<Reversal, Failure> {
-        let store = Checkpoints::open(&self.undo_data()).map_err(refused)?;
+        let store = self.open_checkpoints().map_err(refused)?;
         let rows = store.list().map_err(refused)?;
         let row = rows.iter().find(|row| row.id == id).ok_or_else(|| no_such(id))?;
         let mut reversal = Reversal::of(row)?;
@@ -133,6 +130,22 @@ impl Workspace {
         }
         Ok(reversal)
     }
+}
+
+/// The runs of one file's changes, in the order and the direction in which they are to be made.
+fn steps(changes: &[ChangeRow], direction: Direction) -> Vec<ChangeRow> {
+    let mut runs = runs(changes);
+    if direction == Direction::Undo {
+        runs.reverse();
+        runs.iter_mut().for_each(|run| std::mem::swap(&mut run.before, &mut run.after));
+    }
+    runs
+}
+
+/// An edit is recorded before it lands. If the file is just as the last one found it, a kill came between.
+fn made_of<'a>(changes: &'a [ChangeRow], now: &Option<Side>) -> &'a [ChangeRow] {
+    let now = now.as_ref().map(|it| Version { content: id_of(&it.document.to_bytes()), mode: it.mode });
+    changes.split_last().filter(|(last, _)| last.before == now).map_or(changes, |(_, earlier)| earlier)
 }
 
 /// A task with its changes that are still to be reversed. One without a checkpoint is chosen like any other,
@@ -223,7 +236,7 @@ impl Reversal {
                 }
                 _ => on_disk?,
             };
-            self.emptied.extend(wanted.is_none().then(|| (path.clone(), new_folders)));
+            self.aftermath.emptied.extend(wanted.is_none().then(|| (path.to_string(), new_folders)));
             Ok(self.add_on_disk(path, disk, wanted))
         });
         match planned {
@@ -280,21 +293,11 @@ impl Reversal {
                 self.report.conflicts.push(LeftAlone { path: path.to_string(), reason: error.to_string() });
             }
         }
-        let places: Vec<_> =
-            self.emptied.iter().map(|(path, count)| (root.join(path), *count as usize)).collect();
-        let folders: BTreeSet<_> =
-            places.iter().flat_map(|(place, count)| place.ancestors().skip(1).take(*count)).collect();
-        for folder in folders.into_iter().rev() {
-            // Fails, as it should, on a folder that has gained other files.
-            let _ = fs::remove_dir(folder);
-        }
-        if let Some((direction, paths)) = &self.settled {
-            let mark = || -> Result<(), StoreError> {
-                let store = Checkpoints::open(&workspace.undo_data())?;
-                let mut ids = self.rejections.iter().chain([&self.report.checkpoint]);
-                ids.try_for_each(|id| store.set_undone(*id, paths, *direction == Direction::Undo))
-            };
-            mark().map_err(|error| {
+        self.aftermath.remove_folders(root);
+        if !self.aftermath.checkpoints.is_empty() {
+            let marked =
+                Checkpoints::open(&workspace.undo_data()).and_then(|store| self.aftermath.record(&store));
+            marked.map_err(|error| {
                 refused(format!("the files were changed, but that is not on record: {error}"))
             })?;
         }

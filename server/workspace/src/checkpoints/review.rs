@@ -105,7 +105,7 @@ impl Workspace {
     }
 
     fn parts_of(&self, id: Option<u32>) -> Result<(CheckpointRow, Vec<Part>), Failure> {
-        let store = Checkpoints::open(&self.undo_data()).map_err(refused)?;
+        let store = self.open_checkpoints().map_err(refused)?;
         let (row, changes) = choose(&store, id)?;
         if let Err(reason) = &row.manifest {
             let message =

@@ -2,10 +2,11 @@
 
 use std::fs;
 
-use purlin_text::{Edit, EditError};
+use purlin_text::{Edit, EditError, EditSet, Utf16Position};
 use tempfile::TempDir;
 
 use super::*;
+use crate::apply;
 
 struct Project {
     folder: TempDir,
