@@ -137,7 +137,6 @@ async fn dispatch(arguments: Arguments, is_full_screen: bool, console: &Console)
             let mut interrupts =
                 Interrupts::listen().map_err(|error| Failure::new(FailureKind::Internal, error))?;
             let say = |line: &str| console.narrate(&format!("{}\n", console::plain(line)));
-            say("Running automations until stopped.");
             purlin_host::serve_automations(Environment::from_process(), interrupts.recv(), say).await?;
             return Ok(Exit::Done);
         }

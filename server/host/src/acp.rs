@@ -21,15 +21,15 @@ use agent_client_protocol::v1::schema::{
 use agent_client_protocol::{
     Agent, Client, Error, JsonRpcResponse, Lines, on_receive_notification, on_receive_request,
 };
-use futures::{SinkExt, TryStreamExt};
+use futures::SinkExt;
 use purlin_config::Environment;
 use purlin_protocol::failure::{Failure, FailureKind, refused};
 use purlin_protocol::run::RunParams;
 use threads::Threads;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
+use tokio_util::codec::{FramedWrite, LinesCodec};
 
-use crate::framing::MAX_BODY_BYTES;
+use crate::intake;
 
 type Connection = agent_client_protocol::v1::ConnectionTo<Client>;
 type Responder<Response> = agent_client_protocol::Responder<Response, agent_client_protocol::V1>;
@@ -41,7 +41,6 @@ pub async fn serve(
     environment: Environment,
     defaults: RunParams,
 ) -> Result<(), Failure> {
-    let incoming = FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_BODY_BYTES as usize));
     let outgoing =
         SinkExt::<String>::sink_map_err(FramedWrite::new(writer, LinesCodec::new()), io::Error::other);
     let threads = &Arc::new(Threads::new(environment, defaults));
@@ -93,7 +92,7 @@ pub async fn serve(
             },
             on_receive_notification!(),
         )
-        .connect_to(Lines::new(outgoing, incoming.map_err(io::Error::other)))
+        .connect_to(Lines::new(outgoing, intake::lines(reader)))
         .await;
     threads.finish().await;
     ended.map_err(|error| refused(format!("the connection to the editor broke: {error}")))

@@ -7,6 +7,7 @@ mod acp;
 mod checkers;
 mod doctor;
 mod fault;
+mod intake;
 mod lsp;
 mod mcp;
 mod outline;

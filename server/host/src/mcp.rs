@@ -2,9 +2,12 @@
 //!
 //! That agent has no user of ours to show the sites to, so here a result carries them.
 
+use std::convert::Infallible;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use futures::TryStreamExt;
 use parking_lot::Mutex;
 use purlin_agent::{CancellationToken, Requester, matches_name};
 use purlin_config::Environment;
@@ -19,12 +22,13 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::watch;
 
 use crate::WIND_DOWN_LIMIT;
 use crate::fault::{internal_fault, off_the_io_task};
 use crate::framing::MAX_BODY_BYTES;
+use crate::intake;
 use crate::outline::Outline;
 use crate::project::Project;
 use crate::unattended::Unattended;
@@ -36,6 +40,7 @@ const INSTRUCTIONS: &str = "Purlin has a type-resolved graph of this project's c
 const ONLY_IN_A_TASK: [&str; 3] = ["capability_search", "capability_activate", "update_steps"];
 const MAX_LISTED: usize = 500;
 const MAX_STRUCTURED_BYTES: usize = 256 << 10;
+const PIPE_BYTES: usize = 64 << 10;
 
 /// Which tools are offered, and on what terms.
 #[derive(Clone, Debug, Default)]
@@ -67,18 +72,30 @@ pub async fn serve(
     let project = Arc::new(Project::open(folder, environment)?);
     let front =
         Front { project, offering: offering.into(), hung_up: Default::default(), work: Default::default() };
+    let (checked, mut feed) = tokio::io::duplex(PIPE_BYTES);
+    let feeding = async {
+        let mut lines = intake::lines(reader);
+        while let Some(line) = lines.try_next().await? {
+            feed.write_all((line + "\n").as_bytes()).await?;
+        }
+        feed.shutdown().await?;
+        std::future::pending::<io::Result<Infallible>>().await
+    };
     let serving = async {
         front.refuse_idle_patterns().await?;
         front.project.workspace.watch();
         let transport =
-            AsyncRwTransport::new_server(reader, writer).with_max_line_length(MAX_BODY_BYTES as usize);
+            AsyncRwTransport::new_server(checked, writer).with_max_line_length(MAX_BODY_BYTES as usize);
         match front.clone().serve(transport).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|_| internal_fault()),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(refused(format!("the client did not speak MCP: {error}"))),
         }
     };
-    let ended = serving.await;
+    let ended = tokio::select! {
+        ended = serving => ended,
+        Err(error) = feeding => Err(refused(format!("the connection to the client broke: {error}"))),
+    };
     front.hung_up.cancel();
     let _ = tokio::time::timeout(WIND_DOWN_LIMIT, front.work.closed()).await;
     front.project.stop().await;

@@ -27,13 +27,21 @@ const EDITOR_GLANCE: Duration = Duration::from_secs(5);
 /// What there is to say: whether it went well, and a line.
 type News = (bool, String);
 
-/// Runs every project's automations until `stop` is done, and then cancels those that are running.
+/// Runs every project's automations until `stop` is done, and then cancels those that are running. Each line
+/// that it says starts with the time in UTC.
 pub async fn serve(
     environment: Environment,
     stop: impl Future<Output = ()>,
     say: impl Fn(&str),
 ) -> Result<(), Failure> {
-    Timetable::existing(&Home::locate(&environment).map_err(usage)?)?;
+    let say = |line: &str| say(&format!("{:.0} {line}", jiff::Timestamp::now()));
+    let home = Home::locate(&environment).map_err(usage)?;
+    // Damage is an error only once, since its file is then set aside.
+    if let Err(fault) = Timetable::existing(&home) {
+        Timetable::existing(&home)?;
+        say(&fault.message);
+    }
+    say("Running automations until stopped.");
     let cancel = CancellationToken::new();
     let stopping = async { (stop.await, cancel.cancel()) };
     tokio::join!(keep_time(environment, None, &cancel, |(_, line)| say(&line)), stopping);

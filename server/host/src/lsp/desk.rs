@@ -27,6 +27,9 @@ use super::editor::Editor;
 use super::session::Session;
 use crate::outline::Outline;
 
+/// Of older ones, only those that await an answer stay.
+const KEPT_SHEETS: usize = 100;
+
 pub(super) struct Desk {
     editor: Editor,
     state: Mutex<State>,
@@ -82,7 +85,8 @@ impl Desk {
         let text = text.replace(|it: char| it.is_control() && !"\n\t".contains(it), "\u{fffd}");
         let mut state = self.state.lock();
         let write = || {
-            let number = state.sheets.len() + 1;
+            let number = state.sheets.keys().next_back().map_or(1, |last| last + 1);
+            state.forget_sheets_up_to(number.saturating_sub(KEPT_SHEETS));
             let directory = state.folder.take().map_or_else(|| TempDir::with_prefix("purlin-"), Ok)?;
             let file = state.folder.insert(directory).path().join(format!("{stem}-{number}.{extension}"));
             std::fs::write(&file, &text)?;
@@ -227,6 +231,15 @@ impl Desk {
 }
 
 impl State {
+    fn forget_sheets_up_to(&mut self, last: usize) {
+        let is_read_only = |_: &usize, sheet: &mut Sheet| matches!(sheet.kind, Kind::List | Kind::Reply);
+        for (number, sheet) in self.sheets.extract_if(..=last, is_read_only) {
+            self.held.retain(|held| *held != number);
+            // It goes with its folder otherwise.
+            let _ = sheet.uri.to_file_path().map(std::fs::remove_file);
+        }
+    }
+
     /// By its folder's name and its own, since an editor may resolve links on the way there.
     fn find(&self, uri: &Url) -> Option<(usize, &Sheet)> {
         let ending = |uri: &Url| Some(uri.path_segments()?.rev().take(2).collect::<Vec<_>>().join("/"));

@@ -11,7 +11,7 @@ use super::transport::{Link, Message};
 
 /// How long the editor has for a request that needs nothing from the user. It is generous because an
 /// editor may hold its replies while a prompt is on screen.
-const REPLY_LIMIT: Duration = Duration::from_secs(60);
+pub(super) const REPLY_LIMIT: Duration = Duration::from_secs(60);
 
 /// Of the diagnostics that Purlin publishes.
 pub(super) const SOURCE: &str = "purlin";

@@ -7,20 +7,26 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use purlin_protocol::failure::{Failure, refused};
 use purlin_text::{
     Document, EditError, EditSet, FileChange, RelPath, edits_between, merge, read_document, same_lines,
 };
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
-use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, WorkspaceEdit};
+use tower_lsp::lsp_types::{
+    ApplyWorkspaceEditParams, ApplyWorkspaceEditResponse, MessageType, WorkspaceEdit,
+};
 
-use super::editor::Unanswered;
+use super::editor::{REPLY_LIMIT, Unanswered};
 use super::session::Session;
 use super::workspace_edit::{self, CheckedChange};
 use crate::fault::internal_fault;
 
 /// How long after its reply an editor may take to report the new text. Editors batch their changes.
 pub(super) const ECHO_LIMIT: Duration = Duration::from_secs(3);
+
+type Reply = Result<ApplyWorkspaceEditResponse, Unanswered>;
 
 /// Where the edits to files that are not open go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,11 +44,13 @@ impl Session {
         edits: EditSet,
         closed_files: ClosedFiles,
     ) -> Result<(), Failure> {
-        let alone = self.landing.clone().lock_owned().await;
+        let mut alone = self.landing.clone().lock_owned().await;
         let (session, unfinished) = (self.clone(), self.begin_work());
         let landing = tokio::spawn(async move {
             let _unfinished = unfinished;
-            (session.land_alone(&title, edits, closed_files).await, alone)
+            let outcome = session.land_alone(&title, edits, closed_files, *alone).await;
+            *alone += u64::from(outcome.is_ok());
+            (outcome, alone)
         });
         let landed = landing.await;
         self.documents.note_activity();
@@ -58,6 +66,7 @@ impl Session {
         title: &str,
         edits: EditSet,
         closed_files: ClosedFiles,
+        landed_before: u64,
     ) -> Result<(), Failure> {
         let (edit, in_editor, on_disk) = self
             .blocking(move |session| {
@@ -82,7 +91,22 @@ impl Session {
             })
             .await?;
 
-        let mut outcome = self.apply_in_editor(title, edit, &in_editor).await;
+        let mut reply = self.send_edit(title, edit, &in_editor);
+        let mut outcome = match tokio::time::timeout(REPLY_LIMIT, &mut reply).await {
+            Ok(reply) => self.confirm(reply, &in_editor).await,
+            Err(_) => {
+                let late = self.clone().take_back_when_made(
+                    title.to_owned(),
+                    reply,
+                    in_editor.clone(),
+                    landed_before,
+                );
+                tokio::spawn(late);
+                Err(refused(
+                    "the editor did not answer, so the edit was given up; if it makes its part later, that is taken back",
+                ))
+            }
+        };
         if outcome.is_ok() {
             outcome = self
                 .blocking(move |session| session.workspace().apply(&on_disk).map(drop).map_err(refused))
@@ -99,17 +123,50 @@ impl Session {
         }
     }
 
-    async fn apply_in_editor(
-        self: &Arc<Self>,
+    /// The future waits for as long as the editor is there.
+    fn send_edit(
+        &self,
         title: &str,
         edit: WorkspaceEdit,
-        changes: &Arc<[FileChange]>,
-    ) -> Result<(), Failure> {
+        changes: &[FileChange],
+    ) -> BoxFuture<'static, Reply> {
+        if changes.is_empty() {
+            let made =
+                ApplyWorkspaceEditResponse { applied: true, failure_reason: None, failed_change: None };
+            return std::future::ready(Ok(made)).boxed();
+        }
+        let (editor, params) =
+            (self.editor.clone(), ApplyWorkspaceEditParams { label: Some(title.to_owned()), edit });
+        async move { editor.ask::<ApplyWorkspaceEdit>(params).await }.boxed()
+    }
+
+    /// For an editor that wakes after its edit was given up. A later edit that has landed may rest on that text.
+    async fn take_back_when_made(
+        self: Arc<Self>,
+        title: String,
+        reply: BoxFuture<'static, Reply>,
+        changes: Arc<[FileChange]>,
+        landed_before: u64,
+    ) {
+        if self.confirm(reply.await, &changes).await.is_err() {
+            return;
+        }
+        let landed = self.landing.lock().await;
+        if *landed != landed_before
+            || !self.take_back(&title, changes.clone()).await.is_ok_and(|it| it.is_empty())
+        {
+            let paths: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
+            let warning =
+                format!("the editor has made its part of \"{title}\" too late: check {}", list(&paths));
+            self.editor.show(MessageType::WARNING, &warning);
+        }
+    }
+
+    async fn confirm(self: &Arc<Self>, reply: Reply, changes: &Arc<[FileChange]>) -> Result<(), Failure> {
         if changes.is_empty() {
             return Ok(());
         }
-        let params = ApplyWorkspaceEditParams { label: Some(title.to_owned()), edit };
-        let refusal = match self.editor.instruct::<ApplyWorkspaceEdit>(params).await {
+        let refusal = match reply {
             Ok(reply) if reply.applied => None,
             Ok(reply) => Some(reply.failure_reason.unwrap_or_else(|| "it gave no reason".into())),
             Err(Unanswered::Failed(reason)) => Some(reason),
@@ -155,7 +212,10 @@ impl Session {
         });
         if let Ok((edit, inverse)) = undo.await {
             // How it went is judged by the text, below.
-            let _ = self.apply_in_editor(&format!("Take back: {title}"), edit, &inverse).await;
+            let reply = self.send_edit(&format!("Take back: {title}"), edit, &inverse);
+            if let Ok(reply) = tokio::time::timeout(REPLY_LIMIT, reply).await {
+                let _ = self.confirm(reply, &inverse).await;
+            }
         }
         self.blocking(move |session| {
             let stuck =

@@ -30,34 +30,39 @@ use crate::fault::crashed;
 use crate::outline::Outline;
 
 const WORKING: &str = "working";
+const ID_PREFIX: &str = "run-";
 
 #[derive(Default)]
 pub(super) struct Runs {
     started: AtomicU64,
-    /// Ended runs stay, since a cancel may cross a run's last event and is then no mistake.
-    by_id: Mutex<HashMap<String, (CancellationToken, Inbox)>>,
+    running: Mutex<HashMap<String, (CancellationToken, Inbox)>>,
 }
 
 impl Runs {
-    fn find(&self, run_id: &str) -> Result<(CancellationToken, Inbox), Failure> {
-        self.by_id.lock().get(run_id).cloned().ok_or_else(|| usage(format!("no task has the id `{run_id}`")))
+    /// `None` if it has ended. A cancel may cross a run's last event, and is then no mistake.
+    fn find(&self, run_id: &str) -> Result<Option<(CancellationToken, Inbox)>, Failure> {
+        let number = run_id.strip_prefix(ID_PREFIX).and_then(|number| number.parse().ok());
+        if number.is_none_or(|number| !(1..=self.started.load(Ordering::Relaxed)).contains(&number)) {
+            return Err(usage(format!("no task has the id `{run_id}`")));
+        }
+        Ok(self.running.lock().get(run_id).cloned())
     }
 
     pub(super) fn cancel(&self, run_id: &str) -> Result<(), Failure> {
-        self.find(run_id).map(|(run, _)| run.cancel())
+        self.find(run_id).map(|found| found.iter().for_each(|(run, _)| run.cancel()))
     }
 
     pub(super) fn queue(&self, QueueParams { run_id, text }: QueueParams) -> Result<(), Failure> {
-        let is_taken = self.find(&run_id)?.1.offer(text);
+        let is_taken = self.find(&run_id)?.is_some_and(|(_, inbox)| inbox.offer(text));
         is_taken.then_some(()).ok_or_else(|| refused("that task has ended; send this as a new one"))
     }
 
     pub(super) fn cancel_all(&self) {
-        self.by_id.lock().values().for_each(|(run, _)| run.cancel());
+        self.running.lock().values().for_each(|(run, _)| run.cancel());
     }
 
     fn next_id(&self) -> String {
-        format!("run-{}", self.started.fetch_add(1, Ordering::Relaxed) + 1)
+        format!("{ID_PREFIX}{}", self.started.fetch_add(1, Ordering::Relaxed) + 1)
     }
 }
 
@@ -78,7 +83,7 @@ impl Session {
             *self.last_task.lock() = Some(response.clone());
         }
         let (cancel, inbox) = (self.closed.child_token(), Inbox::default());
-        self.runs.by_id.lock().insert(run_id, (cancel.clone(), inbox.clone()));
+        self.runs.running.lock().insert(run_id, (cancel.clone(), inbox.clone()));
 
         let unfinished = self.begin_work();
         tokio::spawn(async move {
@@ -98,6 +103,7 @@ impl Session {
             if ending.is_err() {
                 host.emit(Event::Finished(crashed(conversation.id()).into()));
             }
+            host.session.runs.running.lock().remove(&host.run_id);
         });
         Ok(response)
     }

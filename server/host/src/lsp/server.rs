@@ -7,6 +7,7 @@ use purlin_protocol::commands::DiagnosticsParams;
 use purlin_protocol::failure::Failure;
 use purlin_protocol::methods::{Cancel, Diagnostics, METHODS, Sender};
 use purlin_protocol::params::InitializationOptions;
+use purlin_text::MAX_FILE_BYTES;
 use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Request, Result};
@@ -90,13 +91,24 @@ impl Server {
     /// A lost change would shift every later edit of that document, so it is said and remembered.
     fn check_readable<Method: Notification>(&self, params: &Value) {
         let Err(error) = Method::Params::deserialize(params) else { return };
-        if let Ok(uri) = Url::deserialize(&params["textDocument"]["uri"]) {
-            self.sessions().iter().for_each(|session| session.documents.lose_step(&uri));
-        }
+        self.lose_step(params);
         let message =
             format!("cannot read the editor's {} ({error}); close and reopen the file", Method::METHOD);
         self.editor.show(MessageType::ERROR, &message);
     }
+
+    fn lose_step(&self, params: &Value) {
+        if let Ok(uri) = Url::deserialize(&params["textDocument"]["uri"]) {
+            self.sessions().iter().for_each(|session| session.documents.lose_step(&uri));
+        }
+    }
+}
+
+/// Such a text would be copied several times, only for every reader to refuse it.
+fn has_too_large_a_text(params: &Value) -> bool {
+    let changes = params["contentChanges"].as_array().into_iter().flatten();
+    let mut texts = changes.chain([&params["textDocument"]]).filter_map(|it| it["text"].as_str());
+    texts.any(|text| text.len() as u64 > MAX_FILE_BYTES)
 }
 
 impl Screen for Server {
@@ -104,6 +116,15 @@ impl Screen for Server {
         let (method, id, params) = request.into_parts();
         let params = params.unwrap_or_default();
         match &*method {
+            DidOpenTextDocument::METHOD | DidChangeTextDocument::METHOD if has_too_large_a_text(&params) => {
+                self.lose_step(&params);
+                let (uri, limit) =
+                    (params["textDocument"]["uri"].as_str().unwrap_or_default(), MAX_FILE_BYTES >> 20);
+                let message =
+                    format!("the editor's text of {uri} is over the limit of {limit} MiB, and is not used");
+                self.editor.show(MessageType::WARNING, &message);
+                return None;
+            }
             DidOpenTextDocument::METHOD => self.check_readable::<DidOpenTextDocument>(&params),
             DidChangeTextDocument::METHOD => self.check_readable::<DidChangeTextDocument>(&params),
             DidCloseTextDocument::METHOD => self.check_readable::<DidCloseTextDocument>(&params),

@@ -52,8 +52,8 @@ pub(super) struct Session {
     pub(super) runs: Arc<Runs>,
     pub(super) desk: Arc<Desk>,
     pub(super) forwarded: Forwarded,
-    /// Held while an edit lands, so that two never interleave.
-    pub(super) landing: Arc<Mutex<()>>,
+    /// Held while an edit lands, so that two never interleave. It counts those that have landed.
+    pub(super) landing: Arc<Mutex<u64>>,
     /// Held while every file's names are read for completion, so that each keystroke does not start again.
     pub(super) filling_roster: Arc<Mutex<()>>,
     /// The files of the user's own plans, until they are saved.

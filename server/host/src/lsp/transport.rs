@@ -9,6 +9,7 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::{FutureExt, Sink, SinkExt, StreamExt};
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,10 @@ use tower_service::Service;
 use super::failure::to_rpc_error;
 use super::framing::{self, Frame};
 use crate::fault::internal_fault;
+use crate::intake;
+
+/// How long a client that has hung up gets to read what is still queued. One that is stuck never would.
+const FLUSH_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
@@ -99,7 +104,16 @@ pub(super) async fn carry<Handlers: LanguageServer + Screen>(
         }
         link.closed.cancel();
     };
-    tokio::join!(read, write);
+    let give_up = async {
+        link.closed.cancelled().await;
+        tokio::time::sleep(FLUSH_LIMIT).await;
+    };
+    tokio::join!(read, async {
+        tokio::select! {
+            () = write => {}
+            () = give_up => {}
+        }
+    });
 }
 
 async fn read_messages<Handlers: LanguageServer + Screen>(
@@ -129,6 +143,7 @@ async fn read_messages<Handlers: LanguageServer + Screen>(
 }
 
 fn decode(body: &[u8]) -> Result<Message, Box<Response>> {
+    intake::check_values(body).map_err(|reason| rejection(Id::Null, ErrorCode::ParseError, reason))?;
     let value: Value =
         serde_json::from_slice(body).map_err(|error| rejection(Id::Null, ErrorCode::ParseError, error))?;
     if value.get("method").is_none() {
