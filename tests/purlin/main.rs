@@ -6,9 +6,12 @@
 mod agent;
 mod commands;
 mod direct;
+mod faults;
 mod harness;
 #[path = "limits/terminal.rs"]
 mod limits_terminal;
+#[path = "limits/faults.rs"]
+mod limits_faults;
 mod lsp;
 mod manual;
 mod models;

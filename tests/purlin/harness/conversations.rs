@@ -85,18 +85,6 @@ fn a_kill_loses_no_message_and_the_next_request_is_valid() {
     );
 }
 
-#[test]
-fn a_damaged_store_is_said_and_left_as_it_is() {
-    let project = Sandbox::new(&[]);
-    project.run(&["sessions"]).exits_with(0);
-    let data = project.home().join("data/projects").read_dir().unwrap().next().unwrap().unwrap().path();
-    std::fs::remove_dir_all(&data).and_then(|()| std::fs::create_dir(&data)).unwrap();
-    std::fs::write(data.join("history.sqlite"), "not a database, but somebody's all the same").unwrap();
-
-    assert_has(run(&project, &[TASK], [done()]).0.exits_with(0).stderr, "is not being saved");
-    assert!(project.stores("somebody's all the same"));
-}
-
 /// `stored/N` is what schema N held after a task that edited `a` and created `made`, and a compaction. No later
 /// release may fail to open one.
 fn project_that_stored(history: &str, checkpoints: &str) -> Sandbox {

@@ -97,32 +97,3 @@ fn a_file_is_replaced_whole_only_once_all_of_it_has_been_read() {
     let (_, results) = act(&project, &["--yes"], [page(1), write("a", "1\n"), page(3), write("a", "3\n")]);
     assert_each_has(&results, &["read on", "all of it", "3\t3", "Wrote"]);
 }
-
-#[test]
-fn a_kill_in_the_middle_of_an_apply_is_settled_at_the_next_start() {
-    let project = Sandbox::new(&[("go.mod", "module m\n"), ("a.go", "package m\nfunc Old() {}\n")]);
-    (0..200).for_each(|number| project.write(&format!("use{number}.go"), "package m\nvar _ = Old\n"));
-    let plan = Turn::call("rename_plan", json!({"symbol": "Old", "new_name": "New"}));
-    let model = ScriptedModel::start([
-        activate(&["rename_plan"]),
-        plan,
-        Turn::call("apply_rename_plan", json!({})),
-        done().stalled(),
-    ]);
-    let mut task = with_model(&project, &model, Format::OpenAi)
-        .args(["--yes", TASK])
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-
-    while !project.read("a.go").contains("New") {
-        assert_eq!(task.try_wait().unwrap(), None);
-    }
-    task.kill().and_then(|()| task.wait()).unwrap();
-    project.run(&["symbols", "x"]).exits_with(0);
-
-    let files = project.files();
-    let renamed = files.values().filter(|bytes| String::from_utf8_lossy(bytes).contains("New")).count();
-    assert!(files.len() == 202 && [0, 201].contains(&renamed), "{renamed} of {}", files.len());
-}

@@ -90,6 +90,12 @@ impl ScriptedModel {
         self
     }
 
+    /// Starts again with another script, and no requests.
+    pub fn play(&self, turns: impl IntoIterator<Item = Turn>) {
+        let mut script = self.script.lock().expect("the server has not panicked");
+        (script.turns, script.requests) = (turns.into_iter().collect(), Vec::new());
+    }
+
     /// The value for `OLLAMA_HOST`.
     pub fn host(&self) -> String {
         self.address.to_string()
