@@ -1,5 +1,5 @@
 //! Measurements on the working folder: bare parsing and typing for `scale`, turns and a checkpoint
-//! for `harness`, a program on a terminal for `screen`, and those of `plans`, `search` and `catalog`.
+//! for `harness`, a program on a terminal for `screen`, and those of `plans`, `search`, `catalog` and `soak`.
 
 mod catalog;
 mod checkpoint;
@@ -8,6 +8,7 @@ mod plan;
 mod recall;
 mod screen;
 mod server;
+mod soak;
 mod turns;
 mod typing;
 
@@ -19,7 +20,7 @@ use tree_sitter::{Language, Parser};
 
 const USAGE: &str = "usage: purlin-bench parse | type PURLIN | turns PURLIN KIND | checkpoint | converse MESSAGES \
     | screen WHAT READY-TEXT COMMAND... | recall COPY | catalog SKILLS | request PURLIN TASK \
-    | plan PURLIN NODES MODE";
+    | plan PURLIN NODES MODE | soak PURLIN OPERATIONS";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -41,6 +42,7 @@ fn main() -> Result<()> {
         ["screen", what, ready, command @ ..] => screen::measure(what, ready, command),
         ["recall", copy] => recall::measure(copy.as_ref()),
         ["catalog", skills] => catalog::measure(skills.parse()?),
+        ["soak", purlin, operations] => soak::measure(purlin, operations.parse()?),
         _ => Err(USAGE.into()),
     }
 }

@@ -44,9 +44,18 @@ impl Server {
     }
 
     pub fn peak_kibibytes(&self) -> Result<u64> {
+        self.status("VmHWM")
+    }
+
+    /// One number of the process's status. Memory is in kibibytes.
+    pub fn status(&self, field: &str) -> Result<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no VmHWM")?;
-        Ok(peak.trim_end_matches("kB").trim().parse()?)
+        let value = status.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':'));
+        Ok(value.ok_or_else(|| format!("no {field}"))?.trim_end_matches("kB").trim().parse()?)
+    }
+
+    pub fn descriptors(&self) -> Result<usize> {
+        Ok(fs::read_dir(format!("/proc/{}/fd", self.process.id()))?.count())
     }
 
     pub fn stop(self) -> Result<()> {
