@@ -110,7 +110,6 @@ impl Victim {
         let state = states.iter().position(|state| *state == now);
         let state = state.unwrap_or_else(|| panic!("a killed {work:?} has left {now:#?}"));
         let is_said = editor.inbox.iter().any(|message| message.to_string().contains("has been rolled back"));
-        // Otherwise only an empty folder was left.
         self.counts.entry(work).or_default().rollbacks += usize::from(is_said && is_half_made);
         assert_no_temporary_file_at_home(&self.project);
         (editor, state)
