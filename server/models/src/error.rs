@@ -50,6 +50,9 @@ pub enum ModelError {
     )]
     Stalled { seconds: u64 },
 
+    #[error("the model server's {part} is longer than {} MiB. Look at its log, or try another model", .limit >> 20)]
+    TooLarge { part: &'static str, limit: usize },
+
     #[error("cannot read the model server's reply: {problem}. Check that its address is that of a chat API")]
     Malformed { problem: String },
 

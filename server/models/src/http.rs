@@ -106,6 +106,9 @@ impl Server {
         request: RequestBuilder,
     ) -> Result<Answer, ModelError> {
         let body = self.read(self.send(request).await?, MAX_ANSWER_BYTES).await?;
+        if body.len() >= MAX_ANSWER_BYTES {
+            return Err(ModelError::TooLarge { part: "answer", limit: MAX_ANSWER_BYTES });
+        }
         serde_json::from_slice(&body).map_err(ModelError::malformed)
     }
 

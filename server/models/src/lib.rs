@@ -9,6 +9,8 @@ mod conversation;
 mod directory;
 mod embeddings;
 mod error;
+#[cfg(test)]
+mod fuzzing;
 mod http;
 mod image;
 mod keychain;

@@ -14,9 +14,10 @@ const EXAMPLE_WORDS: [&str; 9] =
 pub(crate) fn calls_in(text: &str, tools: &[ToolDefinition]) -> Option<(String, Vec<ToolCall>)> {
     let (mut rest, mut calls) = (text.trim(), Vec::new());
     while let Some((before, found)) = last_block(rest, tools) {
-        calls.splice(0..0, found);
+        calls.extend(found.into_iter().rev());
         rest = before.trim_end();
     }
+    calls.reverse();
     let lead = rest.rsplit("\n\n").next().unwrap_or_default().to_lowercase();
     let is_quoted =
         rest.matches("```").count() % 2 == 1 || EXAMPLE_WORDS.iter().any(|word| lead.contains(word));
@@ -64,6 +65,10 @@ fn from_json(text: &str) -> Option<Vec<ToolCall>> {
 /// Qwen's form, in which only the tool's schema says whether a value is text.
 fn from_tags(text: &str, tools: &[ToolDefinition]) -> Option<ToolCall> {
     let (name, body) = text.strip_prefix("<function=")?.strip_suffix("</function>")?.split_once('>')?;
+    // This is then a call that another one quotes, with the end of that.
+    if body.contains("</function>") {
+        return None;
+    }
     let schema = &tools.iter().find(|tool| tool.name == name)?.parameters["properties"];
     let mut arguments = Map::new();
     for parameter in body.split("<parameter=").skip(1) {
@@ -81,47 +86,4 @@ fn from_tags(text: &str, tools: &[ToolDefinition]) -> Option<ToolCall> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    const CALL: &str = r#"{"name": "read", "arguments": {"limit": 2, "path": "1"}}"#;
-
-    fn arguments_in(text: &str) -> Vec<String> {
-        let parameters = serde_json::json!({"properties": {"path": {"type": "string"}}});
-        let tools = [ToolDefinition { name: "read".into(), description: String::new(), parameters }];
-        let calls = calls_in(&text.replace("CALL", CALL), &tools).map(|(_, calls)| calls);
-        calls.into_iter().flatten().map(|call| call.arguments).collect()
-    }
-
-    #[test]
-    fn each_printed_form_is_recovered() {
-        let tags = "<function=read>\n<parameter=limit>\n2\n</parameter>\n<parameter=path>\n1\n</parameter>\n</function>";
-        for (text, count) in [
-            ("CALL", 1),
-            ("[CALL, CALL]", 2),
-            ("Reading it.\nCALL\nCALL\n", 2),
-            ("```json\nCALL\n```", 1),
-            ("I will read it.\n```json\nCALL\n```\n```\nCALL\n```", 2),
-            ("<tool_call>\nCALL\n</tool_call>\n<tool_call>CALL</tool_call>", 2),
-            (&format!("Next.\n<tool_call>\n{tags}\n</tool_call>"), 1),
-            (tags, 1),
-        ] {
-            assert_eq!(arguments_in(text), vec![r#"{"limit":2,"path":"1"}"#; count], "{text}");
-        }
-    }
-
-    #[test]
-    fn an_example_or_another_tool_is_only_text() {
-        for text in [
-            "For example:\n```json\nCALL\n```",
-            "```json\nCALL\n```\nThat is the format.",
-            "Write `<tool_call>CALL</tool_call>`",
-            "```\n<tool_call>CALL</tool_call>",
-            r#"{"name": "other", "arguments": {}}"#,
-            r#"{"name": "read", "version": "1.0"}"#,
-            "[]",
-        ] {
-            assert_eq!(arguments_in(text), [""; 0], "{text}");
-        }
-    }
-}
+mod tests;

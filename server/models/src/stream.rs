@@ -9,6 +9,8 @@ use crate::{ModelError, Sink};
 
 /// Far beyond any real reply, framing included; it stops a server that never ends.
 const MAX_STREAM_BYTES: usize = 128 * 1024 * 1024;
+/// As JSON values, an event may take forty times its size in memory.
+const MAX_EVENT_BYTES: usize = 4 << 20;
 
 /// Builds an answer from the lines of one wire format.
 pub(crate) trait Decoder {
@@ -45,9 +47,10 @@ pub(crate) async fn decode<Chunk: AsRef<[u8]>, Error, Reader: Decoder>(
         let chunk = chunk.map_err(|_| ModelError::Cut)?;
         received += chunk.as_ref().len();
         if received > MAX_STREAM_BYTES {
-            return Err(ModelError::malformed(format!("it is longer than {} MiB", MAX_STREAM_BYTES >> 20)));
+            return Err(ModelError::TooLarge { part: "stream", limit: MAX_STREAM_BYTES });
         }
         for piece in chunk.as_ref().split_inclusive(|byte| *byte == b'\n') {
+            check_event_size(line.len() + piece.len())?;
             line.extend_from_slice(piece);
             if line.ends_with(b"\n") {
                 if let Some(reply) = decoder.line(text_of(&line)?, sink)? {
@@ -64,6 +67,13 @@ pub(crate) async fn decode<Chunk: AsRef<[u8]>, Error, Reader: Decoder>(
     });
     ending
         .map_err(|error| if matches!(error, ModelError::Malformed { .. }) { ModelError::Cut } else { error })
+}
+
+pub(crate) fn check_event_size(bytes: usize) -> Result<(), ModelError> {
+    match bytes {
+        ..=MAX_EVENT_BYTES => Ok(()),
+        _ => Err(ModelError::TooLarge { part: "latest event", limit: MAX_EVENT_BYTES }),
+    }
 }
 
 fn text_of(line: &[u8]) -> Result<&str, ModelError> {

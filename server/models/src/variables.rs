@@ -8,10 +8,14 @@ use purlin_config::Environment;
 
 use crate::ModelError;
 
-/// How long a server may stay silent. Generous, because a model on a CPU reads a long prompt for minutes.
+/// Generous, because a model on a CPU reads a long prompt for minutes.
+const PATIENCE_SECONDS: u32 = 600;
+const RETRIES: u32 = 4;
+
+/// How long a server may stay silent.
 pub(crate) fn patience(environment: &Environment) -> Result<Duration, ModelError> {
     let seconds = number(environment, "PURLIN_MODEL_TIMEOUT", "a positive whole number of seconds")?;
-    Ok(Duration::from_secs(seconds.map_or(600, NonZeroU32::get).into()))
+    Ok(Duration::from_secs(seconds.map_or(PATIENCE_SECONDS, NonZeroU32::get).into()))
 }
 
 /// Ollama's own default holds little more than the tool definitions. It lowers ours to what a model supports.
@@ -22,7 +26,7 @@ pub(crate) fn ollama_context_length(environment: &Environment) -> Result<u32, Mo
 
 /// How often a request that failed is sent again.
 pub(crate) fn retries(environment: &Environment) -> Result<u32, ModelError> {
-    Ok(number(environment, "PURLIN_MODEL_RETRIES", "a whole number")?.unwrap_or(4))
+    Ok(number(environment, "PURLIN_MODEL_RETRIES", "a whole number")?.unwrap_or(RETRIES))
 }
 
 fn number<Number: FromStr>(

@@ -2,6 +2,7 @@
 //! model, since some refuse them. Events and fields that are not known are passed over.
 
 mod events;
+mod size;
 #[cfg(test)]
 mod tests;
 

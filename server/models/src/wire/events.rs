@@ -5,7 +5,7 @@ use std::mem;
 use serde::de::IgnoredAny;
 
 use crate::error::ErrorBody;
-use crate::stream::Decoder;
+use crate::stream::{Decoder, check_event_size};
 use crate::{ModelError, Reply, Sink};
 
 const MAX_STRAY_BYTES: usize = 16 << 10;
@@ -43,6 +43,7 @@ impl<Inner: EventDecoder> Decoder for Events<Inner> {
                 return Err(ModelError::NoStream { start: mem::take(&mut self.stray) });
             }
         } else if let Some(data) = line.strip_prefix("data:") {
+            check_event_size(self.data.len() + data.len())?;
             self.data.extend([data, "\n"]);
         } else if line.is_empty() {
             return match mem::take(&mut self.data).trim() {

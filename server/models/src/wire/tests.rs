@@ -1,5 +1,8 @@
 //! Every wire format, cut up and cut short at every byte.
 
+mod generated;
+mod streams;
+
 use std::convert::Infallible;
 use std::time::Duration;
 

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::error::ServerError;
 use crate::wire::events::EventDecoder;
+use crate::wire::size::Size;
 use crate::wire::{append, show_reasoning};
 use crate::{FinishReason, ModelError, Native, Reply, Sink, ToolCall, Usage};
 
@@ -18,6 +19,7 @@ pub(crate) struct Chunks {
     /// OpenRouter's blocks, with their signatures.
     details: Vec<Map<String, Value>>,
     reply: Reply,
+    size: Size,
     /// Each with the index that the server gave it.
     calls: Vec<(Option<usize>, ToolCall)>,
     finish_reason: Option<String>,
@@ -127,13 +129,17 @@ impl Chunks {
         if let Some((name, text)) =
             named.into_iter().find_map(|(name, text)| Some((name, text.filter(|it| !it.is_empty())?)))
         {
+            self.size.add_text(&text)?;
             show_reasoning(&text, sink);
             append(&mut self.reasoning, name, &text);
         }
-        delta.reasoning_details.into_iter().flatten().for_each(|detail| self.add_detail(detail));
-        [delta.content, delta.refusal].iter().flatten().for_each(|text| self.reply.add_text(text, sink));
+        delta.reasoning_details.into_iter().flatten().try_for_each(|detail| self.add_detail(detail))?;
+        for text in [delta.content, delta.refusal].iter().flatten() {
+            self.size.add_text(text)?;
+            self.reply.add_text(text, sink);
+        }
         for fragment in delta.tool_calls.into_iter().flatten() {
-            self.add_call_fragment(fragment);
+            self.add_call_fragment(fragment)?;
         }
         if let Some(reason) = choice.finish_reason.filter(|reason| !reason.is_empty()) {
             self.finish_reason = Some(reason);
@@ -141,7 +147,7 @@ impl Chunks {
         Ok(())
     }
 
-    fn add_call_fragment(&mut self, fragment: CallFragment) {
+    fn add_call_fragment(&mut self, fragment: CallFragment) -> Result<(), ModelError> {
         let function = fragment.function.unwrap_or_default();
         let has_name = function.name.as_deref().is_some_and(|name| !name.is_empty());
         let has_other_id =
@@ -154,33 +160,50 @@ impl Chunks {
             self.calls.iter().rposition(|(index, _)| fragment.index.is_none() || *index == fragment.index);
         let (_, call) = match latest.filter(|position| !opens_after(&self.calls[*position].1)) {
             Some(position) => &mut self.calls[position],
-            None => self.calls.push_mut((fragment.index, ToolCall::default())),
+            None => {
+                self.size.add_part(&())?;
+                self.calls.push_mut((fragment.index, ToolCall::default()))
+            }
         };
-        keep_first(&mut call.id, fragment.id);
-        keep_first(&mut call.name, function.name);
-        call.arguments.extend(function.arguments);
+        self.size.add_text(keep_first(&mut call.id, fragment.id))?;
+        self.size.add_text(keep_first(&mut call.name, function.name))?;
+        let arguments = function.arguments.unwrap_or_default();
+        call.arguments += &arguments;
+        self.size.add_text(&arguments)
     }
 
     /// A block of text comes in pieces, the last with its signature. An encrypted one comes whole.
-    fn add_detail(&mut self, detail: Map<String, Value>) {
+    fn add_detail(&mut self, detail: Map<String, Value>) -> Result<(), ModelError> {
         let continues = |last: &&mut Map<String, Value>| {
             !detail.contains_key("data")
                 && ["type", "index"].iter().all(|it| last.get(*it) == detail.get(*it))
         };
-        let Some(block) = self.details.last_mut().filter(continues) else { return self.details.push(detail) };
+        let Some(block) = self.details.last_mut().filter(continues) else {
+            return self.size.add_part(self.details.push_mut(detail));
+        };
         for (name, value) in detail {
             match value.as_str() {
-                Some(piece) if name == "text" || name == "summary" => append(block, &name, piece),
-                _ if value.is_null() || value == "" => {}
-                _ => _ = block.insert(name, value),
+                Some(piece) if name == "text" || name == "summary" => {
+                    self.size.add_text(piece)?;
+                    append(block, &name, piece);
+                }
+                _ if value.is_null() || value == "" || block.get(&name) == Some(&value) => {}
+                _ => {
+                    self.size.add_part(&(&name, &value))?;
+                    block.insert(name, value);
+                }
             }
         }
+        Ok(())
     }
 }
 
 /// Some servers repeat an id or a name in every fragment, and others follow it with empty ones.
-fn keep_first(field: &mut String, value: Option<String>) {
-    if field.is_empty() {
-        *field = value.unwrap_or_default();
+/// Returns what is new.
+fn keep_first(field: &mut String, value: Option<String>) -> &str {
+    if !field.is_empty() {
+        return "";
     }
+    *field = value.unwrap_or_default();
+    field
 }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::error::ServerError;
 use crate::wire::events::EventDecoder;
+use crate::wire::size::Size;
 use crate::wire::{append, show_reasoning};
 use crate::{FinishReason, ModelError, Native, Reply, Sink, ToolCall, Usage};
 
@@ -15,6 +16,7 @@ type Part = Map<String, Value>;
 #[derive(Default)]
 pub(crate) struct Parts {
     reply: Reply,
+    size: Size,
     parts: Vec<Part>,
     finish_reason: Option<String>,
 }
@@ -82,7 +84,7 @@ impl EventDecoder for Parts {
         }
         self.reply.model = chunk.model_version.unwrap_or(mem::take(&mut self.reply.model));
         let candidate = chunk.candidates.into_iter().next().unwrap_or_default();
-        candidate.content.parts.into_iter().for_each(|part| self.add(part, sink));
+        candidate.content.parts.into_iter().try_for_each(|part| self.add(part, sink))?;
         let reason = candidate.finish_reason.or(chunk.prompt_feedback.block_reason);
         self.finish_reason = reason.or(self.finish_reason.take());
         Ok(None)
@@ -100,7 +102,7 @@ impl EventDecoder for Parts {
 }
 
 impl Parts {
-    fn add(&mut self, part: Part, sink: &mut Sink<'_>) {
+    fn add(&mut self, part: Part, sink: &mut Sink<'_>) -> Result<(), ModelError> {
         let words = |value: Option<&Value>| value.and_then(Value::as_str).unwrap_or_default().to_owned();
         let text = words(part.get("text"));
         if part.get("thought") == Some(&Value::Bool(true)) {
@@ -115,9 +117,12 @@ impl Parts {
         // A signature must stay on the part that it came on, so only bare text is joined.
         let is_bare_text = |part: &Part| part.keys().all(|member| member == "text");
         match self.parts.last_mut() {
-            _ if is_bare_text(&part) && text.is_empty() => {}
-            Some(last) if is_bare_text(&part) && is_bare_text(last) => append(last, "text", &text),
-            _ => self.parts.push(part),
+            _ if is_bare_text(&part) && text.is_empty() => Ok(()),
+            Some(last) if is_bare_text(&part) && is_bare_text(last) => {
+                append(last, "text", &text);
+                self.size.add_text(&text)
+            }
+            _ => self.size.add_part(self.parts.push_mut(part)),
         }
     }
 }

@@ -8,12 +8,14 @@ use serde_json::{Map, Value};
 
 use crate::error::ServerError;
 use crate::wire::events::EventDecoder;
+use crate::wire::size::Size;
 use crate::wire::{append, show_reasoning, unless_blank};
 use crate::{FinishReason, ModelError, Native, Reply, Sink, ToolCall, Usage};
 
 #[derive(Default)]
 pub(crate) struct Blocks {
     reply: Reply,
+    size: Size,
     blocks: BTreeMap<usize, Block>,
     counts: Counts,
     stop_reason: Option<String>,
@@ -123,11 +125,12 @@ impl EventDecoder for Blocks {
                 self.counts.update(message.usage);
             }
             Event::ContentBlockStart { index, content_block } => {
+                self.size.add_part(&content_block)?;
                 let block = Block { members: content_block, partial_json: String::new() };
                 self.reply.add_text(block.text("text"), sink);
                 self.blocks.insert(index, block);
             }
-            Event::ContentBlockDelta { index, delta } => self.add(index, delta, sink),
+            Event::ContentBlockDelta { index, delta } => self.add(index, delta, sink)?,
             Event::MessageDelta { delta, usage } => {
                 self.stop_reason = delta.stop_reason.or(self.stop_reason.take());
                 self.counts.update(usage);
@@ -147,21 +150,29 @@ impl Block {
 }
 
 impl Blocks {
-    fn add(&mut self, index: usize, delta: BlockDelta, sink: &mut Sink<'_>) {
+    fn add(&mut self, index: usize, delta: BlockDelta, sink: &mut Sink<'_>) -> Result<(), ModelError> {
+        if !self.blocks.contains_key(&index) {
+            self.size.add_part(&())?;
+        }
         let block = self.blocks.entry(index).or_default();
-        match delta {
+        let (member, piece) = match &delta {
             BlockDelta::TextDelta { text } => {
-                self.reply.add_text(&text, sink);
-                append(&mut block.members, "text", &text);
+                self.reply.add_text(text, sink);
+                ("text", text)
             }
             BlockDelta::ThinkingDelta { thinking } => {
-                show_reasoning(&thinking, sink);
-                append(&mut block.members, "thinking", &thinking);
+                show_reasoning(thinking, sink);
+                ("thinking", thinking)
             }
-            BlockDelta::SignatureDelta { signature } => append(&mut block.members, "signature", &signature),
-            BlockDelta::InputJsonDelta { partial_json } => block.partial_json += &partial_json,
-            BlockDelta::Other => {}
-        }
+            BlockDelta::SignatureDelta { signature } => ("signature", signature),
+            BlockDelta::InputJsonDelta { partial_json } => {
+                block.partial_json += partial_json;
+                return self.size.add_text(partial_json);
+            }
+            BlockDelta::Other => return Ok(()),
+        };
+        append(&mut block.members, member, piece);
+        self.size.add_text(piece)
     }
 
     fn finish(&mut self) -> Result<Reply, ModelError> {

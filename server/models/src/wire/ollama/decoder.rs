@@ -8,11 +8,13 @@ use serde_json::Value;
 use crate::error::ServerError;
 use crate::stream::Decoder;
 use crate::wire::show_reasoning;
+use crate::wire::size::Size;
 use crate::{FinishReason, ModelError, Native, Reply, Sink, ToolCall, Usage};
 
 #[derive(Default)]
 pub(crate) struct ChatDecoder {
     reply: Reply,
+    size: Size,
     thinking: String,
 }
 
@@ -61,14 +63,17 @@ impl Decoder for ChatDecoder {
             return Err(error.into());
         }
         let thinking = chunk.message.thinking.unwrap_or_default();
+        let text = chunk.message.content.unwrap_or_default();
+        [&thinking, &text].into_iter().try_for_each(|it| self.size.add_text(it))?;
         show_reasoning(&thinking, sink);
         self.thinking += &thinking;
-        self.reply.add_text(&chunk.message.content.unwrap_or_default(), sink);
-        self.reply.tool_calls.extend(chunk.message.tool_calls.into_iter().flatten().map(|call| ToolCall {
-            id: call.id,
-            name: call.function.name,
-            arguments: call.function.arguments.to_string(),
-        }));
+        self.reply.add_text(&text, sink);
+        for Call { id, function: Function { name, arguments } } in
+            chunk.message.tool_calls.into_iter().flatten()
+        {
+            self.size.add_part(&(&id, &name, &arguments))?;
+            self.reply.tool_calls.push(ToolCall { id, name, arguments: arguments.to_string() });
+        }
         if !chunk.done {
             return Ok(None);
         }

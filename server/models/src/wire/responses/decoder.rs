@@ -9,11 +9,13 @@ use crate::error::{ErrorBody, ServerError};
 use crate::wire::completions::decoder::CachedTokens;
 use crate::wire::events::EventDecoder;
 use crate::wire::show_reasoning;
+use crate::wire::size::Size;
 use crate::{FinishReason, ModelError, Native, Reply, Sink, ToolCall};
 
 #[derive(Default)]
 pub(crate) struct Items {
     reply: Reply,
+    size: Size,
     /// From the events that end them: in those that add them, the encrypted reasoning may be incomplete.
     items: Vec<Value>,
 }
@@ -68,9 +70,15 @@ impl EventDecoder for Items {
             return Err(error.into());
         }
         match serde_json::from_str(data).map_err(ModelError::malformed)? {
-            Event::Text { delta } => self.reply.add_text(&delta, sink),
-            Event::Reasoning { delta } => show_reasoning(&delta, sink),
-            Event::Item { item } => self.items.push(item),
+            Event::Text { delta } => {
+                self.size.add_text(&delta)?;
+                self.reply.add_text(&delta, sink);
+            }
+            Event::Reasoning { delta } => {
+                self.size.add_text(&delta)?;
+                show_reasoning(&delta, sink);
+            }
+            Event::Item { item } => self.size.add_part(self.items.push_mut(item))?,
             Event::Completed { response } => return Ok(Some(self.finish(response, "completed", sink))),
             Event::Incomplete { response } => return Ok(Some(self.finish(response, "incomplete", sink))),
             Event::Failed { response } => return Err(response.error.map_or(ModelError::Cut, Into::into)),
