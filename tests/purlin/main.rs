@@ -12,6 +12,9 @@ mod harness;
 mod limits_terminal;
 #[path = "limits/faults.rs"]
 mod limits_faults;
+#[cfg(unix)]
+#[path = "limits/tools.rs"]
+mod limits_tools;
 mod lsp;
 mod manual;
 mod models;

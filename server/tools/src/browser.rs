@@ -7,6 +7,7 @@ mod border;
 mod cdp;
 mod outline;
 mod page;
+mod remote;
 mod tabs;
 mod tools;
 

@@ -6,8 +6,7 @@ use futures::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::tool::{Context, Effect};
-use crate::{Access, Family, Need, Reply, Tool, ToolError};
+use crate::{Access, Context, Effect, Family, Need, Reply, Tool, ToolError};
 
 const MAX_NAMES: usize = 16;
 

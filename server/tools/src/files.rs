@@ -3,9 +3,11 @@
 pub(crate) mod archive;
 pub(crate) mod entries;
 mod masked;
+mod new_file;
 pub(crate) mod notebook;
 pub(crate) mod patch;
 mod placeholder;
+pub(crate) mod removal;
 mod replacement;
 
 use std::num::NonZeroU32;
@@ -16,11 +18,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) use masked::{Masked, refuse_markers};
+pub(crate) use new_file::NewFile;
 
+use crate::effect::{Change, ChangeKind};
 use crate::memory::Read;
-use crate::tool::{Change, ChangeKind, Context, Effect};
 use crate::wording::counted;
-use crate::{Access, Family, Sight, Tool, ToolError};
+use crate::{Access, Context, Effect, Family, Sight, Tool, ToolError};
 
 /// Stands for a file's text when the model has all of it already.
 pub const READ_POINTER: &str = "[unchanged since you last read it]";

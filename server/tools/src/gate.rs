@@ -14,9 +14,11 @@ mod fetch;
 mod hooks;
 mod inquiries;
 mod keeping;
+mod output;
 mod picks;
 mod record;
 mod review;
+mod setup;
 #[cfg(test)]
 mod tests;
 
@@ -24,115 +26,20 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use purlin_config::{Environment, Settings};
 use purlin_protocol::graph::Verdict;
 use purlin_protocol::run::{Consent, Event, GraphResult, Step};
-use purlin_store::History;
-use purlin_text::{RelPath, Root, head};
-use purlin_workspace::{SearchAids, Workspace};
-use tokio_util::sync::CancellationToken;
+use purlin_text::{RelPath, Root};
 
 pub use commands::Ran;
 pub use delegation::{Delegate, Kinship, Passing};
+pub use output::Output;
+use output::{bounded, first_lines};
+pub use setup::{Mode, Setup, Supervision};
 
+use crate::context::{Resources, Traces};
 use crate::policy::{expand_home, matches_name};
-use crate::tool::{Context, Effect, Resources, Traces};
 use crate::web::{Resolver, system_resolver};
-use crate::{
-    Access, Activation, Call, Catalog, Ending, Grant, Host, Memory, Picture, Redactor, Runtime, ToolError,
-    graph,
-};
-
-/// The most that one result may put into a model's context. Tools page themselves well below it.
-const MAX_RESULT_BYTES: usize = 40_000;
-/// How much of it a client is shown.
-const MAX_SHOWN_BYTES: usize = 8000;
-
-/// How much the user has agreed to in advance. Deny rules hold under each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Supervision {
-    #[default]
-    Ask,
-    Yes,
-    /// Like `Yes`, and paths may lead outside the project.
-    Overdrive,
-}
-
-impl Supervision {
-    pub fn of(yes: bool, overdrive: bool) -> Self {
-        match (yes, overdrive) {
-            (_, true) => Self::Overdrive,
-            (true, _) => Self::Yes,
-            _ => Self::Ask,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Mode {
-    pub supervision: Supervision,
-    /// Nothing may be changed.
-    pub is_plan: bool,
-    /// False to let secrets through to the model. What is stored never has them.
-    pub redacts: bool,
-    /// Whether there is a model to read diagnostics, and so a reason to wait for a language server.
-    pub has_model: bool,
-}
-
-/// All that one task's gate works with.
-pub struct Setup<'a> {
-    pub workspace: Arc<Workspace>,
-    pub environment: &'a Environment,
-    pub host: &'a dyn Host,
-    pub cancel: &'a CancellationToken,
-    pub history: &'a History,
-    pub conversation: &'a str,
-    /// Names the task's checkpoint.
-    pub title: String,
-    pub settings: Settings,
-    pub mode: Mode,
-    pub redactor: Redactor,
-    pub catalog: Arc<dyn Catalog>,
-    pub search: SearchAids,
-    pub runtime: Arc<Runtime>,
-    pub delegate: &'a dyn Delegate,
-    pub kinship: Kinship,
-    /// Of what the user has allowed for good, only these count.
-    pub grants_within: Option<Vec<Grant>>,
-}
-
-/// The result of a call that went through.
-#[derive(Debug, Default)]
-pub struct Output {
-    /// For the model.
-    pub text: String,
-    pub commands: Vec<Ran>,
-    /// The file that `text` holds all of.
-    pub whole_read: Option<RelPath>,
-    pub changed: Vec<RelPath>,
-    /// Why it counts as failed, although there is a result.
-    pub failure: Option<String>,
-    pub pictures: Vec<Picture>,
-    /// Whether it changed something outside the project's files, such as a note.
-    pub has_kept: bool,
-    pub activated: Vec<Activation>,
-    /// The work that was asked for waits elsewhere: on a branch, or for its time.
-    pub is_handed_on: bool,
-}
-
-impl Output {
-    /// How the first of its commands to fail ended, or else its last.
-    pub fn ending(&self) -> Option<Ending> {
-        let failed = self.commands.iter().find(|it| it.ending != Ending::Exited(0));
-        failed.or(self.commands.last()).map(|it| it.ending)
-    }
-
-    /// Why it counts as failed: a command's ending, or else the tool's own reason.
-    pub fn fault(&self) -> Option<String> {
-        let failed = self.ending().filter(|ending| *ending != Ending::Exited(0));
-        failed.map(|ending| format!("the command failed ({ending})")).or_else(|| self.failure.clone())
-    }
-}
+use crate::{Access, Call, Context, Effect, Memory, Redactor, ToolError, graph};
 
 /// The gate of one task, and its record of what has passed. Several calls may pass at once.
 pub struct Gate<'a> {
@@ -399,21 +306,4 @@ impl<'a> Gate<'a> {
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ToolError> {
     let crashed = |error| ToolError::Failed(format!("the tool crashed, which is a bug in Purlin: {error}"));
     tokio::task::spawn_blocking(work).await.map_err(crashed)
-}
-
-fn first_lines(text: &str) -> &str {
-    match head(text, MAX_SHOWN_BYTES) {
-        start if start.len() == text.len() => text,
-        start => start.rfind('\n').map_or(start, |end| &start[..=end]),
-    }
-}
-
-/// Keeps both ends: a result opens with what it is, and closes with how it ended.
-fn bounded(text: String) -> String {
-    if text.len() <= MAX_RESULT_BYTES {
-        return text;
-    }
-    let head = text.floor_char_boundary(MAX_RESULT_BYTES / 2);
-    let tail = text.ceil_char_boundary(text.len() - MAX_RESULT_BYTES / 2);
-    format!("{}\n[cut by Purlin: {} bytes]\n{}", &text[..head], tail - head, &text[tail..])
 }

@@ -17,9 +17,8 @@ pub(crate) use plans::PendingPlan;
 pub use plans::{ApplyRenamePlan, RenamePlan, SignaturePlan};
 pub(crate) use summary::second_opinions;
 
-use crate::tool::{Context, Effect};
 use crate::wording::counted;
-use crate::{Access, Family, Tool, ToolError};
+use crate::{Access, Context, Effect, Family, Tool, ToolError};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

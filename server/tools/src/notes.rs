@@ -5,9 +5,8 @@ use purlin_workspace::{Query, why_stale};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::tool::{Context, Effect, Keeping};
 use crate::wording::counted;
-use crate::{Access, Family, Tool, ToolError};
+use crate::{Access, Context, Effect, Family, Keeping, Tool, ToolError};
 
 const NOTES_FOUND: u32 = 8;
 const NOTES_LISTED: usize = 200;

@@ -13,8 +13,8 @@ pub(crate) use named_paths::expand_home;
 pub use pattern::matches_name;
 pub(crate) use pattern::{matches_path, may_match_command};
 
+use crate::effect::ChangeKind;
 use crate::shell::{Script, Word, refuse_unless_it_only_reads};
-use crate::tool::ChangeKind;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Ruling {

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::capabilities::{CapabilityActivate, CapabilitySearch};
 use crate::files::patch::ApplyPatch;
-use crate::files::{EditFile, ReadFile, WriteFile, archive, entries, notebook};
+use crate::files::{EditFile, ReadFile, WriteFile, archive, entries, notebook, removal};
 use crate::graph::{
     ChangeImpact, CodeContext, DeadCode, InitProject, MissingImplementations, SearchSymbols, SignaturePlan,
     TestGaps, VerifyChange,
@@ -158,8 +158,8 @@ impl Registry {
             Definition::of::<entries::FileStat>(),
             Definition::of::<entries::FileHash>(),
             Definition::of::<entries::MakeFolder>(),
-            Definition::of::<entries::MoveFile>(),
-            Definition::of::<entries::DeleteFile>(),
+            Definition::of::<removal::MoveFile>(),
+            Definition::of::<removal::DeleteFile>(),
             Definition::of::<ApplyPatch>(),
             Definition::of::<archive::ArchiveList>(),
             Definition::of::<archive::ArchiveExtract>(),

@@ -10,9 +10,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::files::{Masked, numbered_lines, shortened};
-use crate::tool::{Context, Effect};
 use crate::wording::counted;
-use crate::{Access, Family, Sight, Tool, ToolError};
+use crate::{Access, Context, Effect, Family, Sight, Tool, ToolError};
 
 const FILES_LISTED: usize = 400;
 const MATCHES_LISTED: usize = 100;

@@ -137,6 +137,7 @@ pub fn count_redactions(text: &str) -> BTreeMap<&'static str, u32> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fuzzing::{cases, mangled, one_of};
 
     fn redact(text: &str) -> String {
         Redactor::new(&Environment::default()).redact(text)
@@ -185,6 +186,25 @@ mod tests {
             let redacted = redact(&format!("{before}{value}{after}\r\n"));
             assert_eq!(redacted, format!("{before}[REDACTED:{kind}]{after}\r\n"));
             assert_eq!(redact(&redacted), redacted);
+        }
+    }
+
+    #[test]
+    fn a_secret_goes_whatever_lines_are_around_it_and_no_line_does() {
+        let lines: Vec<_> =
+            SECRETS.lines().filter_map(|line| Some(line.trim_start().split_once(' ')?.1)).collect();
+        let noise =
+            ["\n", "\r", " ", "é", "🦀", "\"", "'", "\\", "=", ":", "@", ">", "-----BEGIN PRIVATE KEY-----"];
+        for mut random in cases(2000) {
+            let random = &mut random;
+            let [before, line, after] = [(); 3].map(|()| one_of(random, &lines));
+            let [before, after] =
+                [before, after].map(|it| mangled(random, it.replace(['«', '»'], ""), &noise));
+            let (start, end) = (line.split_once('«').unwrap().0, line.split_once('»').unwrap().1);
+            let text = format!("{before}\n{start}zq7zq7zq7zq7zq7zq7{end}\n{after}");
+            let redacted = redact(&text);
+            assert!(!redacted.contains("zq7"), "{text}");
+            assert_eq!(redacted.matches('\n').count(), text.matches('\n').count(), "{text}");
         }
     }
 

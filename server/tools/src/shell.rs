@@ -3,6 +3,7 @@
 mod inspection;
 mod invocation;
 mod process;
+mod reader;
 mod sandbox;
 mod script;
 mod word;
@@ -23,8 +24,7 @@ pub(crate) use sandbox::ReadOnly;
 pub use script::Script;
 pub(crate) use word::{Certainty, Word};
 
-use crate::tool::{Context, Effect};
-use crate::{Access, Family, Tool, ToolError};
+use crate::{Access, Context, Effect, Family, Tool, ToolError};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_SIDE_BY_SIDE: usize = 8;

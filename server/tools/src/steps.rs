@@ -4,8 +4,7 @@ use purlin_protocol::run::{Step, StepStatus};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::tool::{Context, Effect};
-use crate::{Access, Family, Tool, ToolError};
+use crate::{Access, Context, Effect, Family, Tool, ToolError};
 
 const MAX_STEPS: usize = 30;
 const MAX_TITLE_BYTES: usize = 300;

@@ -2,6 +2,7 @@
 
 mod address;
 pub(crate) mod download;
+mod html;
 mod request;
 mod rules;
 pub(crate) mod search;
@@ -16,8 +17,7 @@ pub use request::{client_builder, innermost_cause, json_from};
 pub use rules::FetchRules;
 pub(crate) use rules::unfetched;
 
-use crate::tool::{Context, Effect};
-use crate::{Access, Family, Tool, ToolError};
+use crate::{Access, Context, Effect, Family, Tool, ToolError};
 
 pub(crate) const MAX_REDIRECTS: usize = 10;
 const PART_BYTES: usize = 30_000;

@@ -85,12 +85,14 @@ fn a_patch_from_git_lands_whole_or_not_at_all() {
 #[test]
 fn archives_go_both_ways_and_stay_in_their_folder() {
     let project = Sandbox::new(&[("src/a.txt", "a"), ("src/deep/b.txt", "b")]);
+    std::fs::create_dir(project.root().join("src/empty")).unwrap();
     let mut user = ToolUser::of(&project);
     for (archive, to) in [("out.zip", "z"), ("out.TAR.GZ", "g"), ("out.tar", "t")] {
         user.call("archive_create", json!({"path": archive, "sources": ["src"]}));
         user.sees("archive_list", json!({"path": archive}), "src/deep/b.txt");
         user.call("archive_extract", json!({"path": archive, "to": to}));
         assert_eq!(project.read(&format!("{to}/src/deep/b.txt")), "b");
+        assert!(project.root().join(to).join("src/empty").is_dir());
     }
     user.sees("bash", json!({"command": "tar tzf out.TAR.GZ"}), "src/a.txt");
     user.is_refused("archive_extract", json!({"path": "out.zip", "to": "z"}), "exists");

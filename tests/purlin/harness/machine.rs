@@ -14,6 +14,9 @@ fn a_query_only_reads_and_statements_land_together() {
     for write in ["DELETE FROM users", "ATTACH '../other.db' AS other", "VACUUM INTO '../other.db'"] {
         user.is_refused("sqlite_query", sql(write), "");
     }
+    for tool in ["sqlite_query", "sqlite_execute"] {
+        user.is_refused(tool, sql("PRAGMA Hard_Heap_Limit = 1"), "for more than this database");
+    }
     user.sees("sqlite_query", sql("SELECT name FROM users"), "ann");
     assert!(!project.has("../other.db"));
     let endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n";
@@ -34,7 +37,7 @@ fn a_download_is_whole_checked_and_within_the_rules() {
     project.configure(json!({"permissions": {"fetch_allow": [format!("{origin}/*")]}}));
     user.is_refused("download", get("/file", Some("00")), "its checksum is ba7816bf");
     user.is_refused("download", get("/short", None), "cannot fetch");
-    assert!(project.files().is_empty());
+    assert!(project.files().is_empty() && !project.has("got"));
     user.call("download", get("/moved", None));
     assert_eq!(project.read("got/f"), "abc");
     user.is_refused("download", get("/file", None), "exists");

@@ -1,6 +1,5 @@
 //! Looking at one tab, and acting on it as a person would: with the mouse and the keyboard.
 
-use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::Chromium;
 use super::outline::Tree;
+use super::remote::{Remote, Thrown};
 use super::tabs::Tab;
 use crate::ToolError;
 
@@ -43,36 +43,6 @@ pub(super) enum Element {
     /// From the page's outline.
     Numbered(u64),
     Selected(String),
-}
-
-/// A value in the page.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Remote {
-    r#type: String,
-    subtype: Option<String>,
-    value: Option<Value>,
-    description: Option<String>,
-    object_id: Option<String>,
-    preview: Option<Preview>,
-}
-
-#[derive(Deserialize)]
-struct Preview {
-    properties: Vec<PreviewedProperty>,
-}
-
-#[derive(Deserialize)]
-struct PreviewedProperty {
-    name: String,
-    #[serde(default)]
-    value: String,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Thrown {
-    text: String,
-    exception: Option<Remote>,
 }
 
 /// What the methods that we call answer with. Each fills in its own few fields.
@@ -303,35 +273,4 @@ pub(super) fn expression(script: &str) -> &str {
 pub(super) fn key_named(name: &str) -> Result<(&'static str, u8), String> {
     let found = KEYS.into_iter().find(|(key, _)| key.eq_ignore_ascii_case(name.trim()));
     found.ok_or_else(|| format!("`key` is one of {}", KEYS.map(|(key, _)| key).join(", ")))
-}
-
-impl fmt::Display for Remote {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.value, &self.preview, &self.description) {
-            (Some(Value::String(text)), ..) => formatter.write_str(text),
-            (Some(value), ..) => write!(formatter, "{value}"),
-            (_, Some(preview), _) if self.subtype.as_deref() == Some("array") => {
-                write!(
-                    formatter,
-                    "[{}]",
-                    preview.properties.iter().map(|it| &*it.value).collect::<Vec<_>>().join(", ")
-                )
-            }
-            (_, Some(preview), _) if self.subtype.is_none() => {
-                let properties = preview.properties.iter().map(|it| format!("{}: {}", it.name, it.value));
-                write!(formatter, "{{{}}}", properties.collect::<Vec<_>>().join(", "))
-            }
-            (.., Some(description)) => formatter.write_str(description),
-            _ => formatter.write_str(if self.r#type == "object" { "null" } else { &self.r#type }),
-        }
-    }
-}
-
-impl fmt::Display for Thrown {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.exception {
-            Some(exception) => exception.fmt(formatter),
-            None => formatter.write_str(&self.text),
-        }
-    }
 }

@@ -13,7 +13,8 @@ use tokio::task::JoinSet;
 
 use super::border::Border;
 use super::cdp::{Cdp, Message, TIME_LIMIT};
-use super::page::{HEIGHT, Remote, Thrown, WIDTH};
+use super::page::{HEIGHT, WIDTH};
+use super::remote::{Remote, Thrown, printed};
 use crate::ToolError;
 
 const KEPT_LINES: usize = 200;
@@ -251,9 +252,7 @@ impl Tab {
                 cdp.tell(Some(&self.session), "Page.handleJavaScriptDialog", json!({"accept": accept}));
                 self.print(&format!("{type} ({})", if accept { "accepted" } else { "dismissed" }), &message);
             }
-            Event::Printed { r#type, args } => {
-                self.print(&r#type, &args.iter().map(Remote::to_string).collect::<Vec<_>>().join(" "))
-            }
+            Event::Printed { r#type, args } => self.print(&r#type, &printed(&args)),
             Event::Threw { exception_details } => self.print("uncaught", &exception_details.to_string()),
             Event::Logged { entry } => self.print(&entry.level, &entry.text),
             Event::Sent { request_id, request, redirect_response } => {

@@ -14,12 +14,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use super::entries::{staged_beside, unusable};
+use super::NewFile;
+use super::entries::unusable;
 use crate::wording::{counted, listing};
 use crate::{Access, Context, Effect, Family, Need, Tool, ToolError, blocking};
 
 const MAX_MEMBERS: usize = 20_000;
 const MAX_BYTES: u64 = 2 << 30;
+/// No system opens a longer path.
+const MAX_NAME_BYTES: usize = 4096;
 const MEMBERS_LISTED: usize = 500;
 const SKIPPED_NAMED: usize = 10;
 
@@ -29,6 +32,9 @@ fn survey(context: &Context, path: &str) -> Result<(PathBuf, Format, Vec<Member>
     let (mut members, mut bytes) = (Vec::new(), 0_u64);
     let note = |member: Member, _: &mut dyn Read| {
         bytes = bytes.saturating_add(member.bytes);
+        if member.name.len() > MAX_NAME_BYTES {
+            return Err(io::Error::other(format!("it has a name of over {MAX_NAME_BYTES} bytes")));
+        }
         members.push(member);
         within_limits(members.len(), bytes)
     };
@@ -192,29 +198,25 @@ impl Tool for ArchiveCreate {
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
-        let (path, format) = (context.confine(&self.path)?, Format::of(&self.path)?);
-        let place = context.root.join(&path);
-        if place.exists() {
-            return Err(ToolError::Failed(format!("{path} exists already; choose another name")));
-        }
-        let (mut files, mut skipped) = (BTreeMap::new(), Vec::new());
+        let (archive, format) = (NewFile::at(&self.path, context)?, Format::of(&self.path)?);
+        let mut load = Load::default();
         for source in &self.sources {
-            gather(context.root, &context.confine(source)?, &mut files, &mut skipped)
-                .map_err(|error| unusable(source, &error))?;
+            load.gather(context.root, &context.confine(source)?).map_err(|error| unusable(source, &error))?;
         }
-        if files.is_empty() {
-            return Err(ToolError::failed("there is no file to pack"));
+        let Load { members, files, skipped, .. } = load;
+        if members.is_empty() {
+            return Err(ToolError::failed("there is nothing to pack"));
         }
-        let count = counted(files.len(), "file");
+        let (count, path) = (counted(files, "file"), &archive.path);
         let answer = format!(
             "Packed {count} into {path}.{}",
             left_out(&skipped, "that are denied, links or git's own")
         );
-        let need = Need::Write { title: format!("Pack {count} into {path}"), paths: vec![path] };
+        let need = archive.need(format!("Pack {count} into {path}"));
         let packing = move || {
-            let mut staged = staged_beside(&place)?;
-            format.write(staged.as_file_mut(), &files)?;
-            staged.persist_noclobber(&place).map(drop).map_err(io::Error::from)
+            let mut staged = archive.stage()?;
+            format.write(staged.as_file_mut(), &members)?;
+            archive.keep(staged)
         };
         Ok(Effect::act([need], async move {
             blocking(packing).await?.map(|()| answer).map_err(|error| unusable(&self.path, &error))
@@ -222,32 +224,45 @@ impl Tool for ArchiveCreate {
     }
 }
 
-/// Adds each file under its name from the root, or from the source's own name if that is outside.
-fn gather(
-    root: &Root,
-    source: &RelPath,
-    files: &mut BTreeMap<String, PathBuf>,
-    skipped: &mut Vec<String>,
-) -> io::Result<()> {
-    let (place, mut bytes) = (root.join(source), 0);
-    let start = if source.is_outside() { source.file_name() } else { source.as_str() };
-    place.metadata()?;
-    let walk = WalkBuilder::new(&place)
-        .standard_filters(false)
-        .filter_entry(|it| it.path().parent().and_then(Path::file_name).is_none_or(|folder| folder != ".git"))
-        .build();
-    for entry in walk {
-        let entry = entry.map_err(io::Error::other)?;
-        let below = entry.path().strip_prefix(&place).map_err(io::Error::other)?;
-        let name = RelPath::new(&format!("{start}/{}", below.display())).to_string();
-        let found = entry.metadata().map_err(io::Error::other)?;
-        if found.is_file() && root.confine(entry.path()).is_ok() {
-            bytes += found.len();
-            files.insert(name, entry.into_path());
-        } else if !found.is_dir() || entry.file_name() == ".git" {
-            skipped.push(name);
+/// What is to be packed.
+#[derive(Default)]
+struct Load {
+    /// The files and the empty folders, each by its name in the archive.
+    members: BTreeMap<String, PathBuf>,
+    files: usize,
+    bytes: u64,
+    skipped: Vec<String>,
+}
+
+impl Load {
+    /// A name is from the root, or from the source's own name if that is outside.
+    fn gather(&mut self, root: &Root, source: &RelPath) -> io::Result<()> {
+        let place = root.join(source);
+        let start = if source.is_outside() { source.file_name() } else { source.as_str() };
+        place.metadata()?;
+        let walk = WalkBuilder::new(&place)
+            .standard_filters(false)
+            .filter_entry(|it| {
+                it.path().parent().and_then(Path::file_name).is_none_or(|folder| folder != ".git")
+            })
+            .build();
+        for entry in walk {
+            let entry = entry.map_err(io::Error::other)?;
+            let below = entry.path().strip_prefix(&place).map_err(io::Error::other)?;
+            let name = below.iter().fold(start.to_owned(), |name, part| format!("{name}/{}", part.display()));
+            let (name, found) =
+                (RelPath::new(&name).to_string(), entry.metadata().map_err(io::Error::other)?);
+            let is_folder = found.is_dir() && entry.file_name() != ".git";
+            if is_folder && (name.is_empty() || entry.path().read_dir()?.next().is_some()) {
+                continue;
+            }
+            if !(found.is_file() || is_folder) || root.confine(entry.path()).is_err() {
+                self.skipped.push(name);
+            } else if self.members.insert(name, entry.into_path()).is_none() && found.is_file() {
+                (self.files, self.bytes) = (self.files + 1, self.bytes + found.len());
+            }
+            within_limits(self.members.len(), self.bytes)?;
         }
-        within_limits(files.len(), bytes)?;
+        Ok(())
     }
-    Ok(())
 }

@@ -10,8 +10,8 @@ use serde_json::value::RawValue;
 use serde_json::{Serializer, Value, json};
 
 use super::{change, placeholder, read_text, refuse_markers, replacement, shortened};
+use crate::effect::ChangeKind;
 use crate::memory::Read;
-use crate::tool::ChangeKind;
 use crate::wording::counted;
 use crate::{Access, Context, Effect, Family, Redactor, Sight, Tool, ToolError};
 

@@ -6,9 +6,9 @@ use purlin_text::{EditSet, RelPath};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::entries::refuse_to_move_credentials;
+use super::removal::refuse_to_move_credentials;
 use super::{Masked, placeholder, read_text, refuse_markers, replacement};
-use crate::tool::{Change, ChangeKind};
+use crate::effect::{Change, ChangeKind};
 use crate::{Access, Context, Effect, Family, Tool, ToolError};
 
 #[derive(Deserialize, JsonSchema)]
@@ -122,7 +122,8 @@ fn add(
         let [old, new] = [old, new].map(|text| text.trim_start_matches('\u{feff}').to_owned());
         placeholder::refuse(&old, &new)?;
         // A hunk that only adds names the line before its place.
-        let line = u32::try_from(hunk.old_range().start() + usize::from(old.is_empty())).unwrap_or(u32::MAX);
+        let line =
+            u32::try_from(hunk.old_range().start().saturating_add(old.is_empty().into())).unwrap_or(u32::MAX);
         let edit = masked.unmask(replacement::of_lines(&path, &masked.shown, (&old, &new), line)?)?;
         refuse_markers(document.text(), &edit.replacement)?;
         found.push(edit);

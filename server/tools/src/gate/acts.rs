@@ -6,8 +6,8 @@ use purlin_text::RelPath;
 use super::consent::Question;
 use super::{Gate, Output, Passage};
 use crate::act::Act;
+use crate::effect::ChangeKind;
 use crate::policy::Ruling;
-use crate::tool::ChangeKind;
 use crate::{Access, Need, Reply, ToolError};
 
 impl Gate<'_> {

@@ -9,10 +9,10 @@ use purlin_text::{EditSet, FileChange, Proposal, RelPath};
 
 use super::consent::Question;
 use super::{Gate, Output, Passage, blocking, review};
-use crate::files::entries::{copy_folders, remove_if_empty};
+use crate::effect::Change;
+use crate::files::removal::{copy_folders, remove_if_empty};
 use crate::graph::PendingPlan;
 use crate::policy::Ruling;
-use crate::tool::Change;
 use crate::{Sight, ToolError};
 
 const RETRIES_AROUND_TYPING: u32 = 4;

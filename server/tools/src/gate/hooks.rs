@@ -5,9 +5,9 @@ use purlin_protocol::run::Event;
 use purlin_text::{FileChange, read_document};
 
 use super::{Gate, Ran};
+use crate::effect::ChangeKind;
 use crate::policy::{matches_path, may_match_command};
 use crate::shell::{Invocation, Script};
-use crate::tool::ChangeKind;
 use crate::{Ending, ToolError};
 
 impl Gate<'_> {

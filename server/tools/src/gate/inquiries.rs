@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use purlin_text::{Document, Edit, EditSet, PathError, RelPath, Utf16Position, one_line};
 
 use super::{Gate, Output, Passage};
-use crate::tool::{Change, ChangeKind};
+use crate::effect::{Change, ChangeKind};
 use crate::wording::{counted, listing};
 use crate::{Finding, Inquiry, ToolError};
 

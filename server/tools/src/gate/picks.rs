@@ -1,8 +1,8 @@
 //! A rename that the user allows with some of its doubtful sites too.
 
 use super::{Gate, Passage, blocking};
+use crate::effect::Change;
 use crate::policy::Ruling;
-use crate::tool::Change;
 use crate::{Sight, ToolError};
 
 impl Gate<'_> {

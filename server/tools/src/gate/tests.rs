@@ -4,17 +4,20 @@ use std::fs;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use purlin_config::{Config, Home, LanguageServer};
+use purlin_config::{Config, Environment, Home, LanguageServer, Settings};
 use purlin_protocol::approval::ApprovalResponse;
 use purlin_protocol::plan::PlanReport;
 use purlin_protocol::run::{Action, Approval, Decision};
-use purlin_text::EditSet;
-use purlin_text::Proposal;
+use purlin_store::History;
+use purlin_text::{EditSet, Proposal};
+use purlin_workspace::{SearchAids, Workspace};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tokio_util::sync::CancellationToken;
 
+use super::output::MAX_RESULT_BYTES;
 use super::*;
-use crate::{Diagnostic, Finding, Inquiry, Registry};
+use crate::{Catalog, Diagnostic, Finding, Host, Inquiry, Registry};
 
 /// A project, and a user who gives the same answer to every question.
 struct Project {
@@ -194,6 +197,7 @@ fn assert_refused(result: Result<String, String>, reason: &str) {
 mod commands;
 mod fetch;
 mod files;
+mod patches;
 
 #[tokio::test]
 async fn without_approval_nothing_happens() {

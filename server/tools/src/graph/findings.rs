@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::summary;
-use crate::tool::{Change, ChangeKind, Context, Effect};
-use crate::{Access, Family, Tool, ToolError};
+use crate::effect::{Change, ChangeKind};
+use crate::{Access, Context, Effect, Family, Tool, ToolError};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::summary;
-use crate::tool::{Change, ChangeKind, Context, Effect};
-use crate::{Access, Family, Sight, Tool, ToolError};
+use crate::effect::{Change, ChangeKind};
+use crate::{Access, Context, Effect, Family, Sight, Tool, ToolError};
 
 /// A plan made in this conversation, with what it takes to make it again.
 #[derive(Clone)]

@@ -54,7 +54,7 @@ impl Tool for PdfText {
 
 fn pages(text: &str, first: u32) -> String {
     let mut answer = String::new();
-    for (page, number) in text.split_terminator('\u{c}').zip(first..) {
+    for (page, number) in text.split_terminator('\u{c}').zip(first..=u32::MAX) {
         if number > first && (number - first == MAX_PAGES || answer.len() + page.len() > ANSWER_BYTES) {
             return format!("{answer}[there is more; read on with page {number}]");
         }

@@ -141,7 +141,22 @@ fn open(file: &Path, flags: OpenFlags, cancel: CancellationToken) -> rusqlite::R
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
     connection
         .progress_handler(STEPS, Some(move || cancel.is_cancelled() || started.elapsed() > TIME_LIMIT))?;
+    connection.authorizer(Some(authorize))?;
     Ok(connection)
+}
+
+/// These settings hold for the whole process, and so for Purlin's own databases.
+fn authorize(asked: AuthContext<'_>) -> Authorization {
+    const SHARED: [&str; 4] =
+        ["data_store_directory", "hard_heap_limit", "soft_heap_limit", "temp_store_directory"];
+    match asked.action {
+        AuthAction::Pragma { pragma_name, .. }
+            if SHARED.iter().any(|it| it.eq_ignore_ascii_case(pragma_name)) =>
+        {
+            Authorization::Deny
+        }
+        _ => Authorization::Allow,
+    }
 }
 
 fn execute(file: &Path, sql: &str, cancel: CancellationToken) -> rusqlite::Result<u64> {
@@ -150,7 +165,7 @@ fn execute(file: &Path, sql: &str, cancel: CancellationToken) -> rusqlite::Resul
     connection.execute_batch("BEGIN")?;
     connection.authorizer(Some(|asked: AuthContext<'_>| match asked.action {
         AuthAction::Transaction { .. } => Authorization::Deny,
-        _ => Authorization::Allow,
+        _ => authorize(asked),
     }))?;
     let mut batch = Batch::new(&connection, sql);
     while let Some(mut statement) = batch.next()? {
@@ -197,7 +212,9 @@ fn failed(path: &str, error: rusqlite::Error) -> ToolError {
         Some(ErrorCode::OperationInterrupted) => {
             format!("the statement was stopped; it may take {TIME_LIMIT:?}")
         }
-        Some(ErrorCode::AuthorizationForStatementDenied) => "leave out BEGIN, COMMIT and ROLLBACK".to_owned(),
+        Some(ErrorCode::AuthorizationForStatementDenied) => {
+            "leave out BEGIN, COMMIT and ROLLBACK, and any PRAGMA for more than this database".to_owned()
+        }
         _ => format!("{path}: {error}"),
     })
 }

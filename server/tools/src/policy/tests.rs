@@ -1,5 +1,11 @@
 //! Rules against shell lines and addresses.
 
+// The bash of macOS is 3.2, which reads substitutions by other rules.
+#[cfg(target_os = "linux")]
+mod against_bash;
+#[cfg(target_os = "linux")]
+mod lines;
+
 use purlin_config::Config;
 use purlin_text::DeniedPaths;
 
@@ -126,6 +132,54 @@ fn a_deny_rule_sees_each_command_however_it_is_wrapped() {
 }
 
 #[test]
+fn a_command_cannot_pass_for_a_comment_an_argument_or_quoted_text() {
+    let lines = [
+        "echo a \r#; git push",
+        "echo a \u{c}#; git push",
+        "echo a \\ #; git push",
+        "echo a\\\n#; git push",
+        "echo a\n\\\ngit push",
+        "echo $'a\\''; git push #'",
+        "echo `echo \\`git push\\``",
+        "echo `echo` `git push`",
+        "echo ${U:-`git push`}",
+        "echo \"${U:-'$(git push)'}\"",
+        "cat <<-E\n\t$(git push)\n\tE",
+        "cat <<E\nE\\\n\ngit push\nE",
+        "git >&-push",
+        "time { git push; }",
+        "v[1]=a git push",
+        "v[ #]=a; git push",
+        "eval -- git push",
+        "trap 'A=1 git push' EXIT",
+        "git -${U:-C} a push",
+        "test -v 'a[$(git push)]'",
+        "bash <<<echo <<<'git push'",
+    ];
+    assert_all(&lines, |ruling| matches!(ruling, Ruling::Deny(reason) if reason.contains("bash_deny")));
+}
+
+/// A line that is given up on counts as any command, so a deny rule would refuse it.
+#[test]
+fn lines_as_people_write_them_are_followed_to_their_end() {
+    let lines = [
+        "git commit -m \"$(cat <<'EOF'\nDon't (ever) run `git push`\nEOF\n)\"",
+        "cat > a.md <<'EOF' && cat <<EOF | wc -l; echo done\n`git push`\nEOF\n$HOME \\`a\\` it's\nEOF",
+        "for f in *.go; do echo \"${f%.go}: $(wc -l < \"$f\")\"; done | sort -k2 -n",
+        "for ((i = 0; i < 3; i++)); do echo $((i * (i + 1))); done",
+        "while IFS= read -r line; do echo \"${line//$'\\t'/ }\"; done < <(ls) 2>/dev/null",
+        "if [ -f a ] && [[ $a =~ ^(x|y)[0-9]+$ || ! -d b ]]; then echo a; elif true; then :; fi",
+        "case \"$(uname)\" in\n  Linux | *BSD) echo a ;; # it's free\n  *) echo b\nesac",
+        "files=(a 'b c'\n d); declare -A seen=([a]=1); seen[\"b\"]=2; echo \"${#files[@]}\"",
+        "function f() { local a=$1; }; g () ( cd sub ); { f; g; } 2>&1 | tee log",
+        "find . \\( -name '*.c' -o -name '*.h' \\) -exec grep -l a {} + | xargs -I{} echo {}",
+        "python3 -c 'print(a[\"b\"], f\"{c}\")' && awk '{ n[$1]++ }' a && node -e 'a[`b`]'",
+        "time cargo build \\\n  --release |& tail -5 # that's all",
+    ];
+    assert_all(&lines, |ruling| matches!(ruling, Ruling::Ask { .. }));
+}
+
+#[test]
 fn a_line_may_not_name_a_denied_path() {
     let lines = [
         "cat .env",
@@ -153,7 +207,12 @@ fn a_line_may_not_name_a_denied_path() {
 
 #[test]
 fn a_line_that_may_change_the_rules_or_git_always_asks() {
-    let lines = ["echo {} > .purlin/config.json", "rm -rf .git", "cp a sub/.git/hooks/pre-commit"];
+    let lines = [
+        "echo {} > .purlin/config.json",
+        "rm -rf .git",
+        "it=.git; rm -rf $it",
+        "cp a sub/.git/hooks/pre-commit",
+    ];
     assert_all(&lines, |ruling| matches!(ruling, Ruling::Insist(_)));
 }
 

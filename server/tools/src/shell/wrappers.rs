@@ -12,6 +12,7 @@ const WRAPPERS: &[&str] = &[
     "taskset", "time", "timeout", "uv", "uvx", "watch", "xargs", "yarn",
 ];
 const MAX_CANDIDATES: usize = 8;
+const MAX_WRAPPED_WORDS: usize = 200_000;
 
 /// They take a whole line in one word.
 const TAKE_LINES: [&str; 8] = ["alias", "env", "flock", "parallel", "script", "su", "trap", "watch"];
@@ -22,11 +23,15 @@ pub(super) fn without_assignments(words: &[Word]) -> &[Word] {
     &words[words.iter().take_while(|word| is_assignment(word)).count()..]
 }
 
-fn is_assignment(word: &Word) -> bool {
-    word.text.split_once('=').is_some_and(|(name, _)| {
-        !name.is_empty()
-            && name.trim_end_matches('+').chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
-    })
+pub(super) fn is_assignment(word: &Word) -> bool {
+    let rest = word.text.trim_start_matches(|it: char| it.is_ascii_alphanumeric() || it == '_');
+    let has_subscript = rest.starts_with('[') && (rest.contains("]=") || rest.contains("]+="));
+    rest.len() < word.text.len() && (rest.starts_with('=') || rest.starts_with("+=") || has_subscript)
+}
+
+/// What it assigns, if it is an assignment.
+pub(super) fn value_of(word: &Word) -> Option<&str> {
+    word.text.split_once('=').filter(|_| is_assignment(word)).map(|(_, value)| value)
 }
 
 /// The programs that `command` may start, and the lines that it hands to a shell. `input` is its here-document.
@@ -49,17 +54,22 @@ pub(super) fn see_through(command: &[Word], input: Option<&str>) -> (Vec<Vec<Wor
             python if python.starts_with("python") && arguments.len() > 1 && arguments[0].text == "-m" => {
                 launches.push(arguments[1..].to_vec())
             }
-            "eval" => scripts.push(arguments.iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(" ")),
+            "eval" => {
+                let texts = arguments.iter().map(|it| it.text.as_str()).skip_while(|it| *it == "--");
+                scripts.push(texts.collect::<Vec<_>>().join(" "));
+            }
             shell if SHELLS.contains(&shell) => match line_for_shell(arguments, input) {
                 Ok(line) => scripts.extend(line),
                 Err(unknown) => launches.push(vec![unknown]),
             },
             program if TAKE_LINES.contains(&program) => {
-                let values = arguments.iter().filter(|it| program == "alias" || !is_assignment(it));
-                let lines = values.map(|it| {
-                    it.text.split_once('=').filter(|_| is_assignment(it)).map_or(&*it.text, |it| it.1)
+                let lines = arguments.iter().filter_map(|it| match program {
+                    "alias" => value_of(it),
+                    "env" if is_assignment(it) => None,
+                    _ => Some(it.text.as_str()),
                 });
-                scripts.extend(lines.filter(|it| it.contains(' ') || program == "trap").map(str::to_owned));
+                let is_line = |it: &&str| it.contains(char::is_whitespace) || program == "trap";
+                scripts.extend(lines.filter(is_line).map(str::to_owned));
             }
             _ => {}
         }
@@ -94,7 +104,7 @@ fn wrapped(words: &[Word]) -> Vec<Vec<Word>> {
             plain_words += 1;
         }
     }
-    if starts.len() > MAX_CANDIDATES * MAX_CANDIDATES {
+    if starts.len() > MAX_CANDIDATES * MAX_CANDIDATES || starts.len() * words.len() > MAX_WRAPPED_WORDS {
         return vec![vec![Word::unknown()]];
     }
     let tail = |start: usize| {
@@ -133,8 +143,11 @@ fn line_for_shell(arguments: &[Word], input: Option<&str>) -> Result<Option<Stri
 
 fn git_without_options(words: &[Word]) -> Option<Vec<Word>> {
     let subcommand = git_subcommand(words);
-    let defines_alias = words[..subcommand].iter().any(|it| it.text.to_lowercase().starts_with("alias."));
-    let rest = if defines_alias { &[Word::unknown()][..] } else { &words[subcommand..] };
+    let is_unsure_option =
+        |it: &Word| it.text.starts_with('-') && !it.is_literal() && !it.text[..it.sure_start].contains('=');
+    let defines_alias = |it: &Word| it.text.to_lowercase().starts_with("alias.");
+    let may_be_any = words[..subcommand].iter().any(|it| is_unsure_option(it) || defines_alias(it));
+    let rest = if may_be_any { &[Word::unknown()][..] } else { &words[subcommand..] };
     (subcommand > 1).then(|| [&words[..1], rest].concat())
 }
 

@@ -1,7 +1,6 @@
 //! Saving what an address holds as a new file.
 
 use std::io::Write;
-use std::path::Path;
 use std::time::Duration;
 
 use reqwest::Url;
@@ -12,7 +11,8 @@ use tokio::time::timeout;
 
 use super::request::{Response, cause, open};
 use super::{FetchRules, MAX_REDIRECTS, address_for, unfetched};
-use crate::files::entries::{hex, staged_beside};
+use crate::files::NewFile;
+use crate::files::entries::hex;
 use crate::wording::counted;
 use crate::{Access, Context, Effect, Family, Need, Tool, ToolError};
 
@@ -41,22 +41,15 @@ impl Tool for Download {
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
-        let (url, path) = (address_for(Self::NAME, &self.url)?, context.confine(&self.path)?);
-        let (place, rules, cancel) =
-            (context.root.join(&path), context.fetch_rules(), context.resources.cancel.clone());
-        if place.exists() {
-            return Err(ToolError::Failed(format!("{path} exists already; choose another name")));
-        }
-        let needs = [
-            Need::Fetch(url.clone()),
-            Need::Write { title: format!("Save {url} as {path}"), paths: vec![path] },
-        ];
+        let (url, file) = (address_for(Self::NAME, &self.url)?, NewFile::at(&self.path, context)?);
+        let (rules, cancel) = (context.fetch_rules(), context.resources.cancel.clone());
+        let needs = [Need::Fetch(url.clone()), file.need(format!("Save {url} as {}", file.path))];
         Ok(Effect::act(needs, async move {
             let saving = async {
                 let response = timeout(SILENCE_LIMIT, follow(url.clone(), &rules))
                     .await
                     .map_err(|_| unfetched(&url, silent()))??;
-                save(response, &place, self.sha256.as_deref()).await.map_err(|reason| unfetched(&url, reason))
+                save(response, &file, self.sha256.as_deref()).await.map_err(|reason| unfetched(&url, reason))
             };
             let (bytes, checksum) =
                 cancel.run_until_cancelled(saving).await.ok_or(ToolError::Cancelled)??;
@@ -93,11 +86,10 @@ async fn follow(mut url: Url, rules: &FetchRules) -> Result<reqwest::Response, T
 /// Returns its size and its checksum. The file appears only when it is whole.
 async fn save(
     mut response: reqwest::Response,
-    place: &Path,
+    file: &NewFile,
     expected: Option<&str>,
 ) -> Result<(u64, String), String> {
-    let (mut staged, announced) =
-        (staged_beside(place).map_err(|it| it.to_string())?, response.content_length());
+    let (mut staged, announced) = (file.stage().map_err(|it| it.to_string())?, response.content_length());
     let (mut hasher, mut bytes) = (Sha256::new(), 0);
     while let Some(chunk) =
         timeout(SILENCE_LIMIT, response.chunk()).await.map_err(|_| silent())?.map_err(cause)?
@@ -113,6 +105,6 @@ async fn save(
     if expected.is_some_and(|expected| !expected.trim().eq_ignore_ascii_case(&checksum)) {
         return Err(format!("its checksum is {checksum}, so it was not kept"));
     }
-    staged.persist_noclobber(place).map_err(|it| it.to_string())?;
+    file.keep(staged).map_err(|it| it.to_string())?;
     Ok((bytes, checksum))
 }

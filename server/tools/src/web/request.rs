@@ -9,7 +9,6 @@ use reqwest::{Client, ClientBuilder, RequestBuilder, Url, redirect};
 use serde::de::DeserializeOwned;
 
 const MAX_BODY_BYTES: usize = 2_000_000;
-const TEXT_WIDTH: usize = 400;
 const SERVICE_TIME_LIMIT: Duration = Duration::from_secs(30);
 
 pub(crate) enum Response<Content> {
@@ -103,11 +102,8 @@ pub async fn json_from<Answer: DeserializeOwned>(
 }
 
 fn readable(body: &[u8], kind: &str) -> Result<String, String> {
-    if !kind.contains("html") {
-        return Ok(String::from_utf8_lossy(body).into_owned());
-    }
-    let config = html2text::config::plain().raw_mode(true).allow_width_overflow().no_link_wrapping();
-    config.string_from_read(body, TEXT_WIDTH).map_err(|error| error.to_string())
+    let text = String::from_utf8_lossy(body);
+    if kind.contains("html") { super::html::text_of(&text) } else { Ok(text.into_owned()) }
 }
 
 /// The innermost error is the telling one.

@@ -1,5 +1,6 @@
 //! Reading and writing each kind of archive in the same terms.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
@@ -13,6 +14,9 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::ToolError;
+
+/// A tar file's long names and attributes are read into memory, whatever size they claim.
+const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
@@ -79,11 +83,13 @@ impl Format {
                 });
             }
         };
-        for entry in tar::Archive::new(stream).entries()? {
+        let left = Cell::new(MAX_HEADER_BYTES);
+        for entry in tar::Archive::new(Rationed { stream, left: &left }).entries()? {
             let mut entry = entry?;
             let (kind, is_executable) =
                 (entry.header().entry_type(), entry.header().mode().is_ok_and(is_executable));
             if !kind.is_pax_global_extensions() {
+                left.set(entry.size().saturating_add(MAX_HEADER_BYTES));
                 let (name, kind) =
                     (entry.path()?.display().to_string(), Kind::of(kind.is_file(), kind.is_dir()));
                 take(Member { name, kind, bytes: entry.size(), is_executable }, &mut entry)?;
@@ -102,13 +108,32 @@ impl Format {
             Self::Zip => {
                 let mut zip = ZipWriter::new(archive);
                 for (name, place) in files {
-                    let mode = Stamp::from(&place.metadata()?).mode;
-                    zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
-                    io::copy(&mut File::open(place)?, &mut zip)?;
+                    let found = place.metadata()?;
+                    let options = SimpleFileOptions::default().unix_permissions(Stamp::from(&found).mode);
+                    if found.is_dir() {
+                        zip.add_directory(name, options)?;
+                    } else {
+                        zip.start_file(name, options)?;
+                        io::copy(&mut File::open(place)?, &mut zip)?;
+                    }
                 }
                 Ok(zip.finish().map(drop)?)
             }
         }
+    }
+}
+
+struct Rationed<'a> {
+    stream: Box<dyn Read>,
+    left: &'a Cell<u64>,
+}
+
+impl Read for Rationed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.stream.read(buffer)?;
+        let excess = || io::Error::other(format!("it has a header of over {} MiB", MAX_HEADER_BYTES >> 20));
+        self.left.set(self.left.get().checked_sub(length as u64).ok_or_else(excess)?);
+        Ok(length)
     }
 }
 
