@@ -165,10 +165,11 @@ impl Tail {
     pub fn text(&mut self, redactor: &Redactor) -> String {
         let captured = String::from_utf8_lossy(self.kept.make_contiguous());
         let whole_tokens = if self.dropped > 0 { tail(&captured, captured.len() - 1) } else { &captured };
-        let text = redactor.redact(if whole_tokens.is_empty() { &captured } else { whole_tokens });
+        let examined: &str = if whole_tokens.is_empty() { &captured } else { whole_tokens };
+        let text = redactor.redact(examined);
         // What is cut now has been looked at whole.
         let (cut, kept) = text.split_at(text.ceil_char_boundary(text.len().saturating_sub(KEPT_BYTES)));
-        match self.dropped + cut.len() {
+        match self.dropped + (captured.len() - examined.len()) + cut.len() {
             0 => text,
             dropped => format!("[the first {dropped} bytes of output were dropped]\n{kept}"),
         }
