@@ -26,9 +26,12 @@ pub struct Environment {
 impl Environment {
     /// The variables of this process, less those that are not Unicode.
     pub fn from_process() -> Self {
+        // To Windows a name's case means nothing, and it writes `Path`.
+        let spelled = |name: String| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
         Self::from_pairs(
-            std::env::vars_os()
-                .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?))),
+            std::env::vars_os().filter_map(|(name, value)| {
+                Some((spelled(name.into_string().ok()?), value.into_string().ok()?))
+            }),
         )
     }
 
@@ -45,6 +48,10 @@ impl Environment {
     /// A variable's value. An empty one counts as unset, since `NAME= command` is how people switch one off.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    pub fn user_home(&self) -> Option<&str> {
+        self.get("HOME").or_else(|| self.get("USERPROFILE"))
     }
 
     /// Every variable, empty ones too, sorted by name.

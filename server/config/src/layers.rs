@@ -8,13 +8,17 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::file::{self, File, read_jsonc};
-use crate::{Checkpoints, ConfigError, Home, Hooks, LanguageServer, Level, Permissions, Settings};
+use crate::file::{self, File};
+use crate::{
+    Checkpoints, ConfigError, Home, Hooks, LanguageServer, Level, Permissions, Settings, read_jsonc,
+};
 
 pub const PROJECT_CONFIG: &str = ".purlin/config.json";
 const DEFAULT_CHECKPOINT_MEGABYTES: u32 = 512;
 const DEFAULT_MCP_SECONDS: u32 = 60;
 const DEFAULT_TRIALS: u32 = 3;
+/// Each level runs on the stack of the one above it.
+pub const MAX_SUBAGENT_DEPTH: u8 = 5;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
@@ -84,6 +88,7 @@ impl Config {
         let is_lsp_disabled =
             project.lsp.disabled == Some(true) || believed.lsp.disabled.or(user.lsp.disabled) == Some(true);
         let megabytes = believed.checkpoints.max_megabytes.or(user.checkpoints.max_megabytes);
+        let depth = believed.subagents.max_depth.or(user.subagents.max_depth);
         Settings {
             permissions: Permissions {
                 bash: level(|it| it.bash),
@@ -135,7 +140,7 @@ impl Config {
                 .or(user.browser.command.as_ref())
                 .map(|it| it.0.clone()),
             subagent_model: believed.subagents.model.clone().or_else(|| user.subagents.model.clone()),
-            subagent_depth: believed.subagents.max_depth.or(user.subagents.max_depth).unwrap_or(1),
+            subagent_depth: depth.map_or(1, |depth| depth.min(MAX_SUBAGENT_DEPTH)),
             bridges: user.agent_bridges.clone().into_iter().chain(believed.agent_bridges.clone()).collect(),
             mcp_registry: believed.mcp.registry.clone().or_else(|| user.mcp.registry.clone()),
             mcp_timeout: Duration::from_secs(

@@ -6,25 +6,21 @@
 mod environment;
 mod file;
 mod home;
+mod jsonc;
 mod layers;
 mod mcp;
 mod models;
 mod settings;
+mod slips;
 
 pub use environment::Environment;
-pub use file::{ConfigError, read_jsonc};
 pub use home::{Home, HomeError};
-pub use layers::{Config, PROJECT_CONFIG};
+pub use jsonc::{ConfigError, read_jsonc};
+pub use layers::{Config, MAX_SUBAGENT_DEPTH, PROJECT_CONFIG};
 pub use mcp::{McpServer, read_mcp_servers};
 pub use models::{Complexity, Dollars, Domain, ModelSettings, Profile, Rates, Vendor};
 pub use settings::{
     BridgeSettings, Checkpoints, Hook, Hooks, LanguageServer, Level, Permissions, SearchProvider, Settings,
     WebSearch,
 };
-
-/// The one of `known` that `typed` is most likely a slip for.
-pub fn likely<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    let scored = known.into_iter().map(|name| (strsim::normalized_damerau_levenshtein(&typed, name), name));
-    scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
-}
+pub use slips::{did_you_mean, likely, no_such};

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::ConfigError;
-use crate::file::read_jsonc;
+use crate::{ConfigError, read_jsonc};
+
+/// In one file. Each is looked at before every request to a model.
+const MAX_SERVERS: usize = 500;
 
 /// Keys that mean something only to another tool are passed over.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,18 +43,38 @@ pub struct McpServer {
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object with `mcpServers`")]
 struct ServersFile {
-    mcp_servers: Option<BTreeMap<String, Value>>,
-    servers: Option<BTreeMap<String, Value>>,
+    mcp_servers: Option<BTreeMap<String, Written>>,
+    servers: Option<BTreeMap<String, Written>>,
 }
 
 /// The error says what is wrong with its definition.
 type Defined = Result<McpServer, String>;
 
+/// One that is broken costs the others nothing.
+struct Written(Defined);
+
+impl<'de> Deserialize<'de> for Written {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(McpServer::deserialize(deserializer).map_err(|fault| fault.to_string())))
+    }
+}
+
 /// Each server of a file by its name. A missing file has none.
 pub fn read_mcp_servers(path: &Path) -> Result<Vec<(String, Defined)>, ConfigError> {
+    let refusal = |problem| Err(ConfigError { file: path.to_owned(), line: None, problem });
     let ServersFile { mcp_servers, servers } = read_jsonc(path)?;
+    if mcp_servers.is_none() && servers.is_none() && !path.ends_with("config.json") {
+        let mut keys = read_jsonc::<BTreeMap<String, IgnoredAny>>(path)?.into_keys();
+        if let Some(key) =
+            keys.find(|key| !["$schema", "inputs", "mcpServers", "servers"].contains(&key.as_str()))
+        {
+            return refusal(format!("it has `{key}`, and no `mcpServers` with the servers in it"));
+        }
+    }
     let written = [mcp_servers, servers].into_iter().flatten().flatten();
-    Ok(written
-        .map(|(name, value)| (name, serde_json::from_value(value).map_err(|it| it.to_string())))
-        .collect())
+    let all: Vec<_> = written.map(|(name, Written(server))| (name, server)).collect();
+    if all.len() > MAX_SERVERS {
+        return refusal(format!("it has {} servers, and the limit is {MAX_SERVERS}", all.len()));
+    }
+    Ok(all)
 }

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "an object with `urls`, `prices` or `profiles`")]
@@ -52,15 +52,9 @@ pub struct Rates {
     pub cache_write: Option<Dollars>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
 pub struct Dollars(pub f64);
-
-impl<'de> Deserialize<'de> for Dollars {
-    /// Serde's own words for what is no number are "expected f64".
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        f64::deserialize(deserializer).unwrap_or(f64::NAN).try_into().map_err(de::Error::custom)
-    }
-}
 
 impl TryFrom<f64> for Dollars {
     type Error = &'static str;

@@ -127,7 +127,7 @@ impl Permissions {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "an object with lists of hooks")]
 pub struct Hooks {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pre_bash: Vec<Hook>,
@@ -140,7 +140,7 @@ pub struct Hooks {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "an object with `run`")]
 pub struct Hook {
     /// The commands or paths that it runs for. Without a pattern, all.
     #[serde(default, rename = "match", skip_serializing_if = "Option::is_none")]
