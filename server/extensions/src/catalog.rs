@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use purlin_config::likely;
+use purlin_config::no_such;
 use purlin_protocol::capabilities::{CapabilitiesReport, SkillReport, ToolEntry, Uses};
 use purlin_store::History;
 use purlin_text::one_line;
@@ -106,11 +106,11 @@ impl Capabilities {
     }
 
     pub(crate) fn server(&self, name: &str) -> Result<Server, ToolError> {
-        named("MCP server", name, &self.latest().servers, |it| &it.name)
+        named(("MCP server", "mcp"), name, &self.latest().servers, |it| &it.name)
     }
 
     pub(crate) fn plugin(&self, name: &str) -> Result<Plugin, ToolError> {
-        named("plugin", name, &self.latest().plugins, |it| &it.name)
+        named(("plugin", "plugins"), name, &self.latest().plugins, |it| &it.name)
     }
 
     /// A few tools and skills at most, however many there are. `query` is the words of `task` that count.
@@ -189,11 +189,16 @@ impl Capabilities {
     }
 }
 
-fn named<T: Clone>(kind: &str, name: &str, all: &[T], name_of: fn(&T) -> &String) -> Result<T, ToolError> {
+/// `command` is the one that lists them.
+fn named<T: Clone>(
+    (kind, command): (&str, &str),
+    name: &str,
+    all: &[T],
+    name_of: fn(&T) -> &str,
+) -> Result<T, ToolError> {
     all.iter().find(|it| name_of(it) == name.trim()).cloned().ok_or_else(|| {
-        let guess = likely(name, all.iter().map(|it| name_of(it).as_str()));
-        let advice = guess.map_or(String::new(), |guess| format!("; did you mean {guess}?"));
-        ToolError::Failed(format!("there is no {kind} `{name}`{advice}"))
+        let advice = format!("`purlin {command}` lists them, and says why any was left out");
+        ToolError::Failed(no_such(kind, name, all.iter().map(name_of), &advice))
     })
 }
 

@@ -8,6 +8,7 @@
 mod bridges;
 mod catalog;
 mod foreign;
+mod markdown;
 mod mcp;
 mod plugins;
 mod priming;
@@ -16,5 +17,6 @@ mod trust;
 
 pub use bridges::Bridge;
 pub use catalog::{Capabilities, SKILL, TOOL};
+pub use markdown::{FrontMatter, with_plain_endings};
 pub use priming::{KERNEL, Primed};
 pub use skills::is_in_a_skill;

@@ -8,7 +8,7 @@ mod placeholders;
 mod registry;
 pub(crate) mod tools;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -98,7 +98,8 @@ impl Connections {
 
     /// Ends the servers that are no longer defined.
     pub fn keep_only(&self, servers: &[Server]) {
-        self.slots.lock().retain(|_, slot| servers.iter().any(|it| it.claim() == slot.server.claim()));
+        let defined: HashSet<_> = servers.iter().map(|it| it.claim().digest).collect();
+        self.slots.lock().retain(|digest, _| defined.contains(digest));
     }
 
     /// As of its latest connection, in this process or an earlier one.

@@ -3,6 +3,7 @@
 //! What a plugin adds is worked out from the processes that run now. So one that stops or crashes takes all of
 //! it along, and nothing has to be unregistered.
 
+mod install;
 mod process;
 mod shelf;
 mod staging;

@@ -2,6 +2,7 @@
 //!
 //! Only names and descriptions are held. A skill's text is read when it is activated, so it is never out of date.
 
+mod candidates;
 mod header;
 mod library;
 mod tools;
@@ -14,11 +15,13 @@ use ignore::WalkBuilder;
 pub(crate) use library::Library;
 pub use library::is_in_a_skill;
 use purlin_protocol::capabilities::{Origin, SkillEntry, Uses};
-use purlin_text::{Document, RelPath, Root, split_header};
+use purlin_text::{Document, RelPath, Root};
 use purlin_tools::{Activation, ToolError};
 use purlin_workspace::{Workspace, may_hold_credentials};
 pub(crate) use tools::tools;
 pub(crate) use trials::{report, text_of};
+
+use crate::{FrontMatter, with_plain_endings};
 
 /// With its references it must fit into one result of a tool.
 const MAX_BYTES: usize = 36_000;
@@ -109,15 +112,15 @@ impl Skill {
         Ok(format!(
             "<reference name=\"{}/{file}\">\n{}\n</reference>",
             self.name,
-            document.text().trim().replace("\r\n", "\n")
+            with_plain_endings(document.text().trim())
         ))
     }
 
     /// `document` is one of its texts.
     pub fn activate(&self, workspace: &Workspace, document: &Document) -> Activation {
-        let body = split_header(document.text()).map_or(document.text(), |(_, body)| body);
-        let mut text =
-            format!("<skill name=\"{}\">\n{}\n</skill>", self.name, body.trim().replace("\r\n", "\n"));
+        let whole = with_plain_endings(document.text());
+        let body = FrontMatter::of(&whole).body;
+        let mut text = format!("<skill name=\"{}\">\n{body}\n</skill>", self.name);
         let mut unread = Vec::new();
         for file in self.files(workspace) {
             let is_for_reading = file.starts_with("references/")

@@ -1,6 +1,6 @@
 //! The catalog as a model meets it: a few lines to choose from, and then what each name brings.
 
-use purlin_config::likely;
+use purlin_config::no_such;
 use purlin_text::one_line;
 use purlin_tools::{Activation, Catalog, Context, Loading, ToolError};
 use purlin_workspace::Query;
@@ -89,13 +89,10 @@ impl Capabilities {
         let wanted = name.strip_prefix("skill:").unwrap_or(name);
         let (skill, file) =
             wanted.split_once('/').map_or((wanted, None), |(skill, file)| (skill, Some(file)));
-        let skill = edition.library.find(skill).map_err(|error| {
-            match likely(name, edition.registry.definitions().iter().map(|tool| &*tool.name)) {
-                Some(tool) => {
-                    ToolError::Failed(format!("there is no tool or skill `{name}`; did you mean {tool}?"))
-                }
-                None => error,
-            }
+        let skill = edition.library.look_up(skill)?.ok_or_else(|| {
+            let tools = edition.registry.definitions().iter().map(|tool| &*tool.name);
+            let known = tools.chain(edition.library.names());
+            ToolError::Failed(no_such("tool or skill", name, known, "capability_search finds them"))
         })?;
         Ok(match file {
             Some(file) => Activation::Reference(skill.reference(&self.workspace, file)?),

@@ -44,7 +44,7 @@ pub(crate) fn find_servers(workspace: &Workspace, offered: Vec<Server>) -> (Vec<
         installed.map(|it| it.path()).filter(|it| it.extension().is_some_and(|it| it == "json")).collect();
     users.sort();
     users.insert(0, workspace.home().config_folder().join("config.json"));
-    let home = environment.get("HOME").or_else(|| environment.get("USERPROFILE")).map(Path::new);
+    let home = environment.user_home().map(Path::new);
     users.extend(home.into_iter().flat_map(|home| USER_FILES.map(|it| home.join(it))));
     let files = users.iter().map(|it| (it.clone(), it.display().to_string(), false));
     let files = files.chain(PROJECT_FILES.map(|it| (root.join(it), it.to_owned(), true)));
@@ -78,6 +78,7 @@ fn checked(definition: McpServer) -> Result<McpServer, String> {
         (_, _, Some("sse")) => "the SSE transport is not spoken; use the server's Streamable HTTP address",
         _ if definition.env_file.is_some() => "`envFile` is not read; name its variables in `env`",
         (Some(_), Some(_), _) => "it has both `command` and `url`",
+        (Some(text), ..) | (_, Some(text), _) if text.trim().is_empty() => "its `command` or `url` is empty",
         (None, None, _) => "it has neither `command` nor `url`",
         _ => return Ok(definition),
     };

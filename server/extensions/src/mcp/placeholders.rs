@@ -60,7 +60,7 @@ fn filled(
         let value = match name {
             "workspace" | "workspaceFolder" | "workspaceRoot" => root.to_str(),
             "workspaceFolderBasename" => root.file_name().and_then(|it| it.to_str()),
-            "userHome" => environment.get("HOME").or_else(|| environment.get("USERPROFILE")),
+            "userHome" => environment.user_home(),
             "pathSeparator" | "/" => Some(MAIN_SEPARATOR_STR),
             _ if name.contains(':') => {
                 return Err(format!(

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
-use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
+use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
 
 use super::Plugin;
 use crate::foreign::{Arguments, Offer, Outcome, silent};
@@ -50,6 +50,7 @@ pub(crate) struct Process {
     /// `None` once it has ended.
     awaited: Arc<Mutex<Option<Askers>>>,
     sent: AtomicU64,
+    has_said_too_much: Arc<AtomicBool>,
     complaints: Complaints,
     tasks: Mutex<JoinSet<()>>,
 }
@@ -103,9 +104,15 @@ impl Process {
         });
         let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_MESSAGE_BYTES);
         let (mut lines, waiting) = (FramedRead::new(output, codec), awaited.clone());
+        let has_said_too_much = Arc::new(AtomicBool::new(false));
+        let overflow = has_said_too_much.clone();
         tasks.spawn(async move {
             let reading = async {
-                while let Some(Ok(line)) = lines.next().await {
+                while let Some(line) = lines.next().await {
+                    let Ok(line) = line else {
+                        let is_too_long = matches!(line, Err(AnyDelimiterCodecError::MaxChunkLengthExceeded));
+                        return overflow.store(is_too_long, Ordering::Relaxed);
+                    };
                     let Ok(answer) = serde_json::from_slice::<Answer>(&line) else { continue };
                     let asker: Option<oneshot::Sender<_>> =
                         waiting.lock().as_mut().and_then(|it| it.remove(&answer.id));
@@ -122,6 +129,7 @@ impl Process {
             outgoing,
             awaited,
             sent: AtomicU64::new(1),
+            has_said_too_much,
             complaints,
             tasks: tasks.into(),
         })
@@ -132,6 +140,9 @@ impl Process {
     }
 
     pub async fn how_it_ended(&self) -> String {
+        if self.has_said_too_much.load(Ordering::Relaxed) {
+            return format!("was stopped for a message of over {} MiB", MAX_MESSAGE_BYTES >> 20);
+        }
         format!("has ended{}", self.complaints.last_words().await)
     }
 

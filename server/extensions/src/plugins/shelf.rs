@@ -1,5 +1,6 @@
 //! Plugins as folders: finding them, and knowing whether each may start.
 
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -14,6 +15,7 @@ use sha2::{Digest, Sha256};
 use crate::trust::{self, Claim};
 
 pub(super) const PROJECT_FOLDER: &str = ".purlin/plugins";
+const OWN_MANIFEST: &str = "purlin-plugin.json";
 const MAX_FILES: usize = 50_000;
 const MAX_BYTES: u64 = 512 << 20;
 
@@ -29,7 +31,7 @@ pub(crate) struct Plugin {
 
 /// A `package.json`, or the `purlin-plugin.json` of a plugin in another language.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "an object with `name` and `description`")]
 pub(super) struct Manifest {
     pub name: Option<String>,
     description: Option<String>,
@@ -37,13 +39,14 @@ pub(super) struct Manifest {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(expecting = "an object with `command`")]
 struct Program {
     command: Option<Vec<String>>,
 }
 
 impl Manifest {
     pub fn of(folder: &Path) -> Result<Self, String> {
-        let own = Some(folder.join("purlin-plugin.json")).filter(|it| it.exists());
+        let own = Some(folder.join(OWN_MANIFEST)).filter(|it| it.exists());
         read_jsonc(&own.unwrap_or_else(|| folder.join("package.json"))).map_err(|it| it.to_string())
     }
 }
@@ -116,8 +119,16 @@ impl Plugin {
                 "its name `{name}` must start with a letter, and be at most 48 letters, digits, `-`, `_` and `.`"
             ));
         }
-        let Program { command } =
-            read_jsonc(&folder.join("purlin-plugin.json")).map_err(|it| it.to_string())?;
+        let Program { command } = read_jsonc(&folder.join(OWN_MANIFEST)).map_err(|it| it.to_string())?;
+        let is_javascript = |file: fs::DirEntry| {
+            let name = file.file_name().display().to_string();
+            name == "package.json" || name.starts_with("index.")
+        };
+        if command.is_none() && !fs::read_dir(&folder).into_iter().flatten().flatten().any(is_javascript) {
+            return Err(format!(
+                "it has no index.mjs, no package.json, and no {OWN_MANIFEST} with a `command`"
+            ));
+        }
         let description = one_line(&Manifest::of(&folder)?.description.unwrap_or_default(), 300);
         Ok(Self { name, description, folder, is_projects, command })
     }
@@ -143,9 +154,14 @@ impl Plugin {
     pub fn claim(&self) -> io::Result<Claim> {
         let mut hasher = Sha256::new();
         for path in files_in(&self.folder)? {
-            let content = fs::read(self.folder.join(&path))?;
-            hasher.update(format!("{path:?} {}\n", content.len()));
-            hasher.update(content);
+            let file = fs::File::open(self.folder.join(&path))?;
+            hasher.update(format!("{path:?} {}\n", file.metadata()?.len()));
+            let mut content = io::BufReader::new(file);
+            while let piece @ [_, ..] = content.fill_buf()? {
+                hasher.update(piece);
+                let length = piece.len();
+                content.consume(length);
+            }
         }
         Ok(Claim { subject: self.subject(), digest: hex(&hasher.finalize()) })
     }

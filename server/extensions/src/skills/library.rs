@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use purlin_config::likely;
-use purlin_text::{RelPath, Stamp};
+use purlin_config::no_such;
+use purlin_text::{Document, RelPath, Stamp, split_header};
 use purlin_tools::ToolError;
 use purlin_workspace::Workspace;
 
@@ -42,7 +42,7 @@ impl Library {
         earlier: Option<&Self>,
     ) -> Self {
         let (root, environment) = (workspace.root().path(), workspace.environment());
-        let home = environment.get("HOME").or_else(|| environment.get("USERPROFILE")).map(Path::new);
+        let home = environment.user_home().map(Path::new);
         let users = home.into_iter().flat_map(|home| FOLDERS.map(|it| home.join(it)));
         let users =
             [workspace.home().config_folder().join("skills")].into_iter().chain(users).chain(of_plugins);
@@ -66,14 +66,17 @@ impl Library {
                     .ok()
                     .filter(|_| *is_projects)
                     .unwrap_or(&file)
-                    .display()
-                    .to_string();
-                let known = earlier
-                    .and_then(|it| it.known.get(&file))
-                    .filter(|it| it.0 == stamp && is_current(&it.1));
-                let skill = known.map_or_else(|| load(workspace, &file, *is_projects), |it| Ok(it.1.clone()));
+                    .to_string_lossy()
+                    .replace(MAIN_SEPARATOR, "/");
+                let skill = stamp.and_then(|stamp| {
+                    let known = earlier.and_then(|it| it.known.get(&file));
+                    match known.filter(|it| it.0 == stamp && is_current(&it.1)) {
+                        Some(known) => Ok(known.clone()),
+                        None => Ok((stamp, load(workspace, &file, *is_projects)?)),
+                    }
+                });
                 let fault = match skill {
-                    Ok(skill) => {
+                    Ok((stamp, skill)) => {
                         library.known.extend(is_current(&skill).then(|| (file, (stamp, skill.clone()))));
                         let (first, shelf) =
                             named.entry(skill.name.clone()).or_insert((skill.clone(), number));
@@ -101,32 +104,62 @@ impl Library {
         (&self.skills, &self.warnings) == (&other.skills, &other.warnings)
     }
 
-    pub fn find(&self, name: &str) -> Result<&Skill, ToolError> {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.skills.iter().map(|skill| skill.name.as_str())
+    }
+
+    /// The error is for one that was left out.
+    pub fn look_up(&self, name: &str) -> Result<Option<&Skill>, ToolError> {
         let wanted = name.trim().to_lowercase();
-        let found = self.skills.binary_search_by(|skill| skill.name.cmp(&wanted));
-        found.map(|index| &self.skills[index]).map_err(|_| {
-            let broken = self.warnings.iter().find(|it| it.replace('\\', "/").contains(&format!("/{name}/")));
-            let guess = likely(name, self.skills.iter().map(|skill| skill.name.as_str()));
-            ToolError::Failed(match (broken, guess) {
-                (Some(warning), _) => warning.clone(),
-                (None, Some(guess)) => format!("there is no skill `{name}`; did you mean {guess}?"),
-                (None, None) => format!("there is no skill `{name}`"),
-            })
-        })
+        if let Ok(index) = self.skills.binary_search_by(|skill| skill.name.cmp(&wanted)) {
+            return Ok(Some(&self.skills[index]));
+        }
+        let broken = self.warnings.iter().find(|it| it.replace('\\', "/").contains(&format!("/{name}/")));
+        broken.map_or(Ok(None), |warning| Err(ToolError::failed(warning)))
+    }
+
+    pub fn find(&self, name: &str) -> Result<&Skill, ToolError> {
+        let unknown = || no_such("skill", name, self.names(), "`purlin skills` lists them");
+        self.look_up(name)?.ok_or_else(|| ToolError::Failed(unknown()))
     }
 }
 
-/// The SKILL.md of each folder on a shelf, in any letter case, sorted.
-fn files_on(shelf: &Path) -> Vec<(PathBuf, Stamp)> {
-    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
-    let stamped = |file: PathBuf| fs::metadata(&file).ok().map(|it| (file, Stamp::from(&it)));
-    let in_folder = |folder: PathBuf| {
-        let spelled_otherwise = || entries(&folder).find(|it| it.file_name().eq_ignore_ascii_case(FILE));
-        stamped(folder.join(FILE)).or_else(|| stamped(spelled_otherwise()?.path()))
+/// The SKILL.md of each folder on a shelf, in any letter case, sorted. With it is whatever looks meant as one.
+fn files_on(shelf: &Path) -> Vec<(PathBuf, Result<Stamp, String>)> {
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let stamp = |path: &Path| match (fs::metadata(path), path.read_link()) {
+        (Ok(found), _) => Ok(Stamp::from(&found)),
+        (_, Ok(target)) => Err(format!("it is a link to {}, which does not exist", target.display())),
+        (Err(error), _) => Err(format!("it cannot be read: {error}")),
     };
-    let mut files: Vec<_> = entries(shelf).filter_map(|entry| in_folder(entry.path())).collect();
+    let skill_in = |entry: PathBuf| {
+        if let Ok(found) = stamp(&entry.join(FILE)) {
+            return Some((entry.join(FILE), Ok(found)));
+        }
+        let similar = entries(&entry).filter(|it| name(it).starts_with("skill") && name(it).contains(".md"));
+        let (file, found) = match similar.min_by_key(|it| (name(it).len(), it.clone())) {
+            Some(file) if name(&file).eq_ignore_ascii_case(FILE) => (file.clone(), stamp(&file)),
+            Some(file) => (file, Err(format!("its name must be {FILE}"))),
+            None if name(&entry).ends_with(".md")
+                && !name(&entry).starts_with(['.', '_'])
+                && opens_with_header(&entry) =>
+            {
+                (entry, Err(format!("it must be the {FILE} of a folder of its own")))
+            }
+            None => (entry.clone(), Err(stamp(&entry).err()?)),
+        };
+        Some((file, found))
+    };
+    let mut files: Vec<_> = entries(shelf).filter_map(skill_in).collect();
     files.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
     files
+}
+
+/// As a README does not.
+fn opens_with_header(file: &Path) -> bool {
+    let is_small = fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() <= super::MAX_BYTES as u64);
+    is_small && fs::read(file).is_ok_and(|it| split_header(Document::from_bytes(it).text()).is_some())
 }
 
 fn load(workspace: &Workspace, spelled: &Path, is_projects: bool) -> Result<Skill, String> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use purlin_protocol::capabilities::{SkillReport, SkillVersion, Uses};
-use purlin_store::{History, StoreError, TrialRow};
+use purlin_store::{History, TrialRow};
 use purlin_text::Document;
 use purlin_tools::{ToolError, counted};
 use purlin_workspace::Workspace;
@@ -73,7 +73,11 @@ pub(crate) fn text_of(
 ) -> Result<Arc<Document>, ToolError> {
     let current = skill.read(workspace)?;
     let Some(version) = version.filter(|it| *it != version_of(&current)) else { return Ok(current) };
-    let kept = history.skill_texts(&skill.name).map_err(unstored)?.into_iter().find(|(id, _)| id == version);
+    let kept = history
+        .skill_texts(&skill.name)
+        .map_err(ToolError::failed)?
+        .into_iter()
+        .find(|(id, _)| id == version);
     let unknown = || ToolError::Failed(format!("the skill {} has no version {version}", skill.name));
     kept.map(|(_, text)| Document::new(text).into()).ok_or_else(unknown)
 }
@@ -87,8 +91,10 @@ pub(crate) fn report(
 ) -> Result<SkillReport, ToolError> {
     let (shown, current) =
         (text_of(workspace, skill, version, history)?, version_of(&*skill.read(workspace)?));
-    let (trials, kept) =
-        (history.trials(&skill.name).map_err(unstored)?, history.skill_texts(&skill.name).map_err(unstored)?);
+    let (trials, kept) = (
+        history.trials(&skill.name).map_err(ToolError::failed)?,
+        history.skill_texts(&skill.name).map_err(ToolError::failed)?,
+    );
     let others = kept.iter().filter(|(id, _)| *id != current);
     let versions: Vec<_> = others.map(|(id, _)| standing(&trials, &current, id, needed)).collect();
     let (entry, files) = (skill.entry(usage), skill.files(workspace));
@@ -104,10 +110,6 @@ pub(crate) fn report(
     }
     let (version, content, text) = (version_of(&shown), shown.text().to_owned(), text.trim_end().to_owned());
     Ok(SkillReport { skill: entry, version, content, files, versions, text })
-}
-
-pub(super) fn unstored(error: StoreError) -> ToolError {
-    ToolError::Failed(error.to_string())
 }
 
 #[cfg(test)]
