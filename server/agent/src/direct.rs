@@ -1,6 +1,8 @@
 //! The direct route: a graph request carried out with no model, through the same gate.
 
 mod cursor;
+#[cfg(test)]
+mod fuzz;
 mod grammar;
 mod names;
 mod questions;

@@ -15,6 +15,8 @@ mod delegation;
 mod direct;
 mod evidence;
 mod extensions;
+#[cfg(test)]
+mod fuzzing;
 mod guards;
 mod images;
 mod inbox;

@@ -18,7 +18,12 @@ const QUOTES: [(&str, &str); 12] = [
     ("「", "」"),
 ];
 
-const PUNCTUATION: [char; 10] = [',', ';', '.', ':', '!', '?', '-', '–', '—', '…'];
+const PUNCTUATION: [char; 11] = [',', ';', '.', ':', '!', '?', '？', '-', '–', '—', '…'];
+pub(super) const QUESTION_MARKS: [char; 2] = ['?', '？'];
+
+fn is_filler(c: char) -> bool {
+    c.is_whitespace() || PUNCTUATION.contains(&c) || matches!(c, '(' | ')' | '&')
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
@@ -68,9 +73,12 @@ impl<'a> Cursor<'a> {
         after.filter(|it| !it.starts_with(char::is_whitespace)).map(|after| self.rest = after).is_some()
     }
 
+    /// It stops at a question mark, which makes an order a question.
     pub(super) fn skip_punctuation(&mut self) {
-        let is_filler =
-            |c: char| c.is_whitespace() || PUNCTUATION.contains(&c) || matches!(c, '(' | ')' | '&');
+        self.rest = self.rest.trim_start_matches(|c| is_filler(c) && !QUESTION_MARKS.contains(&c));
+    }
+
+    pub(super) fn skip_question_marks(&mut self) {
         self.rest = self.rest.trim_start_matches(is_filler);
     }
 

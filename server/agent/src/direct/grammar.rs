@@ -5,7 +5,7 @@
 use purlin_workspace::ParameterChange;
 
 use super::cursor::Cursor;
-use super::names::{name, symbol};
+use super::names::{argument, describes, name, new_name, symbol};
 use super::questions::{Question, question};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -31,9 +31,13 @@ pub(crate) fn parse(task: &str) -> Option<Request> {
         .map(Request::Question)
         .or_else(|| cursor.attempt(rename))
         .or_else(|| cursor.attempt(signature))?;
-    cursor.skip_punctuation();
+    let skip = match request {
+        Request::Question(_) | Request::Rename { apply: None, .. } => Cursor::skip_question_marks,
+        _ => Cursor::skip_punctuation,
+    };
+    skip(&mut cursor);
     cursor.take(&["please"]);
-    cursor.skip_punctuation();
+    skip(&mut cursor);
     cursor.is_at_end().then_some(request)
 }
 
@@ -58,7 +62,7 @@ fn addition(cursor: &mut Cursor) -> Option<(String, ParameterChange)> {
     let symbol = symbol(cursor)?;
     connective(cursor);
     cursor.expect(&["passing", "pass"])?;
-    let argument = cursor.quotation().or_else(|| name(cursor))?;
+    let argument = argument(cursor)?;
     Some((
         symbol,
         ParameterChange { add: vec![format!("{declaration}={argument}")], ..ParameterChange::default() },
@@ -68,12 +72,10 @@ fn addition(cursor: &mut Cursor) -> Option<(String, ParameterChange)> {
 /// "remove the retries parameter from Dial".
 fn removal(cursor: &mut Cursor) -> Option<(String, ParameterChange)> {
     cursor.expect(&["remove", "drop"])?;
-    cursor.take(&["the"]);
+    let has_article = cursor.take(&["the"]);
     let is_named_last = cursor.take(&["parameter"]);
-    // "the unused parameter" and "the last parameter" describe one, and name none.
-    let removed = name(cursor).filter(|it| {
-        is_named_last || !["unused", "first", "second", "third", "last", "extra"].contains(it)
-    })?;
+    (is_named_last || !describes(*cursor, has_article)).then_some(())?;
+    let removed = name(cursor)?;
     (is_named_last || cursor.take(&["parameter"])).then_some(())?;
     cursor.expect(&["from", "of"])?;
     Some((
@@ -101,7 +103,7 @@ fn rename(cursor: &mut Cursor) -> Option<Request> {
     }
     let symbol = symbol(cursor)?;
     cursor.expect(&["to", "->", "→"])?;
-    let new_name = unqualified(name(cursor)?, &symbol)?.to_owned();
+    let new_name = unqualified(new_name(cursor)?, &symbol)?.to_owned();
 
     let told_to_apply = cursor.attempt(apply_clause).is_some();
     let include_ambiguous = cursor.attempt(ambiguous_clause).is_some();
@@ -122,7 +124,8 @@ fn unqualified<'a>(new_name: &'a str, symbol: &str) -> Option<&'a str> {
     let is_separator = |c| matches!(c, '.' | ':' | '/');
     let Some(separator) = new_name.rfind(is_separator) else { return Some(new_name) };
     let (owner, member) = new_name.split_at(separator + 1);
-    symbol.strip_prefix(owner).is_some_and(|old| !old.contains(is_separator)).then_some(member)
+    let has_that_owner = symbol.strip_prefix(owner).is_some_and(|old| !old.contains(is_separator));
+    (has_that_owner && !member.is_empty()).then_some(member)
 }
 
 /// What may stand between two clauses.
@@ -242,6 +245,7 @@ mod tests {
         let words = |words: &[&str]| words.iter().map(ToString::to_string).collect();
         for (sentence, add, remove, order) in [
             ("add a parameter `n int` to T.m, passing 3", &["n int=3"][..], &[][..], &[][..]),
+            ("add a parameter `t Time` to T.m, passing time.Now().", &["t Time=time.Now()"], &[], &[]),
             ("Remove the n parameter from the m method of T.", &[], &["n"], &[]),
             ("reorder the parameters of T.m to 'b, a'", &[], &[], &["b", "a"]),
         ] {
@@ -252,11 +256,43 @@ mod tests {
     }
 
     #[test]
+    fn a_question_mark_or_an_aside_makes_it_no_order() {
+        for sentence in [
+            "rename A to B?",
+            "rename A to B？",
+            "rename A to B. Apply?",
+            "remove the n parameter from Dial?",
+            "rename A to B(but do not apply)",
+            "add a parameter `n int` to Dial, passing x(not yet)",
+            "rename A.m to `A.`",
+        ] {
+            assert_eq!(parse(sentence), None, "{sentence}");
+        }
+    }
+
+    #[test]
+    fn a_word_that_describes_a_name_is_none_unless_it_is_quoted() {
+        for (sentence, word) in [
+            ("rename get_user to _", "camelCase"),
+            ("rename Get to _", "something"),
+            ("rename _ variable to count", "a"),
+            ("remove _ parameter from Dial", "a"),
+            ("remove the _ parameter from Dial", "last"),
+        ] {
+            let with = |word: &str| parse(&sentence.replace(" _", &format!(" {word}")));
+            assert!(with(word).is_none() && with(&format!("`{word}`")).is_some(), "{sentence}");
+        }
+        assert!(parse("remove the a parameter from Dial").is_some());
+    }
+
+    #[test]
     fn anything_else_is_left_to_the_model() {
         for sentence in [
             "",
             "rename",
             "rename A to",
+            "rename @ to B",
+            "rename Record Batch to B",
             "rename A to B and update the changelog",
             "rename A to B but do not apply",
             "do not rename A to B",

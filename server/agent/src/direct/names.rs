@@ -1,6 +1,6 @@
 //! How a sentence names a symbol.
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, QUESTION_MARKS};
 use crate::wording::{is_file_name, is_pronoun};
 
 /// Words that say what sort of thing a name is. They help the reader; the graph finds the symbol by name.
@@ -12,6 +12,43 @@ const KINDS: &[&str] = &[
     "interface", "macro", "member", "method", "module", "namespace", "package", "parameter", "property",
     "record", "struct", "symbol", "trait", "type", "union", "var", "variable", "variant",
 ];
+
+/// Before a kind, these describe a thing and name none: "the last parameter".
+const ADJECTIVES: &[&str] = &["unused", "first", "second", "third", "last", "extra"];
+/// So do these, in the place of "the": "a parameter".
+const DETERMINERS: &[&str] = &["a", "an", "any", "each", "every", "no", "one", "some"];
+
+/// These say what a name should be like, and leave the choice to whoever does the task.
+#[rustfmt::skip]
+const WISHES: &[&str] = &[
+    "anything", "nothing", "something", "whatever", "what", "lowercase", "uppercase", "camelcase", "pascalcase",
+    "snake_case", "snakecase", "kebab-case", "screaming_snake_case",
+];
+
+/// Whether the next word, unquoted, only describes the kind that follows it.
+pub(super) fn describes(mut cursor: Cursor, has_article: bool) -> bool {
+    let word = cursor.bare_name().unwrap_or_default();
+    ADJECTIVES.contains(&word) || (!has_article && DETERMINERS.contains(&word))
+}
+
+/// A name or a value that is to be written into the code, as it is written.
+fn chosen<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    let is_a_wish = { *cursor }.take(WISHES);
+    let is_given = !is_a_wish && name(&mut { *cursor }).is_some();
+    let written = cursor.quotation().or_else(|| cursor.bare_name())?;
+    let is_one_word = !written.contains(char::is_whitespace) && !written.contains(QUESTION_MARKS);
+    (is_given && is_one_word).then_some(written)
+}
+
+/// It has no parameters, so words in parentheses are an aside.
+pub(super) fn new_name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    let name = cursor.attempt(chosen)?;
+    Some(name.strip_suffix("()").unwrap_or(name)).filter(|name| !name.contains('('))
+}
+
+pub(super) fn argument<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    cursor.quotation().or_else(|| cursor.attempt(chosen))
+}
 
 /// `Type.member`, or the same in words: "the member method of the Type interface".
 pub(super) fn symbol(cursor: &mut Cursor) -> Option<String> {
@@ -27,6 +64,7 @@ pub(super) fn symbol(cursor: &mut Cursor) -> Option<String> {
 fn described_name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
     let has_article = cursor.take(&["the"]);
     let name_then_kind = |ahead: &mut Cursor<'a>| {
+        (!describes(*ahead, has_article)).then_some(())?;
         let name = marked_name(ahead)?;
         ahead.expect(KINDS).map(|()| name)
     };
@@ -53,7 +91,9 @@ fn described_name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
 fn marked_name<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
     cursor.attempt(|ahead| {
         if !ahead.take_mark() {
-            return name(ahead).map(|name| name.strip_prefix('@').unwrap_or(name));
+            return name(ahead)
+                .map(|name| name.strip_prefix('@').unwrap_or(name))
+                .filter(|it| !it.is_empty());
         }
         name(ahead).or_else(|| ahead.quotation().filter(|place| place.contains(':')))
     })
