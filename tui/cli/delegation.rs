@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::arguments::{Automations, Bridges, Delegation, Draft, Plan, TaskOptions, Worktree, Worktrees};
 use crate::client::Client;
 use crate::ending::Exit;
-use crate::knowledge::{call, catalog, draw};
+use crate::knowledge::{call, draw, idle_catalog};
 use crate::task;
 
 pub async fn ask(
@@ -58,7 +58,7 @@ pub async fn ask(
             ));
         }
         Delegation::Bridges { .. } => {
-            let bridges = catalog(&[], client).await?.bridges;
+            let bridges = idle_catalog(client).await?.bridges;
             return Ok(draw(&json!({"bridges": bridges}), &pages::bridges(&bridges), &[], client.console));
         }
         Delegation::Automations { action } => {

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::arguments::{Extensions, Mcp, Plugins, TaskOptions};
 use crate::client::Client;
 use crate::ending::Exit;
-use crate::knowledge::{call, catalog, draw};
+use crate::knowledge::{call, catalog, draw, idle_catalog};
 
 pub async fn ask(
     command: Extensions,
@@ -40,7 +40,8 @@ pub async fn ask(
 }
 
 async fn list(field: &str, noun: &str, client: &mut Client<'_>) -> Result<Exit, Failure> {
-    let mut report = catalog(&[], client).await?;
+    let mut report =
+        if field == "servers" { catalog(&[], client).await? } else { idle_catalog(client).await? };
     let entries = if field == "servers" { report.servers } else { report.plugins };
     report.warnings.retain(|warning| {
         warning.starts_with(&format!("the {noun} ")) || warning.starts_with(&format!("no {noun} "))

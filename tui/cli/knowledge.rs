@@ -127,7 +127,13 @@ async fn skills(action: Skills, options: &TaskOptions, client: &mut Client<'_>) 
 }
 
 pub async fn catalog(words: &[String], client: &mut Client<'_>) -> Result<CapabilitiesReport, Failure> {
-    client.call::<methods::Capabilities>(CapabilitiesParams { query: Some(words.join(" ")) }).await
+    let params = CapabilitiesParams { query: Some(words.join(" ")), no_start: false };
+    client.call::<methods::Capabilities>(params).await
+}
+
+/// For a list that no plugin can add to.
+pub async fn idle_catalog(client: &mut Client<'_>) -> Result<CapabilitiesReport, Failure> {
+    client.call::<methods::Capabilities>(CapabilitiesParams { query: None, no_start: true }).await
 }
 
 pub async fn call(

@@ -4,17 +4,18 @@
 //! rules that have been loosened do not.
 
 mod changes;
+mod definition;
 mod schedule;
 mod timetable;
 mod tools;
 
 use std::fmt;
 
-use purlin_config::Permissions;
+use purlin_config::{Permissions, no_such};
 use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::run::{RunParams, TaskResult, ToolCall};
 use purlin_store::AutomationRow;
-use purlin_tools::{Bash, Host, Tool};
+use purlin_tools::{Bash, Host, Tool, ToolError};
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
@@ -65,6 +66,10 @@ impl Automation {
         serde_json::from_str(&row.definition)
             .map_err(|error| refused(format!("cannot read the automation {}: {error}", row.name)))
     }
+}
+
+fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> ToolError {
+    ToolError::Failed(no_such("automation", name, known, "`purlin automations` lists them"))
 }
 
 impl Agent {

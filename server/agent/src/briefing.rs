@@ -1,17 +1,18 @@
-//! What a model is given before it asks: the project's instructions, and the files that the task names.
+//! What a model is given before it asks: the project's instructions, after Purlin's own.
 
 use std::collections::HashSet;
 use std::fs;
+use std::sync::Arc;
 
-use purlin_text::{RelPath, head};
+use purlin_extensions::{FrontMatter, with_plain_endings};
+use purlin_text::{Document, RelPath, head};
 use purlin_tools::Redactor;
-use purlin_workspace::{Workspace, mentions};
+use purlin_workspace::Workspace;
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 const PLAN_MODE: &str =
     "\nPlan mode is on. You can read and search, but every change is refused. End with a plan.\n";
-pub(crate) const MAX_ATTACHMENTS: usize = 8;
-const MAX_WORDS: usize = 2000;
+const MAX_FILES: usize = 200;
 
 /// Each folder with the names that it may hold, in lower case. One that starts with `*` is an ending.
 const SOURCES: [(&str, &[&str]); 4] = [
@@ -39,18 +40,24 @@ pub(crate) fn instructions(
 ) -> Instructions {
     let (mut message, mut seen) = (INSTRUCTIONS.to_owned(), HashSet::new());
     let (mut files, mut faults) = (Vec::new(), Vec::new());
-    for path in instruction_files(workspace) {
-        let document = match workspace.read(workspace.root(), &path) {
-            Ok(document) if document.is_binary() => Err(format!("{path} is binary or UTF-16")),
-            read => read.map_err(|error| error.to_string()),
+    let paths = instruction_files(workspace);
+    if let Some(first) = paths.get(MAX_FILES) {
+        faults.push(format!("instructions were left out from {first} on: the limit is {MAX_FILES} files"));
+    }
+    for path in paths.into_iter().take(MAX_FILES) {
+        let document = match read_markdown(workspace, &path) {
+            Ok(document) => document,
+            Err(fault) => {
+                faults.push(format!("instructions were left out: {fault}"));
+                continue;
+            }
         };
-        let Ok(document) =
-            document.inspect_err(|error| faults.push(format!("instructions were left out: {error}")))
-        else {
-            continue;
-        };
-        let text = redactor.redact(document.text().trim()).replace("\r\n", "\n");
-        if text.is_empty() || !seen.insert(text.clone()) {
+        if !document.is_utf8() {
+            faults
+                .push(format!("{path} is not UTF-8 text, so the model gets `?` for some of its characters"));
+        }
+        let text = redactor.redact(&with_plain_endings(document.text().trim()));
+        if text.is_empty() || !seen.insert(Document::new(text.as_str()).hash()) {
             continue;
         }
         let text = summary_if_optional(&text).unwrap_or(text);
@@ -61,6 +68,20 @@ pub(crate) fn instructions(
         files.push((path, kept.len(), text.len()));
     }
     Instructions { message: message + if is_plan { PLAN_MODE } else { "" }, files, faults }
+}
+
+/// The error names the file.
+pub(crate) fn read_markdown(workspace: &Workspace, path: &RelPath) -> Result<Arc<Document>, String> {
+    let place = workspace.root().join(path);
+    match (workspace.read(workspace.root(), path), place.read_link()) {
+        (Ok(document), _) if document.is_binary() => {
+            Err(format!("{path} is not UTF-8 text; save it as that"))
+        }
+        (Err(_), Ok(target)) if !place.exists() => {
+            Err(format!("{path} is a link to {}, which does not exist", target.display()))
+        }
+        (read, _) => read.map_err(|error| error.to_string()),
+    }
 }
 
 fn instruction_files(workspace: &Workspace) -> Vec<RelPath> {
@@ -82,49 +103,7 @@ fn instruction_files(workspace: &Workspace) -> Vec<RelPath> {
 
 /// A Cursor rule that applies neither always nor to given files is for the model to read if it needs it.
 fn summary_if_optional(text: &str) -> Option<String> {
-    let (field, _) = front_matter(text)?;
-    (field("alwaysApply") == "false" && field("globs").is_empty())
-        .then(|| format!("Read this file if it bears on the task: {}", field("description")))
-}
-
-/// The fields between a file's opening `---` lines, and the text after them. A missing field is empty.
-pub(crate) fn front_matter<'a>(text: &'a str) -> Option<(impl Fn(&str) -> &'a str, &'a str)> {
-    let (fields, body) = purlin_text::split_header(text)?;
-    let field = move |name: &str| {
-        let value = fields.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
-        value.unwrap_or_default().trim().trim_matches(['"', '\''])
-    };
-    Some((field, body.trim_start()))
-}
-
-/// The files that `task` names, by their paths or by a name that only one has. Whether each may be read is
-/// for the gate to say.
-pub(crate) fn named_files(workspace: &Workspace, task: &str) -> Vec<String> {
-    let quoted = ['`', '"', '\''].into_iter().flat_map(|quote| task.split(quote).skip(1).step_by(2));
-    let (mut files, snapshot) = (Vec::new(), std::cell::OnceCell::new());
-    let marked: Vec<_> = mentions(task).take(MAX_WORDS).map(|word| format!("@{word}")).collect();
-    for word in task.split_whitespace().chain(quoted).take(MAX_WORDS).chain(marked.iter().map(String::as_str))
-    {
-        let word = word
-            .trim_start_matches(['(', '`', '"', '\''])
-            .trim_end_matches([')', '`', '"', '\'', ',', '.', ';', '?', '!']);
-        let name = word.strip_prefix('@').unwrap_or(word).split(':').next().unwrap_or_default();
-        // A built program or a script is often named like a word: `test`, `run`.
-        if !name.contains(['.', '/']) && !word.starts_with('@') && !name.ends_with("file") {
-            continue;
-        }
-        let path = RelPath::new(name);
-        let found = if workspace.root().path().join(name).is_file() || workspace.buffer(&path).is_some() {
-            Some(name.to_owned())
-        } else if crate::wording::is_file_name(name) || crate::images::has_image_name(name) {
-            let (ending, paths) = (format!("/{name}"), snapshot.get_or_init(|| workspace.refresh()).paths());
-            let mut matches = paths.iter().filter(|path| path.as_str().ends_with(&ending));
-            matches.next().filter(|_| matches.next().is_none()).map(RelPath::to_string)
-        } else {
-            None
-        };
-        files.extend(found.filter(|found| !files.contains(found)));
-    }
-    files.truncate(MAX_ATTACHMENTS);
-    files
+    let rule = FrontMatter::of(text);
+    (rule.field("alwaysApply").eq_ignore_ascii_case("false") && rule.field("globs").is_empty())
+        .then(|| format!("Read this file if it bears on the task: {}", rule.field("description")))
 }

@@ -1,6 +1,6 @@
 //! The catalog as the user sees it, and the tools that they call themselves.
 
-use purlin_config::likely;
+use purlin_config::no_such;
 use purlin_extensions::Bridge;
 use purlin_models::Image;
 use purlin_protocol::capabilities::{CapabilitiesReport, Picture, SkillReport, ToolParams, ToolReport};
@@ -112,16 +112,14 @@ impl Agent {
             Ok(call) => Ok(call),
             Err(ToolError::UnknownTool { .. }) => {
                 let registry = self.capabilities.registry();
-                let guess = likely(name, registry.definitions().iter().map(|tool| &*tool.name));
-                let idle = self.capabilities.idle_plugins();
-                let advice = match (guess, &idle[..]) {
-                    (_, [first, ..]) => {
-                        format!("if it is a plugin's, start that, as with `purlin plugins activate {first}`")
-                    }
-                    (Some(guess), _) => format!("did you mean {guess}?"),
-                    (None, _) => "`purlin tools` lists them".to_owned(),
-                };
-                Err(usage(format!("there is no tool `{name}`; {advice}")))
+                let known = registry.definitions().iter().map(|tool| &*tool.name);
+                let unknown = no_such("tool", name, known, "`purlin tools` lists them");
+                Err(usage(match self.capabilities.idle_plugins().first() {
+                    Some(idle) => format!(
+                        "{unknown} (if it is a plugin's, start that, as with `purlin plugins activate {idle}`)"
+                    ),
+                    None => unknown,
+                }))
             }
             Err(error) => Err(usage(error)),
         }

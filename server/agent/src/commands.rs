@@ -1,16 +1,18 @@
 //! Slash commands. They arrive as tasks do and answer as tasks do, so a client needs nothing more for them.
 
 mod completion;
+mod line;
 mod listing;
 mod project;
 mod table;
 
-use purlin_config::likely;
+use line::{Line, Order, is_name};
+use purlin_config::no_such;
 use purlin_protocol::checkpoints::{RestoreParams, UndoReport};
 use purlin_protocol::context::WhyParams;
 use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::memory::MemoryParams;
-use purlin_protocol::run::{Event, RunParams, Step, TaskResult, ToolCall};
+use purlin_protocol::run::{Event, RunParams, Step, TaskResult};
 use purlin_tools::Grant;
 use purlin_workspace::Direction;
 use table::{BUILTINS, Builtin};
@@ -18,7 +20,7 @@ use table::{BUILTINS, Builtin};
 use crate::conversations::describe;
 use crate::delegation::Lineage;
 use crate::stop::{Stop, bare_result};
-use crate::task::SECRETS_OFF;
+use crate::task::{SECRETS_OFF, check_length};
 use crate::{Agent, Caller, Session};
 
 /// The stored list of what was sent in this project, for a prompt's history.
@@ -27,32 +29,6 @@ const MAX_TYPED_BYTES: usize = 4000;
 
 fn builtin(name: &str) -> Option<Builtin> {
     BUILTINS.iter().find(|row| row.1 == name).map(|row| row.0)
-}
-
-fn is_name(word: &str) -> bool {
-    !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_".contains(it))
-}
-
-/// The commands that are one tool's call, and run as a task so that they can be watched and cancelled.
-fn call_for(command: Builtin, arguments: &str) -> Option<ToolCall> {
-    let (first, rest) =
-        arguments.split_once(char::is_whitespace).map_or((arguments, ""), |(it, rest)| (it, rest.trim()));
-    let (name, fields): (_, &[_]) = match (command, first, rest) {
-        (Builtin::Automations, "", _) => ("automation_list", &[]),
-        (Builtin::Automations, ..) => ("automation_list", &[("name", arguments)]),
-        (Builtin::Bridge, _, "") | (Builtin::RunPlan, "", _) => return None,
-        (Builtin::Bridge, "auto", _) => ("agent_route", &[("task", rest)]),
-        (Builtin::Bridge, ..) => ("bridge_run", &[("bridge", first), ("task", rest)]),
-        (Builtin::RunPlan, "resume", "") => ("plan_resume", &[]),
-        (Builtin::RunPlan, ..) => ("plan_run", &[("path", arguments)]),
-        (Builtin::Worktrees, "", _) => ("worktree_list", &[]),
-        (Builtin::Worktrees, "review", _) => ("worktree_review", &[("name", rest)]),
-        (Builtin::Worktrees, "integrate", _) => ("worktree_integrate", &[("name", rest)]),
-        (Builtin::Worktrees, "discard", _) => ("worktree_discard", &[("name", rest)]),
-        _ => return None,
-    };
-    let arguments = fields.iter().map(|(field, text)| ((*field).to_owned(), (*text).into())).collect();
-    Some(ToolCall { name: name.to_owned(), arguments })
 }
 
 /// A built-in command at work.
@@ -71,23 +47,25 @@ impl Agent {
         session: &Session,
         caller: Caller<'_>,
     ) -> TaskResult {
-        let line = params.task.trim().to_owned();
-        let (word, arguments) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
-        let (name, arguments) = (word.strip_prefix('/').unwrap_or_default().to_lowercase(), arguments.trim());
-        if params.call.is_none() {
-            self.add_to_history(&line);
+        let typed = params.task.trim_start_matches('\u{feff}').trim().to_owned();
+        if let Err(fault) = check_length(typed.len()) {
+            return bare_result(Err(Stop::misconfigured(fault)), session.id());
         }
-        match self.command_called(&name) {
-            Some(Builtin::Plan) if !["", "on", "off"].contains(&arguments) => {
+        if params.call.is_none() {
+            self.add_to_history(&typed);
+        }
+        let Line { name, arguments } = Line::of(&typed);
+        match self.command_called(&name).map(|command| (command, line::order(command, arguments))) {
+            Some((_, Order::Plan(task))) => {
                 session.set_plan(true);
-                params.task = arguments.to_owned();
+                params.task = task.to_owned();
             }
-            Some(Builtin::Skill) if let Some((skill, task)) = arguments.split_once(char::is_whitespace) => {
+            Some((_, Order::WithSkill { skill, task })) => {
                 params.skills.push(skill.to_owned());
-                params.task = task.trim().to_owned();
+                params.task = task.to_owned();
             }
-            Some(command) if let Some(call) = call_for(command, arguments) => params.call = Some(call),
-            Some(command) => {
+            Some((_, Order::Call(call))) => params.call = Some(call),
+            Some((command, Order::Invoke(arguments))) => {
                 let mut call =
                     Invocation { params: &params, session: session.clone(), caller, reply: String::new() };
                 let ending = self.invoke(command, arguments, &mut call).await;
@@ -98,7 +76,7 @@ impl Agent {
                 return TaskResult { reply: call.reply, command: Some(name), ..result };
             }
             None if is_name(&name) => match self.expand(&name, arguments) {
-                Ok(task) => params.task = task.unwrap_or(line),
+                Ok(task) => params.task = task.unwrap_or(typed),
                 Err(failure) => return bare_result(Err(failure.into()), session.id()),
             },
             None => {}
@@ -134,12 +112,16 @@ impl Agent {
             self.workspace.configure().map_err(usage)?;
             return project::expand(&self.workspace, path, arguments).map(Some);
         }
-        let commands = self.all_commands();
-        match likely(name, commands.iter().map(|command| command.name.as_str())) {
-            _ if arguments.split_whitespace().count() > 1 => Ok(None),
-            Some(known) => Err(usage(format!("there is no command /{name}; did you mean /{known}?"))),
-            None => Err(usage(format!("there is no command /{name}; /help lists them"))),
+        if arguments.contains(char::is_whitespace) {
+            return Ok(None);
         }
+        let known: Vec<_> = self.all_commands().iter().map(|command| format!("/{}", command.name)).collect();
+        Err(usage(no_such(
+            "command",
+            &format!("/{name}"),
+            known.iter().map(String::as_str),
+            "/help lists them",
+        )))
     }
 
     async fn invoke(&self, command: Builtin, arguments: &str, call: &mut Invocation<'_>) -> Result<(), Stop> {
@@ -208,7 +190,9 @@ impl Agent {
     }
 
     fn resume(&self, arguments: &str, call: &mut Invocation) -> Result<String, Failure> {
-        let Some(name) = arguments.strip_prefix("name ").map(str::trim) else {
+        let naming =
+            Some(line::first_word(arguments)).filter(|(verb, name)| *verb == "name" && !name.is_empty());
+        let Some((_, name)) = naming else {
             let found = self.find_session(arguments)?;
             call.switch_to(self.sessions.open(found.id.clone()));
             return Ok(format!("Resumed: {}", describe(&found)));

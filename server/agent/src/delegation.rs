@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use purlin_config::{Permissions, Settings};
+use purlin_config::{MAX_SUBAGENT_DEPTH, Permissions, Settings};
 use purlin_protocol::delegation::Helper;
 use purlin_protocol::run::{Event, RunParams, Usage};
 use purlin_tools::{
@@ -29,6 +29,9 @@ use crate::{Agent, automations};
 pub(crate) use deputy::Deputy;
 pub(crate) use helpers::ended;
 
+/// Of one task of the user's, at all depths.
+const MAX_HELPERS: usize = 1000;
+
 /// What a task has from those that it works for. The default is that of a user's own task.
 #[derive(Clone)]
 pub(crate) struct Lineage {
@@ -37,6 +40,8 @@ pub(crate) struct Lineage {
     pub depth: u8,
     /// By the whole family, which has one budget.
     pub spent: Arc<Mutex<Usage>>,
+    /// How many helpers the whole family has asked for.
+    pub enlisted: Arc<Mutex<usize>>,
     pub kinship: Kinship,
     /// All that it may do, if nobody watches it.
     pub ceiling: Option<Ceiling>,
@@ -61,6 +66,7 @@ impl Default for Lineage {
             parent: None,
             depth: 0,
             spent,
+            enlisted: Arc::default(),
             kinship: Kinship::default(),
             ceiling: None,
             advice: "",
@@ -70,6 +76,17 @@ impl Default for Lineage {
 }
 
 impl Lineage {
+    fn enlist(&self, helpers: usize) -> Result<(), ToolError> {
+        let mut enlisted = self.enlisted.lock();
+        if *enlisted + helpers > MAX_HELPERS {
+            return Err(ToolError::Failed(format!(
+                "a task may have {MAX_HELPERS} helpers in all, and this one has had {enlisted}"
+            )));
+        }
+        *enlisted += helpers;
+        Ok(())
+    }
+
     pub fn bound(&self, mut settings: Settings) -> Settings {
         if let Some(Ceiling { permissions, allowed, .. }) = &self.ceiling {
             settings.permissions = settings.permissions.within(permissions);
@@ -128,9 +145,10 @@ impl Delegate for Delegation<'_> {
             *errand.downcast::<Errand>().map_err(|_| ToolError::failed("this errand is not the agent's"))?;
         let starts_helpers = matches!(errand, Errand::Subagent(_) | Errand::Plan(_) | Errand::Bridge(_));
         if starts_helpers && self.lineage.depth >= passing.settings().subagent_depth {
-            return Err(ToolError::failed(
-                "this task cannot hand work on, by `subagents.max_depth`; do it yourself",
-            ));
+            return Err(ToolError::Failed(format!(
+                "this task cannot hand work on, by `subagents.max_depth`, which counts up to {MAX_SUBAGENT_DEPTH}; \
+                 do it yourself"
+            )));
         }
         if !starts_helpers && self.lineage.parent.is_some() {
             return Err(ToolError::Denied(

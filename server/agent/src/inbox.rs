@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::task::check_length;
+
 /// Cheap to clone. `None` inside once the task has ended.
 #[derive(Clone)]
 pub struct Inbox(Arc<Mutex<Option<Vec<String>>>>);
@@ -15,9 +17,10 @@ impl Default for Inbox {
 }
 
 impl Inbox {
-    /// False if it is too late. A message that is taken is either read or handed back with the task's result.
+    /// False if it is too late, or too long. A message that is taken is either read or handed back with the task's result.
     pub fn offer(&self, message: String) -> bool {
-        self.0.lock().as_mut().map(|messages| messages.push(message)).is_some()
+        check_length(message.len()).is_ok()
+            && self.0.lock().as_mut().map(|messages| messages.push(message)).is_some()
     }
 
     pub(crate) fn is_empty(&self) -> bool {

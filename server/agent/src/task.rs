@@ -14,6 +14,8 @@ use crate::transcript::{Entry, Transcript};
 use crate::turns::{self, Briefing};
 use crate::{Agent, Caller, Session, direct, images};
 
+/// Some 300,000 tokens.
+const MAX_TASK_BYTES: usize = 1 << 20;
 const TITLE_BYTES: usize = 72;
 pub(crate) const BUSY: &str = "this conversation is busy with another task; wait for it or cancel it";
 pub(crate) const SECRETS_OFF: &str =
@@ -26,6 +28,16 @@ enum Route {
     /// One tool, which the user or their schedule has named.
     Call(Call),
     Model(Box<Chosen>),
+}
+
+pub(crate) fn check_length(bytes: usize) -> Result<(), String> {
+    if bytes <= MAX_TASK_BYTES {
+        return Ok(());
+    }
+    Err(format!(
+        "the task has {bytes} bytes, and the limit is {} MiB; put the long part in a file, and name that",
+        MAX_TASK_BYTES >> 20
+    ))
 }
 
 impl Agent {
@@ -49,6 +61,7 @@ impl Agent {
         if params.task.trim().is_empty() {
             return Err(Stop::misconfigured("the task is empty; say what you want done"));
         }
+        check_length(params.task.len()).map_err(Stop::misconfigured)?;
         if params.max_cost.is_some_and(|dollars| dollars < 0.0) {
             return Err(Stop::misconfigured("the cost limit must be 0 or more"));
         }

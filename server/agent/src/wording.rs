@@ -50,8 +50,10 @@ pub(crate) fn is_graph_shaped(task: &str) -> bool {
 
 /// Whether `task` spells out `command` as its check. "Why does `make` fail?" expects a failure.
 pub(crate) fn names_as_check(task: &str, command: &str) -> bool {
+    const LOOKED_BACK_BYTES: usize = 200;
     task.match_indices(command.trim()).any(|(start, found)| {
-        let (before, after) = (task[..start].to_lowercase(), &task[start + found.len()..]);
+        let from = task.ceil_char_boundary(start.saturating_sub(LOOKED_BACK_BYTES));
+        let (before, after) = (task[from..start].to_lowercase(), &task[start + found.len()..]);
         let mut last_words = before.split_whitespace().rev().take(6);
         !after.starts_with(char::is_alphanumeric)
             && !before.ends_with(char::is_alphanumeric)

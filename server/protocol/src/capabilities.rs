@@ -14,6 +14,9 @@ pub struct CapabilitiesParams {
     /// Only what has some of these words, the best first.
     #[serde(default)]
     pub query: Option<String>,
+    /// Start no plugin, and so leave out what those that do not run would add.
+    #[serde(default)]
+    pub no_start: bool,
 }
 
 /// The answer to `capabilities`.

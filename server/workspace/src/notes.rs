@@ -94,23 +94,31 @@ impl Notes<'_> {
         Ok(self.checked(self.rows()?.into_iter().filter(|(row, _)| row.is_deleted == are_deleted)))
     }
 
-    /// The short global ones, the latest first. They are taken for preferences that bear on every task.
-    pub fn standing(self) -> Result<Vec<Note>, Failure> {
-        let rows = self.rows_of(true)?.into_iter().rev();
-        Ok(self.checked(rows.filter(|(row, _)| !row.is_deleted && row.text.len() <= STANDING_BYTES)))
+    /// What a search gives, and then the short global notes, the latest first. Those are taken for preferences that
+    /// bear on every task.
+    pub fn for_a_task(self, query: &Query, limit: u32) -> Result<(Vec<Note>, Vec<Note>), Failure> {
+        let rows = self.rows()?;
+        let stands = |(row, is_global): &&(NoteRow, bool)| {
+            *is_global && !row.is_deleted && row.text.len() <= STANDING_BYTES
+        };
+        let standing = self.checked(rows.iter().rev().filter(stands).cloned());
+        Ok((self.best_of(rows, query, limit), standing))
     }
 
     /// The best first, stale ones too.
     pub fn search(self, query: &Query, limit: u32) -> Result<Vec<Note>, Failure> {
-        let mut rows = self.rows()?;
+        Ok(self.best_of(self.rows()?, query, limit))
+    }
+
+    fn best_of(self, mut rows: Vec<(NoteRow, bool)>, query: &Query, limit: u32) -> Vec<Note> {
         rows.retain(|(row, _)| !row.is_deleted);
         if rows.is_empty() || query.is_empty() {
-            return Ok(Vec::new());
+            return Vec::new();
         }
         let body =
             |row: &NoteRow| decode(&row.sources).keys().chain([&row.text]).map(|it| terms_of(it)).collect();
         let index = WordIndex::of(rows.iter().map(|(row, _)| (terms_of(&row.title), body(row))));
-        Ok(self.checked(index.best(&query.terms(), limit).into_iter().map(|place| rows[place].clone())))
+        self.checked(index.best(&query.terms(), limit).into_iter().map(|place| rows[place].clone()))
     }
 
     /// By its id or its title, with its earlier texts.

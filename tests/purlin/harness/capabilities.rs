@@ -35,7 +35,7 @@ fn a_run_starts_with_the_kernel_and_only_an_active_tool_can_be_called() {
         &[
             "is not active",
             "memory_list (tool, reads, low risk)",
-            "did you mean memory_list?",
+            "did you mean `memory_list`?",
             "There are no notes",
         ],
     );

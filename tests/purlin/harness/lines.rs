@@ -34,7 +34,7 @@ fn a_mistyped_command_is_never_a_task_and_fails_a_script() {
     let (finished, requests) = converse(&Sandbox::new(&[]), &["--no-tui"], "/udno\n/restore x\n", []);
     let errors = finished.exits_with(2).stderr;
     assert!(
-        errors.contains("did you mean /undo?") && errors.contains("/restore N") && requests.is_empty(),
+        errors.contains("did you mean `/undo`?") && errors.contains("/restore N") && requests.is_empty(),
         "{errors}"
     );
 }

@@ -100,7 +100,7 @@ fn every_tools_file_is_read_as_people_save_it() {
         ("code", "only VS Code"),
         ("cursor", "variable UNSET"),
         ("own", "cannot be started"),
-        ("mime", "did you mean mine"),
+        ("mime", "did you mean `mine`"),
     ] {
         assert_has(project.run(&["mcp", "connect", server]).exits_with(1).stderr, fault);
     }

@@ -61,18 +61,6 @@ fn a_faulty_plan_is_refused_before_anything_runs() {
 }
 
 #[test]
-fn a_plan_may_have_a_byte_order_mark_crlf_and_comments() {
-    let project = Sandbox::new(&[(
-        "p.json",
-        "\u{feff}// Ours\r\n{\"nodes\": [{\"id\": \"a\", \"task\": \"look\"},]}\r\n",
-    )]);
-    assert_eq!(
-        endings(&run(&project, &["run", "/runplan p.json"], [done()]).0.exits_with(0).json()),
-        ["a done"]
-    );
-}
-
-#[test]
 fn ready_nodes_run_together_and_a_failure_blocks_only_its_descendants() {
     let (project, meeting) = (Sandbox::new(&[]), Arc::new(Barrier::new(3)));
     let nodes =
@@ -330,4 +318,25 @@ fn a_worktree_is_under_the_projects_rules() {
     let results: Vec<_> = requests[3].messages_from("tool").into_iter().map(str::to_owned).collect();
     assert_each_has(&results, &["paths_deny", "outside", "asked even with --yes"]);
     assert!(!outside.exists() && !own.exists() && states(&project).is_empty());
+}
+
+#[test]
+fn a_discarded_dependency_runs_again_unless_a_later_worktree_has_its_changes() {
+    let nodes = [node("a", "edit", &[]), node("b", "edit", &["a"]), node("c", "edit", &["b"])];
+    let writes = |id: &str| turns_of(id, [write(id, "made\n")]);
+    for (discarded, again) in
+        [(&["a"][..], &["c"][..]), (&["b"], &["b", "c"]), (&["a", "b"], &["a", "b", "c"])]
+    {
+        let project = repository();
+        let first = run(&project, &plan(&project, &nodes), [writes("a"), writes("b")].concat()).0;
+        assert_eq!(endings(&first.exits_with(1).json()), ["a done", "b done", "c failed"]);
+        discarded.iter().for_each(|id| _ = project.run(&["plan", "discard", id]).exits_with(0));
+
+        let script = again.iter().flat_map(|id| writes(id));
+        let (finished, requests) = run(&project, &["--yes", "run", "/runplan resume 1"], script);
+
+        assert_eq!(finished.exits_with(0).stderr.matches("runs again").count(), again.len() - 1);
+        assert_eq!(requests.len(), 2 * again.len());
+        assert_eq!(project.git(&["ls-tree", "--name-only", "purlin/plan-1/c"]), "a\nb\nc\nlines\n");
+    }
 }

@@ -84,6 +84,8 @@ fn a_projects_plugin_starts_with_the_agent_only_while_it_is_as_it_was_trusted() 
     let cleaned = || std::fs::read_to_string(project.home().join("cleaned")).unwrap_or_default();
     assert_has(&act(&project, &["--yes"], [activate(&["plugin:counter"])]).1[0], "purlin trust");
     project.run(&["trust"]).exits_with(0);
+    assert_eq!(answer(&project, &["plugins"], 0)["plugins"][0]["trusted"], true);
+    project.run(&["bridges"]).exits_with(0);
     assert_eq!(cleaned(), "");
     assert_has(
         &act(&project, &["--yes"], [activate(&["count"]), Turn::call("count", json!({}))]).1[1],
@@ -115,9 +117,10 @@ fn what_a_model_installs_runs_now_and_not_next_time() {
     );
     let calls = install().into_iter().chain([activate(&["count"]), Turn::call("count", json!({}))]);
     assert_has(&act(&project, &["--yes"], calls).1[3], "counted 0");
-    assert_eq!(answer(&project, &["plugins"], 0)["plugins"][0]["running"], false);
+    assert_eq!(answer(&project, &["plugins"], 0)["plugins"][0]["trusted"], false);
 
     project.run(&["plugins", "activate", "counter"]).exits_with(0);
-    assert_eq!(answer(&project, &["plugins"], 0)["plugins"][0]["running"], true);
+    assert_eq!(answer(&project, &["plugins"], 0)["plugins"][0]["trusted"], true);
+    assert!(ToolUser::of(&project).listed("tools").contains(&"count".to_owned()));
     assert_has(&act(&project, &["--yes"], install()).1[1], "only they can replace it");
 }

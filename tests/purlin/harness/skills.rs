@@ -90,7 +90,10 @@ fn a_description_is_primed_and_the_body_and_references_wait_for_activation() {
         first_request(&project, &["run", "/skill ship do it"]),
         r"do it\n\nFollow this skill:\n<skill",
     );
-    assert_has(answer(&project, &["--skill", "shop", "do it"], 2)["error"].to_string(), "did you mean ship?");
+    assert_has(
+        answer(&project, &["--skill", "shop", "do it"], 2)["error"].to_string(),
+        "did you mean `ship`?",
+    );
 }
 
 #[test]

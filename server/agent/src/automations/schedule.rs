@@ -8,6 +8,8 @@ use jiff::tz::{AmbiguousOffset, TimeZone};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, civil};
 use serde::{Deserialize, Serialize};
 
+const MAX_SECONDS: u32 = 36_525 * 86_400;
+
 /// It is stored as JSON. Times are milliseconds since 1970.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,13 +29,12 @@ pub(crate) enum Schedule {
 
 impl Schedule {
     pub fn every(text: &str) -> Result<Self, String> {
-        let seconds = duration(text)
-            .ok_or_else(|| format!("`{text}` is not an interval such as 90s, 15m, 2h or 1d"))?
-            .as_secs();
-        let seconds = u32::try_from(seconds).ok().filter(|it| *it > 0);
-        seconds
-            .map(|seconds| Self::Every { seconds })
-            .ok_or_else(|| format!("the interval `{text}` must be from a second to a century"))
+        let interval = duration(text)
+            .ok_or_else(|| format!("`{text}` is not an interval such as 90s, 15m, 2h or 1d"))?;
+        match u32::try_from(interval.as_secs()) {
+            Ok(seconds @ 1..=MAX_SECONDS) if interval.subsec_nanos() == 0 => Ok(Self::Every { seconds }),
+            _ => Err(format!("the interval `{text}` must be whole seconds, from a second to a century")),
+        }
     }
 
     pub fn cron(line: &str, zone: Option<&str>, now: i64) -> Result<Self, String> {
@@ -41,7 +42,7 @@ impl Schedule {
             format!("`{line}` is not a cron line of minute, hour, day, month and weekday: {fault}")
         })?;
         let schedule = Self::Cron {
-            line: line.trim().to_owned(),
+            line: line.split_whitespace().collect::<Vec<_>>().join(" "),
             zone: zone_named(zone)?.iana_name().map(str::to_owned),
         };
         schedule.next(now, now).map(|_| schedule).ok_or_else(|| format!("`{line}` never comes"))
@@ -49,10 +50,12 @@ impl Schedule {
 
     pub fn once(text: &str, zone: Option<&str>, now: i64) -> Result<Self, String> {
         let (text, zone) = (text.trim(), zone_named(zone)?);
-        let at = if let Some(delay) = text.strip_prefix("in ").and_then(duration) {
+        let at = if let Some(delay) = text.to_lowercase().strip_prefix("in ").and_then(duration) {
             now.saturating_add(delay.as_millis().try_into().unwrap_or(i64::MAX))
         } else if let Ok(instant) = text.parse::<Timestamp>() {
             instant.as_millisecond()
+        } else if text.ends_with(']') {
+            return Err(format!("`{text}` has a zone in brackets; give that as the time zone"));
         } else {
             let wall: civil::DateTime = text
                 .parse()
@@ -111,6 +114,10 @@ fn zone_named(name: Option<&str>) -> Result<TimeZone, String> {
     name.map_or_else(|| Ok(TimeZone::system()), named)
 }
 
+pub(super) fn next_run(due: Option<i64>) -> String {
+    due.map_or("It will not run again.".to_owned(), |due| format!("It is next due at {}.", local_time(due)))
+}
+
 /// By this machine's clock.
 pub(crate) fn local_time(time: i64) -> String {
     let zoned = Timestamp::from_millisecond(time).unwrap_or_default().to_zoned_datetime(TimeZone::system());
@@ -130,6 +137,9 @@ impl fmt::Display for Schedule {
         }
     }
 }
+
+#[cfg(test)]
+mod fuzz;
 
 #[cfg(test)]
 mod tests {
@@ -178,6 +188,8 @@ mod tests {
         for (schedule, reason) in [
             (Schedule::every("5"), "such as 90s"),
             (Schedule::every("0s"), "from a second"),
+            (Schedule::every("1.5s"), "whole seconds"),
+            (Schedule::once("2031-03-14T09:30[Asia/Tokyo]", oslo, now), "zone in brackets"),
             (Schedule::every("-5m"), "from a second"),
             (Schedule::cron("* * * * * *", None, now), "not a cron line"),
             (Schedule::cron("61 * * * *", None, now), "not a cron line"),

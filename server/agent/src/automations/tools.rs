@@ -7,9 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::changes::next_run;
-use super::schedule::local_time;
-use super::{Request, Timetable};
+use super::schedule::{local_time, next_run};
+use super::{Request, Timetable, unknown};
 use crate::delegation::Errand;
 
 const DETAIL_BYTES: usize = 200;
@@ -144,7 +143,7 @@ impl Tool for List {
             entries.iter().flatten().filter(|it| self.name.as_ref().is_none_or(|name| *name == it.name));
         match (wanted.map(|it| describe(it, runs)).collect::<Vec<_>>().join("\n\n"), self.name) {
             (text, _) if !text.is_empty() => Ok(Effect::Answer(text)),
-            (_, Some(name)) => Err(ToolError::Failed(format!("there is no automation `{name}`"))),
+            (_, Some(name)) => Err(unknown(&name, entries.iter().flatten().map(|it| it.name.as_str()))),
             (_, None) => Ok(Effect::Answer("This project has no automation.".to_owned())),
         }
     }

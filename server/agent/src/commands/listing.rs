@@ -41,6 +41,16 @@ impl Agent {
             kind.map(|command| format!("\n  {:width$}  {}", form(command), command.description)).collect()
         };
         let own = Some(lines(true)).filter(|it| !it.is_empty()).unwrap_or_else(|| " none yet".to_owned());
-        format!("Built in:{}\nFrom .purlin/commands:{own}", lines(false))
+        let unused = project::entries(&self.workspace).into_iter().filter_map(|(name, path)| {
+            let reason = match name {
+                _ if commands.iter().any(|it| it.path.as_deref() == Some(path.as_str())) => return None,
+                Some(name) => format!("/{name} is taken"),
+                None => {
+                    "a command is a file NAME.md, with only letters, digits, `-` and `_` in NAME".to_owned()
+                }
+            };
+            Some(format!("\n{path} is left out: {reason}."))
+        });
+        format!("Built in:{}\nFrom .purlin/commands:{own}{}", lines(false), unused.collect::<String>())
     }
 }

@@ -67,7 +67,7 @@ pub(super) const BUILTINS: [(Builtin, &str, &str, &str); 28] = [
     (Builtin::Why, "why", "[PATH]", "Show what the last task was given, and why"),
     (Builtin::Memory, "memory", "[WORDS]", "List or search the notes"),
     (Builtin::Skill, "skill", "[NAME TASK]", "List the skills, or do a task with one"),
-    (Builtin::RunPlan, "runplan", "FILE | resume", "Run a plan of tasks, or go on with the last"),
+    (Builtin::RunPlan, "runplan", "FILE | resume [N]", "Run a plan of tasks, or go on with the last"),
     (Builtin::Worktrees, "worktrees", "[review | integrate | discard NAME]", "See to the work that helpers have left"),
     (Builtin::Bridge, "bridge", "NAME TASK", "Hand a task to another agent, or to `auto`"),
     (Builtin::Automations, "automations", "[NAME]", "List the automations, or one's runs"),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use purlin_config::likely;
+use purlin_config::no_such;
 use purlin_extensions::Bridge;
 use purlin_protocol::delegation::{Helper, HelperRole, HelperStatus};
 use purlin_protocol::run::Event;
@@ -91,6 +91,7 @@ impl Delegation<'_> {
         task: &str,
         passing: &mut Passing<'_, '_>,
     ) -> Result<Helper, ToolError> {
+        self.lineage.enlist(1)?;
         let invocation = bridge.invocation(task, &self.prompt(task).await, &self.agent.environment)?;
         let (session, title) = (self.agent.sessions.start(), self.agent.title(task));
         let id = format!("{}-{}", bridge.name, &session.id()[..6]);
@@ -199,10 +200,11 @@ impl Tool for Run {
                 bridge.program()
             ))),
             None => {
-                let guess = likely(name, all.iter().map(|it| it.name.as_str()));
-                let advice = guess
-                    .map_or("`purlin bridges` lists them".to_owned(), |it| format!("did you mean {it}?"));
-                Err(ToolError::invalid(Self::NAME, format!("there is no bridge `{name}`; {advice}")))
+                let known = all.iter().map(|it| it.name.as_str());
+                Err(ToolError::invalid(
+                    Self::NAME,
+                    no_such("bridge", name, known, "`purlin bridges` lists them"),
+                ))
             }
         }
     }

@@ -31,7 +31,7 @@ pub(super) fn tools() -> Vec<Definition> {
 
 fn request(
     tool: &str,
-    nodes: Vec<Node>,
+    graph: Result<Graph, String>,
     stored: Option<PlanRow>,
     parallel: Option<u8>,
 ) -> Result<Effect, ToolError> {
@@ -39,7 +39,7 @@ fn request(
     let parallel = parallel
         .ok_or_else(|| ToolError::invalid(tool, format!("`parallel` is 1 to {MAX_PARALLEL}")))?
         .into();
-    let graph = Graph::new(nodes).map_err(|fault| ToolError::invalid(tool, fault))?;
+    let graph = graph.map_err(|fault| ToolError::invalid(tool, fault))?;
     Ok(Errand::Plan(Request { graph, stored, parallel }).into())
 }
 
@@ -80,8 +80,8 @@ impl Tool for Run {
     }
 
     fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
-        let nodes = match (self.nodes, self.path) {
-            (Some(nodes), None) => nodes,
+        let graph = match (self.nodes, self.path) {
+            (Some(nodes), None) => Graph::new(nodes),
             (None, Some(path)) => {
                 let root = context.workspace().root();
                 // The user may name any place, as they may in a shell.
@@ -90,14 +90,16 @@ impl Tool for Run {
                 } else {
                     root.unconfined().confine(&path)?
                 });
-                if !file.exists() {
+                if file.symlink_metadata().is_err() {
                     return Err(ToolError::invalid(Self::NAME, format!("{path} does not exist")));
                 }
-                read_jsonc::<PlanFile>(&file).map_err(|fault| ToolError::invalid(Self::NAME, fault))?.nodes
+                let PlanFile { nodes } =
+                    read_jsonc(&file).map_err(|fault| ToolError::invalid(Self::NAME, fault))?;
+                Graph::new(nodes).map_err(|fault| format!("{path}: {fault}"))
             }
             _ => return Err(ToolError::invalid(Self::NAME, "give `nodes` or `path`")),
         };
-        request(Self::NAME, nodes, None, self.parallel)
+        request(Self::NAME, graph, None, self.parallel)
     }
 }
 
@@ -127,7 +129,7 @@ impl Tool for Resume {
         let plan = plan.ok_or_else(|| {
             ToolError::invalid(Self::NAME, "there is no such plan; `purlin plan list` shows them")
         })?;
-        request(Self::NAME, nodes_of(&plan)?, Some(plan), self.parallel)
+        request(Self::NAME, Graph::new(nodes_of(&plan)?), Some(plan), self.parallel)
     }
 }
 

@@ -63,6 +63,7 @@ impl Delegation<'_> {
         if let Some(model) = &model {
             self.allow_model(model, passing).await?;
         }
+        self.lineage.enlist(1)?;
         let (session, plan) = (self.agent.sessions.start(), inherited.plan || mode == Some(Mode::Inspect));
         let helper = Helper {
             id: format!("subagent-{}", &session.id()[..6]),

@@ -1,21 +1,21 @@
 //! The worktrees that helpers have left. None is merged until somebody says so.
 
+mod tools;
+
 use std::sync::Arc;
 
+use purlin_config::no_such;
 use purlin_protocol::delegation::{WorktreeEntry, WorktreeState};
 use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::findings::{Completeness, VerifyReport};
 use purlin_protocol::run::GraphResult;
 use purlin_store::{Claim, History, WorktreeRow};
-use purlin_tools::{
-    Access, Context, Definition, Effect, Family, Keeping, Output, Passing, Tool, ToolError, counted, hex,
-};
+use purlin_tools::{Effect, Keeping, Output, Passing, ToolError, counted, hex};
 use purlin_workspace::Workspace;
-use schemars::JsonSchema;
-use serde::Deserialize;
+pub(super) use tools::tools;
 
+use super::Delegation;
 use super::helpers::some_of;
-use super::{Delegation, Errand};
 
 pub(super) const UNMERGED: &str =
     "\nNothing has been merged. Each worktree can be reviewed, and then integrated or discarded.";
@@ -26,15 +26,6 @@ pub(crate) enum Action {
     Review,
     Integrate,
     Discard,
-}
-
-pub(super) fn tools() -> Vec<Definition> {
-    vec![
-        Definition::of::<List>(),
-        Definition::of::<Review>(),
-        Definition::of::<Integrate>(),
-        Definition::of::<Discard>(),
-    ]
 }
 
 pub(super) fn claim(history: &History, name: &str) -> Result<Claim, Failure> {
@@ -96,7 +87,10 @@ fn find(rows: &[WorktreeRow], name: &str) -> Result<WorktreeRow, Failure> {
         rows.iter().filter(|it| it.name == name || it.branch == name || it.name.ends_with(&ending)).collect();
     match found[..] {
         [only] => Ok(only.clone()),
-        [] => Err(refused(format!("there is no worktree `{name}`; `purlin worktrees` lists them"))),
+        [] => {
+            let known = rows.iter().map(|row| row.name.as_str());
+            Err(refused(no_such("worktree", name, known, "`purlin worktrees` lists them")))
+        }
         _ => Err(refused(format!(
             "`{name}` may be {}",
             found.iter().map(|it| &*it.name).collect::<Vec<_>>().join(" or ")
@@ -208,94 +202,4 @@ fn discarding(WorktreeRow { name, branch, .. }: WorktreeRow) -> Effect {
         history.forget_worktree(&name).map_err(ToolError::failed).map(|()| answer)
     });
     Effect::Keep(keeping.if_allowed(title, "", "", ""))
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct List {}
-
-impl Tool for List {
-    const NAME: &'static str = "worktree_list";
-    const DESCRIPTION: &'static str = "List the worktrees that helpers have left.";
-    const FAMILY: Family = Family::Delegation;
-    const ACCESS: Access = Access::Read;
-
-    fn subject(&self) -> String {
-        String::new()
-    }
-
-    fn prepare(self, context: &mut Context) -> Result<Effect, ToolError> {
-        let entries = entries(context.workspace(), context.history())?;
-        let lines: Vec<_> =
-            entries.iter().map(|it| format!("{} ({}): {}", it.name, it.state, it.title)).collect();
-        Ok(Effect::Answer(if lines.is_empty() { "There are none.".to_owned() } else { lines.join("\n") }))
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Review {
-    /// The worktree's, or the id of its node.
-    name: String,
-}
-
-impl Tool for Review {
-    const NAME: &'static str = "worktree_review";
-    const DESCRIPTION: &'static str =
-        "Get a worktree's diff, and the graph's verdict on whether its change is complete.";
-    const FAMILY: Family = Family::Delegation;
-    const ACCESS: Access = Access::Note;
-
-    fn subject(&self) -> String {
-        self.name.clone()
-    }
-
-    fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
-        Ok(Errand::Worktree(Action::Review, self.name).into())
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Integrate {
-    /// The worktree's, or the id of its node.
-    name: String,
-}
-
-impl Tool for Integrate {
-    const NAME: &'static str = "worktree_integrate";
-    const DESCRIPTION: &'static str =
-        "Merge a worktree's changes into the project's files, without a commit. A conflict changes nothing.";
-    const FAMILY: Family = Family::Delegation;
-    const ACCESS: Access = Access::Change;
-
-    fn subject(&self) -> String {
-        self.name.clone()
-    }
-
-    fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
-        Ok(Errand::Worktree(Action::Integrate, self.name).into())
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Discard {
-    /// The worktree's, or the id of its node.
-    name: String,
-}
-
-impl Tool for Discard {
-    const NAME: &'static str = "worktree_discard";
-    const DESCRIPTION: &'static str = "Delete a worktree and its branch.";
-    const FAMILY: Family = Family::Delegation;
-    const ACCESS: Access = Access::Keep;
-
-    fn subject(&self) -> String {
-        self.name.clone()
-    }
-
-    fn prepare(self, _context: &mut Context) -> Result<Effect, ToolError> {
-        Ok(Errand::Worktree(Action::Discard, self.name).into())
-    }
 }

@@ -28,8 +28,7 @@ type Contender = (Candidate, String, Option<String>);
 
 impl Planner {
     pub(super) fn recall(&self, query: &Query, share: &mut Portion) {
-        let book = self.workspace.notes();
-        let found = book.search(query, NOTES_CONSIDERED).and_then(|notes| Ok((notes, book.standing()?)));
+        let found = self.workspace.notes().for_a_task(query, NOTES_CONSIDERED);
         let (mut notes, standing) = found.unwrap_or_else(|failure| {
             share.plan.warnings.push(format!("the task goes without your notes: {}", failure.message));
             Default::default()

@@ -2,14 +2,18 @@
 //! it names.
 
 use purlin_protocol::run::Focus;
-use purlin_text::one_line;
+use purlin_text::{RelPath, one_line};
 use purlin_tools::ReadFile;
-use purlin_workspace::Meaning;
+use purlin_workspace::{Meaning, Workspace, mentions};
 
 use super::Turns;
 use crate::transcript::Entry;
-use crate::{briefing, compaction, images};
+use crate::{compaction, images, wording};
 
+/// Of files, and again of symbols.
+const MAX_ATTACHMENTS: usize = 8;
+/// So many are looked at for names.
+pub(super) const MAX_WORDS: usize = 2000;
 /// Lines given on each side of a selection.
 const MARGIN: u32 = 20;
 const MAX_DIAGNOSTICS: usize = 20;
@@ -51,11 +55,14 @@ impl Turns<'_, '_> {
             ..focus.clone()
         };
         let mut wanted: Vec<_> = self.params.focus.iter().map(from_the_root).collect();
-        let symbols = self.named_symbols().await;
+        let mut symbols = self.named_symbols().await;
+        self.keep_the_first(&mut symbols, "symbols");
         // The place of a symbol stands for that symbol, and not for all of its file.
         let places = symbols.iter().map(|(word, _)| word).filter(|word| word.contains(':'));
         let task = places.fold(self.params.task.clone(), |task, place| task.replace(place, ""));
-        for path in briefing::named_files(self.run.workspace, &task) {
+        let mut files = named_files(self.run.workspace, &task);
+        self.keep_the_first(&mut files, "files");
+        for path in files {
             if !wanted.iter().any(|focus| focus.path == path && focus.line.is_none()) {
                 wanted.push(Focus { path, ..Focus::default() });
             }
@@ -71,6 +78,16 @@ impl Turns<'_, '_> {
             } else {
                 self.attach_text(&format!("attachment-{number}"), Excerpt::of_focus(focus), &mut room).await;
             }
+        }
+    }
+
+    fn keep_the_first<T>(&self, named: &mut Vec<T>, kind: &str) {
+        if named.len() > MAX_ATTACHMENTS {
+            let count = named.len();
+            self.run.notice(format!(
+                "the task names {count} {kind}, and only the first {MAX_ATTACHMENTS} are attached"
+            ));
+            named.truncate(MAX_ATTACHMENTS);
         }
     }
 
@@ -117,4 +134,35 @@ fn note_on(focus: &Focus) -> String {
         format!("[the editor reports at line {}: {}]\n", it.line, one_line(&it.message, MAX_DIAGNOSTIC_BYTES))
     });
     selection.into_iter().chain(diagnostics).collect()
+}
+
+/// The files that `task` names, by their paths or by a name that only one has. Whether each may be read is
+/// for the gate to say.
+fn named_files(workspace: &Workspace, task: &str) -> Vec<String> {
+    let quoted = ['`', '"', '\''].into_iter().flat_map(|quote| task.split(quote).skip(1).step_by(2));
+    let (mut files, snapshot) = (Vec::new(), std::cell::OnceCell::new());
+    let marked: Vec<_> = mentions(task).take(MAX_WORDS).map(|word| format!("@{word}")).collect();
+    for word in task.split_whitespace().chain(quoted).take(MAX_WORDS).chain(marked.iter().map(String::as_str))
+    {
+        let word = word
+            .trim_start_matches(['(', '`', '"', '\''])
+            .trim_end_matches([')', '`', '"', '\'', ',', '.', ';', '?', '!']);
+        let name = word.strip_prefix('@').unwrap_or(word).split(':').next().unwrap_or_default();
+        // A built program or a script is often named like a word: `test`, `run`.
+        if !name.contains(['.', '/']) && !word.starts_with('@') && !name.ends_with("file") {
+            continue;
+        }
+        let path = RelPath::new(name);
+        let found = if workspace.root().path().join(name).is_file() || workspace.buffer(&path).is_some() {
+            Some(name.to_owned())
+        } else if wording::is_file_name(name) || images::has_image_name(name) {
+            let (ending, paths) = (format!("/{name}"), snapshot.get_or_init(|| workspace.refresh()).paths());
+            let mut matches = paths.iter().filter(|path| path.as_str().ends_with(&ending));
+            matches.next().filter(|_| matches.next().is_none()).map(RelPath::to_string)
+        } else {
+            None
+        };
+        files.extend(found.filter(|found| !files.contains(found)));
+    }
+    files
 }

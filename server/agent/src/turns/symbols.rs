@@ -4,7 +4,7 @@ use purlin_tools::{Host, Sight};
 use purlin_workspace::{Meaning, mentions};
 
 use super::Turns;
-use crate::briefing::MAX_ATTACHMENTS;
+use super::attachments::MAX_WORDS;
 
 /// Each costs a search of the project, and pasted code may be full of annotations.
 const MAX_LOOKUPS: usize = 32;
@@ -15,7 +15,7 @@ impl Turns<'_, '_> {
     pub(super) async fn named_symbols(&self) -> Vec<(String, Meaning)> {
         let workspace = self.run.workspace.clone();
         let mut words = Vec::new();
-        for word in mentions(&self.params.task).map(str::to_owned) {
+        for word in mentions(&self.params.task).take(MAX_WORDS).map(str::to_owned) {
             let is_file = word.contains(['.', '/']) && workspace.root().path().join(&word).is_file();
             if !is_file && words.len() < MAX_LOOKUPS && !words.contains(&word) {
                 words.push(word);
@@ -48,7 +48,6 @@ impl Turns<'_, '_> {
                 symbols.push((word, meaning));
             }
         }
-        symbols.truncate(MAX_ATTACHMENTS);
         symbols
     }
 }

@@ -135,8 +135,10 @@ impl Session {
             KnowledgeCall::ChangeMemory(params) => {
                 self.consult(|agent| agent.change_memory(params)).await.map(Knowledge::Memory)
             }
-            KnowledgeCall::Capabilities(CapabilitiesParams { query }) => {
-                self.project.agent().start_plugins().await?;
+            KnowledgeCall::Capabilities(CapabilitiesParams { query, no_start }) => {
+                if !no_start {
+                    self.project.agent().start_plugins().await?;
+                }
                 self.consult(move |agent| agent.capabilities(query.as_deref()))
                     .await
                     .map(Knowledge::Capabilities)

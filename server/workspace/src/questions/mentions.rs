@@ -35,6 +35,8 @@ pub fn mentions(task: &str) -> impl Iterator<Item = &str> {
     task.match_indices('@').filter_map(|(start, _)| {
         let (before, after) = (task[..start].chars().next_back(), &task[start + 1..]);
         before.is_none_or(|it| it.is_whitespace() || "([`\"'".contains(it)).then_some(())?;
+        // No path is longer, and a word with many marks would be read once for each.
+        let after = &after[..after.floor_char_boundary(4096)];
         let word = match after.strip_prefix('"') {
             Some(quoted) => quoted.split_once('"')?.0,
             None => {

@@ -8,7 +8,7 @@ use futures::stream::FuturesUnordered;
 use purlin_protocol::delegation::{Helper, HelperRole, HelperStatus};
 use purlin_protocol::failure::{Failure, refused};
 use purlin_protocol::run::{Event, RunParams};
-use purlin_store::History;
+use purlin_store::{History, WorktreeRow};
 use purlin_tools::{Kinship, Output, Passing, ToolError};
 use purlin_workspace::Workspace;
 
@@ -46,6 +46,7 @@ impl Delegation<'_> {
         if let Some(node) = editor.as_ref().filter(|_| passing.mode().is_plan) {
             return Err(ToolError::PlanMode(format!("the node `{node}` would edit")));
         }
+        self.lineage.enlist(graph.nodes.len())?;
         let mut inherited = self.inheritance(passing);
         inherited.model = inherited.model.or_else(|| stored.as_ref()?.model.clone());
         let written = || self.agent.without_secrets(serde_json::json!(graph.nodes)).to_string();
@@ -75,6 +76,7 @@ impl Delegation<'_> {
         let has_model = passing.mode().has_model;
         let mut execution =
             Execution { delegation: self, history, id, graph, helpers, inherited, kinship, has_model, base };
+        execution.reopen_discarded()?;
         execution.run(parallel).await;
         execution.report().await
     }
@@ -95,10 +97,41 @@ impl Execution<'_> {
         self.helpers[place].status == status
     }
 
+    /// An ancestor of `place` whose changes are in no worktree any more: neither its own, nor one built on it.
+    fn lost_to(&self, place: usize, rows: &[WorktreeRow]) -> Option<usize> {
+        let ancestors = &self.graph.ancestors[place];
+        let (kept, mut discarded): (Vec<usize>, Vec<usize>) = ancestors
+            .iter()
+            .filter(|it| self.helpers[**it].branch.is_some())
+            .partition(|it| rows.iter().any(|row| row.name == self.helpers[**it].id));
+        discarded.retain(|it| !kept.iter().any(|later| self.graph.ancestors[*later].contains(it)));
+        discarded.pop()
+    }
+
+    /// A node that is done runs again if its work has been discarded, and another has yet to build on it.
+    fn reopen_discarded(&mut self) -> Result<(), Failure> {
+        let rows = self.history.worktrees().map_err(refused)?;
+        let mut waiting: Vec<_> =
+            (0..self.helpers.len()).filter(|it| self.has(*it, HelperStatus::Waiting)).collect();
+        while let Some(&place) = waiting.last() {
+            let Some(lost) = self.lost_to(place, &rows) else {
+                waiting.pop();
+                continue;
+            };
+            let Helper { id, title, role, .. } = self.helpers[lost].clone();
+            let notice =
+                format!("{id} runs again: it was discarded, and {} needs it", self.graph.nodes[place].id);
+            self.delegation.host.emit(Event::notice(notice));
+            self.end(lost, Helper { id, title, role, ..Helper::default() });
+            waiting.push(lost);
+        }
+        Ok(())
+    }
+
     fn next_ready(&self) -> Option<usize> {
         let is_ready = |place: &usize| {
             self.has(*place, HelperStatus::Waiting)
-                && self.graph.dependencies[*place].iter().all(|it| self.has(*it, HelperStatus::Done))
+                && self.graph.ancestors[*place].iter().all(|it| self.has(*it, HelperStatus::Done))
         };
         (0..self.helpers.len()).find(is_ready).filter(|_| !self.delegation.cancel.is_cancelled())
     }
@@ -156,15 +189,16 @@ impl Execution<'_> {
 
     /// An inspecting node needs a worktree only to see its dependencies' changes.
     fn footing(&self, place: usize) -> Result<Option<Footing>, Failure> {
-        let (rows, mut needs) = (self.history.worktrees().map_err(refused)?, Vec::new());
-        for ancestor in
-            self.graph.ancestors[place].iter().map(|it| &self.helpers[*it]).filter(|it| it.branch.is_some())
-        {
-            let row = rows.iter().find(|row| row.name == ancestor.id).cloned();
-            needs.push(row.ok_or_else(|| {
-                refused(format!("it needs {}, which has been discarded; put it in a new plan", ancestor.id))
-            })?);
+        let rows = self.history.worktrees().map_err(refused)?;
+        if let Some(lost) = self.lost_to(place, &rows) {
+            return Err(refused(format!(
+                "it needs {}, which has been discarded meanwhile",
+                self.helpers[lost].id
+            )));
         }
+        let ancestors = self.graph.ancestors[place].iter().map(|it| &self.helpers[*it]);
+        let row = |helper: &Helper| rows.iter().find(|row| row.name == helper.id).cloned();
+        let needs: Vec<_> = ancestors.filter(|it| it.branch.is_some()).filter_map(row).collect();
         if needs.is_empty() && self.graph.nodes[place].mode == Mode::Inspect {
             return Ok(None);
         }

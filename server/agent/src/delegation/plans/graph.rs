@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use purlin_config::likely;
+use purlin_config::did_you_mean;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::delegation::helpers::Mode;
+use crate::task::check_length;
 
 const MAX_NODES: usize = 200;
 const MAX_ID_BYTES: usize = 64;
 
 /// Plans are stored in this form.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "an object with `id` and `task`")]
 pub(crate) struct Node {
     /// A short name.
     pub id: String,
@@ -28,7 +29,7 @@ pub(crate) struct Node {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with `nodes`")]
+#[serde(deny_unknown_fields, expecting = "an object with a list under `nodes`")]
 pub(super) struct PlanFile {
     pub nodes: Vec<Node>,
 }
@@ -60,11 +61,12 @@ impl Graph {
             } else if task.trim().is_empty() {
                 return Err(format!("the node `{id}` has no task"));
             }
+            check_length(task.len()).map_err(|fault| format!("in the node `{id}`, {fault}"))?;
         }
         let find = |node: &Node, wanted: &String| {
             places.get(wanted.as_str()).copied().ok_or_else(|| {
-                let guess = likely(wanted, nodes.iter().map(|it| it.id.as_str()))
-                    .map_or(String::new(), |it| format!("; did you mean `{it}`?"));
+                let guess = did_you_mean(wanted, nodes.iter().map(|it| it.id.as_str()))
+                    .map_or(String::new(), |it| format!("; {it}"));
                 format!("the node `{}` has the unknown dependency `{wanted}`{guess}", node.id)
             })
         };
