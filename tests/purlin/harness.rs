@@ -26,6 +26,7 @@ mod plugins;
 mod processes;
 mod programs;
 mod runs;
+mod saved_files;
 mod search;
 mod secrets;
 mod skills;
