@@ -135,7 +135,9 @@ fn a_folder_or_a_dangling_link_in_a_files_place_is_named() {
         fs::remove_file(&place).and_then(|()| fs::create_dir(&place)).unwrap();
         kind.assert_names(&kind.outcome(&project), "not a regular file");
         fs::remove_dir(&place).and_then(|()| std::os::unix::fs::symlink("gone", &place)).unwrap();
-        kind.assert_names(&kind.outcome(&project), "a link to gone, which does not exist");
+        let cause =
+            if kind.path == PLAN.path { "cannot follow" } else { "a link to gone, which does not exist" };
+        kind.assert_names(&kind.outcome(&project), cause);
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::fs::File;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
 use crate::harness::{activate, assert_has, done};
 use crate::sandbox::{Finished, Sandbox};
