@@ -107,6 +107,7 @@ fn what_a_model_installs_runs_now_and_not_next_time() {
             Turn::call("plugin_install", json!({"source": "source", "kind": "auto"})),
         ]
     };
+    project.write("index.mjs", "");
     project.commit();
     project.configure(json!({"permissions": {"bash_allow": ["git clone *"]}}));
     let clone =
