@@ -9,6 +9,9 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// Stands for a byte that is not UTF-8. It is one byte long, so that the offsets after it stay true.
 const UNDECODABLE: char = '?';
 
+/// A longer line is not counted through for each place in it: minified code has one line, and many places.
+const BLOCK_BYTES: usize = 4096;
+
 /// Identifies a document's bytes. A byte order mark is left out, because editors never send it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ContentHash(u128);
@@ -50,6 +53,8 @@ pub struct Document {
     has_byte_order_mark: bool,
     hash: ContentHash,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters start before each block.
+    block_counts: OnceLock<Vec<usize>>,
 }
 
 impl Document {
@@ -67,7 +72,14 @@ impl Document {
             Ok(text) => (text, None),
             Err(error) => (mask_undecodable(error.as_bytes()), Some(error.into_bytes())),
         };
-        Self { text, undecoded, has_byte_order_mark, hash, line_starts: OnceLock::new() }
+        Self {
+            text,
+            undecoded,
+            has_byte_order_mark,
+            hash,
+            line_starts: OnceLock::new(),
+            block_counts: OnceLock::new(),
+        }
     }
 
     /// The text without its byte order mark, with `?` for each byte that is not UTF-8.
@@ -86,6 +98,11 @@ impl Document {
     /// Whether a NUL byte near the start marks this as something other than text.
     pub fn is_binary(&self) -> bool {
         self.text.bytes().take(8192).any(|byte| byte == 0)
+    }
+
+    /// Whether it starts with the byte order mark of UTF-16.
+    pub fn is_utf16(&self) -> bool {
+        matches!(self.body(), [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
     }
 
     /// Exactly what the file holds.
@@ -129,14 +146,35 @@ impl Document {
         if nearest.is_some_and(|newline| self.text[..newline].ends_with('\r')) { "\r\n" } else { "\n" }
     }
 
-    /// Unlike [`Document::position`], it takes no longer on a long line.
     pub fn line_at(&self, offset: usize) -> u32 {
         self.line_up_to(offset).0 + 1
     }
 
     pub fn position(&self, offset: usize) -> Position {
         let (index, before) = self.line_up_to(offset);
-        Position { line: index + 1, column: before.chars().count() as u32 + 1 }
+        let characters = if before.len() <= BLOCK_BYTES {
+            before.chars().count()
+        } else {
+            let end = self.text.floor_char_boundary(offset);
+            self.characters_before(end) - self.characters_before(end - before.len())
+        };
+        Position { line: index + 1, column: characters as u32 + 1 }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let since_block = |block: usize, end: usize| {
+            self.text[self.text.ceil_char_boundary(block * BLOCK_BYTES)..self.text.ceil_char_boundary(end)]
+                .chars()
+                .count()
+        };
+        let counts = self.block_counts.get_or_init(|| {
+            let mut counts = vec![0];
+            for block in 0..self.text.len() / BLOCK_BYTES {
+                counts.push(counts[block] + since_block(block, (block + 1) * BLOCK_BYTES));
+            }
+            counts
+        });
+        counts[offset / BLOCK_BYTES] + since_block(offset / BLOCK_BYTES, offset)
     }
 
     /// `None` when there is no such place. The column after a line's last character exists.
@@ -194,6 +232,16 @@ fn mask_undecodable(bytes: &[u8]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn columns_are_true_far_into_a_long_line() {
+        let line = "aé漢😀b".repeat(BLOCK_BYTES / 2);
+        let document = Document::new(format!("é\n{line}"));
+        let starts = line.char_indices().map(|(start, _)| start).chain([line.len()]);
+        for (start, column) in starts.zip(1..) {
+            assert_eq!(document.position("é\n".len() + start), Position { line: 2, column });
+        }
+    }
 
     #[test]
     fn columns_count_characters_and_editors_count_utf16() {
