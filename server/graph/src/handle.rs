@@ -246,6 +246,14 @@ impl<'g> Occurrence<'g> {
         self.expression.map(|id| self.at(id))
     }
 
+    /// What this token declares, if it is a declaration's name.
+    pub fn declared(self) -> Option<Declaration<'g>> {
+        match self.meaning {
+            Meaning::Declares(id) => Some(self.at(id)),
+            _ => None,
+        }
+    }
+
     /// The expression before the dot, if this is a member.
     pub fn base(self) -> Option<Expression<'g>> {
         match self.meaning {

@@ -115,7 +115,9 @@ pub trait Rules<'g>: Roles<'g> {
 
     /// Looks a name up in one scope, on the way out from its use. `None` goes on to the next scope.
     /// Called for every scope but plain blocks, whose own declarations the binder has tried.
-    fn look_up(&self, binder: &Binder<'g>, scope: Scope<'g>, name: Occurrence<'g>) -> Option<Binding<'g>>;
+    fn look_up(&self, _binder: &Binder<'g>, scope: Scope<'g>, name: Occurrence<'g>) -> Option<Binding<'g>> {
+        Binding::to(Binder::visible_in(scope, name))
+    }
 
     /// The binding of an occurrence for which the binder's own rule would be wrong.
     fn special_binding(&self, _binder: &Binder<'g>, _occurrence: Occurrence<'g>) -> Option<Binding<'g>> {

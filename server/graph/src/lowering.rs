@@ -313,6 +313,20 @@ impl<'t> Lowering<'t> {
         member
     }
 
+    /// A name on its own or as a member of `base`, which is sought in these namespaces.
+    pub fn name_in(
+        &mut self,
+        base: Option<ExpressionId>,
+        token: impl Into<Span>,
+        sought: Namespaces,
+    ) -> ExpressionId {
+        let name = match base {
+            Some(base) => self.member(base, token),
+            None => self.name(token),
+        };
+        self.adjust(name, |occurrence| occurrence.namespaces = sought)
+    }
+
     fn reference(&mut self, token: Span, meaning: Meaning) -> ExpressionId {
         let occurrence = self.occurrence(token, meaning, Role::Reference);
         self.expression(token, Shape::Reference(occurrence))
@@ -327,10 +341,50 @@ impl<'t> Lowering<'t> {
         self.expression(span, Shape::Operation(operator, of.into()))
     }
 
+    /// An operation that passes what is expected of it on to its operands.
+    pub fn enclose(
+        &mut self,
+        span: impl Into<Span>,
+        operator: Operator,
+        operands: &[ExpressionId],
+    ) -> ExpressionId {
+        let parent = self.operation(span, operator, operands);
+        self.place_in(parent, operands)
+    }
+
+    /// Tells expressions which part of `parent` they are, and returns it.
+    pub fn place_in(&mut self, parent: ExpressionId, parts: &[ExpressionId]) -> ExpressionId {
+        for (&part, index) in parts.iter().zip(0..) {
+            self[part].context = Context::Slot { parent, index };
+        }
+        parent
+    }
+
+    /// A value of the built-in type with this name.
+    pub fn literal(&mut self, span: impl Into<Span>, name: &str) -> ExpressionId {
+        self.expression(span, Shape::Literal(name.into()))
+    }
+
+    pub fn constant(&mut self, span: impl Into<Span>, value: impl Into<Name>) -> ExpressionId {
+        self.expression(span, Shape::Constant(value.into()))
+    }
+
     /// Stands for a node that is not understood, or for a part that it lacks.
     pub fn opaque(&mut self, node: Node<'_>) -> ExpressionId {
         let cause = if node.has_error() { Cause::SyntaxError } else { Cause::UnsupportedSyntax };
         self.expression(node, Shape::Opaque(cause))
+    }
+
+    /// Changes the occurrence that an expression is, if it is one, and returns the expression.
+    pub fn adjust(
+        &mut self,
+        reference: ExpressionId,
+        change: impl FnOnce(&mut OccurrenceFact),
+    ) -> ExpressionId {
+        if let Some(occurrence) = self.occurrence_of(reference) {
+            change(occurrence);
+        }
+        reference
     }
 
     /// The occurrence that an expression is, if it is a name or a member.

@@ -62,7 +62,6 @@ impl Language for Go {
         scanner::declared_names(text)
     }
 
-    /// The paths that the file imports.
     /// Each import's path, and each dot import once more as it is written.
     fn headnotes<'t>(&self, text: &'t str) -> Vec<&'t str> {
         let imports = scanner::header(text).imports;

@@ -5,6 +5,7 @@
 //! one overload (see [`overloads`]), and methods that override each other are one family.
 
 mod archives;
+mod bounds;
 mod class_file;
 mod classes;
 mod commands;

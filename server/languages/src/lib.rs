@@ -7,6 +7,8 @@ mod c;
 mod cache;
 mod commands;
 mod csharp;
+mod fit;
+mod generic_names;
 mod go;
 mod java;
 mod paths;
@@ -15,6 +17,7 @@ mod python;
 mod rust;
 mod syntax;
 mod typescript;
+mod xml;
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Paths as manifests and imports write them.
+//! Paths as manifests and imports write them, and as installed code has them.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -17,4 +17,12 @@ pub fn joined(folder: &Path, relative: &str) -> PathBuf {
         }
     }
     path
+}
+
+/// What a folder holds, in order. Nothing if it cannot be read.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
+    paths.sort();
+    paths
 }

@@ -11,6 +11,7 @@ mod implementations;
 mod inference;
 mod locals;
 mod lower;
+mod macros;
 mod manifest;
 mod members;
 mod modules;
@@ -23,6 +24,7 @@ mod roles;
 mod rules;
 mod standard;
 mod traits;
+mod traits_in_scope;
 mod types;
 mod vocabulary;
 

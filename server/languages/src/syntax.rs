@@ -13,10 +13,43 @@ use tree_sitter::{Language, Node, Parser, Point, Tree};
 /// The others are filled with spaces.
 const MAX_RANGES: usize = 96;
 
-/// Parses `text`, or only the given ranges of it.
-pub fn parse(grammar: &Language, text: &str, only: Option<&[Range<usize>]>) -> Result<Tree, String> {
+/// What a parse may read beyond its usual passes over the text. Some grammars look to the end of a long
+/// run, such as of `<`, from each of its tokens.
+const MAX_BYTES_REREAD: usize = 256 << 20;
+const USUAL_PASSES: usize = 32;
+const CHUNK_BYTES: usize = 4096;
+
+pub fn parser(grammar: &Language) -> Result<Parser, String> {
     let mut parser = Parser::new();
     parser.set_language(grammar).map_err(|error| error.to_string())?;
+    Ok(parser)
+}
+
+/// Parses with a parser that is used again. `earlier` is an edited tree of much the same text.
+pub fn parse_with(parser: &mut Parser, bytes: &[u8], earlier: Option<&Tree>) -> Result<Tree, String> {
+    parse_within(USUAL_PASSES * bytes.len() + MAX_BYTES_REREAD, parser, bytes, earlier)
+}
+
+fn parse_within(
+    allowance: usize,
+    parser: &mut Parser,
+    bytes: &[u8],
+    earlier: Option<&Tree>,
+) -> Result<Tree, String> {
+    let mut read = 0;
+    let mut chunk_at = |offset: usize, _| {
+        let rest = bytes.get(offset..).filter(|_| read <= allowance).unwrap_or_default();
+        let chunk = &rest[..rest.len().min(CHUNK_BYTES)];
+        read += chunk.len();
+        chunk
+    };
+    let tree = parser.parse_with_options(&mut chunk_at, earlier, None);
+    tree.filter(|_| read <= allowance).ok_or_else(|| "parsing it would take too long".to_owned())
+}
+
+/// Parses `text`, or only the given ranges of it.
+pub fn parse(grammar: &Language, text: &str, only: Option<&[Range<usize>]>) -> Result<Tree, String> {
+    let mut parser = parser(grammar)?;
     let mut bytes = Cow::Borrowed(text.as_bytes());
     if let Some(ranges) = only {
         // Facts hold byte offsets alone, so rows and columns need only to grow.
@@ -29,7 +62,7 @@ pub fn parse(grammar: &Language, text: &str, only: Option<&[Range<usize>]>) -> R
         let ranges: Vec<_> = join_ranges(ranges, &mut bytes).into_iter().map(included).collect();
         parser.set_included_ranges(&ranges).map_err(|error| error.to_string())?;
     }
-    parser.parse(bytes, None).ok_or_else(|| "the parser gave up".to_owned())
+    parse_with(&mut parser, &bytes, None)
 }
 
 fn join_ranges(ranges: &[Range<usize>], bytes: &mut Cow<'_, [u8]>) -> Vec<Range<usize>> {
@@ -58,6 +91,19 @@ pub trait Syntax<'t>: Copy {
     /// The named children, without comments.
     fn parts(self) -> Vec<Node<'t>>;
 
+    /// The named children of the child under one field.
+    fn listed(self, field: &str) -> Vec<Node<'t>> {
+        self.field(field).map(Syntax::parts).unwrap_or_default()
+    }
+
+    /// The first named child of this kind.
+    fn part(self, kind: &str) -> Option<Node<'t>> {
+        self.parts().into_iter().find(|it| it.kind() == kind)
+    }
+
+    /// The first child of this kind, which may be a keyword or punctuation.
+    fn child_of_kind(self, kind: &str) -> Option<Node<'t>>;
+
     /// Whether this keyword or punctuation is among the children.
     fn has_token(self, token: &str) -> bool;
 }
@@ -74,6 +120,10 @@ impl<'t> Syntax<'t> for Node<'t> {
 
     fn parts(self) -> Vec<Node<'t>> {
         self.children(&mut self.walk()).filter(is_part).collect()
+    }
+
+    fn child_of_kind(self, kind: &str) -> Option<Node<'t>> {
+        self.children(&mut self.walk()).find(|child| child.kind() == kind)
     }
 
     fn has_token(self, token: &str) -> bool {
@@ -108,6 +158,25 @@ fn is_part(node: &Node<'_>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse_in_usual_passes(text: &str) -> Result<Tree, String> {
+        let mut parser = parser(&tree_sitter_c_sharp::LANGUAGE.into()).unwrap();
+        parse_within(USUAL_PASSES * text.len(), &mut parser, text.as_bytes(), None)
+    }
+
+    #[test]
+    fn a_parse_that_reads_the_same_text_over_and_over_is_given_up() {
+        let text = format!("class A {{ void F() {{ {}A{} a; }} }}", "G<".repeat(3000), ">".repeat(3000));
+        assert_eq!(parse_in_usual_passes(&text).err().unwrap(), "parsing it would take too long");
+    }
+
+    #[test]
+    fn characters_are_whole_across_chunks() {
+        let text = "class 漢字漢字é { G<int> 漢字; }\n".repeat(2000);
+        let tree = parse_in_usual_passes(&text).unwrap();
+        assert!(!tree.root_node().has_error());
+        assert_eq!(tree.root_node().parts().len(), 2000);
+    }
 
     #[test]
     fn past_the_limit_narrow_gaps_are_blanked_and_wide_ones_stay_out() {

@@ -3,8 +3,8 @@
 use super::macros::Expanding;
 use super::rules::Query;
 use super::types::*;
-use super::typing::name_of;
 use super::vocabulary::*;
+use crate::generic_names::name_of;
 use purlin_graph::facts::{Kind, Shape};
 use purlin_graph::*;
 

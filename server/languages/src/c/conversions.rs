@@ -7,6 +7,7 @@ use super::macros::Expanding;
 use super::rules::Query;
 use super::types::*;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {

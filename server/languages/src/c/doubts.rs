@@ -7,8 +7,8 @@ use super::macros::parameter_spelled;
 use super::overloads::{argument_count, takes};
 use super::rules::Query;
 use super::types::{is_dependent, is_opaque};
-use super::typing::{call_of, declared_by};
 use super::vocabulary::*;
+use crate::generic_names::call_of;
 use purlin_graph::facts::{Kind, Meaning, Modifiers, ScopeKind};
 use purlin_graph::*;
 
@@ -46,8 +46,7 @@ impl<'g> Query<'_, 'g> {
             }
             // In C, only a macro can make a field of a name that stands alone.
             (_, Home::Class(class))
-                if !name.namespaces.intersects(space::TAGS | space::SCOPES)
-                    && declared_by(name).is_none() =>
+                if !name.namespaces.intersects(space::TAGS | space::SCOPES) && name.declared().is_none() =>
             {
                 class.kind == Kind::Macro
                     || is_argument(name)

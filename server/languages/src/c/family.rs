@@ -9,8 +9,8 @@ use purlin_graph::*;
 use super::homes::Home;
 use super::includes::{Among, first_word, is_internal};
 use super::rules::Query;
-use super::types::Fit;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 /// What may be declared twice as one thing.
 #[derive(PartialEq, Eq)]

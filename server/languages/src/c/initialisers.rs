@@ -2,8 +2,8 @@
 
 use super::rules::Query;
 use super::types::*;
-use super::typing::name_of;
 use super::vocabulary::is_class;
+use crate::generic_names::name_of;
 use purlin_graph::facts::{Context, Form, Kind, Modifiers, Shape};
 use purlin_graph::*;
 

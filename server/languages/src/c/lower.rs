@@ -15,7 +15,7 @@ use std::cmp::Reverse;
 use purlin_graph::facts::*;
 use purlin_graph::{Cause, Depth, Lowering, TokenClass};
 use rustc_hash::FxHashMap;
-use tree_sitter::{Node, Parser};
+use tree_sitter::Parser;
 
 use super::reading::tokens::{Token, is_keyword, span_of};
 use super::reading::{Aside, Reading, Reason};
@@ -321,10 +321,6 @@ impl<'t> Lowerer<'t> {
     fn compound(&mut self, span: impl Into<Span>, form: Form, of: &[ExpressionId]) -> ExpressionId {
         self.facts.expression(span, Shape::Compound(form, of.into()))
     }
-
-    fn literal(&mut self, span: impl Into<Span>, name: &str) -> ExpressionId {
-        self.facts.expression(span, Shape::Literal(name.into()))
-    }
 }
 
 /// Finds the innermost region around each of some offsets, which must come in order.
@@ -346,8 +342,4 @@ impl<'a> Places<'a> {
         while self.open.pop_if(|it| it.0.end <= offset).is_some() {}
         self.open.last().map_or(self.around, |it| (it.1, it.2))
     }
-}
-
-fn child<'n>(node: Node<'n>, kind: &str) -> Option<Node<'n>> {
-    node.children(&mut node.walk()).find(|it| it.kind() == kind)
 }

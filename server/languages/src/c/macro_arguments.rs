@@ -9,8 +9,8 @@ use super::reading::brackets::Brackets;
 use super::reading::directives::Definition;
 use super::reading::tokens::{Lexed, Token};
 use super::rules::Query;
-use super::typing::call_of;
 use super::vocabulary::*;
+use crate::generic_names::call_of;
 use purlin_graph::facts::{Context, Kind, Meaning, OccurrenceFact, ScopeKind};
 use purlin_graph::*;
 

@@ -11,8 +11,8 @@ use super::includes::Among;
 use super::members::merged;
 use super::names::Sought;
 use super::rules::Query;
-use super::typing::{call_of, declared_by};
 use super::vocabulary::*;
+use crate::generic_names::call_of;
 
 /// Expressions that one expansion may evaluate, with those nested in it.
 const MAX_STEPS: usize = 2000;
@@ -194,7 +194,7 @@ impl<'g> Query<'_, 'g> {
             let is_invocation = |it: &Occurrence<'g>| {
                 it.name == name
                     && it.namespaces != space::MACROS
-                    && declared_by(*it).is_none()
+                    && it.declared().is_none()
                     && (!definition.has(flag::FUNCTION_LIKE) || call_of(*it).is_some())
                     && self
                         .macros_named(name, it.file, &[Among::Included, Among::Project])

@@ -11,8 +11,9 @@ use super::macros::Expanding;
 use super::rules::Query;
 use super::templates::as_parameter;
 use super::types::*;
-use super::typing::{call_of, with_template_arguments};
 use super::vocabulary::*;
+use crate::fit::Fit;
+use crate::generic_names::{call_of, with_type_arguments};
 
 /// The declarations of one function.
 type Overload<'g> = Vec<Instance<'g>>;
@@ -74,7 +75,7 @@ impl<'g> Query<'_, 'g> {
         let object = object.filter(|_| name.namespaces.contains(space::OF_OBJECT)).cloned();
         let object =
             object.or_else(|| self.class_around(expanding.map_or(name, |it| it.outermost()).owner()?));
-        let is_instantiated = with_template_arguments(name) != name.expression();
+        let is_instantiated = with_type_arguments(name) != name.expression();
         if is_instantiated && functions.iter().any(|it| !it.declaration.generics.is_empty()) {
             functions.retain(|it| !it.declaration.generics.is_empty());
         }
@@ -87,7 +88,7 @@ impl<'g> Query<'_, 'g> {
     /// The constructor that a class's name stands for in a call, if it declares one that fits.
     pub fn constructor(self, name: Occurrence<'g>, class: &Binding<'g>) -> Option<Binding<'g>> {
         class.declaration().filter(|it| is_class(*it) && it.name == name.name)?;
-        let (call, made) = (call_of(name)?, self.binder.denoted(with_template_arguments(name)?));
+        let (call, made) = (call_of(name)?, self.binder.denoted(with_type_arguments(name)?));
         let Type::Named(made) = plain(&made) else { return None };
         let (definitions, true) = self.specialised(self.completed(made, name.file), name.file) else {
             return None;

@@ -62,9 +62,8 @@ impl<'t> Reading<'t> {
         left_out.iter().flatten().for_each(|it| respelling.fill(it.span(), b' '));
         respelling.run(Level::Namespace)?;
 
-        let mut parser = Parser::new();
         let grammar = if is_cpp { tree_sitter_cpp::LANGUAGE } else { tree_sitter_c::LANGUAGE };
-        parser.set_language(&grammar.into()).map_err(|error| error.to_string())?;
+        let mut parser = crate::syntax::parser(&grammar.into())?;
         let tree = respelling.parse(&mut parser)?;
         let asides = respelling.asides;
         let is_test_file = path.file_name().is_some_and(|it| is_test_name(&it.to_string_lossy()));

@@ -7,8 +7,8 @@ use super::homes::Home;
 use super::includes::{Among, is_internal};
 use super::reading::tokens::{is_keyword, is_name_character};
 use super::rules::Query;
-use super::types::Fit;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 pub const ENTRY_POINTS: [&str; 7] =
     ["main", "wmain", "WinMain", "wWinMain", "DllMain", "_start", "LLVMFuzzerTestOneInput"];

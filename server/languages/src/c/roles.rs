@@ -7,9 +7,10 @@ use super::homes::Home;
 use super::includes::{USES_NAMESPACES, is_internal, is_standard};
 use super::rename::ENTRY_POINTS;
 use super::rules::CRules;
-use super::types::{Fit, plain};
+use super::types::plain;
 
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 impl<'g> Roles<'g> for CRules<'g> {
     fn holder(&self, binder: &Binder<'g>, member: Declaration<'g>) -> Option<Declaration<'g>> {

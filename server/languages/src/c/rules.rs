@@ -13,9 +13,10 @@ use super::macros::parameter_spelled;
 use super::members::Ancestry;
 use super::project::CProject;
 use super::reading::directives::Directive;
-use super::types::{Fit, built_in, plain, pointee};
+use super::types::{built_in, plain, pointee};
 use super::vocabulary::*;
 use crate::cache::Cache;
+use crate::fit::Fit;
 
 type Files<'g> = Rc<[&'g SourceFile]>;
 type Several<'g> = Rc<[Declaration<'g>]>;
@@ -88,11 +89,6 @@ impl<'g> CRules<'g> {
 }
 
 impl<'g> Rules<'g> for CRules<'g> {
-    /// Never asked: a name in a macro may need another file's scopes, so the whole walk is ours.
-    fn look_up(&self, binder: &Binder<'g>, scope: Scope<'g>, name: Occurrence<'g>) -> Option<Binding<'g>> {
-        Some(self.with(binder).look_up(scope, name.into()))
-    }
-
     fn special_binding(&self, binder: &Binder<'g>, name: Occurrence<'g>) -> Option<Binding<'g>> {
         let query = self.with(binder);
         match name.meaning {

@@ -11,6 +11,7 @@ use super::names::Sought;
 use super::rules::Query;
 use super::types::*;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 /// Projections that one type may lead through.
 const MAX_REDUCTIONS: usize = 16;

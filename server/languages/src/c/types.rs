@@ -5,6 +5,7 @@ use purlin_graph::{Cause, Type};
 
 use super::rules::Query;
 use super::vocabulary::form;
+use crate::fit::Fit;
 
 /// From `bool` on they are numbers, in the order in which arithmetic prefers them.
 const BUILT_IN: [&str; 20] = [
@@ -29,19 +30,6 @@ const BUILT_IN: [&str; 20] = [
     "double",
     "long double",
 ];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    No,
-    Maybe,
-    Yes,
-}
-
-impl From<bool> for Fit {
-    fn from(holds: bool) -> Self {
-        if holds { Fit::Yes } else { Fit::No }
-    }
-}
 
 /// For keywords in any order, such as `long unsigned int`.
 pub fn built_in_form(written: &str) -> Form {

@@ -1,6 +1,6 @@
 //! The types of expressions and declarations. In a macro's body, they depend on the expansion.
 
-use purlin_graph::facts::{Context, Kind, Meaning, Modifiers, Shape};
+use purlin_graph::facts::{Kind, Modifiers, Shape};
 use purlin_graph::*;
 
 use super::homes::inside;
@@ -9,32 +9,6 @@ use super::names::Sought;
 use super::rules::Query;
 use super::types::*;
 use super::vocabulary::*;
-
-/// The name that is called, instantiated or referred to.
-pub fn name_of(expression: Expression<'_>) -> Option<Occurrence<'_>> {
-    match expression.shape {
-        Shape::Instantiation { generic, .. } => expression.at(generic).occurrence(),
-        _ => expression.occurrence(),
-    }
-}
-
-/// A name with its template arguments, if it has any.
-pub fn with_template_arguments(name: Occurrence<'_>) -> Option<Expression<'_>> {
-    let own = name.expression()?;
-    match own.context {
-        Context::Slot { parent, .. } if matches!(own.at(parent).shape, Shape::Instantiation { .. }) => {
-            Some(own.at(parent))
-        }
-        _ => Some(own),
-    }
-}
-
-pub fn call_of(name: Occurrence<'_>) -> Option<Expression<'_>> {
-    match with_template_arguments(name)?.context {
-        Context::Callee(call) => Some(name.at(call)),
-        _ => None,
-    }
-}
 
 impl<'g> Query<'_, 'g> {
     pub fn type_of(self, expression: Expression<'g>, expanding: Expanding<'_, 'g>) -> Type<'g> {
@@ -254,9 +228,4 @@ impl<'g> Query<'_, 'g> {
             _ => self.binder.type_of_instance(&instance),
         }
     }
-}
-
-/// Whether a name is declared by its token.
-pub fn declared_by(name: Occurrence<'_>) -> Option<Declaration<'_>> {
-    if let Meaning::Declares(id) = name.meaning { Some(name.at(id)) } else { None }
 }

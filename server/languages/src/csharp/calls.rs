@@ -3,14 +3,15 @@
 use purlin_graph::facts::{Context, Form, Kind, Modifiers, Role, Shape};
 use purlin_graph::*;
 
-use super::conversions::Fit;
 use super::hierarchy::element_of;
 use super::members::{Found, Sought, carries_ours};
-use super::names::{call_of, name_of, type_arguments};
+use super::names::type_arguments;
 use super::namespaces::core_name;
 use super::overloads::{Attempt, Choice, Given, takes};
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::fit::Fit;
+use crate::generic_names::{call_of, name_of, with_type_arguments};
 
 pub fn callee_of(call: Expression<'_>) -> Option<Expression<'_>> {
     match call.shape {
@@ -144,7 +145,7 @@ impl<'g> Query<'_, 'g> {
 
     /// The arguments that a method will get where it is not called: from a delegate, or a deconstruction.
     fn signature_asked_of(self, name: Occurrence<'g>) -> Option<Vec<Given<'g>>> {
-        let whole = super::names::whole(name)?;
+        let whole = with_type_arguments(name)?;
         if let Context::Slot { parent, .. } = whole.context
             && let Shape::Operation(DECONSTRUCT, operands) = &whole.at(parent).fact.shape
         {

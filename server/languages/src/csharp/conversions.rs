@@ -10,33 +10,10 @@ use super::lower::integer_value;
 use super::namespaces::core_name;
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 /// How far into type arguments variance is followed. Some hierarchies would lead on for ever.
 const MAX_DEPTH: usize = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    No,
-    Maybe,
-    Yes,
-}
-
-impl Fit {
-    pub fn of(holds: bool) -> Self {
-        if holds { Fit::Yes } else { Fit::No }
-    }
-
-    pub fn all(fits: impl IntoIterator<Item = Self>) -> Self {
-        let mut worst = Fit::Yes;
-        for fit in fits {
-            worst = worst.min(fit);
-            if worst == Fit::No {
-                break;
-            }
-        }
-        worst
-    }
-}
 
 /// Each numeric type, with those that it widens to directly.
 const WIDENINGS: [(&str, &[&str]); 14] = [
@@ -91,7 +68,7 @@ impl<'g> Query<'_, 'g> {
             _ if is_object(one) && is_object(other) => Fit::Yes,
             (Type::Unknown(_), _) | (_, Type::Unknown(_)) => Fit::Maybe,
             (Type::Foreign(name, _), known) | (known, Type::Foreign(name, _)) if name.is_empty() => {
-                Fit::of(!super::members::carries_ours(known)).min(Fit::Maybe)
+                Fit::from(!super::members::carries_ours(known)).min(Fit::Maybe)
             }
             (Type::Foreign(ours, first), Type::Foreign(theirs, second)) if ours == theirs => {
                 each(first, second)
@@ -100,14 +77,14 @@ impl<'g> Query<'_, 'g> {
             (Type::Compound(ours, first), Type::Compound(theirs, second)) if ours == theirs => {
                 each(tuple_elements(one).unwrap_or(first), tuple_elements(other).unwrap_or(second))
             }
-            _ => Fit::of(one == other),
+            _ => Fit::from(one == other),
         }
     }
 
     pub fn same_instance(self, ours: &Instance<'g>, theirs: &Instance<'g>) -> Fit {
         let (one, other) = (ours.declaration, theirs.declaration);
         if !self.rules.is_same_class(one, other) {
-            return Fit::of(is_same_anonymous_type(one, other));
+            return Fit::from(is_same_anonymous_type(one, other));
         }
         let pairs = self.arguments_of(ours).into_iter().zip(self.arguments_of(theirs));
         Fit::all(pairs.map(|(a, b)| self.same_type(&a.1, &b.1)))
@@ -126,7 +103,7 @@ impl<'g> Query<'_, 'g> {
                 self.binder.declared_type(a).substitute(&one.arguments),
                 self.binder.declared_type(b).substitute(&renamed),
             );
-            Fit::of(a.modifiers.intersects(PASSING) == b.modifiers.intersects(PASSING))
+            Fit::from(a.modifiers.intersects(PASSING) == b.modifiers.intersects(PASSING))
                 .min(self.same_type(&types.0, &types.1))
         }))
     }
@@ -139,7 +116,7 @@ impl<'g> Query<'_, 'g> {
         match (core_name(&plain_from), core_name(&plain_to)) {
             _ if is_marker(from, ANY_VALUE) => Fit::Yes,
             _ if is_marker(from, NULL) => match self.is_value_type(to) {
-                Some(is_value) => Fit::of(is_nullable || !is_value),
+                Some(is_value) => Fit::from(is_nullable || !is_value),
                 None => Fit::Maybe,
             },
             (Some("Void"), _) => Fit::No,
@@ -169,7 +146,7 @@ impl<'g> Query<'_, 'g> {
             {
                 Fit::Yes
             }
-            _ if is_object(to) => Fit::of(from.parts(Form::Pointer).is_none()),
+            _ if is_object(to) => Fit::from(from.parts(Form::Pointer).is_none()),
             (Type::Unknown(_), _) | (_, Type::Unknown(_)) => Fit::Maybe,
             _ if depth > MAX_DEPTH => Fit::Maybe,
             (Type::Compound(ours, first), Type::Compound(theirs, second))
@@ -211,7 +188,7 @@ impl<'g> Query<'_, 'g> {
         }
         let fit = |base: &Type<'g>| match (base, to) {
             (Type::Unknown(_), _) => {
-                Fit::of(to.declaration().is_none_or(|it| !it.has(SEALED))).min(Fit::Maybe)
+                Fit::from(to.declaration().is_none_or(|it| !it.has(SEALED))).min(Fit::Maybe)
             }
             _ if is_closed => Fit::No,
             // A stub names its base class.
@@ -305,7 +282,7 @@ impl<'g> Query<'_, 'g> {
         match &value.fact.shape {
             Shape::Operation(COLLECTION, elements) => match self.collected(to) {
                 Some(element) => Fit::all(value.each(elements).map(|it| self.fits(it, &element))),
-                None => Fit::of(self.is_value_type(to).is_none()).min(Fit::Maybe),
+                None => Fit::from(self.is_value_type(to).is_none()).min(Fit::Maybe),
             },
             Shape::Operation(Operator::Either, branches)
                 if branches.len() > 1 && matches!(from, Type::Unknown(_) | Type::Constant(_)) =>
@@ -338,8 +315,8 @@ impl<'g> Query<'_, 'g> {
             _ => return Fit::No,
         };
         match integer_value(&value.file.text()[value.span.range()]) {
-            Some(number) => Fit::of(range.contains(&number)),
-            None => Fit::of(self.may_be_constant(value)).min(Fit::Maybe),
+            Some(number) => Fit::from(range.contains(&number)),
+            None => Fit::from(self.may_be_constant(value)).min(Fit::Maybe),
         }
     }
 

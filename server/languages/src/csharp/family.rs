@@ -9,10 +9,11 @@ use std::rc::Rc;
 use purlin_graph::facts::{DeclarationFact, Kind, Modifiers, Visibility};
 use purlin_graph::*;
 
-use super::conversions::{Fit, is_same_anonymous_type, with_generics_of};
+use super::conversions::{is_same_anonymous_type, with_generics_of};
 use super::index::BASE_NAME;
 use super::rules::{CSharpRules, Query};
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 /// Whether it is a record's parameter, and so a property.
 pub fn is_positional(member: Declaration<'_>) -> bool {

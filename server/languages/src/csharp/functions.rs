@@ -3,12 +3,13 @@
 use purlin_graph::facts::{Context, Kind, Modifiers, Shape};
 use purlin_graph::*;
 
-use super::conversions::{Fit, is_marker};
-use super::names::name_of;
+use super::conversions::is_marker;
 use super::namespaces::core_name;
 use super::overloads::{Given, lambda_in};
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::fit::Fit;
+use crate::generic_names::name_of;
 
 fn returned<'g>(lambda: Declaration<'g>) -> Vec<Expression<'g>> {
     match lambda.value().map(|it| &it.fact.shape) {
@@ -58,7 +59,7 @@ impl<'g> Query<'_, 'g> {
         };
         match to {
             Type::Unknown(_) | Type::Foreign(..) => Fit::Maybe,
-            _ => Fit::of(has_own_type && to.declaration().is_some_and(is_base)),
+            _ => Fit::from(has_own_type && to.declaration().is_some_and(is_base)),
         }
     }
 
@@ -81,8 +82,8 @@ impl<'g> Query<'_, 'g> {
         let result = if lambda.has(Modifiers::ASYNC) { self.task_result(declared) } else { declared };
         let body = match core_name(&result) {
             _ if lambda.has(Modifiers::ASYNC) && !is_awaitable => Fit::No,
-            Some("Void") => Fit::of(!lambda.has(GIVES_VALUE)),
-            _ if lambda.has(GIVES_NOTHING) => Fit::of(lambda.has(Modifiers::ASYNC) && result.is_unknown()),
+            Some("Void") => Fit::from(!lambda.has(GIVES_VALUE)),
+            _ if lambda.has(GIVES_NOTHING) => Fit::from(lambda.has(Modifiers::ASYNC) && result.is_unknown()),
             _ if is_read => Fit::all(returned(lambda).into_iter().map(|it| self.fits(it, &result))),
             _ => Fit::Yes,
         };
@@ -147,7 +148,7 @@ impl<'g> Query<'_, 'g> {
             .into_iter()
             .map(fit)
             .max()
-            .unwrap_or(Fit::of(is_partly_seen).min(Fit::Maybe))
+            .unwrap_or(Fit::from(is_partly_seen).min(Fit::Maybe))
     }
 
     /// What `read` makes of the `Invoke` of the delegate that a lambda becomes.

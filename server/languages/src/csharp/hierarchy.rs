@@ -7,11 +7,12 @@ use std::rc::Rc;
 use purlin_graph::facts::{Form, Kind, Visibility};
 use purlin_graph::*;
 
-use super::conversions::Fit;
 use super::namespaces::{core_name, namespace_of};
 use super::project::Nearness;
 use super::rules::{CSharpRules, Query};
 use super::vocabulary::*;
+use crate::fit::Fit;
+use crate::generic_names::name_of;
 
 /// Only a hierarchy whose type arguments grow at each step has more.
 const MAX_INTERFACES: usize = 256;
@@ -296,7 +297,7 @@ pub fn underlying<'g>(of: &Type<'g>) -> Type<'g> {
 
 /// Nothing but the custom of a leading `I` tells a missing interface from a missing class.
 fn looks_like_interface(written: Expression<'_>) -> bool {
-    super::names::name_of(written)
+    name_of(written)
         .is_none_or(|it| it.name.strip_prefix('I').is_some_and(|it| it.starts_with(char::is_uppercase)))
         && !matches!(written.shape, facts::Shape::Opaque(_))
 }

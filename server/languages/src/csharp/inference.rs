@@ -3,12 +3,13 @@
 use purlin_graph::facts::Kind;
 use purlin_graph::*;
 
-use super::conversions::{Fit, tuple_elements};
+use super::conversions::tuple_elements;
 use super::hierarchy::{element_of, underlying};
 use super::namespaces::core_name;
 use super::overloads::Given;
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 const MAX_DEPTH: usize = 12;
 

@@ -14,6 +14,7 @@ use serde::de::IgnoredAny;
 use super::compiled;
 use super::metadata::Assembly;
 use super::project::Unit;
+use crate::paths::entries;
 
 pub struct Libraries {
     framework: Vec<PathBuf>,
@@ -50,13 +51,6 @@ struct Assets {
 #[serde(default)]
 struct Package {
     compile: BTreeMap<String, IgnoredAny>,
-}
-
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
-    paths.sort();
-    paths
 }
 
 /// The folder with the assemblies of a pack's latest version.

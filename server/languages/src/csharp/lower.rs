@@ -147,11 +147,7 @@ impl<'t> Lowerer<'t> {
         sought: Namespaces,
     ) -> ExpressionId {
         let token = self.token(token);
-        let name = match base {
-            Some(base) => self.facts.member(base, token),
-            None => self.facts.name(token),
-        };
-        self.adjust(name, |it| it.namespaces = sought);
+        let name = self.facts.name_in(base, token, sought);
         self.latest_name = Some(name);
         name
     }
@@ -188,31 +184,13 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    fn literal(&mut self, span: impl Into<Span>, name: &str) -> ExpressionId {
-        self.facts.expression(span, Shape::Literal(name.into()))
-    }
-
-    /// An operation that passes its context on to its operands.
-    fn enclose(
-        &mut self,
-        span: impl Into<Span>,
-        operator: Operator,
-        operands: &[ExpressionId],
-    ) -> ExpressionId {
-        let parent = self.facts.operation(span, operator, operands);
-        for (operand, index) in operands.iter().zip(0..) {
-            self.facts[*operand].context = Context::Slot { parent, index };
-        }
-        parent
-    }
-
     /// For each variant, its own version of a node with members, and the members that no earlier parse had whole.
     fn in_variants(&self, body: Node<'_>) -> Vec<(Node<'t>, Vec<Node<'t>>)> {
         let twin = |variant: &'t Variant| {
             let root = variant.tree.root_node();
             let own = match body.kind() {
                 "compilation_unit" => root,
-                "file_scoped_namespace_declaration" => part(root, body.kind())?,
+                "file_scoped_namespace_declaration" => root.part(body.kind())?,
                 kind => {
                     let closing =
                         root.descendant_for_byte_range(body.end_byte().checked_sub(1)?, body.end_byte())?;
@@ -275,10 +253,6 @@ impl<'t> Lowerer<'t> {
             self.unread_names(start + opening + 1..start + opening + 1 + length);
         }
     }
-}
-
-fn part<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.parts().into_iter().find(|it| it.kind() == kind)
 }
 
 fn parts_of_kind<'t>(node: Node<'t>, kind: &'static str) -> impl Iterator<Item = Node<'t>> {

@@ -2,6 +2,7 @@
 //!
 //! Conditions are not worked out: what any build adds counts, and what only some remove stays.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -12,8 +13,8 @@ use rustc_hash::FxHashMap;
 use crate::paths::joined;
 
 const MAX_IMPORTS: usize = 64;
-/// A property that doubles itself must not fill the memory.
-const MAX_VALUE_BYTES: usize = 1 << 16;
+/// All that a project's properties are put in for. One that doubles itself must not fill the memory.
+const MAX_EXPANDED_BYTES: usize = 16 << 20;
 
 const BASIC_USINGS: &str = "System System.Collections.Generic System.IO System.Linq System.Net.Http System.Threading System.Threading.Tasks";
 const HOSTING_USINGS: &str = "Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection \
@@ -65,6 +66,7 @@ impl Manifest {
             read: Vec::new(),
             sdk: None,
             removed: Vec::new(),
+            expanded_bytes: Cell::new(0),
             fault: None,
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -104,11 +106,18 @@ struct Reader<'a> {
     sdk: Option<String>,
     /// The usings that it takes back.
     removed: Vec<String>,
+    expanded_bytes: Cell<usize>,
     fault: Option<String>,
 }
 
 impl Reader<'_> {
     fn finish(mut self) -> (Manifest, Option<String>) {
+        if self.is_overgrown() {
+            self.fault.get_or_insert(format!(
+                "its properties expand to more than {} MiB",
+                MAX_EXPANDED_BYTES >> 20
+            ));
+        }
         let manifest = &mut self.manifest;
         let is_off = |name| manifest.is(name, "false");
         let is_modern =
@@ -145,7 +154,7 @@ impl Reader<'_> {
         }
         let Some(document) = self.sources.manifest(path) else { return };
         self.read.push(path.to_owned());
-        match roxmltree::Document::parse(document.text().trim_start()) {
+        match crate::xml::parse(document.text()) {
             Ok(tree) => {
                 let root = tree.root_element();
                 self.sdk = root.attribute("Sdk").map(str::to_owned).or(self.sdk.take());
@@ -241,14 +250,18 @@ impl Reader<'_> {
         }
     }
 
+    fn is_overgrown(&self) -> bool {
+        self.expanded_bytes.get() > MAX_EXPANDED_BYTES
+    }
+
     /// A property that is not set is empty, as it is for MSBuild.
     fn expand(&self, text: &str) -> String {
         let mut pieces = text.split("$(");
         let mut expanded = pieces.next().unwrap_or_default().to_owned();
         for (name, rest) in pieces.map(|it| it.split_once(')').unwrap_or((it, ""))) {
-            if expanded.len() < MAX_VALUE_BYTES {
-                expanded.extend([self.manifest.property(name), rest]);
-            }
+            let value = self.manifest.property(name);
+            self.expanded_bytes.update(|bytes| bytes + value.len());
+            expanded.extend([if self.is_overgrown() { "" } else { value }, rest]);
         }
         expanded
     }

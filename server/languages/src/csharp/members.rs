@@ -5,13 +5,14 @@ use std::rc::Rc;
 use purlin_graph::facts::{Form, Kind, Namespaces, Role, Shape, Visibility};
 use purlin_graph::*;
 
-use super::conversions::Fit;
 use super::hierarchy::is_partial_stub;
 
-use super::names::{call_of, layers, scopes_around, type_arguments};
+use super::names::{layers, scopes_around, type_arguments};
 
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::fit::Fit;
+use crate::generic_names::call_of;
 
 #[derive(Clone, PartialEq)]
 pub struct Member<'g> {

@@ -5,12 +5,13 @@ use purlin_graph::facts::{
 };
 use purlin_graph::*;
 
-use super::conversions::Fit;
 use super::index::TYPE;
 use super::members::{Found, Member, Sought};
 use super::namespaces::{joined, namespace_marker, namespace_of, outward, path_of};
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::fit::Fit;
+use crate::generic_names::{call_of, name_of, with_type_arguments};
 
 /// A namespace around some code, and the scope whose usings come right after it.
 pub type Layer<'g> = (&'g str, Option<Scope<'g>>);
@@ -32,36 +33,10 @@ pub fn layers<'g>(name: Occurrence<'g>) -> Vec<Layer<'g>> {
     outward(markers.first().map_or("", |it| path_of(*it))).map(|path| (path, usings(path))).collect()
 }
 
-/// The name with its type arguments, if it has any.
-pub fn whole(name: Occurrence<'_>) -> Option<Expression<'_>> {
-    let own = name.expression()?;
-    match own.context {
-        Context::Slot { parent, .. } if matches!(own.at(parent).shape, Shape::Instantiation { .. }) => {
-            Some(own.at(parent))
-        }
-        _ => Some(own),
-    }
-}
-
 pub fn type_arguments<'g>(name: Occurrence<'g>) -> Vec<Expression<'g>> {
-    match whole(name).map(|it| &it.fact.shape) {
+    match with_type_arguments(name).map(|it| &it.fact.shape) {
         Some(Shape::Instantiation { arguments, .. }) => name.each(arguments).collect(),
         _ => Vec::new(),
-    }
-}
-
-pub fn call_of(name: Occurrence<'_>) -> Option<Expression<'_>> {
-    match whole(name)?.context {
-        Context::Callee(call) => Some(name.at(call)),
-        _ => None,
-    }
-}
-
-/// The last name of an expression, before any type arguments.
-pub fn name_of(expression: Expression<'_>) -> Option<Occurrence<'_>> {
-    match expression.shape {
-        Shape::Instantiation { generic, .. } => expression.at(generic).occurrence(),
-        _ => expression.occurrence(),
     }
 }
 

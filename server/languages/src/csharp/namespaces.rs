@@ -67,17 +67,13 @@ impl<'g> CSharpRules<'g> {
     }
 
     /// The namespace that a file's using directive names, which may leave out those around it.
+    /// The coverage asks this of every file, so it goes by the headnotes and loads no facts.
     pub fn namespace_from(&self, from: &'g SourceFile, written: &str) -> Option<Name> {
-        namespaces_of(from)
-            .flat_map(outward)
+        let own = super::index::declared_namespaces(from);
+        own.iter()
+            .flat_map(|it| outward(it))
             .map(|it| joined(it, written))
             .find(|it| self.has_namespace(from, it))
-    }
-
-    /// The same by the file's headnotes. The coverage asks this of every file, and must load no facts.
-    pub fn may_find_namespace(&self, from: &'g SourceFile, written: &str) -> bool {
-        let own = super::index::declared_namespaces(from);
-        own.iter().flat_map(|it| outward(it)).any(|it| self.has_namespace(from, &joined(it, written)))
     }
 
     pub fn is_outside_namespace(&self, path: &str) -> bool {

@@ -3,13 +3,14 @@
 use purlin_graph::facts::{Form, Kind, Modifiers, Operator};
 use purlin_graph::*;
 
-use super::conversions::{Fit, is_marker, is_numeric, tuple_elements, widens};
+use super::conversions::{is_marker, is_numeric, tuple_elements, widens};
 use super::hierarchy::{element_of, underlying};
 use super::members::carries_ours;
 use super::namespaces::core_name;
 use super::overloads::{Attempt, Given};
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 /// What arithmetic turns smaller numbers into, narrowest first.
 const PROMOTIONS: [&str; 9] =

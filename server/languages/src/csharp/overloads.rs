@@ -8,15 +8,17 @@ use std::rc::Rc;
 use purlin_graph::facts::{Kind, Modifiers, Role, Shape};
 use purlin_graph::*;
 
-use super::conversions::{Fit, is_marker};
+use super::conversions::is_marker;
 use super::extensions::takes_receiver;
 use super::hierarchy::underlying;
 use super::inference::Inference;
 use super::members::{Found, Member, Sought};
-use super::names::{call_of, type_arguments};
+use super::names::type_arguments;
 
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::fit::Fit;
+use crate::generic_names::call_of;
 
 /// One argument. Where only a signature asks for a method, it has a type but no value.
 #[derive(Clone)]

@@ -3,12 +3,13 @@
 use purlin_graph::facts::Modifiers;
 use purlin_graph::*;
 
-use super::conversions::{Fit, is_numeric, widens};
+use super::conversions::{is_numeric, widens};
 use super::hierarchy::underlying;
 use super::namespaces::core_name;
 use super::overloads::{Attempt, Choice, Given};
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Rank {

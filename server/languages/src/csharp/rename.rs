@@ -3,13 +3,14 @@
 use purlin_graph::facts::{Kind, Modifiers, ScopeKind, Visibility};
 use purlin_graph::*;
 
-use super::conversions::Fit;
 use super::family::can_be_tied;
 use super::namespaces::{joined, namespace_of};
 use super::project::Nearness;
 use super::rules::Query;
 use super::scanner;
 use super::vocabulary::*;
+use crate::fit::Fit;
+use crate::generic_names::call_of;
 
 /// A type of such a name would change what code that uses the word means, or is forbidden outright.
 const NO_TYPE_NAMES: [&str; 10] =
@@ -168,7 +169,7 @@ impl<'g> Query<'_, 'g> {
                 && ["[^", "..]", "[.."].iter().any(|it| file.text().contains(it))
         };
         let is_use = |site: Occurrence<'g>| {
-            let argument = super::names::call_of(site).and_then(|it| self.arguments(it).pop());
+            let argument = call_of(site).and_then(|it| self.arguments(it).pop());
             argument.is_some_and(|it| matches!(super::namespaces::core_name(&it.of), Some("Index" | "Range")))
                 && site.base().is_some_and(|it| {
                     !self.as_ancestor(&self.binder.type_of(it), self.rules.main_part(class)).is_empty()

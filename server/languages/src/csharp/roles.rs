@@ -3,13 +3,13 @@
 use purlin_graph::facts::{Modifiers, Role, Shape, Visibility};
 use purlin_graph::*;
 
-use super::conversions::Fit;
 use super::extensions::takes_receiver;
 use super::family::{can_be_tied, is_contract};
 use super::names::scopes_around;
 use super::rename::{is_entry_point, is_known_to_the_compiler};
 use super::rules::CSharpRules;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 impl<'g> Roles<'g> for CSharpRules<'g> {
     fn ancestors(&self, binder: &Binder<'g>, of: Declaration<'g>) -> Ancestors<'g> {

@@ -78,10 +78,6 @@ impl<'g> Rules<'g> for CSharpRules<'g> {
             .map_or(Type::foreign(namespace), |it| Type::Module(Module::Path(it)))
     }
 
-    fn is_missing(&self, _: &Binder<'g>, from: &'g SourceFile, namespace: &str) -> bool {
-        !self.may_find_namespace(from, namespace)
-    }
-
     fn member(&self, binder: &Binder<'g>, _: &Type<'g>, name: Occurrence<'g>) -> Binding<'g> {
         self.with(binder).bind(name)
     }

@@ -9,9 +9,9 @@ use purlin_graph::*;
 use super::calls::callee_of;
 use super::family::is_contract;
 use super::has_extension;
-use super::names::name_of;
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::generic_names::name_of;
 
 /// The methods of reflection, and the attributes of test runners, that find a member by a string.
 const FINDERS: &str = "GetEvent GetField GetMember GetMethod GetNestedType GetProperty GetDeclaredField GetDeclaredMethod \

@@ -3,11 +3,12 @@
 use purlin_graph::facts::{Context, Form, Kind, Modifiers, Operator, Shape};
 use purlin_graph::*;
 
-use super::conversions::{Fit, tuple_elements};
+use super::conversions::tuple_elements;
 use super::hierarchy::{element_of, underlying};
 use super::members::{Found, Sought, carries_ours};
 use super::rules::Query;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 impl<'g> Query<'_, 'g> {
     pub fn special_type(self, expression: Expression<'g>) -> Option<Type<'g>> {

@@ -13,7 +13,7 @@ use purlin_graph::{Depth, Lowering, TokenClass};
 use tree_sitter::Node;
 
 use super::{builds, is_exported, scanner};
-use crate::syntax::{self, Syntax};
+use crate::syntax;
 
 pub fn file(path: &Path, text: &str, depth: Depth) -> Result<Facts, String> {
     let outline = (depth == Depth::Outline).then(|| scanner::outline_ranges(text)).flatten();
@@ -80,9 +80,4 @@ impl Lowerer<'_> {
         (self.facts.owner, self.facts.scope) = outer;
         result
     }
-}
-
-/// The expressions of a list under one field.
-fn listed<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
-    node.field(field).map(Syntax::parts).unwrap_or_default()
 }

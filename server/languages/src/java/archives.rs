@@ -16,6 +16,7 @@ use zip::ZipArchive;
 
 use super::compiled;
 use super::manifest::{self, Coordinates};
+use crate::paths::entries;
 
 /// Libraries whose manifests are followed for their own dependencies.
 const MAX_LIBRARIES: usize = 1000;
@@ -188,13 +189,6 @@ impl Libraries {
         // Gradle keeps each file in a folder named after its hash.
         files.flat_map(|it| if it.is_dir() { entries(&it) } else { vec![it] }).collect()
     }
-}
-
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
-    paths.sort();
-    paths
 }
 
 #[cfg(test)]

@@ -13,8 +13,8 @@ use super::hierarchy::{Unseen, own_instance};
 use super::members::{declared, same_package};
 use super::rules::{Query, is_per_object};
 use super::scanner;
-use super::subtyping::Fit;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 pub fn can_override(method: Declaration<'_>) -> bool {
     method.namespaces.contains(METHODS) && is_per_object(method) && method.visibility != Visibility::Private

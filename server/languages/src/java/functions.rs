@@ -3,14 +3,14 @@
 use purlin_graph::facts::{Context, Modifiers, Shape, Visibility};
 use purlin_graph::*;
 
+use super::bounds::{Inference, Relation};
 use super::classes::is_core;
 use super::hierarchy::{Unseen, is_raw, seen_from};
-use super::inference::{Inference, Relation};
 use super::members::{Found, is_diamond};
 use super::overloads::{Given, is_variadic, takes};
 use super::rules::{Query, is_per_object};
-use super::subtyping::Fit;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 /// The one abstract method of a functional interface.
 pub struct Descriptor<'g> {

@@ -117,21 +117,11 @@ impl Lowerer<'_> {
         sought: Namespaces,
     ) -> ExpressionId {
         let token = token.into();
-        let name = match base {
-            Some(base) => self.facts.member(base, token),
-            None => self.facts.name(token),
-        };
-        self.adjust(name, |occurrence| occurrence.namespaces = sought);
+        let name = self.facts.name_in(base, token, sought);
         if base.is_none() {
             self.use_static_imports(token, name);
         }
         name
-    }
-
-    fn adjust(&mut self, name: ExpressionId, change: impl FnOnce(&mut OccurrenceFact)) {
-        if let Some(occurrence) = self.facts.occurrence_of(name) {
-            change(occurrence);
-        }
     }
 
     /// The innermost class, as a written type.
@@ -141,27 +131,4 @@ impl Lowerer<'_> {
             None => self.facts.opaque(at),
         }
     }
-
-    /// An operation that passes its context on to its operands.
-    fn enclose(
-        &mut self,
-        span: impl Into<Span>,
-        operator: Operator,
-        operands: &[ExpressionId],
-    ) -> ExpressionId {
-        let parent = self.facts.operation(span, operator, operands);
-        for (operand, index) in operands.iter().zip(0..) {
-            self.facts[*operand].context = Context::Slot { parent, index };
-        }
-        parent
-    }
-}
-
-fn part<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.parts().into_iter().find(|it| it.kind() == kind)
-}
-
-/// The named children of the child under one field.
-fn listed<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
-    node.field(field).map(Syntax::parts).unwrap_or_default()
 }

@@ -48,7 +48,7 @@ pub fn maven(text: &str) -> Result<Manifest, String> {
     fn child<'a, 't>(node: Option<Node<'a, 't>>, name: &str) -> Option<Node<'a, 't>> {
         children(node).find(|it| it.tag_name().name() == name)
     }
-    let document = roxmltree::Document::parse(text).map_err(|error| format!("it is not XML ({error})"))?;
+    let document = crate::xml::parse(text).map_err(|error| format!("it is not XML ({error})"))?;
     let project = Some(document.root_element());
     let text =
         |node: Option<Node<'_, '_>>| node.and_then(|it| it.text()).unwrap_or_default().trim().to_owned();

@@ -7,8 +7,9 @@ use purlin_graph::*;
 
 use super::hierarchy::{Unseen, is_raw, own_instance, seen_from};
 use super::rules::{Query, is_per_object};
-use super::subtyping::{Fit, is_same_foreign};
+use super::subtyping::is_same_foreign;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 /// The members with one name, before an overload is chosen.
 pub struct Found<'g> {

@@ -10,8 +10,8 @@ use super::functions::{is_function, reference_of};
 use super::hierarchy::Unseen;
 use super::members::{Found, is_diamond, same_erasure};
 use super::rules::Query;
-use super::subtyping::Fit;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {

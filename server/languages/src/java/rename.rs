@@ -6,8 +6,8 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::hierarchy::Unseen;
 use super::rules::{Query, is_per_object};
-use super::subtyping::Fit;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 const KEYWORDS: &str = "_ abstract assert boolean break byte case catch char class const continue default do double \
     else enum extends false final finally float for goto if implements import instanceof int interface long native \

@@ -6,8 +6,8 @@ use purlin_graph::*;
 use super::family::can_override;
 use super::hierarchy::Unseen;
 use super::rules::JavaRules;
-use super::subtyping::Fit;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 impl<'g> Roles<'g> for JavaRules<'g> {
     fn ancestors(&self, binder: &Binder<'g>, of: Declaration<'g>) -> Ancestors<'g> {

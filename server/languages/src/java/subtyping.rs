@@ -8,20 +8,7 @@ use super::hierarchy::{MAX_TYPE_DEPTH, Unseen, is_raw, seen_from};
 use super::members::same_erasure;
 use super::rules::Query;
 use super::vocabulary::*;
-
-/// Ordered, so that `min` is "and" and `max` is "or".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    No,
-    Maybe,
-    Yes,
-}
-
-impl From<bool> for Fit {
-    fn from(holds: bool) -> Self {
-        if holds { Fit::Yes } else { Fit::No }
-    }
-}
+use crate::fit::Fit;
 
 /// A class from an import on demand is known by its simple name alone.
 pub fn is_same_foreign(one: &str, other: &str) -> bool {

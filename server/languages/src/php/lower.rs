@@ -23,7 +23,7 @@ use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Tree};
 
 use super::vocabulary::*;
-use crate::syntax::{self, Syntax};
+use crate::syntax;
 use classes::Class;
 use functions::Body;
 use names::Namespace;
@@ -154,27 +154,6 @@ impl<'t> Lowerer<'t> {
         self.within(Some(owner), self.facts.scope, lower)
     }
 
-    /// A name on its own, or as a member of `base`.
-    fn name(
-        &mut self,
-        base: Option<ExpressionId>,
-        token: impl Into<Span>,
-        sought: Namespaces,
-    ) -> ExpressionId {
-        let name = match base {
-            Some(base) => self.facts.member(base, token),
-            None => self.facts.name(token),
-        };
-        self.adjust(name, |occurrence| occurrence.namespaces = sought);
-        name
-    }
-
-    fn adjust(&mut self, name: ExpressionId, change: impl FnOnce(&mut OccurrenceFact)) {
-        if let Some(occurrence) = self.facts.occurrence_of(name) {
-            change(occurrence);
-        }
-    }
-
     /// Accounts for a word that names no declaration.
     fn dismiss(&mut self, token: impl Into<Span>) {
         let occurrence = self.facts.occurrence(token, Meaning::Lexical, Role::Reference);
@@ -202,10 +181,6 @@ impl<'t> Lowerer<'t> {
             .any(|it| before.ends_with(it))
     }
 
-    fn literal(&mut self, at: impl Into<Span>, name: &str) -> ExpressionId {
-        self.facts.expression(at, Shape::Literal(name.into()))
-    }
-
     fn either(&mut self, at: impl Into<Span>, values: &[ExpressionId]) -> ExpressionId {
         self.facts.operation(at, Operator::Either, values)
     }
@@ -213,15 +188,6 @@ impl<'t> Lowerer<'t> {
     fn flag(&mut self, declaration: DeclarationId, modifiers: Modifiers) {
         self.facts[declaration].modifiers |= modifiers;
     }
-}
-
-fn part<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.parts().into_iter().find(|it| it.kind() == kind)
-}
-
-/// The named children of the child under one field.
-fn listed<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
-    node.field(field).map(Syntax::parts).unwrap_or_default()
 }
 
 /// An empty span at the start of another.

@@ -136,14 +136,6 @@ impl<'t> Lowerer<'t> {
         result
     }
 
-    fn literal(&mut self, at: Node<'_>, class: &str) -> ExpressionId {
-        self.facts.expression(at, Shape::Literal(class.into()))
-    }
-
-    fn constant(&mut self, at: Node<'_>, text: &str) -> ExpressionId {
-        self.facts.expression(at, Shape::Constant(text.into()))
-    }
-
     fn either(&mut self, at: impl Into<Span>, values: &[ExpressionId]) -> ExpressionId {
         match values {
             [only] => *only,

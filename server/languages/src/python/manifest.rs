@@ -23,7 +23,7 @@ const PACKAGES: [&[&str]; 2] =
 
 /// The import roots, relative to the manifest's folder.
 pub fn roots(text: &str) -> Result<Vec<String>, toml::de::Error> {
-    let manifest: Table = text.trim_start_matches('\u{feff}').parse()?;
+    let manifest: Table = text.parse()?;
     let Some(tools) = manifest.get("tool") else { return Ok(Vec::new()) };
     let roots = ROOTS.iter().flat_map(|keys| strings(tools, keys)).map(str::to_owned);
     let packages = PACKAGES.iter().flat_map(|keys| strings(tools, keys));

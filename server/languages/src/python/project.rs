@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::manifest;
 use super::rules::PythonRules;
-use crate::paths::joined;
+use crate::paths::{entries, joined};
 
 pub struct PythonProject {
     /// The project's own import roots.
@@ -88,13 +88,6 @@ impl PythonProject {
         let mut seen = FxHashSet::default();
         self.roots.retain(|root| self.folders.contains(root) && seen.insert(root.clone()));
     }
-}
-
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
-    paths.sort();
-    paths
 }
 
 /// `lib/python3.x` under an installation or environment, newest first, or `Lib` on Windows.

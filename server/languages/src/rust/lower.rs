@@ -17,11 +17,11 @@ use purlin_graph::{Cause, Depth, Lowering, TokenClass};
 use tree_sitter::{Node, Parser};
 
 use super::vocabulary::space;
+use crate::syntax;
 
 pub fn file(text: &str, depth: Depth) -> Result<Facts, String> {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_rust::LANGUAGE.into()).map_err(|error| error.to_string())?;
-    let tree = parser.parse(text, None).ok_or("the parser gave up")?;
+    let mut parser = syntax::parser(&tree_sitter_rust::LANGUAGE.into())?;
+    let tree = syntax::parse_with(&mut parser, text.as_bytes(), None)?;
     let mut lowerer = Lowerer {
         facts: Lowering::new(
             text,
@@ -119,14 +119,8 @@ impl Lowerer<'_> {
     /// A reference that no token spells.
     fn implied(&mut self, name: &str, at: usize, meaning: Meaning, within: Namespaces) -> ExpressionId {
         let reference = self.reference(at..at, meaning, within);
-        self.amend(reference, |occurrence| occurrence.name = name.into());
+        self.facts.adjust(reference, |occurrence| occurrence.name = name.into());
         reference
-    }
-
-    fn amend(&mut self, reference: ExpressionId, change: impl FnOnce(&mut OccurrenceFact)) {
-        if let Some(occurrence) = self.facts.occurrence_of(reference) {
-            change(occurrence);
-        }
     }
 
     /// Records an identifier that names nothing, such as the key of an attribute.
@@ -154,23 +148,6 @@ impl Lowerer<'_> {
         self.facts.expression(span, Shape::Opaque(Cause::Uninferred))
     }
 
-    fn constant(&mut self, span: impl Into<Span>, value: impl Into<Name>) -> ExpressionId {
-        self.facts.expression(span, Shape::Constant(value.into()))
-    }
-
-    fn literal(&mut self, span: impl Into<Span>, name: &str) -> ExpressionId {
-        self.facts.expression(span, Shape::Literal(name.into()))
-    }
-
-    /// An operation that passes what is expected of it on to its operands.
-    fn wrap(&mut self, span: impl Into<Span>, operator: Operator, operands: &[ExpressionId]) -> ExpressionId {
-        let parent = self.facts.operation(span, operator, operands);
-        for (operand, index) in operands.iter().zip(0..) {
-            self.facts[*operand].context = Context::Slot { parent, index };
-        }
-        parent
-    }
-
     /// Lowers in a new local scope, and returns to the present one.
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = (self.facts.owner, self.facts.scope, self.item_scope);
@@ -195,8 +172,4 @@ impl Lowerer<'_> {
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.children(&mut node.walk()).collect()
-}
-
-fn child<'n>(node: Node<'n>, kind: &str) -> Option<Node<'n>> {
-    node.children(&mut node.walk()).find(|child| child.kind() == kind)
 }

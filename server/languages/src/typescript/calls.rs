@@ -3,11 +3,11 @@
 use purlin_graph::facts::{Form, Modifiers, Shape};
 use purlin_graph::*;
 
-use super::fit::Fit;
 use super::inference::Inference;
 use super::overloads::Overload;
 use super::rules::Analysis;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 /// The parts of a callee.
 struct Callee<'g> {

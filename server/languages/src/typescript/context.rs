@@ -4,11 +4,11 @@ use purlin_graph::facts::{Context, Form, Modifiers, Operator, Shape};
 use purlin_graph::*;
 
 use super::calls::prefer;
-use super::fit::Fit;
 use super::reduction::library_name;
 use super::rules::Analysis;
 use super::selection::Selection;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 impl<'g> Analysis<'_, 'g> {
     pub fn expected(self, value: Expression<'g>) -> Option<Type<'g>> {

@@ -10,10 +10,10 @@ use purlin_graph::facts::{Context, Form, Meaning, Modifiers, OccurrenceFact, Rol
 use purlin_graph::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fit::Fit;
 use super::rules::Analysis;
 use super::selection::{Selection, is_catch_all, is_universal};
 use super::vocabulary::*;
+use crate::fit::Fit;
 use conversions::Conversions;
 
 /// Which declarations of one name are tied to which.

@@ -8,33 +8,10 @@ use super::reduction::library_name;
 use super::rules::Analysis;
 use super::selection::Selection;
 use super::vocabulary::*;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    No,
-    Maybe,
-    Yes,
-}
+use crate::fit::Fit;
 
 /// Levels of members and type arguments that are compared.
 const DEPTH: usize = 2;
-
-impl From<bool> for Fit {
-    fn from(fits: bool) -> Self {
-        if fits { Fit::Yes } else { Fit::No }
-    }
-}
-
-fn all(fits: impl IntoIterator<Item = Fit>) -> Fit {
-    let mut worst = Fit::Yes;
-    for fit in fits {
-        worst = worst.min(fit);
-        if worst == Fit::No {
-            break;
-        }
-    }
-    worst
-}
 
 impl<'g> Analysis<'_, 'g> {
     pub fn fit(self, source: &Type<'g>, target: &Type<'g>) -> Fit {
@@ -80,7 +57,7 @@ impl<'g> Analysis<'_, 'g> {
             _ if source == target || *target == ANY || is(TOP, target) || is(NEVER, source) => Fit::Yes,
             (_, Type::Compound(NEVER, _)) => Fit::No,
             _ if is_vague(source) || is_vague(target) || is(NULLISH, source) => Fit::Maybe,
-            (Type::Compound(Form::Union, parts), _) => all(parts.iter().map(|part| fit(part, target))),
+            (Type::Compound(Form::Union, parts), _) => Fit::all(parts.iter().map(|part| fit(part, target))),
             (_, Type::Compound(Form::Union, parts)) if parts.contains(source) => Fit::Yes,
             (_, Type::Parameter(parameter)) => fit(source, &self.constraint(*parameter)).min(Fit::Maybe),
             (Type::Parameter(parameter), _) => match self.constraint(*parameter) {
@@ -92,7 +69,9 @@ impl<'g> Analysis<'_, 'g> {
                 let is_split = is(BOOLEAN, source) && parts.iter().any(|it| matches!(it, Type::Constant(_)));
                 if is_split { best.max(Fit::Maybe) } else { best }
             }
-            (_, Type::Compound(Form::Intersection, parts)) => all(parts.iter().map(|part| fit(source, part))),
+            (_, Type::Compound(Form::Intersection, parts)) => {
+                Fit::all(parts.iter().map(|part| fit(source, part)))
+            }
             (Type::Compound(Form::Intersection, parts), _)
                 if parts.iter().any(|it| fit(it, target) == Fit::Yes) =>
             {
@@ -120,7 +99,7 @@ impl<'g> Analysis<'_, 'g> {
             {
                 let by_length =
                     if ours.len() < theirs.len() { Fit::Maybe } else { (ours.len() == theirs.len()).into() };
-                by_length.min(all(ours.iter().zip(&**theirs).map(|(ours, theirs)| deeper(ours, theirs))))
+                by_length.min(Fit::all(ours.iter().zip(&**theirs).map(|(ours, theirs)| deeper(ours, theirs))))
             }
             (
                 Type::Compound(Form::Array | Form::Tuple, _),
@@ -142,7 +121,7 @@ impl<'g> Analysis<'_, 'g> {
                         Fit::No => deeper(&theirs, &ours).min(Fit::Maybe),
                         other => other,
                     };
-                    all(found.type_arguments().zip(wanted.type_arguments()).map(either))
+                    Fit::all(found.type_arguments().zip(wanted.type_arguments()).map(either))
                 }
                 _ if library_name(wanted) == Some("Function") => {
                     (self.signatures(source).is_ok() || self.constructors(source).is_ok()).into()
@@ -188,7 +167,7 @@ impl<'g> Analysis<'_, 'g> {
                 Selection::Outside | Selection::Unknown(_) => Fit::Maybe,
             }
         };
-        let by_names = all(names.iter().map(has));
+        let by_names = Fit::all(names.iter().map(has));
         let is_unrelated = is_weak
             && shared.is_empty()
             && (!matches!(source, Type::Named(_)) || !self.member_names(source).is_empty());
@@ -212,8 +191,8 @@ impl<'g> Analysis<'_, 'g> {
         let fields = shared
             .iter()
             .filter(|name| (is_field(source, name) || is_field(target, name)) && is_settled(name));
-        by_names.min(all(
-            fields.map(|name| deeper(&self.member_type(source, name), &self.member_type(target, name)))
+        by_names.min(Fit::all(
+            fields.map(|name| deeper(&self.member_type(source, name), &self.member_type(target, name))),
         ))
     }
 }

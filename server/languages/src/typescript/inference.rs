@@ -4,10 +4,11 @@ use purlin_graph::facts::{Form, Modifiers, Shape};
 use purlin_graph::*;
 use rustc_hash::FxHashSet;
 
-use super::fit::{Fit, is_primitive};
+use super::fit::is_primitive;
 use super::reduction::{first_argument, library_name};
 use super::rules::Analysis;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 /// How far into two types matching parts are looked for.
 const MAX_DEPTH: usize = 10;

@@ -191,7 +191,7 @@ impl<'t> Lowerer<'t> {
 
     fn name(&mut self, token: impl Into<Span>, namespaces: Namespaces) -> ExpressionId {
         let name = self.facts.name(token);
-        self.adjust(name, |it| it.namespaces = namespaces)
+        self.facts.adjust(name, |it| it.namespaces = namespaces)
     }
 
     fn member(&mut self, base: ExpressionId, token: impl Into<Span>, namespaces: Namespaces) -> ExpressionId {
@@ -200,7 +200,7 @@ impl<'t> Lowerer<'t> {
         let member = self.facts.member(base, token);
         // The base of an import or a pattern may come after the name.
         self.facts[member].span.start = self.facts[member].span.start.min(token.start);
-        self.adjust(member, |it| it.namespaces = namespaces)
+        self.facts.adjust(member, |it| it.namespaces = namespaces)
     }
 
     /// People write `(x as any).name` to reach a member that `x` hides, and expect a rename to follow.
@@ -209,39 +209,15 @@ impl<'t> Lowerer<'t> {
             Shape::Cast { value, annotation }
                 if matches!(self.facts[annotation].shape, Shape::Opaque(Cause::Dynamic)) =>
             {
-                let name = self.constant(member, self.facts.text(member));
+                let name = self.facts.constant(member, self.facts.text(member));
                 self.facts.operation(self.facts[base].span, UNCAST, &[value, name])
             }
             _ => base,
         }
     }
 
-    fn adjust(&mut self, reference: ExpressionId, change: impl FnOnce(&mut OccurrenceFact)) -> ExpressionId {
-        if let Some(occurrence) = self.facts.occurrence_of(reference) {
-            change(occurrence);
-        }
-        reference
-    }
-
-    /// An operation whose operands take their context from it.
-    fn around(&mut self, span: impl Into<Span>, operator: Operator, parts: &[ExpressionId]) -> ExpressionId {
-        let parent = self.facts.operation(span, operator, parts);
-        self.place_in(parent, parts)
-    }
-
-    fn place_in(&mut self, parent: ExpressionId, parts: &[ExpressionId]) -> ExpressionId {
-        for (&part, index) in parts.iter().zip(0..) {
-            self.facts[part].context = Context::Slot { parent, index };
-        }
-        parent
-    }
-
     fn any(&mut self, span: impl Into<Span>) -> ExpressionId {
         self.facts.expression(span, Shape::Opaque(Cause::Dynamic))
-    }
-
-    fn constant(&mut self, span: impl Into<Span>, value: &str) -> ExpressionId {
-        self.facts.expression(span, Shape::Constant(value.into()))
     }
 }
 
@@ -259,10 +235,6 @@ fn key_span(key: Node<'_>) -> Span {
 
 fn first_part(node: Node<'_>) -> Option<Node<'_>> {
     node.parts().first().copied()
-}
-
-fn part_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.parts().into_iter().find(|part| part.kind() == kind)
 }
 
 fn is_function(node: Node<'_>) -> bool {

@@ -3,10 +3,10 @@
 use purlin_graph::facts::{Form, Modifiers, Namespaces};
 use purlin_graph::*;
 
-use super::fit::Fit;
 use super::rules::Analysis;
 use super::selection::{Selection, Value, is_catch_all, is_universal};
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 impl<'g> Analysis<'_, 'g> {
     pub fn member_type(self, receiver: &Type<'g>, name: &str) -> Type<'g> {

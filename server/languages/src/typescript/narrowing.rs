@@ -3,10 +3,11 @@
 use purlin_graph::facts::{Form, Shape};
 use purlin_graph::*;
 
-use super::fit::{Fit, is_primitive};
+use super::fit::is_primitive;
 use super::rules::Analysis;
 use super::values::widened;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 fn text(expression: Expression<'_>) -> &str {
     expression.file.text().get(expression.span.range()).unwrap_or_default()

@@ -3,10 +3,10 @@
 use purlin_graph::facts::Form;
 use purlin_graph::*;
 
-use super::fit::Fit;
 use super::inference::Inference;
 use super::rules::Analysis;
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 /// The largest union that an intersection of unions is multiplied out to.
 const MAX_PRODUCT: usize = 64;

@@ -3,11 +3,11 @@
 use purlin_graph::facts::{Context, Role, Shape};
 use purlin_graph::*;
 
-use super::fit::Fit;
 use super::is_identifier;
 use super::rules::Analysis;
 use super::selection::{is_catch_all, is_universal};
 use super::vocabulary::*;
+use crate::fit::Fit;
 
 const RESERVED: &str = "arguments await break case catch class const continue debugger default delete do else enum \
     eval export extends false finally for function if implements import in instanceof interface let new null package \

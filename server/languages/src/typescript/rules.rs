@@ -7,13 +7,13 @@ use std::rc::Rc;
 use purlin_graph::facts::{Modifiers, Name, Operator, ScopeKind, Shape, Visibility};
 use purlin_graph::*;
 
-use super::fit::Fit;
 use super::overloads::Overload;
 use super::project::ScriptProject;
 use super::selection::Selection;
 use super::specifiers::Destination;
 use super::vocabulary::*;
 use crate::cache::Cache;
+use crate::fit::Fit;
 
 /// Types that may be in the middle of being worked out. Only one that expands for ever has more.
 const MAX_NESTED_TYPES: usize = 96;

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use purlin_graph::{Coverage, Graph, Inclusion, Place, QueryError, References, Selector, Target, Verdict};
+use purlin_graph::{
+    Coverage, Graph, Inclusion, ParameterChange, Place, QueryError, References, Selector, Target, Verdict,
+};
 use purlin_text::{RelPath, Snapshot};
 
 use crate::case::Case;
@@ -10,7 +12,7 @@ use crate::case::Case;
 /// Everything that the case asks for and does not get.
 pub fn faults(case: &Case) -> Vec<String> {
     assert!(!case.directives.is_empty(), "a case must ask for something");
-    let mut run = Run { case, renamed: case.snapshot.clone(), coverage: Coverage::default() };
+    let mut run = Run { case, edited: case.snapshot.clone(), coverage: Coverage::default() };
     let fault =
         |directive: &String| run.carry_out(directive).err().map(|fault| format!("`{directive}`: {fault}"));
     case.directives.iter().filter_map(fault).collect()
@@ -18,7 +20,7 @@ pub fn faults(case: &Case) -> Vec<String> {
 
 struct Run<'c> {
     case: &'c Case,
-    renamed: Snapshot,
+    edited: Snapshot,
     coverage: Coverage,
 }
 
@@ -28,6 +30,7 @@ impl Run<'_> {
         match directive.split(' ').collect::<Vec<_>>()[..] {
             ["uses", label] => self.verdicts(label, &graph.references(&self.target(&graph, label)?).unwrap()),
             ["rename", label, "to", name, ref outcome @ ..] => self.rename(&graph, label, name, outcome),
+            ["add", ref parameter @ .., "to", label] => self.add(&graph, label, parameter.join(" ")),
             ["result", ..] => self.result(&directive["result ".len()..]),
             ["gap", kind] => {
                 let has_gap = self.coverage.gaps.iter().any(|gap| format!("{:?}", gap.kind) == kind);
@@ -78,12 +81,21 @@ impl Run<'_> {
         }
         self.verdicts(label, &plan.references)?;
         require(plan.conflicts.is_empty(), || format!("refused:{}", conflicts().collect::<String>()))?;
-        self.renamed = self.case.snapshot.with_edits(&plan.edits).unwrap();
+        self.edited = self.case.snapshot.with_edits(&plan.edits).unwrap();
         let is_sure = plan.references.sites.iter().all(|site| site.verdict == Verdict::Resolved);
         let should_be_complete = is_sure && outcome != ["incomplete"];
         require(plan.complete == should_be_complete, || {
             format!("complete is {}: {:?}", plan.complete, self.coverage.gaps)
         })
+    }
+
+    fn add(&mut self, graph: &Graph, label: &str, parameter: String) -> Result<(), String> {
+        let change = ParameterChange { add: vec![parameter], ..ParameterChange::default() };
+        let plan = graph
+            .change_signature(&self.target(graph, label)?, &change)
+            .map_err(|error| error.to_string())?;
+        self.edited = self.case.snapshot.with_edits(&plan.edits).unwrap();
+        require(plan.complete, || format!("incomplete: {:?} {:?}", plan.conflicts, plan.unedited))
     }
 
     fn verdicts(&mut self, label: &str, references: &References) -> Result<(), String> {
@@ -127,9 +139,9 @@ impl Run<'_> {
     }
 
     fn result(&self, wanted: &str) -> Result<(), String> {
-        let text = |path: &RelPath| format!("-- {path} --\n{}", self.renamed.read(path).unwrap().text());
-        let all: String = self.renamed.paths().iter().map(text).collect();
-        require(all.contains(wanted), || format!("the renamed project is:\n{all}"))
+        let text = |path: &RelPath| format!("-- {path} --\n{}", self.edited.read(path).unwrap().text());
+        let all: String = self.edited.paths().iter().map(text).collect();
+        require(all.contains(wanted), || format!("the edited project is:\n{all}"))
     }
 }
 

@@ -3,8 +3,8 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
+use super::Lowerer;
 use super::declarators::DeclaredName;
-use super::{Lowerer, child};
 use crate::c::vocabulary::{flag, space};
 use crate::syntax::Syntax;
 
@@ -82,7 +82,7 @@ impl Lowerer<'_> {
     }
 
     fn members(&mut self, id: DeclarationId, node: Node<'_>, body: Node<'_>) {
-        let bases = child(node, "base_class_clause").map(Syntax::parts).unwrap_or_default();
+        let bases = node.child_of_kind("base_class_clause").map(Syntax::parts).unwrap_or_default();
         let bases = bases.into_iter().filter(|it| !matches!(it.kind(), "access_specifier" | "virtual"));
         self.facts[id].supertypes = bases.map(|it| self.qualifier(None, it)).collect();
         let first = if node.kind() == "class_specifier" { Visibility::Private } else { Visibility::Public };

@@ -4,9 +4,9 @@ use purlin_graph::Cause;
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
+use super::Lowerer;
 use super::classes::extent_with;
 use super::declarators::{Declarator, DeclaredName};
-use super::{Lowerer, child};
 use crate::c::reading::tokens::Lexed;
 use crate::c::vocabulary::{flag, space};
 use crate::syntax::Syntax;
@@ -148,7 +148,7 @@ impl Lowerer<'_> {
             };
         }
         self.shared_type(&mut shared);
-        child(node, "bitfield_clause").map(|it| self.expressions(it));
+        node.child_of_kind("bitfield_clause").map(|it| self.expressions(it));
         last
     }
 
@@ -172,7 +172,7 @@ impl Lowerer<'_> {
                 .field("type")
                 .is_some_and(|it| it.kind().ends_with("_specifier") || it.kind() == "primitive_type");
             let is_named = it.field("declarator").is_some_and(|it| it.kind() == "identifier");
-            child(*it, "type_qualifier").is_some()
+            it.child_of_kind("type_qualifier").is_some()
                 || is_named
                 || (has_keyword && !self.facts.text(*it).contains('('))
         };

@@ -31,11 +31,11 @@ impl Lowerer<'_> {
             | "template_function"
             | "template_type"
             | "dependent_name" => self.name(None, node, self.plain()),
-            "null" => self.literal(node, "nullptr"),
-            "true" | "false" => self.literal(node, "bool"),
-            "number_literal" => self.literal(node, number_type(self.facts.text(node))),
+            "null" => self.facts.literal(node, "nullptr"),
+            "true" | "false" => self.facts.literal(node, "bool"),
+            "number_literal" => self.facts.literal(node, number_type(self.facts.text(node))),
             "char_literal" | "string_literal" | "raw_string_literal" | "concatenated_string" => {
-                self.literal(node, &quoted_type(self.facts.text(node)))
+                self.facts.literal(node, &quoted_type(self.facts.text(node)))
             }
             "this" => self.this(node.into()),
             "field_expression" => {
@@ -77,9 +77,9 @@ impl Lowerer<'_> {
                 let last = self.expressions(node).pop();
                 self.facts.operation(node, operator::SAME, last.as_slice())
             }
-            "compound_statement" => {
-                self.scoped(node, |this| this.block_value(node)).unwrap_or_else(|| self.literal(node, "void"))
-            }
+            "compound_statement" => self
+                .scoped(node, |this| this.block_value(node))
+                .unwrap_or_else(|| self.facts.literal(node, "void")),
             "conditional_expression" => {
                 let parts = self.expressions(node);
                 self.facts.operation(node, Operator::Either, &parts[parts.len().saturating_sub(2)..])
@@ -103,7 +103,7 @@ impl Lowerer<'_> {
                 let parameters = node.field("parameters").map(Syntax::parts).unwrap_or_default();
                 parameters.into_iter().for_each(|it| _ = this.parameter(it));
                 node.field("requirements").map(|it| this.expression(it));
-                this.literal(node, "bool")
+                this.facts.literal(node, "bool")
             }),
             "ERROR" => self.facts.opaque(node),
             _ => {
@@ -120,7 +120,7 @@ impl Lowerer<'_> {
 
     fn of_type(&mut self, node: Node<'_>, name: &str) -> ExpressionId {
         self.expressions(node);
-        self.literal(node, name)
+        self.facts.literal(node, name)
     }
 
     pub(super) fn this(&mut self, span: Span) -> ExpressionId {

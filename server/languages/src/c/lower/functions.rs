@@ -4,11 +4,11 @@ use purlin_graph::facts::*;
 use purlin_graph::{Cause, word_offsets};
 use tree_sitter::Node;
 
+use super::Lowerer;
 use super::classes::extent_with;
 use super::declarations::{Shared, last_qualifier};
 use super::declarators::{Declarator, DeclaredName};
 use super::types::operator_name;
-use super::{Lowerer, child};
 use crate::c::reading::tokens::{Token, is_name_character};
 use crate::c::vocabulary::{flag, form, space};
 use crate::syntax::Syntax;
@@ -48,9 +48,11 @@ impl<'t> Lowerer<'t> {
             this.parameters(id, list);
             this.old_style_parameters(node);
             this.documented_parameters(id);
-            let body = node.field("body").or_else(|| child(node, "try_statement"));
-            let initialisers =
-                [Some(node), body].into_iter().flatten().find_map(|it| child(it, "field_initializer_list"));
+            let body = node.field("body").or_else(|| node.child_of_kind("try_statement"));
+            let initialisers = [Some(node), body]
+                .into_iter()
+                .flatten()
+                .find_map(|it| it.child_of_kind("field_initializer_list"));
             initialisers
                 .map(Syntax::parts)
                 .into_iter()
@@ -132,9 +134,9 @@ impl<'t> Lowerer<'t> {
         // A weak definition gives way to another, as a prototype does.
         let is_weak =
             has_attribute("weak") || before.iter().any(|it| it.contains("__weak") || it.contains("WEAK"));
-        let is_pure = child(node, "pure_virtual_clause").is_some()
+        let is_pure = node.child_of_kind("pure_virtual_clause").is_some()
             || declarator.value.is_some_and(|it| self.facts.text(it) == "0");
-        let overrides = child(list, "virtual_specifier").is_some();
+        let overrides = list.child_of_kind("virtual_specifier").is_some();
         let is_defined = node.kind() == "function_definition" || declarator.value.is_some();
         let conditions = [
             (Modifiers::ABSTRACT, is_pure),
@@ -143,7 +145,7 @@ impl<'t> Lowerer<'t> {
             (flag::OVERRIDE, overrides),
             (flag::CONST, self.has_word(list, "const")),
             (flag::RVALUE, self.has_word(list, "&&")),
-            (flag::EXPLICIT, child(node, "explicit_function_specifier").is_some()),
+            (flag::EXPLICIT, node.child_of_kind("explicit_function_specifier").is_some()),
             (
                 flag::CONSTRAINED,
                 ["enable_if", "EnableIf", "ENABLE_IF", "requires", "decltype"]

@@ -286,7 +286,9 @@ impl<'t> Loose<'_, '_, 't> {
             "offsetof" | "__builtin_offsetof" if self.at.opens(after, "(") => return self.offset_of(start),
             "this" if token.class == Class::Keyword => (self.lowerer.this(token.span()), after),
             "true" | "false" | "nullptr" if token.class == Class::Keyword => (
-                self.lowerer.literal(token.span(), if token.text == "nullptr" { "nullptr" } else { "bool" }),
+                self.lowerer
+                    .facts
+                    .literal(token.span(), if token.text == "nullptr" { "nullptr" } else { "bool" }),
                 after,
             ),
             word if is_attribute(word) => {
@@ -294,10 +296,10 @@ impl<'t> Loose<'_, '_, 't> {
                 return (None, self.at.after(after));
             }
             _ if token.class == Class::Number => {
-                (self.lowerer.literal(token.span(), number_type(token.text)), after)
+                (self.lowerer.facts.literal(token.span(), number_type(token.text)), after)
             }
             quoted if token.class == Class::Quoted => {
-                (self.lowerer.literal(token.span(), &quoted_type(quoted)), after)
+                (self.lowerer.facts.literal(token.span(), &quoted_type(quoted)), after)
             }
             word if token.is_word() || word == "::" => {
                 let is_tag = self.at.is(start.wrapping_sub(1), Token::is_tag_keyword);
@@ -357,6 +359,6 @@ impl<'t> Loose<'_, '_, 't> {
             let (first, next) = self.name(Some(object), path.start, space::ORDINARY | space::OF_OBJECT);
             self.suffixes(first, path.start, next, path.end);
         }
-        (Some(self.lowerer.literal(self.span(start..after), "unsigned long")), after)
+        (Some(self.lowerer.facts.literal(self.span(start..after), "unsigned long")), after)
     }
 }

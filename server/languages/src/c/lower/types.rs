@@ -3,8 +3,8 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
+use super::Lowerer;
 use super::declarators::Declarator;
-use super::{Lowerer, child};
 use crate::c::reading::tokens::is_keyword;
 use crate::c::types::built_in_form;
 use crate::c::vocabulary::{form, operator, space};
@@ -45,7 +45,7 @@ impl Lowerer<'_> {
                 node.field("constraint").map(|it| self.written_type(it));
                 self.compound(node, form::AUTO, &[])
             }
-            "decltype" if child(node, "auto").is_some() => self.compound(node, form::AUTO, &[]),
+            "decltype" if node.child_of_kind("auto").is_some() => self.compound(node, form::AUTO, &[]),
             "decltype" => {
                 let operands = self.expressions(node);
                 self.facts.operation(node, operator::TYPE_OF, &operands)
@@ -97,7 +97,7 @@ impl Lowerer<'_> {
             }
             ("destructor_name", _) => {
                 node.named_child(0).map(|it| self.qualifier(base, it));
-                self.literal(node, "void")
+                self.facts.literal(node, "void")
             }
             _ if node.named_child_count() == 0 => self.reference(base, node, spaces),
             _ => self.facts.opaque(node),
@@ -140,7 +140,7 @@ impl Lowerer<'_> {
         let name = match node.field("type") {
             Some(_) => declarator.name.as_ref().map(|it| it.own),
             None if node.kind().starts_with("optional") => node.field("name"),
-            None => child(node, "type_identifier"),
+            None => node.child_of_kind("type_identifier"),
         };
         let id = match name.filter(|it| !self.facts.text(*it).trim().is_empty()) {
             Some(name) => {

@@ -1,9 +1,12 @@
 //! Parsing, so that an error costs only the statement or the declaration that it is in.
 
+use std::ops::Range;
+
+use tree_sitter::{InputEdit, Parser, Point, Tree};
+
 use super::respelling::{Reason, Respelling};
 use super::tokens::span_of;
-use std::ops::Range;
-use tree_sitter::{InputEdit, Parser, Point, Tree};
+use crate::syntax::parse_with;
 
 /// A statement, a declaration or a condition.
 pub(super) struct Item {
@@ -28,8 +31,7 @@ impl Respelling<'_, '_> {
     /// The grammar's own recovery can take a whole class apart for one member, so each item that does
     /// not parse by itself is left out, and the rest is parsed again.
     pub fn parse(&mut self, parser: &mut Parser) -> Result<Tree, String> {
-        let gave_up = || "the parser gave up".to_owned();
-        let tree = parser.parse(&self.bytes, None).ok_or_else(gave_up)?;
+        let tree = parse_with(parser, &self.bytes, None)?;
         if !tree.root_node().has_error() {
             return Ok(tree);
         }
@@ -64,7 +66,7 @@ impl Respelling<'_, '_> {
                 });
             }
         }
-        earlier.map_or(Ok(tree), |earlier| parser.parse(&self.bytes, Some(&earlier)).ok_or_else(gave_up))
+        earlier.map_or(Ok(tree), |earlier| parse_with(parser, &self.bytes, Some(&earlier)))
     }
 
     /// The head of a function whose parameters are declared after it, which is no whole.

@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, part, parts_of_kind};
+use super::{Lowerer, parts_of_kind};
 use crate::csharp::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -84,7 +84,7 @@ impl Lowerer<'_> {
         let constructor = self.name(Some(class), written.span, CONSTRUCTORS);
         self.adjust(constructor, |it| it.name = Name::default());
 
-        let list = part(node, "attribute_argument_list").map(Syntax::parts).unwrap_or_default();
+        let list = node.part("attribute_argument_list").map(Syntax::parts).unwrap_or_default();
         let mut arguments = Vec::new();
         for argument in list {
             let assigned =

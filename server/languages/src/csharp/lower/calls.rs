@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, operands, part};
+use super::{Lowerer, operands};
 use crate::csharp::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -67,7 +67,7 @@ impl Lowerer<'_> {
             inner.field("name").into_iter().for_each(|it| self.designation(it, written, target));
             let value = match written {
                 Some(written) => self.facts.operation(inner, VALUE_OF, &[written]),
-                None => self.literal(inner, ANY_VALUE),
+                None => self.facts.literal(inner, ANY_VALUE),
             };
             let parent = self.facts.operation(inner, OUT_ARGUMENT, &[value]);
             self.facts[target].context = Context::Slot { parent, index: 0 };
@@ -88,7 +88,7 @@ impl Lowerer<'_> {
         if let Some(keyword) = function.filter(|it| self.facts.text(*it) == "nameof") {
             self.name(None, keyword, Namespaces::empty());
             list.into_iter().for_each(|it| self.anything(it));
-            return self.literal(node, "String");
+            return self.facts.literal(node, "String");
         }
         let callee = self.value_field(node, "function");
         self.call(node, callee, list)
@@ -106,7 +106,7 @@ impl Lowerer<'_> {
             // The grammar also takes a collection for the end of `a?[b]`.
             (None, _) => {
                 let elements: Vec<_> = node.parts().into_iter().map(|it| self.argument_value(it)).collect();
-                self.enclose(node, COLLECTION, &elements)
+                self.facts.enclose(node, COLLECTION, &elements)
             }
         }
     }
@@ -141,11 +141,11 @@ impl Lowerer<'_> {
         let Some(&keyword) = operands(node).first() else { return };
         let object = self.value(keyword);
         let constructor = self.unnamed_constructor(object, keyword);
-        self.call(node, constructor, part(node, "argument_list"));
+        self.call(node, constructor, node.part("argument_list"));
     }
 
     pub(super) fn creation(&mut self, node: Node<'_>) -> ExpressionId {
-        let list = part(node, "argument_list");
+        let list = node.part("argument_list");
         let (call, object) = if node.field("type").is_some() {
             let class = self.type_field(node, "type");
             let constructor = self.constructor_of(class);
@@ -158,7 +158,7 @@ impl Lowerer<'_> {
             self.facts[target].context = Context::Slot { parent, index: 0 };
             (parent, object)
         };
-        if let Some(initialiser) = part(node, "initializer_expression") {
+        if let Some(initialiser) = node.part("initializer_expression") {
             let object = self.facts.operation(initialiser, VALUE_OF, &[object]);
             self.initialiser(initialiser, object);
         }

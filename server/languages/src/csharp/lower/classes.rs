@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, part, parts_of_kind};
+use super::{Lowerer, parts_of_kind};
 use crate::csharp::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -48,7 +48,7 @@ impl Lowerer<'_> {
     /// Gives the first of the bases.
     fn header(&mut self, class: DeclarationId, node: Node<'_>) -> Option<ExpressionId> {
         let mut bases = Vec::new();
-        for base in part(node, "base_list").map(Syntax::parts).unwrap_or_default() {
+        for base in node.part("base_list").map(Syntax::parts).unwrap_or_default() {
             match base.kind() {
                 "argument_list" => {}
                 "primary_constructor_base_type" => bases.push(self.type_field(base, "type")),
@@ -74,7 +74,7 @@ impl Lowerer<'_> {
         {
             return;
         }
-        let generics = part(node, "type_parameter_list").map(Syntax::parts).unwrap_or_default();
+        let generics = node.part("type_parameter_list").map(Syntax::parts).unwrap_or_default();
         let declared = std::iter::once(class).chain(self.facts[class].generics.clone());
         for (declaration, node) in declared.zip(std::iter::once(node).chain(generics)) {
             let name = node.field("name").filter(|it| self.facts.text(*it) == self.facts[declaration].name);
@@ -93,7 +93,7 @@ impl Lowerer<'_> {
         node: Node<'_>,
         base: Option<ExpressionId>,
     ) -> Option<ScopeId> {
-        let (list, name) = (part(node, "parameter_list")?, node.field("name")?);
+        let (list, name) = (node.part("parameter_list")?, node.field("name")?);
         let properties =
             self.facts[class].modifiers.contains(RECORD).then(|| self.parameters(list, Kind::Field));
         let token = self.token(name);
@@ -102,9 +102,9 @@ impl Lowerer<'_> {
         self.inside(constructor, |this| {
             this.facts[constructor].parameters =
                 properties.unwrap_or_else(|| this.parameters(list, Kind::Parameter));
-            let bases = part(node, "base_list");
-            let holder = bases.map(|it| part(it, "primary_constructor_base_type").unwrap_or(it));
-            if let Some((base, arguments)) = base.zip(holder.and_then(|it| part(it, "argument_list"))) {
+            let bases = node.part("base_list");
+            let holder = bases.map(|it| it.part("primary_constructor_base_type").unwrap_or(it));
+            if let Some((base, arguments)) = base.zip(holder.and_then(|it| it.part("argument_list"))) {
                 let callee = this.constructor_of(base);
                 let span = this.facts[base].span.start as usize..arguments.end_byte();
                 this.call(span, callee, Some(arguments));
@@ -163,7 +163,7 @@ impl Lowerer<'_> {
             self.attributes(generic, parameter);
             Some(generic)
         };
-        part(node, "type_parameter_list")
+        node.part("type_parameter_list")
             .map(Syntax::parts)
             .unwrap_or_default()
             .into_iter()
@@ -174,7 +174,7 @@ impl Lowerer<'_> {
     /// For the type parameters of the present scope.
     pub(super) fn constraints(&mut self, node: Node<'_>) {
         for clause in parts_of_kind(node, "type_parameter_constraints_clause") {
-            let Some(name) = part(clause, "identifier") else { continue };
+            let Some(name) = clause.part("identifier") else { continue };
             self.name(None, name, TYPES);
             let generic = self.facts.declared_in(self.facts.scope, self.facts.text(name)).first().copied();
             for constraint in parts_of_kind(clause, "type_parameter_constraint") {

@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, operands, part};
+use super::{Lowerer, operands};
 use crate::csharp::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -61,7 +61,7 @@ impl Lowerer<'_> {
             "conditional_expression" => {
                 self.value_field(node, "condition");
                 let branches = ["consequence", "alternative"].map(|it| self.value_field(node, it));
-                self.enclose(node, Operator::Either, &branches)
+                self.facts.enclose(node, Operator::Either, &branches)
             }
             "switch_expression" => self.switch_expression(node),
             "is_expression" | "is_pattern_expression" => {
@@ -69,7 +69,7 @@ impl Lowerer<'_> {
                     let subject = self.value(subject);
                     self.pattern(pattern, subject);
                 }
-                self.literal(node, "Boolean")
+                self.facts.literal(node, "Boolean")
             }
             "as_expression" => self.cast(node, "right", "left"),
             "cast_expression" => self.cast(node, "type", "value"),
@@ -79,18 +79,18 @@ impl Lowerer<'_> {
             "with_expression" => self.with_expression(node),
             "array_creation_expression" | "stackalloc_expression" => {
                 let annotation = self.type_field(node, "type");
-                part(node, "initializer_expression").map(|it| self.value_of_type(it, Some(annotation)));
+                node.part("initializer_expression").map(|it| self.value_of_type(it, Some(annotation)));
                 self.allocated(node, annotation, VALUE_OF)
             }
             "implicit_array_creation_expression" | "implicit_stackalloc_expression" => {
                 let elements =
-                    part(node, "initializer_expression").map(|it| self.values(it)).unwrap_or_default();
-                let element = self.enclose(node, Operator::Either, &elements);
+                    node.part("initializer_expression").map(|it| self.values(it)).unwrap_or_default();
+                let element = self.facts.enclose(node, Operator::Either, &elements);
                 self.allocated(node, element, IMPLICIT_ARRAY)
             }
             "initializer_expression" | "collection_expression" => {
                 let elements = self.values(node);
-                self.enclose(node, COLLECTION, &elements)
+                self.facts.enclose(node, COLLECTION, &elements)
             }
             "spread_element" => {
                 let source = self.last_value(node);
@@ -144,7 +144,7 @@ impl Lowerer<'_> {
                 return self.facts.opaque(node);
             }
         };
-        self.literal(node, name)
+        self.facts.literal(node, name)
     }
 
     /// An array, or for `stackalloc` the span of its elements.
@@ -200,18 +200,18 @@ impl Lowerer<'_> {
         let symbol = node.field("operator").or(node.child(0)).map_or("", |it| self.facts.text(it));
         let sides = self.values(node);
         let operator = match (symbol, sides.len()) {
-            ("??", _) => return self.enclose(node, COALESCE, &sides),
+            ("??", _) => return self.facts.enclose(node, COALESCE, &sides),
             ("++" | "--", _) => Operator::Either,
             ("*", 1) => Operator::Dereference,
             ("&", 1) => Operator::AddressOf,
-            ("^", 1) => return self.literal(node, "Index"),
+            ("^", 1) => return self.facts.literal(node, "Index"),
             _ => match symbolic(symbol) {
                 Some(operator) => operator,
                 None => {
                     if let [left, right] = sides[..] {
                         self.facts[right].context = Context::Like(left);
                     }
-                    return self.literal(node, "Boolean");
+                    return self.facts.literal(node, "Boolean");
                 }
             },
         };
@@ -230,7 +230,7 @@ impl Lowerer<'_> {
             })
         };
         let results: Vec<_> = arms.iter().filter(|it| !it.is_error()).filter_map(arm).collect();
-        self.enclose(node, Operator::Either, &results)
+        self.facts.enclose(node, Operator::Either, &results)
     }
 
     fn awaited(&mut self, node: Node<'_>) -> ExpressionId {
@@ -276,7 +276,7 @@ impl Lowerer<'_> {
             }
         });
         values.push(names);
-        self.enclose(node, TUPLE, &values)
+        self.facts.enclose(node, TUPLE, &values)
     }
 
     /// In `new { a.B }` one token names two things, and a rename of either spells the other out.

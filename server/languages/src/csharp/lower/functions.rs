@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, operands, part};
+use super::{Lowerer, operands};
 use crate::csharp::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -29,7 +29,7 @@ impl Lowerer<'_> {
             this.attributes(lambda, node);
             this.facts[lambda].annotation = node.field("type").map(|it| this.written_type(it));
             this.lambda_parameters(lambda, whole, node);
-            let Some(body) = node.field("body").or(part(node, "block")) else { return };
+            let Some(body) = node.field("body").or(node.part("block")) else { return };
             let outer = (this.function.replace(lambda), std::mem::take(&mut this.returned));
             let shape = if body.kind() == "block" {
                 this.statement(body);

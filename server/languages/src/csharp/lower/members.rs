@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, classes, operands, part, parts_of_kind};
+use super::{Lowerer, classes, operands, parts_of_kind};
 use crate::csharp::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -70,7 +70,7 @@ impl Lowerer<'_> {
         self.in_scope(outer, |this| {
             this.inside(function, |this| {
                 if let Some(interface) =
-                    part(node, "explicit_interface_specifier").and_then(|it| it.parts().pop())
+                    node.part("explicit_interface_specifier").and_then(|it| it.parts().pop())
                 {
                     let interface = this.written_type(interface);
                     let fact = &mut this.facts[function];
@@ -120,7 +120,7 @@ impl Lowerer<'_> {
     /// Whether there is any.
     fn code(&mut self, function: DeclarationId, node: Node<'_>) -> bool {
         let outer = (self.function.replace(function), std::mem::take(&mut self.returned));
-        if let Some(initialiser) = part(node, "constructor_initializer") {
+        if let Some(initialiser) = node.part("constructor_initializer") {
             self.constructor_initialiser(initialiser);
         }
         let mut bodies = Vec::from_iter(node.field("body"));
@@ -201,7 +201,7 @@ impl Lowerer<'_> {
     }
 
     fn fields(&mut self, node: Node<'_>) {
-        let Some(declaration) = part(node, "variable_declaration") else { return };
+        let Some(declaration) = node.part("variable_declaration") else { return };
         let is_constant = parts_of_kind(node, "modifier").any(|it| self.facts.text(it) == "const");
         let (outer, mut first) = (self.facts.scope, None);
         for declarator in parts_of_kind(declaration, "variable_declarator") {
@@ -242,7 +242,7 @@ impl Lowerer<'_> {
     }
 
     fn extension_block(&mut self, node: Node<'_>) {
-        let Some(written) = part(node, "receiver_parameter") else { return };
+        let Some(written) = node.part("receiver_parameter") else { return };
         let extension = self.in_block(|this| {
             let generics = this.declare_type_parameters(node);
             this.constraints(node);
@@ -254,7 +254,7 @@ impl Lowerer<'_> {
             this.documentation(node, this.facts.scope, this.facts.scope);
             Extension { scope: this.facts.scope, generics, receiver }
         });
-        for member in part(node, "extension_body").map(Syntax::parts).unwrap_or_default() {
+        for member in node.part("extension_body").map(Syntax::parts).unwrap_or_default() {
             self.function(member, Some(&extension));
         }
     }

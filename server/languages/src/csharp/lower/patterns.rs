@@ -135,8 +135,8 @@ impl Lowerer<'_> {
     fn deconstruct<'n>(&mut self, list: Node<'n>, whole: ExpressionId) -> Vec<(Node<'n>, ExpressionId)> {
         let elements = list.parts();
         let mut operands = vec![self.implied_member(whole, "Deconstruct", list.start_byte(), METHODS)];
-        operands.extend(elements.iter().map(|it| self.literal(*it, ANY_VALUE)));
-        let parts = self.enclose(list, DECONSTRUCT, &operands);
+        operands.extend(elements.iter().map(|it| self.facts.literal(*it, ANY_VALUE)));
+        let parts = self.facts.enclose(list, DECONSTRUCT, &operands);
         elements
             .into_iter()
             .zip(0..)

@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, operands, part, parts_of_kind};
+use super::{Lowerer, operands, parts_of_kind};
 use crate::csharp::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -22,7 +22,7 @@ impl Lowerer<'_> {
             }
             "local_declaration_statement" => {
                 let is_constant = parts_of_kind(node, "modifier").any(|it| self.facts.text(it) == "const");
-                if let Some(declaration) = part(node, "variable_declaration") {
+                if let Some(declaration) = node.part("variable_declaration") {
                     self.variables(declaration, if is_constant { Kind::Constant } else { Kind::Variable });
                 }
             }
@@ -45,7 +45,7 @@ impl Lowerer<'_> {
                 parts.into_iter().skip(1).for_each(|it| self.statement(it));
             }
             "goto_statement" | "break_statement" | "continue_statement" if !node.has_token("case") => {
-                part(node, "identifier").map(|it| self.name(None, it, Namespaces::LABELS));
+                node.part("identifier").map(|it| self.name(None, it, Namespaces::LABELS));
             }
             "finally_clause" | "catch_filter_clause" => self.anything(node),
             kind if kind.ends_with("_statement") => self.anything(node),
@@ -131,9 +131,10 @@ impl Lowerer<'_> {
         self.statement(statement);
         let mut inner = Some(statement);
         while let Some(statement) = inner {
-            let declarators = part(statement, "variable_declaration")
+            let declarators = statement
+                .part("variable_declaration")
                 .map_or(vec![statement], |it| parts_of_kind(it, "variable_declarator").collect());
-            for name in declarators.into_iter().filter_map(|it| it.field("name").or(part(it, "identifier"))) {
+            for name in declarators.into_iter().filter_map(|it| it.field("name").or(it.part("identifier"))) {
                 let name = self.facts.text(name).trim_start_matches('@');
                 for declaration in self.facts.declared_in(self.facts.scope, name).to_vec() {
                     self.facts[declaration].scope = switch;

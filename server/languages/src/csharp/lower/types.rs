@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, operands, part};
+use super::{Lowerer, operands};
 use crate::csharp::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -178,7 +178,7 @@ impl Lowerer<'_> {
         node: Node<'_>,
         sought: Namespaces,
     ) -> ExpressionId {
-        let Some((token, list)) = part(node, "identifier").zip(part(node, "type_argument_list")) else {
+        let Some((token, list)) = node.part("identifier").zip(node.part("type_argument_list")) else {
             return self.name(base, node, sought);
         };
         let generic = self.name(base, token, sought - VALUES);

@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, listed};
+use super::Lowerer;
 use crate::go::packages::guessed_name;
 use crate::syntax::Syntax;
 
@@ -43,7 +43,7 @@ impl Lowerer<'_> {
 
     pub(super) fn function_declaration(&mut self, node: Node<'_>) {
         let Some(name) = node.field("name") else { return self.statements(node) };
-        let receiver = listed(node, "receiver").first().copied();
+        let receiver = node.listed("receiver").first().copied();
         let function =
             self.declare(name, if receiver.is_some() { Kind::Method } else { Kind::Function }, node);
         let fact = &mut self.facts[function];
@@ -72,15 +72,15 @@ impl Lowerer<'_> {
             let scope = this.facts.open(ScopeKind::Local);
             // Parameters do not hide the types in their own signature.
             let visible_from = node.field("body").map_or(u32::MAX, |body| body.start_byte() as u32);
-            if let Some(&receiver) = listed(node, "receiver").first() {
+            if let Some(&receiver) = node.listed("receiver").first() {
                 this.receiver(function, receiver, visible_from);
             }
             this.generics(function, node);
             this.facts[function].parameters =
-                this.parameters(listed(node, "parameters"), Kind::Parameter, visible_from);
+                this.parameters(node.listed("parameters"), Kind::Parameter, visible_from);
             this.facts[function].annotation = Some(this.results(node, visible_from));
             if let Some(body) = node.field("body") {
-                let names = listed(node, "result").into_iter().flat_map(|result| result.fields("name"));
+                let names = node.listed("result").into_iter().flat_map(|result| result.fields("name"));
                 let results = names.map(|name| this.facts.text(name)).collect();
                 let outer =
                     (this.function.replace((function, scope)), std::mem::replace(&mut this.results, results));
@@ -105,7 +105,7 @@ impl Lowerer<'_> {
         self.facts[method].attached_to = Some(self.facts.text(type_name).into());
 
         let mut operands = vec![annotation];
-        for (name, position) in listed(base, "type_arguments").into_iter().flat_map(Syntax::parts).zip(0..) {
+        for (name, position) in base.listed("type_arguments").into_iter().flat_map(Syntax::parts).zip(0..) {
             let generic = self.declare(name, Kind::TypeParameter, name);
             self.facts[generic].value =
                 Some(self.facts.operation(name, Operator::Part(position), &operands[..1]));
@@ -162,7 +162,7 @@ impl Lowerer<'_> {
     fn results(&mut self, function: Node<'_>, visible_from: u32) -> ExpressionId {
         let results = match function.field("result") {
             Some(result) if result.kind() != "parameter_list" => return self.expression(result),
-            _ => self.parameters(listed(function, "result"), Kind::Variable, visible_from),
+            _ => self.parameters(function.listed("result"), Kind::Variable, visible_from),
         };
         let types: Box<[_]> = results.iter().filter_map(|result| self.facts[*result].annotation).collect();
         match *types {
@@ -189,7 +189,7 @@ impl Lowerer<'_> {
             if kind == Kind::Variable || spec.field("value").is_some() {
                 previous = self.inside(first, |this| {
                     let annotation = spec.field("type").map(|written| this.expression(written));
-                    (annotation, this.spread(listed(spec, "value"), names.len()))
+                    (annotation, this.spread(spec.listed("value"), names.len()))
                 });
             }
             let (annotation, values) = &previous;

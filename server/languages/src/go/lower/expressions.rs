@@ -4,7 +4,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, listed};
+use super::Lowerer;
 use crate::syntax::Syntax;
 
 impl Lowerer<'_> {
@@ -26,7 +26,7 @@ impl Lowerer<'_> {
             "binary_expression" => self.binary(node),
             "composite_literal" => {
                 let annotation = self.field_expression(node, "type");
-                self.record(node, Some(annotation), listed(node, "body"))
+                self.record(node, Some(annotation), node.listed("body"))
             }
             "literal_value" => self.record(node, None, node.parts()),
             "func_literal" => self.anonymous_function(node, Kind::Function),
@@ -34,7 +34,7 @@ impl Lowerer<'_> {
             "struct_type" | "interface_type" => self.anonymous_type(node),
             "index_expression" | "type_instantiation_expression" => self.index(node, node.parts()),
             "generic_type" => {
-                let operands = node.field("type").into_iter().chain(listed(node, "type_arguments"));
+                let operands = node.field("type").into_iter().chain(node.listed("type_arguments"));
                 self.index(node, operands.collect())
             }
             "slice_expression" => self.operation(node, Operator::Slice, node.parts()),
@@ -162,7 +162,7 @@ impl Lowerer<'_> {
             }
             None => self.field_expression(node, "function"),
         };
-        self.call_with(node, callee, listed(node, "arguments"))
+        self.call_with(node, callee, node.listed("arguments"))
     }
 
     /// `a[i](x)` and `*f(x)` parse as conversions too. A real conversion to a pointer type has parentheses.

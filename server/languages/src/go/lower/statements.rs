@@ -4,7 +4,7 @@ use purlin_graph::TokenClass;
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, classify, listed};
+use super::{Lowerer, classify};
 use crate::syntax::Syntax;
 
 impl Lowerer<'_> {
@@ -36,7 +36,7 @@ impl Lowerer<'_> {
                 let right = node.field("right");
                 let values =
                     right.map(|it| if it.kind() == "expression_list" { it.parts() } else { vec![it] });
-                let values = self.spread(values.unwrap_or_default(), listed(node, "left").len());
+                let values = self.spread(values.unwrap_or_default(), node.listed("left").len());
                 self.assign(node, &values);
             }
             "range_clause" => {
@@ -96,7 +96,7 @@ impl Lowerer<'_> {
     /// With `:=`, a name that this scope does not have yet is declared; any other is assigned to.
     fn assign_each(&mut self, node: Node<'_>, value_at: impl Fn(&mut Self, usize) -> Option<ExpressionId>) {
         let declares = node.has_token(":=");
-        for (position, left) in listed(node, "left").into_iter().enumerate() {
+        for (position, left) in node.listed("left").into_iter().enumerate() {
             let value = value_at(self, position);
             if declares
                 && classify(left.kind()) == TokenClass::Identifier
@@ -153,7 +153,7 @@ impl Lowerer<'_> {
             if Some(part) == node.field("value") {
                 subject = Some(self.expression(part));
             } else if part.kind() == "expression_case" {
-                for value in listed(part, "value") {
+                for value in part.listed("value") {
                     let value = self.expression(value);
                     if let Some(subject) = subject {
                         // Either side of the comparison may be the interface.
@@ -174,7 +174,7 @@ impl Lowerer<'_> {
             self.statement(initializer);
         }
         let value = self.field_expression(node, "value");
-        let name = listed(node, "alias").first().copied();
+        let name = node.listed("alias").first().copied();
         if let Some(name) = name {
             self.facts.open(ScopeKind::Local);
             let variable = self.declare(name, Kind::Variable, name);

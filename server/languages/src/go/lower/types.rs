@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, TAGGED, listed};
+use super::{Lowerer, TAGGED};
 use crate::syntax::Syntax;
 
 impl Lowerer<'_> {
@@ -38,7 +38,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn generics(&mut self, owner: DeclarationId, node: Node<'_>) {
-        for group in listed(node, "type_parameters") {
+        for group in node.listed("type_parameters") {
             let bound = self.field_expression(group, "type");
             for name in group.fields("name") {
                 let generic = self.declare(name, Kind::TypeParameter, group);

@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, listed, part};
+use super::Lowerer;
 use crate::java::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -11,7 +11,7 @@ impl Lowerer<'_> {
     /// `callee` is `name`, perhaps with type arguments.
     pub(super) fn call(&mut self, node: Node<'_>, name: ExpressionId, callee: ExpressionId) -> ExpressionId {
         let argument = |node| Argument { value: self.value(node), label: None, is_spread: false };
-        let arguments = listed(node, "arguments").into_iter().map(argument).collect();
+        let arguments = node.listed("arguments").into_iter().map(argument).collect();
         let call = self.facts.expression(node, Shape::Call { callee, arguments });
         // Arguments that do not parse cannot be counted, and so choose no overload.
         let is_broken = node.field("arguments").is_some_and(|list| {
@@ -37,7 +37,7 @@ impl Lowerer<'_> {
         name: Name,
     ) -> ExpressionId {
         let constructor = self.name(Some(class), token, CONSTRUCTORS);
-        self.adjust(constructor, |occurrence| occurrence.name = name);
+        self.facts.adjust(constructor, |occurrence| occurrence.name = name);
         constructor
     }
 
@@ -69,7 +69,7 @@ impl Lowerer<'_> {
         let name = self.constructor_of(class, Role::Call);
         let callee = self.instantiation(node, name, node.field("type_arguments"));
         let call = self.call(node, name, callee);
-        let Some(body) = part(node, "class_body") else { return call };
+        let Some(body) = node.part("class_body") else { return call };
         let is_diamond = matches!(&self.facts[class].shape, Shape::Instantiation { arguments, .. } if arguments.is_empty());
         let anonymous = self.anonymous_class(body, if is_diamond { call } else { class });
         if is_diamond { call } else { self.facts.operation(node, ANONYMOUS, &[anonymous, call]) }
@@ -112,7 +112,7 @@ impl Lowerer<'_> {
             true => self.constructor_of(base, Role::Reference),
             false => self.name(Some(base), last, METHODS),
         };
-        self.instantiation(node, name, part(node, "type_arguments"));
-        self.enclose(node, METHOD_REFERENCE, &[name])
+        self.instantiation(node, name, node.part("type_arguments"));
+        self.facts.enclose(node, METHOD_REFERENCE, &[name])
     }
 }

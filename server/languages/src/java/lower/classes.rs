@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, listed, part};
+use super::Lowerer;
 use crate::java::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -39,7 +39,7 @@ impl Lowerer<'_> {
             this.class = Some(class);
             this.record_components(class, node);
             this.javadoc(node, Some(class));
-            for member in listed(node, "body") {
+            for member in node.listed("body") {
                 this.class_member(member);
             }
             if kind == Kind::Enum {
@@ -58,7 +58,7 @@ impl Lowerer<'_> {
             {
                 continue;
             }
-            let types = part(clause, "type_list").unwrap_or(clause).parts();
+            let types = clause.part("type_list").unwrap_or(clause).parts();
             let types: Vec<_> = types.into_iter().map(|it| self.written_type(it)).collect();
             if clause.kind() == "superclass" {
                 self.facts[class].modifiers |= HAS_SUPERCLASS;
@@ -76,7 +76,7 @@ impl Lowerer<'_> {
 
     /// A component is one declaration that is both the field and its accessor.
     fn record_components(&mut self, record: DeclarationId, node: Node<'_>) {
-        for component in listed(node, "parameters") {
+        for component in node.listed("parameters") {
             if let Some(field) = self.parameter(component, Kind::Field) {
                 self.facts[field].namespaces = VALUES | METHODS;
                 self.facts[record].parameters.push(field);

@@ -3,8 +3,8 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
+use super::Lowerer;
 use super::patterns::completes;
-use super::{Lowerer, listed};
 use crate::java::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -39,7 +39,7 @@ impl Lowerer<'_> {
             }
             "instanceof_expression" => {
                 self.instance_test(node);
-                self.literal(node, "boolean")
+                self.facts.literal(node, "boolean")
             }
             "assignment_expression" => {
                 let (left, right) = (self.value_field(node, "left"), self.value_field(node, "right"));
@@ -51,7 +51,7 @@ impl Lowerer<'_> {
                 let branches = [("consequence", true), ("alternative", false)].map(|(branch, outcome)| {
                     self.assuming(node.field("condition"), outcome, |this| this.value_field(node, branch))
                 });
-                self.enclose(node, Operator::Either, &branches)
+                self.facts.enclose(node, Operator::Either, &branches)
             }
             "cast_expression" => self.cast(node),
             "array_access" => {
@@ -65,21 +65,18 @@ impl Lowerer<'_> {
                 self.facts.operation(node, CLASS_LITERAL, &class)
             }
             "annotation" | "marker_annotation" => self.annotation(node),
-            "true" | "false" => self.literal(node, "boolean"),
-            "null_literal" => self.literal(node, "null"),
-            "string_literal" => self.literal(node, "String"),
-            "character_literal" => self.literal(node, "char"),
-            kind if kind.ends_with("integer_literal") => {
-                self.literal(node, if self.facts.text(node).ends_with(['l', 'L']) { "long" } else { "int" })
-            }
+            "true" | "false" => self.facts.literal(node, "boolean"),
+            "null_literal" => self.facts.literal(node, "null"),
+            "string_literal" => self.facts.literal(node, "String"),
+            "character_literal" => self.facts.literal(node, "char"),
+            kind if kind.ends_with("integer_literal") => self
+                .facts
+                .literal(node, if self.facts.text(node).ends_with(['l', 'L']) { "long" } else { "int" }),
             kind if kind.ends_with("floating_point_literal") => self
+                .facts
                 .literal(node, if self.facts.text(node).ends_with(['f', 'F']) { "float" } else { "double" }),
             _ => self.facts.opaque(node),
         }
-    }
-
-    fn literal(&mut self, node: Node<'_>, name: &str) -> ExpressionId {
-        self.facts.expression(node, Shape::Literal(name.into()))
     }
 
     /// What stands before a dot, where a name can be any of `sought`.
@@ -126,7 +123,7 @@ impl Lowerer<'_> {
             "-" | "*" | "/" | "%" | "&" | "|" | "^" => {
                 self.facts.operation(node, Operator::Arithmetic, &[left, right])
             }
-            _ => self.literal(node, "boolean"),
+            _ => self.facts.literal(node, "boolean"),
         }
     }
 
@@ -153,7 +150,7 @@ impl Lowerer<'_> {
                 self.value(length);
             }
         }
-        self.array(node, Some(array), listed(node, "value"))
+        self.array(node, Some(array), node.listed("value"))
     }
 
     fn array(
@@ -197,7 +194,7 @@ impl Lowerer<'_> {
                 (statements.contains(&body.kind()), true)
             };
             let returned = std::mem::replace(&mut this.returned, outer);
-            let results = this.enclose(body, Operator::Either, &returned);
+            let results = this.facts.enclose(body, Operator::Either, &returned);
             this.facts[results].context = Context::Slot { parent: lambda, index: 0 };
             let fact = &mut this.facts[function];
             (fact.parameters, fact.value) = (parameters, Some(results));

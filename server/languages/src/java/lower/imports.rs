@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, listed, part};
+use super::Lowerer;
 use crate::java::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -38,7 +38,7 @@ impl Lowerer<'_> {
         }
         let path: Vec<_> = node.parts().into_iter().flat_map(segments).collect();
         let Some((&last, qualifier)) = path.split_last() else { return };
-        let (is_static, is_glob) = (node.has_token("static"), part(node, "asterisk").is_some());
+        let (is_static, is_glob) = (node.has_token("static"), node.part("asterisk").is_some());
         let names = if is_glob { &path[..] } else { qualifier }.iter().map(|it| self.facts.text(*it));
         let package: Vec<_> = names.take_while(|name| !name.starts_with(char::is_uppercase)).collect();
         self.facts.expression(node, Shape::Import(package.join(".").into()));
@@ -89,7 +89,7 @@ impl Lowerer<'_> {
         self.annotations(node);
         let name = node.field("name").map(segments).unwrap_or_default();
         self.absolute(node, &name, PACKAGES, PACKAGES);
-        for directive in listed(node, "body") {
+        for directive in node.listed("body") {
             for name in directive.parts() {
                 match directive.kind() {
                     "uses_module_directive" | "provides_module_directive" => self.qualified(name, TYPES),
@@ -110,7 +110,7 @@ impl Lowerer<'_> {
         let mut name = self.facts.operation(at, ROOT_PACKAGE, &[]);
         for (index, segment) in path.iter().enumerate() {
             name = self.name(Some(name), *segment, if index + 1 == path.len() { last } else { leading });
-            self.adjust(name, |occurrence| occurrence.role = Role::Import);
+            self.facts.adjust(name, |occurrence| occurrence.role = Role::Import);
         }
         name
     }

@@ -82,7 +82,7 @@ impl Lowerer<'_> {
         // `#name` is a member, even where a parameter has that name.
         let members =
             self.class.and_then(|class| self.facts[class].members).filter(|_| !sought.contains(TYPES));
-        self.adjust(name, |it| {
+        self.facts.adjust(name, |it| {
             (it.role, it.namespaces, it.scope) = (Role::Documentation, sought, members.unwrap_or(it.scope));
         });
         name
@@ -122,7 +122,7 @@ impl Lowerer<'_> {
         let member = if is_constructor {
             let qualifier = base.and_then(|it| self.facts.occurrence_of(it)).map(|it| it.meaning);
             let name = self.doc_name(None, token, TYPES);
-            self.adjust(name, |it| it.meaning = qualifier.unwrap_or(it.meaning));
+            self.facts.adjust(name, |it| it.meaning = qualifier.unwrap_or(it.meaning));
             name
         } else {
             self.doc_name(base, token, if has_parameters { METHODS } else { VALUES | METHODS })
@@ -130,7 +130,7 @@ impl Lowerer<'_> {
         if has_parameters {
             let operands: Vec<_> =
                 std::iter::once(member).chain(std::iter::from_fn(|| self.doc_parameter(reader))).collect();
-            self.enclose(token, LINK, &operands);
+            self.facts.enclose(token, LINK, &operands);
         }
     }
 

@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, listed};
+use super::Lowerer;
 use crate::java::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -48,11 +48,13 @@ impl Lowerer<'_> {
             let result = node.field("type").map(|it| this.written_type(it));
             let result = result.map(|it| this.with_dimensions(it, node.field("dimensions")));
             this.facts[method].annotation = result;
+            let receiver = node.field("parameters").and_then(|it| it.part("receiver_parameter"));
+            this.facts[method].receiver = receiver.map(|it| this.receiver_parameter(it));
             this.facts[method].parameters = match constructed {
                 Some(record) if node.field("parameters").is_none() => this.facts[record].parameters.clone(),
-                _ => this.parameters(listed(node, "parameters")),
+                _ => this.parameters(node.listed("parameters")),
             };
-            for thrown in super::part(node, "throws").map(Syntax::parts).unwrap_or_default() {
+            for thrown in node.part("throws").map(Syntax::parts).unwrap_or_default() {
                 this.written_type(thrown);
             }
             this.javadoc(node, Some(method));
@@ -73,6 +75,17 @@ impl Lowerer<'_> {
             && superclass.is_some_and(|it| self.facts.text(self.facts[*it].span).contains("Test"))
     }
 
+    /// `A this`, which is only there to bear annotations. It gives nothing a name.
+    fn receiver_parameter(&mut self, node: Node<'_>) -> DeclarationId {
+        self.annotations(node);
+        for written in node.parts() {
+            if !super::types::is_annotation(&written) && written.kind() != "this" {
+                self.written_type(written);
+            }
+        }
+        self.facts.declare_implied("", Kind::Parameter, node)
+    }
+
     pub(super) fn parameters(&mut self, nodes: Vec<Node<'_>>) -> Vec<DeclarationId> {
         nodes.into_iter().filter_map(|node| self.parameter(node, Kind::Parameter)).collect()
     }
@@ -81,13 +94,7 @@ impl Lowerer<'_> {
     pub(super) fn parameter(&mut self, node: Node<'_>, kind: Kind) -> Option<DeclarationId> {
         match node.kind() {
             "identifier" => return Some(self.declare(node, kind, VALUES, node)),
-            "receiver_parameter" => {
-                self.annotations(node);
-                for written in node.parts().into_iter().filter(|it| !super::types::is_annotation(it)) {
-                    self.written_type(written);
-                }
-                return None;
-            }
+            "receiver_parameter" => return None,
             _ => {}
         }
         let parameter = self.declare(node.field("name")?, kind, VALUES, node);
@@ -102,7 +109,7 @@ impl Lowerer<'_> {
 
     /// `None` for `var`.
     fn variable_type(&mut self, node: Node<'_>) -> Option<ExpressionId> {
-        if let Some(caught) = super::part(node, "catch_type") {
+        if let Some(caught) = node.part("catch_type") {
             let choices = caught.parts().into_iter().map(|it| self.written_type(it)).collect();
             return Some(self.facts.expression(caught, Shape::Compound(Form::Union, choices)));
         }

@@ -71,7 +71,7 @@ impl Lowerer<'_> {
         for variable in self.matched_when(condition, outcome) {
             let name = self.facts[variable].name.clone();
             let original = self.facts.implied_name(&name, from);
-            self.adjust(original, |occurrence| occurrence.meaning = Meaning::Declares(variable));
+            self.facts.adjust(original, |occurrence| occurrence.meaning = Meaning::Declares(variable));
             let alias = self.facts.declare_implied(&name, Kind::Alias, from..from);
             let fact = &mut self.facts[alias];
             (fact.namespaces, fact.value, fact.visible_from) = (VALUES, Some(original), from as u32);
@@ -117,11 +117,11 @@ pub(super) fn completes(node: Node<'_>) -> bool {
         "while_statement" | "do_statement" | "for_statement" => {
             let is_endless = node
                 .field("condition")
-                .is_none_or(|it| super::part(it, "true").is_some() && it.named_child_count() == 1);
+                .is_none_or(|it| it.part("true").is_some() && it.named_child_count() == 1);
             !is_endless || node.field("body").is_some_and(has_break)
         }
         "switch_expression" => {
-            let cases = super::listed(node, "body");
+            let cases = node.listed("body");
             let has_default = cases.iter().flat_map(|it| it.parts()).any(|label| label.has_token("default"));
             !has_default
                 || cases.iter().any(|it| has_break(*it) || (it.kind() == "switch_rule" && completes(*it)))

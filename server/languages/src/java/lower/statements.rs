@@ -4,7 +4,7 @@ use purlin_graph::facts::*;
 use tree_sitter::Node;
 
 use super::patterns::{completes, has_break};
-use super::{Lowerer, classes, listed, part};
+use super::{Lowerer, classes};
 use crate::java::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -44,7 +44,7 @@ impl Lowerer<'_> {
                 self.yielded.extend(value);
             }
             "break_statement" | "continue_statement" => {
-                if let Some(label) = part(node, "identifier") {
+                if let Some(label) = node.part("identifier") {
                     self.name(None, label, Namespaces::LABELS);
                 }
             }
@@ -113,9 +113,9 @@ impl Lowerer<'_> {
         let selector = self.value_field(node, "condition");
         let outer = std::mem::take(&mut self.yielded);
         self.in_block(|this| {
-            for case in listed(node, "body").into_iter().filter(|it| !it.is_error()) {
+            for case in node.listed("body").into_iter().filter(|it| !it.is_error()) {
                 // A local of one group is still in scope in the next, but a pattern's variable is not.
-                let has_pattern = case.parts().into_iter().any(|label| part(label, "pattern").is_some());
+                let has_pattern = case.parts().into_iter().any(|label| label.part("pattern").is_some());
                 match has_pattern {
                     true => this.in_block(|this| this.case(case, selector)),
                     false => this.case(case, selector),
@@ -124,7 +124,7 @@ impl Lowerer<'_> {
         });
         let results = std::mem::replace(&mut self.yielded, outer);
         // A statement has no result, and what follows `->` in it goes nowhere.
-        self.enclose(node, Operator::Either, &results)
+        self.facts.enclose(node, Operator::Either, &results)
     }
 
     fn case(&mut self, case: Node<'_>, selector: ExpressionId) {
@@ -144,7 +144,7 @@ impl Lowerer<'_> {
         match node.kind() {
             "identifier" => {
                 let constant = self.name(None, node, VALUES);
-                self.adjust(constant, |occurrence| occurrence.meaning = Meaning::Key(selector));
+                self.facts.adjust(constant, |occurrence| occurrence.meaning = Meaning::Key(selector));
             }
             "pattern" => drop(self.pattern(node, None)),
             "guard" => {

@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, listed, part};
+use super::Lowerer;
 use crate::java::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -101,11 +101,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn type_parameters(&mut self, owner: DeclarationId, node: Node<'_>) {
-        for parameter in listed(node, "type_parameters") {
-            let Some(name) = part(parameter, "type_identifier") else { continue };
+        for parameter in node.listed("type_parameters") {
+            let Some(name) = parameter.part("type_identifier") else { continue };
             self.annotations(parameter);
             let generic = self.declare(name, Kind::TypeParameter, TYPES, parameter);
-            let bounds = part(parameter, "type_bound").map(Syntax::parts).unwrap_or_default();
+            let bounds = parameter.part("type_bound").map(Syntax::parts).unwrap_or_default();
             self.facts[generic].supertypes = bounds.into_iter().map(|it| self.written_type(it)).collect();
             self.facts[owner].generics.push(generic);
         }
@@ -123,7 +123,7 @@ impl Lowerer<'_> {
                 && node.field("parameters").is_none()
                 && node.kind() != "annotation_type_element_declaration",
         );
-        let Some(list) = part(node, "modifiers") else { return (modifiers, visibility) };
+        let Some(list) = node.part("modifiers") else { return (modifiers, visibility) };
         self.annotations(list);
         for modifier in list.children(&mut list.walk()) {
             let name = modifier.field("name").map(|name| self.facts.text(name.field("name").unwrap_or(name)));
@@ -156,14 +156,14 @@ impl Lowerer<'_> {
 
     pub(super) fn annotation(&mut self, node: Node<'_>) -> ExpressionId {
         let class = self.type_field(node, "name");
-        for argument in listed(node, "arguments") {
+        for argument in node.listed("arguments") {
             if let Some(key) = argument.field("key") {
                 self.name(Some(class), key, METHODS);
                 self.value_field(argument, "value");
             } else {
                 let at = argument.start_byte();
                 let element = self.name(Some(class), at..at, METHODS);
-                self.adjust(element, |occurrence| occurrence.name = "value".into());
+                self.facts.adjust(element, |occurrence| occurrence.name = "value".into());
                 self.value(argument);
             }
         }

@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, listed, part, start_of};
+use super::{Lowerer, start_of};
 use crate::php::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -31,7 +31,7 @@ impl<'t> Lowerer<'t> {
 
     /// `f(...)` calls nothing, and is the function as a value.
     fn call(&mut self, node: Node<'_>, callee: ExpressionId, list: Option<Node<'t>>) -> ExpressionId {
-        if list.and_then(|it| part(it, "variadic_placeholder")).is_some() {
+        if list.and_then(|it| it.part("variadic_placeholder")).is_some() {
             return self.either(node, &[callee]);
         }
         let arguments = self.arguments(list);
@@ -45,18 +45,18 @@ impl<'t> Lowerer<'t> {
         let name = if is_named { self.facts.text(function).trim_start_matches('\\') } else { "" };
         // Calling a variable is a use of it like any other.
         let callee = if is_named { callee } else { self.either(function, &[callee]) };
-        let given = listed(node, "arguments");
+        let given = node.listed("arguments");
         let string = given.first().and_then(|it| self.plain_string(it.named_child(0)?));
         match (name.to_ascii_lowercase().as_str(), &given[..]) {
             ("assert", [claim, rest @ ..]) if claim.field("name").is_none() && claim.kind() == "argument" => {
                 self.body.flow = self.condition(claim.parts().last().copied()).holds;
                 rest.iter().for_each(|it| _ = self.value(*it));
-                return self.literal(node, SCALAR);
+                return self.facts.literal(node, SCALAR);
             }
             // These only look at their variables, and never set them.
             ("isset" | "empty", _) => {
                 given.iter().for_each(|it| _ = self.value(*it));
-                return self.literal(node, SCALAR);
+                return self.facts.literal(node, SCALAR);
             }
             ("define", [first, ..]) if string.is_some() => self.postpone(*first),
             ("defined" | "constant", _) => self.constant_in_string(string),
@@ -82,7 +82,7 @@ impl<'t> Lowerer<'t> {
 
     /// The first argument of the call gains the others as elements.
     fn push_elements(&mut self, node: Node<'_>, call: ExpressionId) -> Option<()> {
-        let array = listed(node, "arguments").first()?.named_child(0)?;
+        let array = node.listed("arguments").first()?.named_child(0)?;
         let Shape::Call { arguments, .. } = self.facts[call].shape.clone() else { return None };
         for argument in arguments.iter().skip(1) {
             let value = match argument.is_spread {
@@ -123,9 +123,9 @@ impl<'t> Lowerer<'t> {
 
     fn constant_in_string(&mut self, string: Option<Span>) {
         if let Some(name) = string.filter(|it| is_identifier(self.facts.text(*it))) {
-            let namespace = self.literal(start_of(name), NAMESPACE);
+            let namespace = self.facts.literal(start_of(name), NAMESPACE);
             let constant = self.documented_name(None, name, CONSTANTS);
-            self.adjust(constant, |it| it.meaning = Meaning::Key(namespace));
+            self.facts.adjust(constant, |it| it.meaning = Meaning::Key(namespace));
         }
     }
 
@@ -134,7 +134,7 @@ impl<'t> Lowerer<'t> {
         let call = self.call(node, method, node.field("arguments"));
         let name = node.field("name").map_or("", |it| self.facts.text(it));
         if let (Shape::Call { arguments, .. }, "assertInstanceOf") = (&self.facts[call].shape, name)
-            && let ([class, value, ..], [_, subject, ..]) = (&arguments[..], &listed(node, "arguments")[..])
+            && let ([class, value, ..], [_, subject, ..]) = (&arguments[..], &node.listed("arguments")[..])
             && let Some(path) = subject.named_child(0).and_then(|it| self.path(it))
         {
             let operands = [value.value, class.value];
@@ -157,8 +157,8 @@ impl<'t> Lowerer<'t> {
                 name.role = Role::Call;
                 name.span
             });
-        let constructor = self.name(Some(class), token, FUNCTIONS);
-        self.adjust(constructor, |it| it.name = CONSTRUCTOR.into());
+        let constructor = self.facts.name_in(Some(class), token, FUNCTIONS);
+        self.facts.adjust(constructor, |it| it.name = CONSTRUCTOR.into());
         let call = self.call(node, constructor, list);
         self.facts.operation(node, NEW, &[class, call])
     }
@@ -167,18 +167,18 @@ impl<'t> Lowerer<'t> {
         let Some(&written) = node.parts().first() else { return self.facts.opaque(node) };
         if written.kind() != "anonymous_class" {
             let class = self.class_operand(written);
-            return self.construction(node, class, written.into(), part(node, "arguments"));
+            return self.construction(node, class, written.into(), node.part("arguments"));
         }
         self.effects += 1;
         let class = self.class(written);
         let keyword = written.children(&mut written.walk()).find(|it| it.kind() == "class");
         let keyword = keyword.map_or(start_of(written), Span::from);
         let class = self.facts.expression(keyword, Shape::Declared(class));
-        self.construction(node, class, keyword, part(written, "arguments"))
+        self.construction(node, class, keyword, written.part("arguments"))
     }
 
     pub(super) fn attributes(&mut self, declaration: DeclarationId, node: Node<'t>) {
-        for attribute in listed(node, "attributes").into_iter().flat_map(Syntax::parts) {
+        for attribute in node.listed("attributes").into_iter().flat_map(Syntax::parts) {
             let Some(name) = attribute.named_child(0).filter(|_| attribute.kind() == "attribute") else {
                 continue;
             };
@@ -187,7 +187,7 @@ impl<'t> Lowerer<'t> {
             self.facts[declaration].attributes.push(value);
             let name = split_name(self.facts.text(name)).1;
             let first =
-                listed(attribute, "parameters").first().and_then(|it| self.plain_string(*it.parts().last()?));
+                attribute.listed("parameters").first().and_then(|it| self.plain_string(*it.parts().last()?));
             if let Some(method) = first.filter(|_| lists(METHOD_ATTRIBUTES, name)) {
                 let class = self.late_class(method);
                 self.called_by_name(class, method);

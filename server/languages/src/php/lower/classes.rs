@@ -7,7 +7,7 @@ use tree_sitter::Node;
 
 use super::docblocks::Doc;
 use super::functions::Body;
-use super::{Lowerer, listed, part, start_of};
+use super::{Lowerer, start_of};
 use crate::php::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -40,7 +40,7 @@ impl<'t> Lowerer<'t> {
         self.facts[class].receiver = Some(late);
         self.modifiers(class, node);
 
-        let parent = part(node, "base_clause").map_or("", |it| self.facts.text(it));
+        let parent = node.part("base_clause").map_or("", |it| self.facts.text(it));
         let is_test_case = kind == Kind::Trait
             || [parent, &self.facts[class].name]
                 .iter()
@@ -64,10 +64,10 @@ impl<'t> Lowerer<'t> {
         self.attributes(class, node);
         self.outer_scope = members;
 
-        if self.facts[class].kind == Kind::Class && part(node, "base_clause").is_some() {
+        if self.facts[class].kind == Kind::Class && node.part("base_clause").is_some() {
             self.flag(class, EXTENDS);
         }
-        let clauses = [part(node, "base_clause"), part(node, "class_interface_clause")];
+        let clauses = [node.part("base_clause"), node.part("class_interface_clause")];
         for name in clauses.into_iter().flatten().flat_map(Syntax::parts) {
             self.add_supertype(class, name, &doc);
         }
@@ -76,7 +76,7 @@ impl<'t> Lowerer<'t> {
             let interface = self.built_in_class(interface, node);
             self.facts[class].supertypes.push(interface);
         }
-        for member in listed(node, "body") {
+        for member in node.listed("body") {
             match member.kind() {
                 "method_declaration" => self.named_function(member),
                 "property_declaration" => self.properties(member),
@@ -209,7 +209,7 @@ impl<'t> Lowerer<'t> {
         let doc = self.member_doc(node, None);
         let names = node.parts().into_iter().filter(|it| it.kind() != "use_list");
         let traits: Box<[_]> = names.map(|it| self.add_supertype(class, it, &doc)).collect();
-        for rule in part(node, "use_list").into_iter().flat_map(Syntax::parts).filter(|it| !it.is_error()) {
+        for rule in node.part("use_list").into_iter().flat_map(Syntax::parts).filter(|it| !it.is_error()) {
             let [method, ref rest @ ..] = rule.parts()[..] else { continue };
             let (base, token) = match method.parts()[..] {
                 [of, token] => (self.qualified(of, CLASSES), token),
@@ -219,8 +219,8 @@ impl<'t> Lowerer<'t> {
                     method,
                 ),
             };
-            let target = self.name(Some(base), token, FUNCTIONS);
-            self.adjust(target, |it| it.role = Role::Import);
+            let target = self.facts.name_in(Some(base), token, FUNCTIONS);
+            self.facts.adjust(target, |it| it.role = Role::Import);
             if rule.kind() == "use_instead_of_clause" {
                 rest.iter().for_each(|loser| _ = self.qualified(*loser, CLASSES));
                 self.declare_alias(None, target, rule);

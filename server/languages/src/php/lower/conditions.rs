@@ -80,7 +80,7 @@ impl<'t> Lowerer<'t> {
     pub(super) fn test(&mut self, node: Node<'t>) -> ExpressionId {
         let Outcomes { holds, fails } = self.condition(Some(node));
         self.body.flow = self.join(node, vec![holds, fails]);
-        self.literal(node, SCALAR)
+        self.facts.literal(node, SCALAR)
     }
 
     pub(super) fn conditional(&mut self, node: Node<'t>) -> ExpressionId {
@@ -123,8 +123,8 @@ impl<'t> Lowerer<'t> {
     pub(super) fn match_expression(&mut self, node: Node<'t>) -> ExpressionId {
         let has_conditions = self.subject(node);
         let (mut values, mut flows) = (Vec::new(), Vec::new());
-        for arm in super::listed(node, "body") {
-            let labels = super::listed(arm, "conditional_expressions");
+        for arm in node.listed("body") {
+            let labels = arm.listed("conditional_expressions");
             let taken: Vec<_> = labels.into_iter().map(|it| self.case(it, has_conditions)).collect();
             let taken = if taken.is_empty() { self.body.flow.clone() } else { self.join(arm, taken) };
             let untaken = self.switch_to(taken);

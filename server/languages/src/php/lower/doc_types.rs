@@ -212,7 +212,7 @@ impl<'t> Lowerer<'t> {
             let value = match constant {
                 Some(constant) if self.facts.text(constant) == "class" => head?,
                 Some(constant) => self.documented_name(Some(head?), constant, CONSTANTS),
-                None => self.literal(name, MIXED),
+                None => self.facts.literal(name, MIXED),
             };
             return Some(self.facts.operation(cursor.since(start), WRITTEN, &[value]));
         }
@@ -222,18 +222,18 @@ impl<'t> Lowerer<'t> {
         }
         if lists("array list object", last_word) && cursor.touches("{") {
             let shape = self.doc_shape(cursor, start);
-            return Some(if last_word == "object" { self.literal(name, MIXED) } else { shape });
+            return Some(if last_word == "object" { self.facts.literal(name, MIXED) } else { shape });
         }
         let argument = |this: &mut Self, cursor: &mut Cursor<'t>| {
             let _ = cursor.takes("covariant ") || cursor.takes("contravariant ");
-            if cursor.takes("*") { Some(this.literal(name, MIXED)) } else { this.doc_type(cursor) }
+            if cursor.takes("*") { Some(this.facts.literal(name, MIXED)) } else { this.doc_type(cursor) }
         };
         let arguments = if cursor.touches("<") { self.doc_list(cursor, ">", argument) } else { Vec::new() };
         let at = cursor.since(start);
         Some(match (word, head, &arguments[..]) {
             ("class-string" | "interface-string", _, [class]) => self.facts.operation(at, WRITTEN, &[*class]),
             ("class-string" | "interface-string" | "value-of" | "key-of" | "callable-object", ..) => {
-                self.literal(at, MIXED)
+                self.facts.literal(at, MIXED)
             }
             (_, _, [key @ .., value])
                 if lists("array list iterable", last_word) && !self.is_class_name(head) =>
@@ -245,7 +245,7 @@ impl<'t> Lowerer<'t> {
             }
             (_, Some(head), _) => head,
             _ if matches!(last_word, "array" | "list") => self.array_type(at, None, None),
-            _ if matches!(last_word, "mixed" | "callable") => self.literal(at, MIXED),
+            _ if matches!(last_word, "mixed" | "callable") => self.facts.literal(at, MIXED),
             _ => self.scalar_type(at),
         })
     }
@@ -319,7 +319,7 @@ impl<'t> Lowerer<'t> {
 
     pub(super) fn documented_class(&mut self, name: Span) -> ExpressionId {
         let class = self.qualified_at(name, CLASSES);
-        self.adjust(class, |it| it.role = Role::Documentation);
+        self.facts.adjust(class, |it| it.role = Role::Documentation);
         class
     }
 
@@ -329,8 +329,8 @@ impl<'t> Lowerer<'t> {
         token: Span,
         sought: Namespaces,
     ) -> ExpressionId {
-        let name = self.name(base, token, sought);
-        self.adjust(name, |it| it.role = Role::Documentation);
+        let name = self.facts.name_in(base, token, sought);
+        self.facts.adjust(name, |it| it.role = Role::Documentation);
         name
     }
 }

@@ -170,7 +170,7 @@ impl<'t> Lowerer<'t> {
     /// A method's name in a comment or a string, by which a framework calls it.
     pub(super) fn called_by_name(&mut self, class: ExpressionId, token: Span) {
         let name = self.documented_name(None, token, FUNCTIONS);
-        self.adjust(name, |it| it.meaning = Meaning::Key(class));
+        self.facts.adjust(name, |it| it.meaning = Meaning::Key(class));
     }
 
     /// The name in `@param` or `@var`, which is a property's in the body of a class.
@@ -205,7 +205,7 @@ impl<'t> Lowerer<'t> {
         } else if !cursor.rest().starts_with([':', '/', '-']) {
             let sought = if cursor.touches("(") { FUNCTIONS } else { CLASSES | FUNCTIONS | CONSTANTS };
             let name = self.qualified_at(first, sought);
-            self.adjust(name, |it| it.role = Role::Documentation);
+            self.facts.adjust(name, |it| it.role = Role::Documentation);
         }
         Some(())
     }

@@ -23,18 +23,18 @@ impl<'t> Lowerer<'t> {
                 self.dismiss(node);
                 let is_class = self.facts.text(node).eq_ignore_ascii_case("__CLASS__");
                 let class = is_class.then(|| self.relative_class("self", node.into())).flatten();
-                class.unwrap_or_else(|| self.literal(node, SCALAR))
+                class.unwrap_or_else(|| self.facts.literal(node, SCALAR))
             }
             "name" | "qualified_name" | "relative_name" => self.qualified(node, CONSTANTS),
             "integer" => self.facts.expression(node, Shape::Constant(self.facts.text(node).into())),
-            "float" | "boolean" | "null" | "nowdoc" => self.literal(node, SCALAR),
+            "float" | "boolean" | "null" | "nowdoc" => self.facts.literal(node, SCALAR),
             "string" | "encapsed_string" | "heredoc" | "shell_command_expression" => self.string(node),
             "dynamic_variable_name" => {
                 if let Some(function) = self.body.function {
                     self.flag(function, READS_BY_NAME);
                 }
                 self.operands(node);
-                self.literal(node, MIXED)
+                self.facts.literal(node, MIXED)
             }
             "member_access_expression"
             | "nullsafe_member_access_expression"
@@ -71,7 +71,7 @@ impl<'t> Lowerer<'t> {
             }
             "binary_expression" if operator_of(node) == "|>" => {
                 self.operands(node);
-                self.literal(node, MIXED)
+                self.facts.literal(node, MIXED)
             }
             "binary_expression"
             | "unary_op_expression"
@@ -79,7 +79,7 @@ impl<'t> Lowerer<'t> {
             | "print_intrinsic"
             | "sequence_expression" => {
                 self.operands(node);
-                self.literal(node, SCALAR)
+                self.facts.literal(node, SCALAR)
             }
             "parenthesized_expression"
             | "clone_expression"
@@ -99,7 +99,7 @@ impl<'t> Lowerer<'t> {
             "throw_expression" => {
                 self.operands(node);
                 self.body.flow.is_unreachable = true;
-                self.literal(node, SCALAR)
+                self.facts.literal(node, SCALAR)
             }
             "yield_expression" => {
                 let parts = node.parts();
@@ -108,11 +108,11 @@ impl<'t> Lowerer<'t> {
                     _ => self.array(node, &parts),
                 };
                 self.body.yielded.push(yielded);
-                self.literal(node, MIXED)
+                self.facts.literal(node, MIXED)
             }
             kind if kind.starts_with("include_") || kind.starts_with("require_") => {
                 self.operands(node);
-                self.literal(node, MIXED)
+                self.facts.literal(node, MIXED)
             }
             _ => self.facts.opaque(node),
         }
@@ -146,12 +146,12 @@ impl<'t> Lowerer<'t> {
         let value = node.field("value").map(|it| self.value(it));
         match node.field("type").map_or("", |it| self.facts.text(it)) {
             word if word.eq_ignore_ascii_case("array") => {
-                let parts = [self.literal(node, SCALAR), self.literal(node, MIXED)];
+                let parts = [self.facts.literal(node, SCALAR), self.facts.literal(node, MIXED)];
                 let anything = self.facts.operation(node, ARRAY, &parts);
                 self.either(node, &value.into_iter().chain([anything]).collect::<Vec<_>>())
             }
-            word if word.eq_ignore_ascii_case("object") => self.literal(node, MIXED),
-            _ => self.literal(node, SCALAR),
+            word if word.eq_ignore_ascii_case("object") => self.facts.literal(node, MIXED),
+            _ => self.facts.literal(node, SCALAR),
         }
     }
 
@@ -174,7 +174,7 @@ impl<'t> Lowerer<'t> {
         for piece in node.field("value").unwrap_or(node).parts() {
             self.interpolation(piece);
         }
-        self.literal(node, SCALAR)
+        self.facts.literal(node, SCALAR)
     }
 
     fn interpolation(&mut self, piece: Node<'t>) {
@@ -182,7 +182,7 @@ impl<'t> Lowerer<'t> {
             ("string_content" | "escape_sequence" | "heredoc_start" | "heredoc_end", _) => {}
             // `${name}` and `${name[0]}` are variables, and in `"$array[key]"` the key is a string.
             ("dynamic_variable_name", [name]) if name.kind() == "name" => {
-                _ = self.name(None, *name, VARIABLES)
+                _ = self.facts.name_in(None, *name, VARIABLES)
             }
             ("dynamic_variable_name", [element])
                 if element.named_child(0).is_some_and(|it| it.kind() == "name")
@@ -190,7 +190,7 @@ impl<'t> Lowerer<'t> {
             {
                 for (index, part) in element.parts().into_iter().enumerate() {
                     if index == 0 {
-                        self.name(None, part, VARIABLES)
+                        self.facts.name_in(None, part, VARIABLES)
                     } else {
                         self.value(part)
                     };
@@ -256,11 +256,11 @@ impl<'t> Lowerer<'t> {
                 let instance = self.facts.operation(node, INSTANCE, &[class]);
                 self.facts.operation(node, WRITTEN, &[instance])
             }
-            word if is_identifier(word) => self.name(Some(class), name, CONSTANTS),
+            word if is_identifier(word) => self.facts.name_in(Some(class), name, CONSTANTS),
             _ => {
                 self.dismiss(name);
                 self.operands(name);
-                self.literal(node, MIXED)
+                self.facts.literal(node, MIXED)
             }
         }
     }
@@ -279,13 +279,13 @@ impl<'t> Lowerer<'t> {
             _ => None,
         };
         if let Some(token) = token {
-            let member = self.name(Some(base), token, sought);
+            let member = self.facts.name_in(Some(base), token, sought);
             self.facts[member].span.start = node.start_byte() as u32;
             return member;
         }
         // `$object->{'name'}` is as good as written out.
         if let Some(inside) = self.plain_string(name).filter(|it| is_identifier(self.facts.text(*it))) {
-            return self.name(Some(base), inside, sought);
+            return self.facts.name_in(Some(base), inside, sought);
         }
         self.value(name);
         if let Some(class) =
@@ -293,7 +293,7 @@ impl<'t> Lowerer<'t> {
         {
             self.flag(class.declaration, if sought == FUNCTIONS { CALLS_BY_NAME } else { READS_BY_NAME });
         }
-        self.literal(node, MIXED)
+        self.facts.literal(node, MIXED)
     }
 }
 

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 
 use super::docblocks::Doc;
 use super::flow::{Exits, Flow};
-use super::{Lowerer, listed, part, start_of};
+use super::{Lowerer, start_of};
 use crate::php::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -75,7 +75,7 @@ impl<'t> Lowerer<'t> {
 
     pub(super) fn closure(&mut self, node: Node<'t>) -> ExpressionId {
         let mut captures = Vec::new();
-        for capture in part(node, "anonymous_function_use_clause").into_iter().flat_map(Syntax::parts) {
+        for capture in node.part("anonymous_function_use_clause").into_iter().flat_map(Syntax::parts) {
             let is_shared = capture.kind() == "by_ref";
             let variable = if is_shared { capture.named_child(0) } else { Some(capture) };
             captures.extend(variable.and_then(|it| Some((it, self.capture(it, is_shared)?))));
@@ -117,7 +117,7 @@ impl<'t> Lowerer<'t> {
     }
 
     pub(super) fn hooks(&mut self, property: DeclarationId, node: Node<'t>) {
-        for hook in part(node, "property_hook_list").into_iter().flat_map(Syntax::parts) {
+        for hook in node.part("property_hook_list").into_iter().flat_map(Syntax::parts) {
             let Some(keyword) = hook.parts().into_iter().find(|it| it.kind() == "name") else { continue };
             self.dismiss(keyword);
             let (function, _) = self.anonymous_function(hook);
@@ -144,7 +144,7 @@ impl<'t> Lowerer<'t> {
         self.facts[function].generics.clone_from(&doc.generics);
         self.flag(function, doc.modifiers);
         self.attributes(function, node);
-        let parameters = listed(node, "parameters").into_iter().filter_map(|it| self.parameter(it, &doc));
+        let parameters = node.listed("parameters").into_iter().filter_map(|it| self.parameter(it, &doc));
         self.facts[function].parameters = parameters.collect();
         let written = node.field("return_type").map(|it| self.written_type(it));
         self.annotate(function, written, doc.result);

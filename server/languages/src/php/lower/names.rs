@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::functions::Body;
-use super::{Lowerer, listed, part, start_of};
+use super::{Lowerer, start_of};
 use crate::php::catalog::folded;
 use crate::php::vocabulary::*;
 use crate::syntax::Syntax;
@@ -45,7 +45,7 @@ impl<'t> Lowerer<'t> {
     }
 
     pub(super) fn namespace_definition(&mut self, node: Node<'t>) {
-        listed(node, "name").into_iter().for_each(|it| self.dismiss(it));
+        node.listed("name").into_iter().for_each(|it| self.dismiss(it));
         let name = node.field("name").map_or("", |it| self.facts.text(it));
         if self.facts.file().unit.is_empty() {
             self.facts.file().unit = name.into();
@@ -57,7 +57,7 @@ impl<'t> Lowerer<'t> {
     }
 
     pub(super) fn import(&mut self, node: Node<'t>) {
-        let shared = part(node, "namespace_name");
+        let shared = node.part("namespace_name");
         shared.into_iter().flat_map(Syntax::parts).for_each(|it| self.dismiss(it));
         let shared = shared.map_or("", |it| self.facts.text(it));
         let mut clauses = node.field("body").unwrap_or(node).parts();
@@ -77,7 +77,7 @@ impl<'t> Lowerer<'t> {
                 let (namespace, token) = (split_name(&full_name).0, this.last_part(written.into()));
                 this.dismiss_prefix(written);
                 let target = this.in_namespace(namespace, token, namespaces);
-                this.adjust(target, |it| it.role = Role::Import);
+                this.facts.adjust(target, |it| it.role = Role::Import);
                 let alias = this.declare_alias(clause.field("alias"), target, clause);
                 if namespaces == CLASSES {
                     this.facts.expression(clause, Shape::Import(full_name.as_str().into()));
@@ -92,18 +92,18 @@ impl<'t> Lowerer<'t> {
     }
 
     fn dismiss_prefix(&mut self, name: Node<'_>) {
-        part(name, "namespace_name").into_iter().flat_map(Syntax::parts).for_each(|it| self.dismiss(it));
+        name.part("namespace_name").into_iter().flat_map(Syntax::parts).for_each(|it| self.dismiss(it));
     }
 
     pub(super) fn in_namespace(&mut self, namespace: &str, token: Span, sought: Namespaces) -> ExpressionId {
-        let base = self.literal(start_of(token), &format!("\\{namespace}"));
-        self.name(Some(base), token, sought)
+        let base = self.facts.literal(start_of(token), &format!("\\{namespace}"));
+        self.facts.name_in(Some(base), token, sought)
     }
 
     /// A class of PHP's own that the syntax implies.
     pub(super) fn built_in_class(&mut self, name: &str, at: impl Into<Span>) -> ExpressionId {
         let class = self.in_namespace("", start_of(at), CLASSES);
-        self.adjust(class, |it| it.name = name.into());
+        self.facts.adjust(class, |it| it.name = name.into());
         class
     }
 
@@ -122,7 +122,7 @@ impl<'t> Lowerer<'t> {
         let written = self.facts.text(span);
         let Some((prefix, _)) = written.rsplit_once('\\') else {
             let relative = (sought == CLASSES).then(|| self.relative_class(written, span)).flatten();
-            return relative.unwrap_or_else(|| self.name(None, span, sought));
+            return relative.unwrap_or_else(|| self.facts.name_in(None, span, sought));
         };
         let (first, rest) = prefix.split_once('\\').unwrap_or((prefix, ""));
         let namespace = match self.namespace.imports.get(&folded(first)).cloned() {
@@ -143,7 +143,7 @@ impl<'t> Lowerer<'t> {
     pub(super) fn relative_class(&mut self, word: &str, at: Span) -> Option<ExpressionId> {
         let word = ["self", "static", "parent"].into_iter().find(|it| it.eq_ignore_ascii_case(word))?;
         let Some(class) = self.class.as_ref().map(|it| it.declaration) else {
-            return Some(self.literal(at, MIXED));
+            return Some(self.facts.literal(at, MIXED));
         };
         // In a trait, `self` is whichever class uses it.
         let is_late = word == "static" || (word == "self" && self.facts[class].kind == Kind::Trait);
@@ -155,6 +155,6 @@ impl<'t> Lowerer<'t> {
     /// The class on which the method at this point was called.
     pub(super) fn late_class(&mut self, at: impl Into<Span>) -> ExpressionId {
         let at = at.into();
-        self.relative_class("static", at).unwrap_or_else(|| self.literal(at, MIXED))
+        self.relative_class("static", at).unwrap_or_else(|| self.facts.literal(at, MIXED))
     }
 }

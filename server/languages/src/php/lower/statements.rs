@@ -4,9 +4,9 @@ use purlin_graph::Depth;
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
+use super::Lowerer;
 use super::conditions::Outcomes;
 use super::flow::{Exits, Flow};
-use super::{Lowerer, listed};
 use crate::php::vocabulary::*;
 use crate::syntax::Syntax;
 
@@ -196,7 +196,7 @@ impl<'t> Lowerer<'t> {
         let has_conditions = self.subject(node);
         self.body.exits.push(Exits::default());
         let (mut fallen, mut has_default) = (None::<Flow>, false);
-        for case in listed(node, "body") {
+        for case in node.listed("body") {
             let label = case.field("value");
             has_default |= label.is_none();
             let taken =
@@ -227,7 +227,7 @@ impl<'t> Lowerer<'t> {
     fn label(&mut self, node: Node<'_>) {
         let Some(name) = node.named_child(0) else { return };
         if node.kind() == "goto_statement" {
-            self.name(None, name, Namespaces::LABELS);
+            self.facts.name_in(None, name, Namespaces::LABELS);
         } else {
             self.declare(name, Kind::Label, Namespaces::LABELS, node);
             self.body.flow.is_unreachable = false;
@@ -252,7 +252,7 @@ impl<'t> Lowerer<'t> {
             flows.push(std::mem::take(&mut self.body.flow));
         }
         self.body.flow = self.join(node, flows);
-        if let Some(clause) = super::part(node, "finally_clause") {
+        if let Some(clause) = node.part("finally_clause") {
             let is_unreachable = std::mem::take(&mut self.body.flow.is_unreachable);
             self.branch(clause);
             self.body.flow.is_unreachable |= is_unreachable;

@@ -38,7 +38,7 @@ impl Lowerer<'_> {
     pub(super) fn built_in_type(&mut self, at: Span) -> Option<ExpressionId> {
         Some(match self.facts.text(at) {
             word if lists(SCALARS, word) => self.scalar_type(at),
-            word if lists(OPEN_TYPES, word) => self.literal(at, MIXED),
+            word if lists(OPEN_TYPES, word) => self.facts.literal(at, MIXED),
             word if lists("array iterable", word) => self.array_type(at, None, None),
             _ => return None,
         })
@@ -55,7 +55,7 @@ impl Lowerer<'_> {
         key: Option<ExpressionId>,
         value: Option<ExpressionId>,
     ) -> ExpressionId {
-        let parts = [key, value].map(|it| it.unwrap_or_else(|| self.literal(at, MIXED)));
+        let parts = [key, value].map(|it| it.unwrap_or_else(|| self.facts.literal(at, MIXED)));
         self.facts.expression(at, Shape::Compound(Form::Map, parts.into()))
     }
 

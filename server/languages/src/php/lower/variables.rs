@@ -22,14 +22,14 @@ impl<'t> Lowerer<'t> {
         let name = self.facts.text(token);
         if name == "this" || is_superglobal(name) {
             self.dismiss(token);
-            let class = if name == "this" { self.late_class(node) } else { self.literal(node, MIXED) };
+            let class = if name == "this" { self.late_class(node) } else { self.facts.literal(node, MIXED) };
             return self.facts.operation(node, INSTANCE, &[class]);
         }
         // Outside functions, a variable may have come from the file that included this one.
         let is_global = self.body.function.is_none();
         let is_in_body = self.facts[self.facts.scope].kind == ScopeKind::Local;
         if !(may_declare || is_global) || !is_in_body || self.declaration_of(name).is_some() {
-            let variable = self.name(None, token, VARIABLES);
+            let variable = self.facts.name_in(None, token, VARIABLES);
             self.facts[variable].span = node.into();
             return variable;
         }
@@ -62,14 +62,14 @@ impl<'t> Lowerer<'t> {
         if is_shared {
             self.loosen(node);
         }
-        Some(self.name(None, token, VARIABLES))
+        Some(self.facts.name_in(None, token, VARIABLES))
     }
 
     /// Says that other code may put anything into a variable.
     pub(super) fn loosen(&mut self, node: Node<'_>) {
         let path = self.facts.text(node);
         let Some(known) = self.body.flow.get(path) else { return };
-        let anything = self.literal(node, MIXED);
+        let anything = self.facts.literal(node, MIXED);
         let value = self.either(node, &[known.value, anything]);
         self.body.flow.assign(path, value);
     }
@@ -81,7 +81,7 @@ impl<'t> Lowerer<'t> {
         initial: Option<ExpressionId>,
         modifiers: Modifiers,
     ) {
-        let anything = self.literal(node, MIXED);
+        let anything = self.facts.literal(node, MIXED);
         let value = initial.map_or(anything, |it| self.either(node, &[it, anything]));
         self.assign(node, value);
         if let Some(variable) = self.declaration_of(self.facts.text(node).trim_start_matches('$')) {
@@ -100,10 +100,10 @@ impl<'t> Lowerer<'t> {
             None => {}
             Some("??=" | "+=") => {
                 let before = early.filter(|it| !matches!(self.facts[*it].shape, Shape::Declared(_)));
-                let before = before.or_else(|| early.is_none().then(|| self.literal(left, MIXED)));
+                let before = before.or_else(|| early.is_none().then(|| self.facts.literal(left, MIXED)));
                 value = before.map_or(value, |before| self.either(node, &[before, value]));
             }
-            Some(_) => value = self.literal(node, SCALAR),
+            Some(_) => value = self.facts.literal(node, SCALAR),
         }
         match early {
             Some(_) => self.store(left, value),
@@ -148,7 +148,7 @@ impl<'t> Lowerer<'t> {
         let is_own = is_own("object", "$this") || is_own("scope", "self static");
         if let Some(name) = target.field("name") {
             // Another object may be of this class, or of one with a property of the same name.
-            let value = if is_own { value } else { self.literal(target, MIXED) };
+            let value = if is_own { value } else { self.facts.literal(target, MIXED) };
             let name = self.facts.text(name).trim_start_matches('$');
             if let Some(class) = &mut self.class {
                 class.assigned.entry(name.into()).or_default().push(value);
@@ -162,7 +162,7 @@ impl<'t> Lowerer<'t> {
 
     /// Adds a value to those that an array may hold.
     pub(super) fn add_element(&mut self, target: Node<'_>, array: Node<'_>, value: ExpressionId) {
-        let key = self.literal(start_of(target), SCALAR);
+        let key = self.facts.literal(start_of(target), SCALAR);
         let grown = self.facts.operation(target, ARRAY, &[key, value]);
         if array.kind() != "variable_name" {
             return self.contribute(array, grown);

@@ -25,7 +25,7 @@ impl Lowerer<'_> {
         match (node.kind(), &node.parts()[..]) {
             ("parenthesized_expression", &[inner]) => self.condition(inner),
             ("not_operator", &[inner]) => {
-                Outcomes { value: self.literal(node, "bool"), ..self.condition(inner).negated() }
+                Outcomes { value: self.facts.literal(node, "bool"), ..self.condition(inner).negated() }
             }
             ("boolean_operator", &[left, right]) => self.connective(node, left, right),
             ("comparison_operator", &[left, right]) => self.comparison(node, left, right),
@@ -79,7 +79,7 @@ impl Lowerer<'_> {
             _ => "",
         };
         let value = match method {
-            "" => self.literal(node, "bool"),
+            "" => self.facts.literal(node, "bool"),
             _ => self.binary(node, subject, other, method),
         };
         let mut outcomes = self.undecided(value);

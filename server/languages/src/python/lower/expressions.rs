@@ -61,11 +61,11 @@ impl Lowerer<'_> {
             }
             ("conditional_expression", &[first, test, second]) => self.conditional(node, first, test, second),
             ("string" | "concatenated_string", _) => self.string(node),
-            ("integer", _) => self.literal(node, "int"),
-            ("float", _) => self.literal(node, "float"),
-            ("true" | "false", _) => self.literal(node, "bool"),
-            ("none", _) => self.literal(node, "NoneType"),
-            ("ellipsis", _) => self.literal(node, "ellipsis"),
+            ("integer", _) => self.facts.literal(node, "int"),
+            ("float", _) => self.facts.literal(node, "float"),
+            ("true" | "false", _) => self.facts.literal(node, "bool"),
+            ("none", _) => self.facts.literal(node, "NoneType"),
+            ("ellipsis", _) => self.facts.literal(node, "ellipsis"),
             ("tuple" | "expression_list" | "pattern_list", _) => self.tuple(node, &parts),
             ("list", _) if self.is_type => {
                 let types = self.expressions(&parts);
@@ -88,8 +88,8 @@ impl Lowerer<'_> {
                     self.expression(*part);
                 }
                 match kind {
-                    "slice" => self.literal(node, "slice"),
-                    "comparison_operator" => self.literal(node, "bool"),
+                    "slice" => self.facts.literal(node, "slice"),
+                    "comparison_operator" => self.facts.literal(node, "bool"),
                     _ => self.facts.opaque(node),
                 }
             }
@@ -102,7 +102,7 @@ impl Lowerer<'_> {
         }
         self.interpolations(node);
         let prefix = self.facts.text(node).split(['"', '\'']).next().unwrap_or_default();
-        self.literal(node, if prefix.contains(['b', 'B']) { "bytes" } else { "str" })
+        self.facts.literal(node, if prefix.contains(['b', 'B']) { "bytes" } else { "str" })
     }
 
     fn interpolations(&mut self, node: Node<'_>) {
@@ -231,7 +231,7 @@ impl Lowerer<'_> {
         receiver: ExpressionId,
         method: &str,
     ) -> ExpressionId {
-        let method = self.constant(at, method);
+        let method = self.facts.constant(at, method);
         self.facts.operation(at, SPECIAL_CALL, &[receiver, method])
     }
 
@@ -266,7 +266,7 @@ impl Lowerer<'_> {
         right: ExpressionId,
         method: &str,
     ) -> ExpressionId {
-        let method = self.constant(at, method);
+        let method = self.facts.constant(at, method);
         self.facts.operation(at, BINARY, &[left, right, method])
     }
 
@@ -286,7 +286,7 @@ impl Lowerer<'_> {
         let value = match value {
             Some(items) if node.has_token("from") => self.item_of(node, items),
             Some(value) => self.expression(value),
-            None => self.literal(node, "NoneType"),
+            None => self.facts.literal(node, "NoneType"),
         };
         self.body.yields.push(value);
         self.facts.expression(node, Shape::Opaque(Cause::Dynamic))
@@ -309,7 +309,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn collection(&mut self, at: Node<'_>, class: &str, items: &[ExpressionId]) -> ExpressionId {
-        let operands = [&[self.constant(at, class)], items].concat();
+        let operands = [&[self.facts.constant(at, class)], items].concat();
         self.facts.operation(at, COLLECTION, &operands)
     }
 

@@ -35,7 +35,7 @@ impl Lowerer<'_> {
             "return_statement" => {
                 let value = match node.parts().first() {
                     Some(value) => self.expression(*value),
-                    None => self.literal(node, "NoneType"),
+                    None => self.facts.literal(node, "NoneType"),
                 };
                 if let Some(function) = self.facts.owner {
                     self.facts[value].context = Context::Returned { function, index: None };

@@ -160,7 +160,7 @@ impl<'t> Lowerer<'t> {
             ("proc_macro" | "proc_macro_attribute", _) => self.facts[item].namespaces |= space::MACROS,
             ("link_name", _) => self.facts[item].modifiers -= Modifiers::EXTERNAL,
             ("path", [_, value]) => {
-                let path = self.constant(*value, self.facts.text(self.string_content(*value)));
+                let path = self.facts.constant(*value, self.facts.text(self.string_content(*value)));
                 self.facts[item].attributes.push(path);
             }
             _ => {}

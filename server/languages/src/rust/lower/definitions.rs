@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::attributes::Preamble;
-use super::{Exits, Lowerer, child, children, tokens};
+use super::{Exits, Lowerer, children, tokens};
 use crate::rust::vocabulary::{flag, space};
 use crate::syntax::Syntax;
 
@@ -62,7 +62,7 @@ impl<'t> Lowerer<'t> {
                     return values.pop();
                 }
                 let lower = |this: &mut Self, call: Node<'_>| {
-                    Some(this.pieces(&tokens::inside(child(call, "token_tree")?)))
+                    Some(this.pieces(&tokens::inside(call.child_of_kind("token_tree")?)))
                 };
                 this.as_macro_argument(|this| this.reparse(body.into(), "m!", ";", lower));
                 None
@@ -89,8 +89,8 @@ impl<'t> Lowerer<'t> {
         let tokens = children(node);
         let is_repetition = node.kind() == "token_repetition";
         if is_repetition
-            && let Some(open) = child(node, "(")
-            && let Some(close) = child(node, ")")
+            && let Some(open) = node.child_of_kind("(")
+            && let Some(close) = node.child_of_kind(")")
         {
             self.code[node.start_byte()..open.end_byte()].fill(b' ');
             let separators = &mut self.code[close.start_byte()..node.end_byte()];

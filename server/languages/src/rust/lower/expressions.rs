@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Exits, Lowerer, child, children};
+use super::{Exits, Lowerer, children};
 use crate::rust::vocabulary::{form, operator, space};
 use crate::syntax::Syntax;
 
@@ -26,21 +26,21 @@ impl Lowerer<'_> {
 
     fn over_operands(&mut self, node: Node<'_>, operator: Operator) -> ExpressionId {
         let operands = self.operands(node);
-        self.wrap(node, operator, &operands)
+        self.facts.enclose(node, operator, &operands)
     }
 
     pub(super) fn expression(&mut self, node: Node<'_>) -> ExpressionId {
         match node.kind() {
             "identifier" | "scoped_identifier" | "self" | "metavariable" => self.path(node, space::VALUES),
-            "string_literal" | "raw_string_literal" => {
-                self.literal(node, if self.facts.text(node).starts_with('b') { "&[u8]" } else { "&str" })
-            }
-            "char_literal" => self.literal(node, "char"),
-            "boolean_literal" => self.literal(node, "bool"),
+            "string_literal" | "raw_string_literal" => self
+                .facts
+                .literal(node, if self.facts.text(node).starts_with('b') { "&[u8]" } else { "&str" }),
+            "char_literal" => self.facts.literal(node, "char"),
+            "boolean_literal" => self.facts.literal(node, "bool"),
             "integer_literal" | "float_literal" | "negative_literal" => {
                 let text = self.facts.text(node);
                 let plain = if node.kind() == "float_literal" { "f64" } else { "i32" };
-                self.literal(node, text.find(['i', 'u']).map_or(plain, |suffix| &text[suffix..]))
+                self.facts.literal(node, text.find(['i', 'u']).map_or(plain, |suffix| &text[suffix..]))
             }
             "field_expression" => self.dotted(node, space::FIELDS),
             "generic_function" => self.callee(node),
@@ -53,7 +53,7 @@ impl Lowerer<'_> {
                 self.operands(node).pop().unwrap_or_else(|| self.facts.opaque(node))
             }
             "async_block" => {
-                let value = self.with_exits(node, None, child(node, "block"));
+                let value = self.with_exits(node, None, node.child_of_kind("block"));
                 self.facts.operation(node, operator::ASYNC, &[value])
             }
             "if_expression" => self.conditional(node),
@@ -77,7 +77,7 @@ impl Lowerer<'_> {
             "array_expression" => {
                 let mut elements = self.operands(node);
                 elements.truncate(if node.field("length").is_some() { 1 } else { elements.len() });
-                self.wrap(node, operator::ARRAY, &elements)
+                self.facts.enclose(node, operator::ARRAY, &elements)
             }
             "unary_expression" if node.has_token("*") => self.over_operands(node, Operator::Dereference),
             "unary_expression" => self.overloaded(node, if node.has_token("!") { "Not" } else { "Neg" }),
@@ -119,14 +119,15 @@ impl Lowerer<'_> {
             ">>" => "Shr",
             _ => {
                 self.operands(node);
-                return self.literal(node, "bool");
+                return self.facts.literal(node, "bool");
             }
         };
         self.overloaded(node, name)
     }
 
     fn overloaded(&mut self, node: Node<'_>, name: &str) -> ExpressionId {
-        let operands: Vec<_> = [self.constant(node, name)].into_iter().chain(self.operands(node)).collect();
+        let operands: Vec<_> =
+            [self.facts.constant(node, name)].into_iter().chain(self.operands(node)).collect();
         self.facts.operation(node, operator::OVERLOADED, &operands)
     }
 
@@ -177,10 +178,10 @@ impl Lowerer<'_> {
             let key = name.map(|name| self.reference(name, Meaning::Key(path), space::FIELDS));
             let value = self.expression(last);
             if let (true, Some(key)) = (is_shorthand, key) {
-                self.amend(key, |it| {
+                self.facts.adjust(key, |it| {
                     it.form = EditForm::Prefix { at: last.start_byte() as u32, separator: Separator::Colon }
                 });
-                self.amend(value, |it| it.form = EditForm::Suffix { separator: Separator::Colon });
+                self.facts.adjust(value, |it| it.form = EditForm::Suffix { separator: Separator::Colon });
             }
             entries.push(Entry { key, value });
         }
@@ -197,7 +198,7 @@ impl Lowerer<'_> {
             for (index, parameter) in parameters.into_iter().filter(is_parameter).enumerate() {
                 let written = parameter.field("type").filter(|_| parameter.kind() == "parameter");
                 let annotation = written.map(|it| this.written_type(it));
-                let position = this.constant(parameter, index.to_string());
+                let position = this.facts.constant(parameter, index.to_string());
                 let given = this.facts.operation(parameter, operator::PARAMETER, &[closure, position]);
                 let declared = this.parameter(parameter, annotation, Some(given));
                 this.facts[function].parameters.push(declared);
@@ -220,6 +221,6 @@ impl Lowerer<'_> {
         self.exits.push(Exits { annotation, values: Vec::new() });
         let last = body.map(|body| self.expression(body));
         let values: Vec<_> = last.into_iter().chain(self.exits.pop().unwrap_or_default().values).collect();
-        self.wrap(node, Operator::Either, &values)
+        self.facts.enclose(node, Operator::Either, &values)
     }
 }

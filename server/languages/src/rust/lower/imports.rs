@@ -3,8 +3,8 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
+use super::Lowerer;
 use super::attributes::Preamble;
-use super::{Lowerer, child};
 use crate::rust::vocabulary::{GLOB, flag, space};
 use crate::syntax::Syntax;
 
@@ -19,13 +19,13 @@ struct Import<'n> {
 impl Lowerer<'_> {
     pub(super) fn import(&mut self, node: Node<'_>, preamble: &Preamble<'_>) -> Option<()> {
         self.attributes(preamble, None);
-        let visibility = self.visibility(child(node, "visibility_modifier"));
+        let visibility = self.visibility(node.child_of_kind("visibility_modifier"));
         let import = Import { node, visibility, is_conditional: self.is_conditional(preamble) };
         self.use_tree(node.field("argument")?, None, import)
     }
 
     pub(super) fn extern_crate(&mut self, node: Node<'_>, preamble: &Preamble<'_>) -> Option<()> {
-        let visibility = self.visibility(child(node, "visibility_modifier"));
+        let visibility = self.visibility(node.child_of_kind("visibility_modifier"));
         let import = Import { node, visibility, is_conditional: false };
         let target = self.imported_path(node.field("name")?, None, space::TYPES);
         let alias = self.alias(node.field("alias"), target, import)?;
@@ -99,7 +99,7 @@ impl Lowerer<'_> {
             self.facts.expression(node, Shape::Import(self.facts.text(node).into()));
         }
         let reference = self.reference(name, prefix.map_or(Meaning::Lexical, Meaning::Member), within);
-        self.amend(reference, |occurrence| occurrence.role = Role::Import);
+        self.facts.adjust(reference, |occurrence| occurrence.role = Role::Import);
         reference
     }
 }

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use super::attributes::Preamble;
 use super::patterns::Binds;
-use super::{Exits, Lowerer, child};
+use super::{Exits, Lowerer};
 use crate::rust::vocabulary::{flag, form, operator, space};
 use crate::syntax::Syntax;
 
@@ -57,7 +57,7 @@ impl Lowerer<'_> {
         let container = self.container();
         let is_of_trait = container.is_some_and(|it| it.kind == Kind::Trait || !it.supertypes.is_empty());
         let item = self.declare(node.field("name")?, kind, node, within);
-        let visibility = self.visibility(child(node, "visibility_modifier"));
+        let visibility = self.visibility(node.child_of_kind("visibility_modifier"));
         self.facts[item].visibility = if is_of_trait { Visibility::Public } else { visibility };
         Some(item)
     }
@@ -90,8 +90,10 @@ impl Lowerer<'_> {
         let modifiers = &mut self.facts[function].modifiers;
         modifiers.set(Modifiers::ABSTRACT, body.is_none());
         modifiers.set(Modifiers::STATIC, kind == Kind::Method && !has_receiver);
-        modifiers
-            .set(Modifiers::ASYNC, child(node, "function_modifiers").is_some_and(|it| it.has_token("async")));
+        modifiers.set(
+            Modifiers::ASYNC,
+            node.child_of_kind("function_modifiers").is_some_and(|it| it.has_token("async")),
+        );
         self.inside(function, |this| {
             this.attributes(preamble, Some(function));
             this.generics(node, function);
@@ -127,7 +129,7 @@ impl Lowerer<'_> {
     }
 
     fn receiver(&mut self, node: Node<'_>) -> DeclarationId {
-        child(node, "lifetime").into_iter().for_each(|lifetime| self.label(lifetime));
+        node.child_of_kind("lifetime").into_iter().for_each(|lifetime| self.label(lifetime));
         let mut annotation = match node.field("type") {
             Some(written) => self.written_type(written),
             None => self.implied("Self", node.start_byte(), Meaning::Lexical, space::TYPES),
@@ -236,7 +238,7 @@ impl Lowerer<'_> {
             };
             if self.facts[owner].kind != Kind::Variant {
                 self.facts[field].visibility =
-                    self.visibility(modifier.take().or(child(node, "visibility_modifier")));
+                    self.visibility(modifier.take().or(node.child_of_kind("visibility_modifier")));
             }
             self.facts.owner = Some(field);
             self.attributes(&preamble, Some(field));

@@ -5,7 +5,7 @@ use purlin_graph::MAX_NESTING;
 use purlin_graph::facts::*;
 use tree_sitter::{Node, Point};
 
-use super::{Lowerer, child, tokens};
+use super::{Lowerer, tokens};
 use crate::rust::vocabulary::{flag, operator, space};
 use crate::syntax::Syntax;
 
@@ -58,11 +58,11 @@ impl Lowerer<'_> {
 
     /// As a statement, a macro may declare things in the scope around it.
     pub(super) fn invocation(&mut self, node: Node<'_>, is_statement: bool) -> ExpressionId {
-        let (Some(path), Some(tree)) = (node.field("macro"), child(node, "token_tree")) else {
+        let (Some(path), Some(tree)) = (node.field("macro"), node.child_of_kind("token_tree")) else {
             return self.facts.opaque(node);
         };
         let callee = self.path(path, space::MACROS);
-        self.amend(callee, |occurrence| occurrence.namespaces = space::MACROS);
+        self.facts.adjust(callee, |occurrence| occurrence.namespaces = space::MACROS);
         let name = self.facts.text(path.field("name").unwrap_or(path));
         let outer = (std::mem::replace(&mut self.macro_name, name), self.marks);
         if format_position(name).is_none() {
@@ -201,7 +201,7 @@ impl Lowerer<'_> {
     pub(super) fn format_string(&mut self, string: Node<'_>) {
         for capture in self.captures(string) {
             let reference = self.reference(capture, Meaning::Lexical, space::VALUES);
-            self.amend(reference, |occurrence| occurrence.namespaces = space::VALUES);
+            self.facts.adjust(reference, |occurrence| occurrence.namespaces = space::VALUES);
         }
     }
 

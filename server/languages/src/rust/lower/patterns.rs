@@ -83,7 +83,7 @@ impl Lowerer<'_> {
             let value = match (path, rest.is_some_and(|rest| rest < index)) {
                 (None, false) => self.facts.operation(element, Operator::Part(index as u16), &[matched]),
                 (None, true) => {
-                    let following = self.constant(element, (elements.len() - index - 1).to_string());
+                    let following = self.facts.constant(element, (elements.len() - index - 1).to_string());
                     self.facts.operation(element, operator::FROM_END, &[matched, following])
                 }
                 (Some(path), false) => {
@@ -117,7 +117,7 @@ impl Lowerer<'_> {
                 value = self.facts.operation(field, Operator::AddressOf, &[value]);
             }
             let (at, separator) = (field.start_byte() as u32, Separator::Colon);
-            self.amend(key, |key| key.form = EditForm::Prefix { at, separator });
+            self.facts.adjust(key, |key| key.form = EditForm::Prefix { at, separator });
             if let Some(variable) = variable.flatten() {
                 if let Meaning::Declares(declared) = self.facts[variable].meaning {
                     self.facts[declared].value = Some(value);

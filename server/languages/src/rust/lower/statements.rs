@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use super::attributes::Preamble;
 use super::patterns::Binds;
-use super::{Lowerer, child, children};
+use super::{Lowerer, children};
 use crate::rust::vocabulary::operator;
 use crate::syntax::Syntax;
 
@@ -83,7 +83,7 @@ impl Lowerer<'_> {
 
     pub(super) fn block(&mut self, node: Node<'_>) -> ExpressionId {
         self.scoped(|this| {
-            if let Some(label) = child(node, "label") {
+            if let Some(label) = node.child_of_kind("label") {
                 this.declare_label(label);
                 this.item_scope = this.facts.open(ScopeKind::Local);
             }
@@ -113,7 +113,7 @@ impl Lowerer<'_> {
         })];
         let alternative = node.field("alternative").and_then(|clause| clause.parts().pop());
         branches.extend(alternative.map(|it| self.expression(it)));
-        self.wrap(node, Operator::Either, &branches)
+        self.facts.enclose(node, Operator::Either, &branches)
     }
 
     pub(super) fn match_expression(&mut self, node: Node<'_>) -> ExpressionId {
@@ -127,7 +127,7 @@ impl Lowerer<'_> {
             })
         };
         let values: Vec<_> = arms.into_iter().map(arm).collect();
-        self.wrap(node, Operator::Either, &values)
+        self.facts.enclose(node, Operator::Either, &values)
     }
 
     pub(super) fn guarded_pattern(&mut self, node: Node<'_>, matched: ExpressionId) {
@@ -141,7 +141,7 @@ impl Lowerer<'_> {
         let iterated = node.field("value").map(|value| self.expression(value));
         self.breaks.push(Vec::new());
         self.scoped(|this| {
-            child(node, "label").into_iter().for_each(|label| this.declare_label(label));
+            node.child_of_kind("label").into_iter().for_each(|label| this.declare_label(label));
             node.field("condition").into_iter().for_each(|condition| this.condition(condition));
             if let (Some(pattern), Some(iterated)) = (node.field("pattern"), iterated) {
                 let item = this.facts.operation(pattern, Operator::Iterate(0), &[iterated]);
@@ -151,14 +151,14 @@ impl Lowerer<'_> {
         });
         let values = self.breaks.pop().unwrap_or_default();
         match node.kind() {
-            "loop_expression" => self.wrap(node, Operator::Either, &values),
+            "loop_expression" => self.facts.enclose(node, Operator::Either, &values),
             _ => self.facts.operation(node, operator::TUPLE, &[]),
         }
     }
 
     /// `return`, `break` and `continue`.
     pub(super) fn jump(&mut self, node: Node<'_>) -> ExpressionId {
-        let label = child(node, "label");
+        let label = node.child_of_kind("label");
         label.into_iter().for_each(|label| self.label(label));
         let value = node.parts().pop().filter(|it| Some(*it) != label).map(|it| self.expression(it));
         match (value, node.kind(), self.exits.last_mut()) {

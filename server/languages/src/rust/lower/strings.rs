@@ -143,7 +143,7 @@ impl Lowerer<'_> {
         for (index, name) in names.iter().enumerate() {
             let within = if index + 1 == names.len() { within } else { space::QUALIFIER };
             let reference = self.reference(offset..offset + name.len(), meaning, within);
-            self.amend(reference, |occurrence| occurrence.role = Role::Documentation);
+            self.facts.adjust(reference, |occurrence| occurrence.role = Role::Documentation);
             meaning = Meaning::Member(reference);
             offset += name.len() + "::".len();
         }

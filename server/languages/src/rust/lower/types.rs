@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, child};
+use super::Lowerer;
 use crate::rust::vocabulary::{form, operator, space};
 use crate::syntax::Syntax;
 
@@ -88,7 +88,7 @@ impl Lowerer<'_> {
         let (form, parts) = match node.kind() {
             "type_identifier" if self.facts.text(node) == "_" => return self.unknown(node),
             "reference_type" => {
-                child(node, "lifetime").into_iter().for_each(|lifetime| self.label(lifetime));
+                node.child_of_kind("lifetime").into_iter().for_each(|lifetime| self.label(lifetime));
                 (form::REFERENCE, vec![self.field_type(node, "type")])
             }
             "pointer_type" => (form::RAW_POINTER, vec![self.field_type(node, "type")]),
@@ -128,7 +128,7 @@ impl Lowerer<'_> {
     }
 
     fn signature(&mut self, node: Node<'_>) -> Vec<ExpressionId> {
-        let lifetimes = child(node, "for_lifetimes").map(Syntax::parts).unwrap_or_default();
+        let lifetimes = node.child_of_kind("for_lifetimes").map(Syntax::parts).unwrap_or_default();
         lifetimes.into_iter().for_each(|lifetime| self.declare_label(lifetime));
         if let Some(name) = node.field("trait") {
             self.path(name, space::TYPES);
@@ -210,7 +210,7 @@ impl Lowerer<'_> {
                 self.predicate(parameter, subject, item);
             }
         }
-        for predicate in child(node, "where_clause").map(Syntax::parts).unwrap_or_default() {
+        for predicate in node.child_of_kind("where_clause").map(Syntax::parts).unwrap_or_default() {
             let mut subjects = Vec::new();
             predicate.field("left").into_iter().for_each(|left| self.bound(left, &mut subjects));
             let subject = subjects.pop().unwrap_or_else(|| self.unknown(predicate));

@@ -201,7 +201,7 @@ impl<'t> Lowerer<'t> {
                 let (holder, owner_name) = self.holder(object)?;
                 let callee = self.expression(callee);
                 self.put_on(holder, owner_name, |facts| facts.declare(key_span(key), Kind::Field, call));
-                let arguments = [holder, self.literal(key, "string"), self.expression(descriptor)];
+                let arguments = [holder, self.facts.literal(key, "string"), self.expression(descriptor)];
                 Some(self.call_with(call, callee, &arguments))
             }
             _ => None,

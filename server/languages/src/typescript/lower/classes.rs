@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, This, first_part, is_function, key_span, part_of_kind};
+use super::{Lowerer, This, first_part, is_function, key_span};
 use crate::syntax::Syntax;
 use crate::typescript::vocabulary::*;
 
@@ -21,7 +21,7 @@ impl<'t> Lowerer<'t> {
             this.facts.open(ScopeKind::Local);
             this.generics(class, node);
             this.doc_generics(class, &tags);
-            for clause in part_of_kind(node, "class_heritage").map(Syntax::parts).unwrap_or_default() {
+            for clause in node.part("class_heritage").map(Syntax::parts).unwrap_or_default() {
                 this.heritage(class, clause);
             }
             if let Some(base) = this.doc_type_of(&tags, &["extends", "augments"]) {
@@ -70,7 +70,7 @@ impl<'t> Lowerer<'t> {
         self.inside(interface, |this| {
             this.facts.open(ScopeKind::Local);
             this.generics(interface, node);
-            if let Some(clause) = part_of_kind(node, "extends_type_clause") {
+            if let Some(clause) = node.part("extends_type_clause") {
                 this.facts[interface].supertypes = this.written_types(clause);
             }
             let of_instance = This { own_type: Some(own_type), ..This::default() };
@@ -176,7 +176,7 @@ impl<'t> Lowerer<'t> {
     }
 
     pub(super) fn member_modifiers(&mut self, member: DeclarationId, node: Node<'t>) {
-        let keyword = part_of_kind(node, "accessibility_modifier").map(|it| self.facts.text(it));
+        let keyword = node.part("accessibility_modifier").map(|it| self.facts.text(it));
         let fact = &mut self.facts[member];
         fact.modifiers.set(Modifiers::STATIC, node.has_token("static") || node.has_token("static get"));
         fact.modifiers.set(Modifiers::OPTIONAL, node.has_token("?"));

@@ -108,7 +108,7 @@ impl<'t> Lowerer<'t> {
             if let (Shape::Reference(link), Role::Documentation) = (&self.facts[reference].shape, role) {
                 self.doc_links.push(*link);
             }
-            base = Some(self.adjust(reference, |it| it.role = role));
+            base = Some(self.facts.adjust(reference, |it| it.role = role));
             start += name.len() + 1;
         }
         base

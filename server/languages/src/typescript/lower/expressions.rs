@@ -22,10 +22,6 @@ impl<'t> Lowerer<'t> {
         parts.last().copied().unwrap_or_else(|| self.facts.opaque(node))
     }
 
-    pub(super) fn literal(&mut self, node: Node<'t>, name: &str) -> ExpressionId {
-        self.facts.expression(node, Shape::Literal(name.into()))
-    }
-
     pub(super) fn expression(&mut self, node: Node<'t>) -> ExpressionId {
         match node.kind() {
             "identifier" | "member_expression" | "subscript_expression" | "this" => {
@@ -39,13 +35,13 @@ impl<'t> Lowerer<'t> {
                 None => self.any(node),
             },
             "string" => self.string(node),
-            "number" | "true" | "false" => self.constant(node, self.facts.text(node)),
-            "null" | "undefined" => self.literal(node, "undefined"),
-            "regex" => self.literal(node, "RegExp"),
-            "meta_property" => self.literal(node, "ImportMeta"),
+            "number" | "true" | "false" => self.facts.constant(node, self.facts.text(node)),
+            "null" | "undefined" => self.facts.literal(node, "undefined"),
+            "regex" => self.facts.literal(node, "RegExp"),
+            "meta_property" => self.facts.literal(node, "ImportMeta"),
             "template_string" => {
                 self.substitutions(node);
-                self.literal(node, "string")
+                self.facts.literal(node, "string")
             }
             "call_expression" => self.call(node),
             "new_expression" => {
@@ -60,7 +56,7 @@ impl<'t> Lowerer<'t> {
             "array" => {
                 self.doc.clear();
                 let elements: Vec<_> = node.parts().into_iter().map(|part| self.expression(part)).collect();
-                self.around(node, LIST, &elements)
+                self.facts.enclose(node, LIST, &elements)
             }
             "jsx_element" | "jsx_self_closing_element" => self.element(node),
             "assignment_expression" => self.assignment(node),
@@ -78,11 +74,11 @@ impl<'t> Lowerer<'t> {
                 let branches = [("consequence", true), ("alternative", false)].map(|(field, truth)| {
                     self.guarded(Some((condition, truth)), |this| this.expression_in(node, field))
                 });
-                self.around(node, Operator::Either, &branches)
+                self.facts.enclose(node, Operator::Either, &branches)
             }
             "await_expression" | "spread_element" => {
                 let operand = self.last_of(node);
-                self.around(
+                self.facts.enclose(
                     node,
                     if node.kind() == "spread_element" { SPREAD } else { Operator::Await },
                     &[operand],
@@ -150,7 +146,7 @@ impl<'t> Lowerer<'t> {
     /// A string may be the key of a member. It is a mention unless its context says so.
     fn string(&mut self, node: Node<'t>) -> ExpressionId {
         let text = self.facts.text(unquoted(node));
-        let constant = self.constant(node, &format!("\"{text}"));
+        let constant = self.facts.constant(node, &format!("\"{text}"));
         if !self.is_outline && is_identifier(text) {
             self.facts.occurrence(unquoted(node), Meaning::Key(constant), Role::Documentation);
         }
@@ -175,7 +171,7 @@ impl<'t> Lowerer<'t> {
         }
         self.doc.clear();
         let callee = self.bound_to_this(node).unwrap_or_else(|| self.expression_in(node, "function"));
-        self.adjust(self.unnarrowed(callee), |it| it.role = Role::Call);
+        self.facts.adjust(self.unnarrowed(callee), |it| it.role = Role::Call);
         let callee = self.instantiated(callee, node);
         let call = match self.test_case(node) {
             Some(test) => self.inside(test, |this| this.with_arguments(callee, node)),
@@ -203,11 +199,11 @@ impl<'t> Lowerer<'t> {
 
     fn construction(&mut self, node: Node<'t>, class: ExpressionId) -> ExpressionId {
         self.doc.clear();
-        let named = self.adjust(self.unnarrowed(class), |it| it.role = Role::Call);
+        let named = self.facts.adjust(self.unnarrowed(class), |it| it.role = Role::Call);
         let span = self.facts[named].span;
         let token = self.facts.occurrence_of(named).map_or(span, |it| it.span);
         let constructor = self.member(class, token, UNSPOKEN);
-        self.adjust(constructor, |it| (it.name, it.role) = ("constructor".into(), Role::Call));
+        self.facts.adjust(constructor, |it| (it.name, it.role) = ("constructor".into(), Role::Call));
         let class = self.instantiated(class, node);
         let callee = self.facts.operation(span, NEW, &[class]);
         self.with_arguments(callee, node)
@@ -216,7 +212,7 @@ impl<'t> Lowerer<'t> {
     fn with_arguments(&mut self, callee: ExpressionId, node: Node<'t>) -> ExpressionId {
         let values = match node.field("arguments") {
             Some(template) if template.kind() == "template_string" => {
-                let strings = self.literal(template, "TemplateStringsArray");
+                let strings = self.facts.literal(template, "TemplateStringsArray");
                 [strings].into_iter().chain(self.substitutions(template)).collect()
             }
             Some(list) => list.parts().into_iter().map(|part| self.expression(part)).collect(),
@@ -251,18 +247,18 @@ impl<'t> Lowerer<'t> {
             self.name(name, Namespaces::VALUES);
         }
         match operator {
-            "&&" => self.around(node, AND, &sides),
-            "||" | "??" => self.around(node, OR, &sides),
-            "==" | "===" => self.around(node, EQUALS, &sides),
+            "&&" => self.facts.enclose(node, AND, &sides),
+            "||" | "??" => self.facts.enclose(node, OR, &sides),
+            "==" | "===" => self.facts.enclose(node, EQUALS, &sides),
             "!=" | "!==" => {
-                let equals = self.around(node, EQUALS, &sides);
+                let equals = self.facts.enclose(node, EQUALS, &sides);
                 self.facts.operation(node, NOT, &[equals])
             }
             "instanceof" => self.facts.operation(node, INSTANCE_OF, &sides),
-            "in" => self.around(node, IN, &sides),
-            "<" | "<=" | ">" | ">=" => self.literal(node, "boolean"),
+            "in" => self.facts.enclose(node, IN, &sides),
+            "<" | "<=" | ">" | ">=" => self.facts.literal(node, "boolean"),
             "+" => self.facts.operation(node, Operator::Arithmetic, &sides),
-            _ => self.literal(node, "number"),
+            _ => self.facts.literal(node, "number"),
         }
     }
 
@@ -271,9 +267,9 @@ impl<'t> Lowerer<'t> {
         match node.field("operator").map_or("", |it| it.kind()) {
             "!" => self.facts.operation(node, NOT, &[operand]),
             "typeof" => self.facts.operation(node, TYPE_NAME, &[operand]),
-            "void" => self.literal(node, "undefined"),
-            "delete" => self.literal(node, "boolean"),
-            _ => self.literal(node, "number"),
+            "void" => self.facts.literal(node, "undefined"),
+            "delete" => self.facts.literal(node, "boolean"),
+            _ => self.facts.literal(node, "number"),
         }
     }
 
@@ -298,7 +294,7 @@ impl<'t> Lowerer<'t> {
         };
         let written = parts.get(1).filter(|it| !matches!(self.facts.text(**it), "const" | "<const>"));
         let Some(annotation) = written.map(|it| self.written_type(*it)) else {
-            return self.around(node, Operator::Either, &[value]);
+            return self.facts.enclose(node, Operator::Either, &[value]);
         };
         if node.kind() != "satisfies_expression" {
             return self.asserted(node, value, annotation);

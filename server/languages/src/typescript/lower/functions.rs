@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use super::patterns::Target;
 use super::tags::Tag;
-use super::{Frame, Lowerer, This, first_part, part_of_kind};
+use super::{Frame, Lowerer, This, first_part};
 use crate::syntax::Syntax;
 use crate::typescript::vocabulary::*;
 
@@ -217,9 +217,7 @@ impl<'t> Lowerer<'t> {
             }
         }
         let is_property = node.has_token("readonly")
-            || ["accessibility_modifier", "override_modifier"]
-                .iter()
-                .any(|it| part_of_kind(node, it).is_some());
+            || ["accessibility_modifier", "override_modifier"].iter().any(|it| node.part(it).is_some());
         match named {
             Some(name) if is_property => self.parameter_property(function, parameter, name, node),
             Some(_) => {}

@@ -37,7 +37,7 @@ impl<'t> Lowerer<'t> {
             ("spread_element", _) => self.spread(literal, entry),
             ("shorthand_property_identifier", _) => {
                 let variable = self.name(entry, Namespaces::VALUES);
-                self.adjust(variable, |it| it.form = AFTER_KEY);
+                self.facts.adjust(variable, |it| it.form = AFTER_KEY);
                 let value = self.narrowed(variable);
                 let field = self.declare(entry, Kind::Field, entry);
                 if let Some(token) = self.facts[field].occurrence {
@@ -84,9 +84,9 @@ impl<'t> Lowerer<'t> {
         let opening = node.field("open_tag").unwrap_or(node);
         let component = match opening.field("name") {
             Some(name) => self.tag_name(name),
-            None => self.constant(opening, "\""),
+            None => self.facts.constant(opening, "\""),
         };
-        self.adjust(component, |it| it.role = Role::Call);
+        self.facts.adjust(component, |it| it.role = Role::Call);
         let component = self.instantiated(component, opening);
         let (literal, attributes) = self.nameless(Kind::Struct, opening);
         self.facts[literal].modifiers.insert(MARKUP);
@@ -113,7 +113,7 @@ impl<'t> Lowerer<'t> {
             return self.reference(name);
         }
         self.inert(name);
-        self.constant(name, &format!("\"{text}"))
+        self.facts.constant(name, &format!("\"{text}"))
     }
 
     /// Records identifiers that can name nothing of the project.
@@ -134,7 +134,7 @@ impl<'t> Lowerer<'t> {
                 let field = self.declare(name, Kind::Field, attribute);
                 let value = match value.first() {
                     Some(value) => self.expression(*value),
-                    None => self.constant(name, "true"),
+                    None => self.facts.constant(name, "true"),
                 };
                 self.fill(field, value);
             }
@@ -153,12 +153,12 @@ impl<'t> Lowerer<'t> {
         let Some(&first) = children.first() else { return };
         let field = self.facts.declare_implied("children", Kind::Field, first);
         let lower = |child: Node<'t>| match child.kind() {
-            "jsx_text" | "html_character_reference" => self.literal(child, "string"),
+            "jsx_text" | "html_character_reference" => self.facts.literal(child, "string"),
             _ => self.expression(child),
         };
         let value = match children.into_iter().map(lower).collect::<Vec<_>>()[..] {
             [only] => only,
-            ref several => self.around(element, LIST, several),
+            ref several => self.facts.enclose(element, LIST, several),
         };
         self.fill(field, value);
     }

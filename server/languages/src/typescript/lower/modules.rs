@@ -3,7 +3,7 @@
 use purlin_graph::facts::*;
 use tree_sitter::Node;
 
-use super::{Lowerer, This, first_part, is_function, key_span, part_of_kind, unquoted};
+use super::{Lowerer, This, first_part, is_function, key_span, unquoted};
 use crate::syntax::Syntax;
 use crate::typescript::vocabulary::*;
 
@@ -19,7 +19,7 @@ impl<'t> Lowerer<'t> {
         value: ExpressionId,
         extent: impl Into<Span>,
     ) -> DeclarationId {
-        self.adjust(value, |it| it.role = Role::Import);
+        self.facts.adjust(value, |it| it.role = Role::Import);
         let alias = match (name, self.facts[value].shape.clone()) {
             (None, Shape::Reference(token)) => {
                 let name = self.facts[token].name.clone();
@@ -43,7 +43,7 @@ impl<'t> Lowerer<'t> {
     ) -> ExpressionId {
         let start = at.into().start;
         let default = self.member(module, Span { start, end: start }, namespaces);
-        self.adjust(default, |it| it.name = "default".into())
+        self.facts.adjust(default, |it| it.name = "default".into())
     }
 
     fn mark_module_syntax(&mut self) {
@@ -54,14 +54,14 @@ impl<'t> Lowerer<'t> {
 
     pub(super) fn import(&mut self, node: Node<'t>) {
         self.mark_module_syntax();
-        let clause = part_of_kind(node, "import_require_clause");
+        let clause = node.part("import_require_clause");
         let Some(source) = clause.unwrap_or(node).field("source") else { return };
         let module = self.module_at(source);
         if let Some(name) = clause.and_then(first_part) {
             let whole = self.default_of(module, name, ANY_MEANING | UNSPOKEN);
             self.alias(Some(name.into()), whole, node);
         }
-        for part in part_of_kind(node, "import_clause").map(Syntax::parts).unwrap_or_default() {
+        for part in node.part("import_clause").map(Syntax::parts).unwrap_or_default() {
             match (part.kind(), first_part(part)) {
                 ("identifier", _) => {
                     let default = self.default_of(module, part, ANY_MEANING);
@@ -71,7 +71,7 @@ impl<'t> Lowerer<'t> {
                 _ => drop(self.specifiers(part, Some(module))),
             }
         }
-        if let Some(attributes) = part_of_kind(node, "import_attribute") {
+        if let Some(attributes) = node.part("import_attribute") {
             self.last_of(attributes);
         }
     }
@@ -108,12 +108,12 @@ impl<'t> Lowerer<'t> {
                 let value = self.facts.implied_name(self.facts.text(name), name.start_byte());
                 self.export_default(value, node, Modifiers::empty());
             }
-        } else if let Some(list) = part_of_kind(node, "export_clause") {
+        } else if let Some(list) = node.part("export_clause") {
             for alias in self.specifiers(list, module) {
                 self.facts[alias].modifiers.insert(EXPORTED | EXPORT_ONLY);
             }
         } else if let Some(module) = module {
-            match part_of_kind(node, "namespace_export").and_then(first_part) {
+            match node.part("namespace_export").and_then(first_part) {
                 Some(name) => {
                     let alias = self.alias(Some(key_span(name)), module, node);
                     self.facts[alias].modifiers.insert(EXPORTED | EXPORT_ONLY);
@@ -143,7 +143,7 @@ impl<'t> Lowerer<'t> {
     }
 
     fn export_default(&mut self, value: ExpressionId, node: Node<'t>, modifiers: Modifiers) {
-        self.adjust(value, |it| (it.namespaces, it.role) = (ANY_MEANING, Role::Import));
+        self.facts.adjust(value, |it| (it.namespaces, it.role) = (ANY_MEANING, Role::Import));
         let alias = self.facts.declare_implied("default", Kind::Alias, node);
         let fact = &mut self.facts[alias];
         (fact.value, fact.namespaces) = (Some(value), ANY_MEANING);
@@ -257,7 +257,7 @@ impl<'t> Lowerer<'t> {
             return false;
         }
         let source = self.expression(value);
-        self.adjust(source, |it| it.namespaces |= ANY_MEANING);
+        self.facts.adjust(source, |it| it.namespaces |= ANY_MEANING);
         if pattern.kind() == "identifier" {
             self.alias(Some(pattern.into()), source, pattern);
         }

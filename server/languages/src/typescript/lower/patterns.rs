@@ -105,11 +105,11 @@ impl<'t> Lowerer<'t> {
         let variable = self.variable(name, target, name.into());
         if variable.is_none() {
             let assigned = self.name(name, Namespaces::VALUES);
-            self.adjust(assigned, |it| it.form = AFTER_KEY);
+            self.facts.adjust(assigned, |it| it.form = AFTER_KEY);
             self.note_assignment(self.facts.text(name), None);
         }
         let part = self.member(source, name, Namespaces::VALUES);
-        self.adjust(part, |it| it.form = before_variable(name));
+        self.facts.adjust(part, |it| it.form = before_variable(name));
         if let Some(variable) = variable {
             self.facts[variable].value = Some(part);
             if let Some(token) = self.facts[variable].occurrence {

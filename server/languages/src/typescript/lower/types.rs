@@ -4,7 +4,7 @@ use purlin_graph::facts::*;
 use tree_sitter::Node;
 
 use super::repairs::imported_specifier;
-use super::{Lowerer, This, first_part, part_of_kind, unquoted};
+use super::{Lowerer, This, first_part, unquoted};
 use crate::syntax::Syntax;
 use crate::typescript::is_name_character;
 use crate::typescript::vocabulary::*;
@@ -44,7 +44,7 @@ impl<'t> Lowerer<'t> {
         parts: &[ExpressionId],
     ) -> ExpressionId {
         let compound = self.facts.expression(span, Shape::Compound(form, parts.into()));
-        self.place_in(compound, parts)
+        self.facts.place_in(compound, parts)
     }
 
     fn compound_of_parts(&mut self, node: Node<'t>, form: Form) -> ExpressionId {
@@ -69,7 +69,7 @@ impl<'t> Lowerer<'t> {
             {
                 // JSDoc's `Object<K, V>` is a dictionary.
                 let record = self.facts.implied_name("Record", node.start_byte());
-                self.adjust(record, |it| it.namespaces = Namespaces::TYPES);
+                self.facts.adjust(record, |it| it.namespaces = Namespaces::TYPES);
                 self.type_in(node, "name");
                 self.instantiated(record, node)
             }
@@ -104,7 +104,7 @@ impl<'t> Lowerer<'t> {
             "type_predicate" => self.predicate(node),
             "literal_type" | "type_query" => {
                 let value = self.last_of(node);
-                self.around(node, TYPE_OF, &[value])
+                self.facts.enclose(node, TYPE_OF, &[value])
             }
             "this_type" | "this" => match self.this.own_type {
                 Some(own_type) => self.facts.expression(node, Shape::Declared(own_type)),
@@ -116,7 +116,7 @@ impl<'t> Lowerer<'t> {
                 }
                 self.compound(node, STRING, &[])
             }
-            "asserts" if part_of_kind(node, "type_predicate").is_none() => {
+            "asserts" if node.part("type_predicate").is_none() => {
                 self.last_of(node);
                 self.compound(node, NULLISH, &[])
             }
@@ -156,7 +156,7 @@ impl<'t> Lowerer<'t> {
     pub(super) fn qualified(&mut self, node: Node<'t>, namespaces: Namespaces) -> ExpressionId {
         if let Some(specifier) = node
             .field("arguments")
-            .and_then(|it| part_of_kind(it, "string"))
+            .and_then(|it| it.part("string"))
             .filter(|_| node.kind() == "call_expression")
         {
             return self.imported_type(node, self.facts.text(unquoted(specifier)), namespaces);
@@ -191,7 +191,7 @@ impl<'t> Lowerer<'t> {
         let arguments = self.written_types(list);
         let whole =
             self.facts.expression(node, Shape::Instantiation { generic, arguments: arguments[..].into() });
-        self.place_in(whole, &arguments)
+        self.facts.place_in(whole, &arguments)
     }
 
     fn labelled_element(&mut self, node: Node<'t>) -> ExpressionId {
@@ -207,7 +207,7 @@ impl<'t> Lowerer<'t> {
     }
 
     fn object_type(&mut self, node: Node<'t>) -> ExpressionId {
-        let mapping = first_part(node).and_then(|it| Some((it, part_of_kind(it, "mapped_type_clause")?)));
+        let mapping = first_part(node).and_then(|it| Some((it, it.part("mapped_type_clause")?)));
         let (object, expression) = self.nameless(Kind::Interface, node);
         self.inside(object, |this| {
             let Some((signature, clause)) = mapping else {
@@ -270,7 +270,7 @@ impl<'t> Lowerer<'t> {
             let parameters = &self.facts[self.frame.function?].parameters;
             parameters.iter().position(|it| self.facts[*it].name == self.facts.text(name))
         });
-        let subject = self.constant(node, &position.map_or("this".to_owned(), |it| it.to_string()));
+        let subject = self.facts.constant(node, &position.map_or("this".to_owned(), |it| it.to_string()));
         let parts = [self.type_in(node, "type"), self.facts.operation(node, TYPE_OF, &[subject])];
         self.compound(node, PREDICATE, &parts)
     }
