@@ -123,7 +123,7 @@ impl Cause {
             Cause::Uninferred => ("uninferred", "its receiver's type could not be inferred"),
             Cause::BuildVariants => ("build-variants", "its receiver's type differs between builds"),
             Cause::Cycle => ("cycle", "its type depends on itself"),
-            Cause::TooComplex => ("too-complex", "working out its type passed the step limit"),
+            Cause::TooComplex => ("too-complex", "working out its type passed a limit"),
             Cause::SeveralCandidates => ("several-candidates", "it may mean this symbol or another"),
             Cause::ShapeOnly => ("shape-only", "the types match, but no conversion ties them together"),
             Cause::Macro => ("macro", "its meaning depends on how a macro is expanded"),

@@ -8,6 +8,7 @@ use purlin_text::{RelPath, Snapshot};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::source_file::UTF16_ADVICE;
 use crate::usage::Usage;
 use crate::{Binder, FileRole, Gap, Language, Project, QueryError, SourceFile, Sources, Store};
 
@@ -115,7 +116,16 @@ impl Graph {
     /// The manifests that the languages of these files could not understand.
     pub(crate) fn manifest_gaps(&self, files: &[&SourceFile]) -> Vec<Gap> {
         let is_used = |language: &usize| files.iter().any(|file| file.language_index() == *language);
-        (0..self.projects.len()).filter(is_used).flat_map(|language| self.project(language).gaps()).collect()
+        // A parser would only say that it cannot make out the first character.
+        let explained = |gap: Gap| match self.snapshot().read(&gap.path) {
+            Ok(document) if document.is_utf16() => {
+                Gap { line: None, message: UTF16_ADVICE.to_owned(), ..gap }
+            }
+            _ => gap,
+        };
+        let gaps =
+            (0..self.projects.len()).filter(is_used).flat_map(|language| self.project(language).gaps());
+        gaps.map(explained).collect()
     }
 
     pub(crate) fn source_file(&self, path: &RelPath) -> Result<&SourceFile, QueryError> {

@@ -97,7 +97,68 @@ impl fmt::Display for Selector {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+
+    fn seeded() -> ProptestConfig {
+        let setting = |variable, default| std::env::var(variable).map_or(default, |it| it.parse().unwrap());
+        ProptestConfig {
+            cases: setting("PURLIN_FUZZ_CASES", 2000),
+            rng_seed: RngSeed::Fixed(setting("PURLIN_FUZZ_SEED", 1).into()),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        }
+    }
+
+    fn any_text() -> impl Strategy<Value = String> {
+        let pieces =
+            "a|T|é|漢|😀|0|7|4294967296|.|..|:|::|#|/|\\|(|)|<|>|[|]|*|,|$|+| |\n|\0|\u{a0}|\u{feff}";
+        let piece = select(pieces.split('|').collect::<Vec<_>>());
+        proptest::collection::vec(piece, 0..10).prop_map(|pieces| pieces.concat())
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_text_is_a_place_a_path_of_names_or_refused(written in any_text()) {
+            match Selector::parse(&written) {
+                Ok(Selector::Name { path, parameters, .. }) => {
+                    prop_assert!(!path.is_empty());
+                    for part in path.iter().chain(parameters.iter().flatten()) {
+                        prop_assert!(!part.is_empty() && !part.contains(char::is_whitespace));
+                    }
+                }
+                Ok(_) => prop_assert!(written.matches(':').count() >= 2),
+                Err(error) => prop_assert!(error.to_string().contains(written.trim())),
+            }
+        }
+
+        #[test]
+        fn any_file_name_can_stand_in_a_place(name in any_text(), line: u32, column: u32) {
+            let path = format!("a{name}");
+            let place = Selector::Position { path: RelPath::new(&path), position: Position { line, column } };
+            prop_assert_eq!(Selector::parse(&format!("{path}:{line}:{column}")), Ok(place));
+        }
+
+        #[test]
+        fn a_path_is_read_back_however_it_is_written(
+            owners in proptest::collection::vec((
+                select(&["a", "Größe", "漢", "_1", "$b"][..]),
+                select(&["", "<K, V>", "[T]", "<a.B<C[]>>"][..]),
+                select(&[".", "::", "/", "\\"][..]),
+            ), 0..4),
+            types in proptest::collection::vec(select(&["int", "a.B", "Map<K,V>", "T[]", "char*"][..]), 0..4),
+        ) {
+            let qualifier: String = owners.iter().flat_map(|it| [it.0, it.1, it.2]).collect();
+            let (path, parameters) = name(&format!("{qualifier}m({})", types.join(", ")));
+            prop_assert_eq!(path, owners.iter().map(|it| it.0).chain(["m"]).collect::<Vec<_>>().join(" "));
+            prop_assert_eq!(parameters.unwrap(), types);
+        }
+    }
 
     fn name(written: &str) -> (String, Option<Vec<String>>) {
         match Selector::parse(written).unwrap() {

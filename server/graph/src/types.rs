@@ -1,9 +1,13 @@
 //! The types that the binder infers. They exist to find members, so they are as coarse as that allows.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::facts::{Form, Name};
 use crate::{Cause, Declaration, Folder, SourceFile};
+
+/// The generic and compound types that one type may be made of. Each `pair(x, x)` doubles them.
+const MAX_NESTED_TYPES: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type<'g> {
@@ -119,21 +123,39 @@ impl<'g> Type<'g> {
             }
     }
 
+    /// Itself, unless it has grown too large to copy and compare. A wide union is not large.
+    pub(crate) fn bounded(self) -> Self {
+        let nested = Cell::new(0);
+        let is_too_large = self.any(&|part| {
+            let has_parts = match part {
+                Type::Named(instance) | Type::Function(Signature { function: instance, .. }) => {
+                    !instance.arguments.0.is_empty()
+                }
+                Type::Compound(_, parts) | Type::Foreign(_, parts) => !parts.is_empty(),
+                _ => false,
+            };
+            nested.update(|count| count + usize::from(has_parts));
+            nested.get() > MAX_NESTED_TYPES
+        });
+        if is_too_large { Type::Unknown(Cause::TooComplex) } else { self }
+    }
+
     pub fn substitute(&self, arguments: &Arguments<'g>) -> Self {
-        if arguments.0.is_empty() {
-            return self.clone();
-        }
-        let each = |parts: &[Self]| parts.iter().map(|part| part.substitute(arguments)).collect();
+        if arguments.0.is_empty() { self.clone() } else { self.filled(arguments).bounded() }
+    }
+
+    fn filled(&self, arguments: &Arguments<'g>) -> Self {
+        let each = |parts: &[Self]| parts.iter().map(|part| part.filled(arguments)).collect();
         match self {
             Type::Parameter(parameter) => arguments.get(*parameter).unwrap_or(self).clone(),
-            Type::Named(instance) => Type::Named(instance.substitute(arguments)),
+            Type::Named(instance) => Type::Named(instance.filled(arguments, Self::filled)),
             Type::Function(Signature { function, receiver }) => Type::Function(Signature {
-                function: function.substitute(arguments),
-                receiver: receiver.as_ref().map(|receiver| Rc::new(receiver.substitute(arguments))),
+                function: function.filled(arguments, Self::filled),
+                receiver: receiver.as_ref().map(|receiver| Rc::new(receiver.filled(arguments))),
             }),
             Type::Compound(form, parts) => Type::Compound(*form, each(parts)),
             Type::Foreign(name, parts) => Type::Foreign(name.clone(), each(parts)),
-            Type::Meta(denoted) => denoted.substitute(arguments).meta(),
+            Type::Meta(denoted) => denoted.filled(arguments).meta(),
             Type::Unknown(_) | Type::Module(_) | Type::Constant(_) => self.clone(),
         }
     }
@@ -176,7 +198,11 @@ impl<'g> Instance<'g> {
     /// Substitutes in the arguments that it has, and takes on those for generics around it: an
     /// anonymous type mentions them without listing them.
     pub fn substitute(&self, outer: &Arguments<'g>) -> Self {
-        let own = self.arguments.iter().map(|(parameter, argument)| (*parameter, argument.substitute(outer)));
+        self.filled(outer, Type::substitute)
+    }
+
+    fn filled(&self, outer: &Arguments<'g>, fill: impl Fn(&Type<'g>, &Arguments<'g>) -> Type<'g>) -> Self {
+        let own = self.arguments.iter().map(|(parameter, argument)| (*parameter, fill(argument, outer)));
         let surrounding = outer.iter().filter(|(parameter, _)| {
             let declares_it = |around: Declaration<'g>| {
                 parameter

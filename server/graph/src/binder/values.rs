@@ -8,7 +8,7 @@ impl<'g> Binder<'g> {
     pub fn type_of(&self, expression: Expression<'g>) -> Type<'g> {
         self.expression_types.get(&self.stack, expression, Type::Unknown, || {
             let special = self.rules(expression.file).special_type(self, expression);
-            special.unwrap_or_else(|| self.ordinary_type_of(expression))
+            special.unwrap_or_else(|| self.ordinary_type_of(expression)).bounded()
         })
     }
 

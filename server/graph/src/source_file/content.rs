@@ -14,6 +14,8 @@ use crate::facts::{Kind, Name};
 use crate::words::WordFilter;
 use crate::{Note, Store};
 
+pub(crate) const UTF16_ADVICE: &str = "it is UTF-16; save it as UTF-8";
+
 pub(crate) enum Supply {
     Project(RelPath, FileVersion),
     Outside(PathBuf),
@@ -78,12 +80,17 @@ impl Content {
     }
 
     pub(super) fn document(&self) -> &Result<Arc<Document>, String> {
-        self.document.get_or_init(|| match &self.supply {
+        let read = || match &self.supply {
             Supply::Project(_, version) => version.read().map_err(|error| error.to_string()),
             Supply::Outside(path) => fs::read(path)
                 .map(|bytes| Arc::new(Document::from_bytes(bytes)))
                 .map_err(|error| error.to_string()),
             Supply::Given(document) => Ok(document.clone()),
+        };
+        // No search would find a name in it, so it must not pass for a file that was read.
+        self.document.get_or_init(|| match read()? {
+            document if document.is_utf16() => Err(UTF16_ADVICE.to_owned()),
+            document => Ok(document),
         })
     }
 

@@ -20,7 +20,8 @@
 //! | `rename L to NEW incomplete` | the same, but not `complete` |
 //! | `rename L to NEW refused KIND [at M]` | a conflict of that kind, at that marker |
 //! | `uses L` | the verdicts alone |
-//! | `result TEXT` | that the text is in a file, or is a path, after the last rename |
+//! | `add PARAMETER=ARGUMENT to L` | a complete plan that gives the function this parameter |
+//! | `result TEXT` | that the text is in a file, or is a path, after the last `rename` or `add` |
 //! | `gap KIND` | such a gap in the coverage of the last `rename` or `uses` |
 //! | `find SELECTOR is L` | that the selector means the symbol at the marker |
 //! | `find SELECTOR lists NAME...` | an error with these among its candidates |
@@ -33,7 +34,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use purlin_graph::Graph;
+use purlin_graph::{FileRole, Graph};
 use purlin_text::{ListedFile, RelPath, Root, Snapshot};
 use tempfile::TempDir;
 
@@ -42,6 +43,8 @@ pub enum Style {
     Plain,
     /// CRLF and a byte order mark.
     Windows,
+    /// CR alone, in source files. The formats of most manifests forbid it.
+    CarriageReturns,
 }
 
 pub struct Marker {
@@ -77,7 +80,10 @@ impl Case {
             let (name, marked) = section.split_once(" --").unwrap();
             let marked = format!("{}\n", marked.trim_start_matches('\n').trim_end_matches('\n'));
             let text = match style {
-                Style::Plain => unmark(name, &marked, &mut markers),
+                Style::CarriageReturns if is_source(name) => {
+                    unmark(name, &marked.replace('\n', "\r"), &mut markers)
+                }
+                Style::Plain | Style::CarriageReturns => unmark(name, &marked, &mut markers),
                 Style::Windows => {
                     format!("\u{feff}{}", unmark(name, &marked.replace('\n', "\r\n"), &mut markers))
                 }
@@ -121,6 +127,10 @@ impl Case {
             .find(|marker| marker.label == label)
             .unwrap_or_else(|| panic!("no marker «{label}»"))
     }
+}
+
+fn is_source(path: &str) -> bool {
+    purlin_languages::all().iter().any(|language| language.role(path) == Some(FileRole::Source))
 }
 
 fn unmark(path: &str, marked: &str, markers: &mut Vec<Marker>) -> String {

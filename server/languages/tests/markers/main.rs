@@ -5,7 +5,9 @@
 
 mod case;
 mod check;
+mod fuzz;
 mod incremental;
+mod mutation;
 
 use std::path::PathBuf;
 
@@ -41,4 +43,9 @@ fn every_case_gets_its_verdicts() {
 #[test]
 fn crlf_and_a_byte_order_mark_change_nothing() {
     check_all(Style::Windows);
+}
+
+#[test]
+fn lines_that_end_in_cr_alone_change_nothing() {
+    check_all(Style::CarriageReturns);
 }
