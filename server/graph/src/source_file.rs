@@ -12,7 +12,6 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::facts::{DeclarationFact, ExpressionFact, Fact, Facts, Id, Kind, Name, ScopeId, Shape, Span};
-use crate::words::with_line_feeds;
 use crate::{Declaration, Depth, Gap, GapKind, Handle, Language, Origin, Place, Scope, Symbol};
 use crate::{caseless_word_offsets, word_offsets};
 pub use content::Declared;
@@ -116,7 +115,7 @@ impl SourceFile {
         }
         let document = self.content.document().as_ref().map_err(String::clone)?;
         let depth = if self.is_in_project() { Depth::Whole } else { Depth::Outline };
-        let lower = || self.language().lower(self.path(), &with_line_feeds(document.text()), depth);
+        let lower = || self.language().lower(self.path(), document.text(), depth);
         let Some(store) = self.content.store.as_ref().filter(|_| !self.content.is_passing()) else {
             return lower();
         };
@@ -169,16 +168,14 @@ impl SourceFile {
         match self.content.glance() {
             Some(glance) => glance.headnotes.lines().collect(),
             None => {
-                let read = || self.language().headnotes(&with_line_feeds(self.text())).join("\n").into();
+                let read = || self.language().headnotes(self.text()).join("\n").into();
                 self.content.headnotes.get_or_init(read).lines().collect()
             }
         }
     }
 
     fn take_glance(&self) {
-        self.content.take_glance(|text| {
-            (self.folded(text), self.language().headnotes(&with_line_feeds(text)).join("\n"))
-        });
+        self.content.take_glance(|text| (self.folded(text), self.language().headnotes(text).join("\n")));
     }
 
     /// Has everything about the file stored, and keeps none of its facts in memory that were not there.
@@ -242,7 +239,7 @@ impl SourceFile {
         if self.skimmed.get().is_none() && !self.spells(name) {
             return false;
         }
-        match self.skimmed.get_or_init(|| self.language.1.skim(&with_line_feeds(self.text()))) {
+        match self.skimmed.get_or_init(|| self.language.1.skim(self.text())) {
             Some(names) => names.contains(name),
             None => self.spells(name),
         }

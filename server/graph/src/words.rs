@@ -1,7 +1,5 @@
 //! Finding a name in text as a whole word, which decides what is worth parsing.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashSet;
 use unicode_ident::is_xid_continue;
 use xxhash_rust::xxh3::xxh3_64;
@@ -68,12 +66,6 @@ pub fn caseless_word_offsets<'t>(text: &'t str, word: &'t str) -> impl Iterator<
             && !text[..start].ends_with(is_xid_continue)
             && !text[start + word.len()..].starts_with(is_xid_continue)
     })
-}
-
-/// The text as a language is shown it, at the same offsets. To most grammars only a line feed ends a
-/// comment, and all that follows one would be lost in a file whose lines end in CR alone.
-pub(crate) fn with_line_feeds(text: &str) -> Cow<'_, str> {
-    if text.contains('\n') { text.into() } else { text.replace('\r', "\n").into() }
 }
 
 /// How often a letter stands in source code, by rank.

@@ -169,6 +169,13 @@ fn a_source_file_in_utf16_is_skipped_and_named() {
 }
 
 #[test]
+fn a_source_file_whose_lines_end_in_cr_alone_is_skipped_and_named() {
+    for specimen in &SPECIMENS {
+        specimen.assert_skips(specimen.doubled(1).replace('\n', "\r").as_bytes(), "CR alone");
+    }
+}
+
+#[test]
 fn a_manifest_in_utf16_is_named_with_the_cause() {
     let sandbox = Sandbox::new(&[("a.ts", "class A { target() {} }\n")]);
     sandbox.write("tsconfig.json", utf16("{}"));

@@ -13,7 +13,6 @@ use super::implementers::{requirements, subtypes, values_taken_as};
 use super::references::remark_at;
 use super::search::Search;
 use crate::facts::{Kind, Meaning, OccurrenceFact, Role, Shape, Span};
-use crate::words::with_line_feeds;
 use crate::{
     Binder, Conflict, ConflictKind, Declaration, GapKind, Graph, QueryError, Remark, SignaturePlan, SiteRole,
     SourceFile, Target, Verdict,
@@ -119,10 +118,8 @@ struct Planner<'a, 'g> {
 impl<'g> Planner<'_, 'g> {
     /// The list in parentheses that follows `anchor` inside `within`. No comma in `wholes` parts two items.
     fn list(&mut self, file: &'g SourceFile, anchor: Span, within: Span, wholes: &[Span]) -> Option<List> {
-        let tree = self
-            .trees
-            .entry(file)
-            .or_insert_with(|| file.language().parse(file.path(), &with_line_feeds(file.text())).ok());
+        let tree =
+            self.trees.entry(file).or_insert_with(|| file.language().parse(file.path(), file.text()).ok());
         List::find(tree.as_ref()?, file.text(), anchor, within, wholes)
     }
 

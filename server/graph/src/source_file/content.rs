@@ -87,9 +87,13 @@ impl Content {
                 .map_err(|error| error.to_string()),
             Supply::Given(document) => Ok(document.clone()),
         };
-        // No search would find a name in it, so it must not pass for a file that was read.
+        // These must not pass for files that were read: no search finds a name in the first, and in the
+        // second a comment would run to the end of the file.
         self.document.get_or_init(|| match read()? {
             document if document.is_utf16() => Err(UTF16_ADVICE.to_owned()),
+            document if !document.text().contains('\n') && document.text().contains('\r') => {
+                Err("its lines end in CR alone; save it with LF or CRLF".to_owned())
+            }
             document => Ok(document),
         })
     }

@@ -34,7 +34,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use purlin_graph::{FileRole, Graph};
+use purlin_graph::Graph;
 use purlin_text::{ListedFile, RelPath, Root, Snapshot};
 use tempfile::TempDir;
 
@@ -43,8 +43,6 @@ pub enum Style {
     Plain,
     /// CRLF and a byte order mark.
     Windows,
-    /// CR alone, in source files. The formats of most manifests forbid it.
-    CarriageReturns,
 }
 
 pub struct Marker {
@@ -80,10 +78,7 @@ impl Case {
             let (name, marked) = section.split_once(" --").unwrap();
             let marked = format!("{}\n", marked.trim_start_matches('\n').trim_end_matches('\n'));
             let text = match style {
-                Style::CarriageReturns if is_source(name) => {
-                    unmark(name, &marked.replace('\n', "\r"), &mut markers)
-                }
-                Style::Plain | Style::CarriageReturns => unmark(name, &marked, &mut markers),
+                Style::Plain => unmark(name, &marked, &mut markers),
                 Style::Windows => {
                     format!("\u{feff}{}", unmark(name, &marked.replace('\n', "\r\n"), &mut markers))
                 }
@@ -127,10 +122,6 @@ impl Case {
             .find(|marker| marker.label == label)
             .unwrap_or_else(|| panic!("no marker «{label}»"))
     }
-}
-
-fn is_source(path: &str) -> bool {
-    purlin_languages::all().iter().any(|language| language.role(path) == Some(FileRole::Source))
 }
 
 fn unmark(path: &str, marked: &str, markers: &mut Vec<Marker>) -> String {

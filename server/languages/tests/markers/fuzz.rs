@@ -87,7 +87,8 @@ fn identifiers(language: &dyn Language, path: &Path, text: &str) -> Vec<Span> {
     let (mut pending, mut found) = (vec![tree.root_node()], Vec::new());
     while let Some(node) = pending.pop() {
         pending.extend(node.children(&mut node.walk()));
-        let is_identifier = node.kind().ends_with("identifier") || node.kind() == "name";
+        let is_identifier = (node.kind().ends_with("identifier") && node.kind() != "blank_identifier")
+            || node.kind() == "name";
         found.extend(
             Some(Span::from(node)).filter(|it| is_identifier && node.child_count() == 0 && !it.is_empty()),
         );
@@ -99,7 +100,7 @@ fn language_of(path: &RelPath) -> std::sync::Arc<dyn Language> {
     purlin_languages::all().into_iter().find(|it| it.role(path.as_str()).is_some()).unwrap()
 }
 
-pub fn check_facts(path: &RelPath, text: &str) {
+fn check_facts(path: &RelPath, text: &str) {
     let (language, path) = (language_of(path), Path::new(path.as_str()));
     language.skim(text);
     language.headnotes(text);
@@ -111,7 +112,9 @@ pub fn check_facts(path: &RelPath, text: &str) {
         for (fact, span) in tokens.iter().map(|it| ("occurrence", *it)).chain(extents).chain(expressions) {
             assert!(text.get(span.range()).is_some(), "{fact} at {span:?} is no range of the text");
         }
-        for identifier in identifiers(&*language, path, text).into_iter().filter(|_| depth == Depth::Whole) {
+        // The C grammar is shown a respelled copy, so its tree is no witness. The questions below cover C.
+        let is_witnessed = depth == Depth::Whole && language.name() != "C/C++";
+        for identifier in identifiers(&*language, path, text).into_iter().filter(|_| is_witnessed) {
             let is_kept = tokens.iter().any(|it| it.start < identifier.end && identifier.start < it.end);
             let before = &text[..identifier.start as usize];
             // A macro's variable names nothing in the code.
@@ -177,7 +180,7 @@ fn ask_about_a_symbol(graph: &Graph, path: &RelPath, choice: Index) {
     graph.missing_implementations(&target).ok();
 }
 
-pub fn check_queries(graph: &Graph, path: &RelPath, document: Document, choice: Index) {
+fn check_queries(graph: &Graph, path: &RelPath, document: Document, choice: Index) {
     let before = graph.snapshot().read(path).ok().map(|it| (path.clone(), Document::clone(&it)));
     let graph = graph.advance(graph.snapshot().with_overlay(path.clone(), document));
     check_places(&graph, graph.dead_code().unwrap().dead.iter().map(|it| &it.place));

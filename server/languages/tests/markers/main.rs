@@ -44,8 +44,3 @@ fn every_case_gets_its_verdicts() {
 fn crlf_and_a_byte_order_mark_change_nothing() {
     check_all(Style::Windows);
 }
-
-#[test]
-fn lines_that_end_in_cr_alone_change_nothing() {
-    check_all(Style::CarriageReturns);
-}

@@ -48,7 +48,7 @@ impl Lowerer<'_> {
             let result = node.field("type").map(|it| this.written_type(it));
             let result = result.map(|it| this.with_dimensions(it, node.field("dimensions")));
             this.facts[method].annotation = result;
-            let receiver = node.field("parameters").and_then(|it| it.part("receiver_parameter"));
+            let receiver = node.listed("parameters").into_iter().find(|it| this.is_receiver(*it));
             this.facts[method].receiver = receiver.map(|it| this.receiver_parameter(it));
             this.facts[method].parameters = match constructed {
                 Some(record) if node.field("parameters").is_none() => this.facts[record].parameters.clone(),
@@ -75,11 +75,19 @@ impl Lowerer<'_> {
             && superclass.is_some_and(|it| self.facts.text(self.facts[*it].span).contains("Test"))
     }
 
+    /// The grammar takes one that has an annotation for a parameter named `this`.
+    fn is_receiver(&self, node: Node<'_>) -> bool {
+        node.kind() == "receiver_parameter"
+            || node.field("name").is_some_and(|it| self.facts.text(it) == "this")
+    }
+
     /// `A this`, which is only there to bear annotations. It gives nothing a name.
     fn receiver_parameter(&mut self, node: Node<'_>) -> DeclarationId {
         self.annotations(node);
+        self.modifiers(node);
         for written in node.parts() {
-            if !super::types::is_annotation(&written) && written.kind() != "this" {
+            let is_annotation = super::types::is_annotation(&written) || written.kind() == "modifiers";
+            if !is_annotation && self.facts.text(written) != "this" {
                 self.written_type(written);
             }
         }
@@ -94,7 +102,7 @@ impl Lowerer<'_> {
     pub(super) fn parameter(&mut self, node: Node<'_>, kind: Kind) -> Option<DeclarationId> {
         match node.kind() {
             "identifier" => return Some(self.declare(node, kind, VALUES, node)),
-            "receiver_parameter" => return None,
+            _ if self.is_receiver(node) => return None,
             _ => {}
         }
         let parameter = self.declare(node.field("name")?, kind, VALUES, node);
