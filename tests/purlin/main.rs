@@ -8,13 +8,7 @@ mod commands;
 mod direct;
 mod faults;
 mod harness;
-#[path = "limits/terminal.rs"]
-mod limits_terminal;
-#[path = "limits/faults.rs"]
-mod limits_faults;
-#[cfg(unix)]
-#[path = "limits/tools.rs"]
-mod limits_tools;
+mod limits;
 mod lsp;
 mod manual;
 mod models;

@@ -5,6 +5,7 @@ mod architecture;
 mod examples;
 mod limits;
 mod links;
+mod settings;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -10,9 +10,9 @@ use purlin_graph::facts::{
 use purlin_graph::*;
 use rustc_hash::FxHashSet;
 
-use crate::typescript::rules::{Analysis, ScriptRules, stem};
 use crate::fit::Fit;
 use crate::typescript::fit::is_primitive;
+use crate::typescript::rules::{Analysis, ScriptRules, stem};
 use crate::typescript::selection::is_catch_all;
 use crate::typescript::vocabulary::*;
 
