@@ -36,6 +36,10 @@ impl Agent {
             let state = notice.split(". Read it").next().unwrap_or_default();
             Area::Config.warning(state, "Read it, then run `purlin trust`")
         }));
+        let doubts = self.doubts_about_settings().into_iter();
+        checks.extend(
+            doubts.map(|doubt| Area::Config.warning(doubt, "Mend that: it is hardly what you meant")),
+        );
         if let Err(error) = Bash::check_settings(&self.environment) {
             checks.push(Area::Config.broken(error, "Correct that variable, or unset it"));
         }

@@ -29,13 +29,20 @@ impl Agent {
         Ok((config.settings(&trusted), notice))
     }
 
+    pub(crate) fn doubts_about_settings(&self) -> Vec<String> {
+        self.workspace.configure().iter().flat_map(|config| &config.doubts).map(ToString::to_string).collect()
+    }
+
     pub fn quiet_settings(&self) -> Result<Settings, Failure> {
         self.read_settings().map(|(settings, _)| settings)
     }
 
     pub(crate) fn settings(&self, host: &dyn Host) -> Result<Settings, Failure> {
         let (settings, notice) = self.read_settings()?;
-        notice.into_iter().for_each(|notice| host.emit(Event::notice(notice)));
+        self.doubts_about_settings()
+            .into_iter()
+            .chain(notice)
+            .for_each(|notice| host.emit(Event::notice(notice)));
         Ok(settings)
     }
 

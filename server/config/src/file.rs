@@ -99,13 +99,19 @@ pub(crate) struct Checkpoints {
 #[serde(try_from = "String")]
 pub(crate) struct PathPattern(pub String);
 
+impl PathPattern {
+    pub fn doubt(&self) -> Option<String> {
+        let is_windows_path = self.0.split('\\').skip(1).any(|it| it.starts_with(char::is_alphanumeric));
+        is_windows_path
+            .then(|| format!("`{}` protects no file in a folder; write `/` between folders", self.0))
+    }
+}
+
 impl TryFrom<String> for PathPattern {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let is_windows_path = text.split('\\').skip(1).any(|it| it.starts_with(char::is_alphanumeric));
         match globset::Glob::new(&text) {
-            _ if is_windows_path => Err(format!("`{text}` would match nothing; write `/` between folders")),
             Ok(_) => Ok(Self(text)),
             Err(error) => Err(format!("`{text}` is not a pattern: {}", error.kind())),
         }

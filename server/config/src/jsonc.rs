@@ -28,6 +28,24 @@ pub fn read_jsonc<T: DeserializeOwned + Default>(path: &Path) -> Result<T, Confi
     parse(&bytes).map_err(|(offset, problem)| error(Some(line_at(&bytes, offset)), problem))
 }
 
+/// For what users have stored, which must still open if a released Purlin took it. The second part is then what
+/// [`read_jsonc`] has against it.
+pub(crate) fn read_as_released<T: DeserializeOwned + Default>(
+    path: &Path,
+) -> Result<(T, Option<ConfigError>), ConfigError> {
+    read_jsonc(path).map(|read| (read, None)).or_else(|doubt| {
+        let text = bytes_of(path).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let loosely = |text: String| {
+            jsonc_parser::parse_to_serde_value::<Option<T>>(
+                text.trim_start_matches('\u{feff}'),
+                &Default::default(),
+            )
+            .ok()
+        };
+        text.and_then(loosely).map(|read| (read.unwrap_or_default(), Some(doubt.clone()))).ok_or(doubt)
+    })
+}
+
 fn bytes_of(path: &Path) -> Result<Vec<u8>, String> {
     let is_absence = |kind| matches!(kind, io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
     match fs::metadata(path) {
@@ -113,7 +131,6 @@ mod tests {
             ("permissions", r#""bash" "deny""#, "Expected colon"),
             ("permissions", "“bash”: “deny”", "Unexpected token; JSON takes straight quotes"),
             ("permissions", "```json", "Unexpected token; take out the lines of backticks"),
-            ("permissions", r#""paths_deny": ["a\\b"]"#, r"`a\b` would match nothing; write `/`"),
             ("permissions", "# mine", "Unexpected token; a comment starts with //"),
             ("hooks", r#""post_task": [{"match": "a"}]"#, "the key `run` is missing"),
             (

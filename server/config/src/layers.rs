@@ -3,15 +3,14 @@
 //! Whoever wrote a cloned project may not mean well. Its settings can take away at once, but what lets
 //! Purlin do more, or runs a program, counts only while it is exactly what the user has trusted.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
 
 use crate::file::{self, File};
-use crate::{
-    Checkpoints, ConfigError, Home, Hooks, LanguageServer, Level, Permissions, Settings, read_jsonc,
-};
+use crate::jsonc::read_as_released;
+use crate::{Checkpoints, ConfigError, Home, Hooks, LanguageServer, Level, Permissions, Settings};
 
 pub const PROJECT_CONFIG: &str = ".purlin/config.json";
 const DEFAULT_CHECKPOINT_MEGABYTES: u32 = 512;
@@ -24,14 +23,24 @@ pub const MAX_SUBAGENT_DEPTH: u8 = 5;
 pub struct Config {
     user: File,
     project: File,
+    /// What was taken as it is written, though that is hardly what was meant.
+    pub doubts: Vec<ConfigError>,
 }
 
 impl Config {
     pub fn load(home: &Home, root: &Path) -> Result<Self, ConfigError> {
-        Ok(Self {
-            user: read_jsonc(&home.config_folder().join("config.json"))?,
-            project: read_jsonc(&root.join(PROJECT_CONFIG))?,
-        })
+        let mut doubts = Vec::new();
+        let mut read = |path: PathBuf| {
+            let (file, doubt) = read_as_released::<File>(&path)?;
+            let patterns = file.permissions.paths_deny.iter().filter_map(|pattern| pattern.doubt());
+            doubts.extend(
+                patterns.map(|problem| ConfigError { file: path.clone(), line: None, problem }).chain(doubt),
+            );
+            Ok(file)
+        };
+        let (user, project) =
+            (read(home.config_folder().join("config.json"))?, read(root.join(PROJECT_CONFIG))?);
+        Ok(Self { user, project, doubts })
     }
 
     /// The user's patterns and the project's. They stay apart, so that neither's `!` undoes the other's rule.
@@ -159,7 +168,11 @@ mod tests {
     use super::*;
 
     fn config(user: &str, project: &str) -> Config {
-        Config { user: serde_json::from_str(user).unwrap(), project: serde_json::from_str(project).unwrap() }
+        Config {
+            user: serde_json::from_str(user).unwrap(),
+            project: serde_json::from_str(project).unwrap(),
+            doubts: Vec::new(),
+        }
     }
 
     #[test]

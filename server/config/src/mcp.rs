@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use crate::jsonc::read_as_released;
 use crate::{ConfigError, read_jsonc};
 
 /// In one file. Each is looked at before every request to a model.
@@ -62,8 +63,11 @@ impl<'de> Deserialize<'de> for Written {
 /// Each server of a file by its name. A missing file has none.
 pub fn read_mcp_servers(path: &Path) -> Result<Vec<(String, Defined)>, ConfigError> {
     let refusal = |problem| Err(ConfigError { file: path.to_owned(), line: None, problem });
-    let ServersFile { mcp_servers, servers } = read_jsonc(path)?;
-    if mcp_servers.is_none() && servers.is_none() && !path.ends_with("config.json") {
+    // Any doubt about Purlin's own settings is said with the rest of them.
+    let is_own = path.ends_with("config.json");
+    let ServersFile { mcp_servers, servers } =
+        if is_own { read_as_released(path)?.0 } else { read_jsonc(path)? };
+    if mcp_servers.is_none() && servers.is_none() && !is_own {
         let mut keys = read_jsonc::<BTreeMap<String, IgnoredAny>>(path)?.into_keys();
         if let Some(key) =
             keys.find(|key| !["$schema", "inputs", "mcpServers", "servers"].contains(&key.as_str()))

@@ -202,3 +202,15 @@ fn a_skill_or_a_command_that_is_saved_under_the_wrong_name_is_named() {
         assert_has(&help, part);
     }
 }
+
+#[test]
+fn settings_that_have_always_opened_still_do_and_get_a_warning() {
+    for (from, to, warning) in [
+        ("]\n", r#", "a\.b"]"#, "json:3: a backslash in a text must be written twice"),
+        ("]\n", r#"], "paths_deny": ["a\\b"]"#, "write `/` between folders"),
+        ("  }\n", r#"}, "agentBridges": {"a": {}, "a": {}}"#, "the key `a` is there twice"),
+    ] {
+        let outcome = USER.saved_as(RULES.replace(from, to));
+        [USER.sign, warning].iter().for_each(|part| assert_has(&outcome, part));
+    }
+}
