@@ -50,7 +50,7 @@ impl Agent {
                         self.offer_models(models, self.menu(models, None).await, session, caller).await?;
                     (
                         picked.ok_or_else(|| {
-                            Stop::misconfigured("no model was chosen; `purlin models` asks again")
+                            Stop::misconfigured("no model was chosen; `/model` or `purlin models` asks again")
                         })?,
                         None,
                     )

@@ -1,14 +1,19 @@
 //! What a language server says of an edit, less what it said before.
 
 use std::collections::{BTreeSet, HashMap};
+use std::pin::pin;
+use std::time::Duration;
 
 use purlin_protocol::run::Event;
 use purlin_text::RelPath;
+use tokio::time::timeout;
 
 use super::Gate;
 use crate::files::shortened;
 use crate::{Diagnostic, ToolError};
 
+/// A server that is starting may take far longer, and the task would seem to hang.
+const SILENT_WAIT: Duration = Duration::from_secs(3);
 const LISTED: usize = 15;
 const MESSAGE_BYTES: usize = 400;
 
@@ -17,9 +22,16 @@ impl Gate<'_> {
         if !self.setup.mode.has_model || paths.iter().any(RelPath::is_outside) {
             return Ok(None);
         }
-        let found = self
-            .unless_cancelled(self.setup.host.diagnose(&self.setup.settings.language_server, paths))
-            .await?;
+        let mut asking = pin!(
+            self.unless_cancelled(self.setup.host.diagnose(&self.setup.settings.language_server, paths))
+        );
+        let found = match timeout(SILENT_WAIT, &mut asking).await {
+            Ok(found) => found?,
+            Err(_) => {
+                self.say_once("waiting for the language's server, which checks each edit".to_owned());
+                asking.await?
+            }
+        };
         let say = |reason: &String| self.say_once(format!("edits get no diagnostics: {reason}"));
         Ok(found.and_then(|found| found.inspect_err(say).ok()))
     }

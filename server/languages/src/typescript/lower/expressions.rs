@@ -146,7 +146,7 @@ impl<'t> Lowerer<'t> {
     /// A string may be the key of a member. It is a mention unless its context says so.
     fn string(&mut self, node: Node<'t>) -> ExpressionId {
         let text = self.facts.text(unquoted(node));
-        let constant = self.facts.constant(node, &format!("\"{text}"));
+        let constant = self.facts.constant(node, format!("\"{text}"));
         if !self.is_outline && is_identifier(text) {
             self.facts.occurrence(unquoted(node), Meaning::Key(constant), Role::Documentation);
         }

@@ -113,7 +113,7 @@ impl<'t> Lowerer<'t> {
             return self.reference(name);
         }
         self.inert(name);
-        self.facts.constant(name, &format!("\"{text}"))
+        self.facts.constant(name, format!("\"{text}"))
     }
 
     /// Records identifiers that can name nothing of the project.

@@ -270,7 +270,7 @@ impl<'t> Lowerer<'t> {
             let parameters = &self.facts[self.frame.function?].parameters;
             parameters.iter().position(|it| self.facts[*it].name == self.facts.text(name))
         });
-        let subject = self.facts.constant(node, &position.map_or("this".to_owned(), |it| it.to_string()));
+        let subject = self.facts.constant(node, position.map_or("this".to_owned(), |it| it.to_string()));
         let parts = [self.type_in(node, "type"), self.facts.operation(node, TYPE_OF, &[subject])];
         self.compound(node, PREDICATE, &parts)
     }
