@@ -142,6 +142,10 @@ fn check_references(graph: &Graph, references: &References) {
     let Some(path) = symbol.place.origin.in_project() else { return };
     let document = graph.snapshot().read(path).unwrap();
     let (text, name) = (document.text(), symbol.name.rsplit('.').next().unwrap());
+    // No one word names a test that a macro declares.
+    if text[symbol.place.range()] != *name {
+        return;
+    }
     let identifiers = identifiers(&*language_of(path), Path::new(path.as_str()), text);
     for start in word_offsets(text, name).filter(|it| identifiers.contains(&(*it..it + name.len()).into())) {
         let is_listed =
