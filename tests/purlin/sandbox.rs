@@ -127,7 +127,10 @@ impl Sandbox {
         }
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", r#"ulimit -d 1000000 && exec "$0" "$@""#, env!("CARGO_BIN_EXE_purlin")]);
-        self.isolate(shell)
+        // The cap counts each thread's stack, used or not.
+        let mut command = self.isolate(shell);
+        command.env("RAYON_NUM_THREADS", "1");
+        command
     }
 
     fn isolate(&self, mut command: Command) -> Command {

@@ -112,8 +112,7 @@ impl Specimen {
 
 fn rename(sandbox: &Sandbox) -> Value {
     let mut command = sandbox.capped();
-    // The cap counts the untouched stack of each of the graph's threads, and there is one for each core.
-    command.env("RAYON_NUM_THREADS", "1").args(["rename", "A.target", "renamed", "--json"]);
+    command.args(["rename", "A.target", "renamed", "--json"]);
     Finished::from(command.output().unwrap()).exits_with(0).json()
 }
 
