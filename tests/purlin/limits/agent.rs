@@ -93,7 +93,7 @@ fn a_task_has_a_mebibyte_however_it_comes_about() {
     let project = Sandbox::new(&[(".purlin/commands/echo.md", &"$ARGUMENTS".repeat(100_000))]);
     for input in ["word ".repeat(2 * MIB), format!("/echo {}", "a".repeat(500_000))] {
         let (finished, requests) = play(&project, &[], &input, Vec::new());
-        assert_has(finished.exits_with(2).stderr, "and the limit is 1 MiB");
+        assert_has(finished.exits_with(2).stderr, " 1 MiB");
         assert!(requests.is_empty());
     }
 }

@@ -113,5 +113,5 @@ fn a_set_up_that_cannot_work_is_a_usage_error_that_says_what_to_do() {
     sandbox.configure(json!({"models": {"profiles": [{"model": "sonet"}]}}));
     check_error(ask(&mut sandbox.command()), 2, "in `models.profiles` of config.json");
     sandbox.configure(json!({"models": {"prices": {"sonnet": {"input": "$2", "output": 10}}}}));
-    check_error(ask(&mut sandbox.command()), 2, "an amount of dollars must be a number");
+    check_error(ask(&mut sandbox.command()), 2, "`input` must be a number");
 }

@@ -8,7 +8,10 @@ use crate::arguments::{Parsed, parse};
 
 /// The words of the call to Purlin in a shell line.
 fn call_in(line: &str) -> Option<Vec<String>> {
-    let words = shlex::split(line)?.into_iter().skip_while(|word| word != "purlin");
+    let words = shlex::split(line)
+        .filter(|_| !line.starts_with("cargo "))?
+        .into_iter()
+        .skip_while(|word| word != "purlin");
     let words: Vec<_> =
         words.take_while(|word| !["<", ">", "|", "||", "&&", "&"].contains(&&**word)).collect();
     (!words.is_empty()).then_some(words)

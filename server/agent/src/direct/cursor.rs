@@ -18,6 +18,7 @@ const QUOTES: [(&str, &str); 12] = [
     ("「", "」"),
 ];
 
+const MAX_WORDS_OF_A_TYPE: usize = 3;
 const PUNCTUATION: [char; 11] = [',', ';', '.', ':', '!', '?', '？', '-', '–', '—', '…'];
 pub(super) const QUESTION_MARKS: [char; 2] = ['?', '？'];
 
@@ -104,6 +105,10 @@ impl<'a> Cursor<'a> {
         };
         let name = text[..text.find(ends_name).unwrap_or(text.len())].trim_end_matches(PUNCTUATION);
         if name.is_empty() || QUOTES.iter().any(|(open, close)| name.contains(open) || name.contains(close)) {
+            return None;
+        }
+        // A remark in brackets is no list of parameters.
+        if name.split(',').any(|part| part.split_whitespace().count() > MAX_WORDS_OF_A_TYPE) {
             return None;
         }
         self.rest = &text[name.len()..];
