@@ -4,6 +4,7 @@
 //! that reads several through a union, and by a conversion. A namesake that only has the right shape
 //! is another symbol, unless a value of unknown type leaves that open.
 
+mod carriers;
 mod conversions;
 
 use purlin_graph::facts::{Context, Form, Meaning, Modifiers, OccurrenceFact, Role, Shape, Visibility};

@@ -173,7 +173,10 @@ impl<'g> Analysis<'_, 'g> {
         for part in self.parts_of(instance) {
             let holder = part.declaration;
             let declared = holder.members_named(name).filter(|it| it.has(Modifiers::STATIC) == is_static);
-            let assigned = holder.file.declarations_named(name).filter(|it| it.has(ASSIGNED));
+            let assigns = || holder.file.all().any(|it: Declaration<'g>| it.has(ASSIGNED));
+            let namesakes =
+                self.rules.assigners.get(holder.file, assigns).then(|| holder.file.declarations_named(name));
+            let assigned = namesakes.into_iter().flatten().filter(|it| it.has(ASSIGNED));
             let assigned = assigned.filter(|it| self.holder(*it) == Some((holder, is_static)));
             found.extend(
                 declared.filter(|it| it.kind != Kind::Constructor).chain(assigned).map(|it| part.part(it)),

@@ -26,6 +26,8 @@ pub struct ScriptRules<'g> {
     pub spellers: Cache<&'g str, Rc<[&'g SourceFile]>>,
     /// Whether a file may export names that it does not spell.
     pub barrels: Cache<&'g SourceFile, bool>,
+    /// Whether a file declares any member by assigning to it.
+    pub assigners: Cache<&'g SourceFile, bool>,
     nested_types: Cell<usize>,
 }
 
@@ -79,6 +81,7 @@ impl<'g> ScriptRules<'g> {
             globals: Cache::new(),
             spellers: Cache::new(),
             barrels: Cache::new(),
+            assigners: Cache::new(),
             nested_types: Cell::new(0),
         }
     }

@@ -1,27 +1,20 @@
 //! The search for places where a value with some member is taken as another type with that member.
-//!
-//! A conversion need not spell the member's name, nor its type's. But a file can only get hold of such
-//! a value through a top-level name whose declaration mentions the type, directly or through other
-//! such names. Those names are the carriers, and only files that spell one are read.
 
-use purlin_graph::facts::{
-    Context, DeclarationFact, ExpressionFact, Form, OccurrenceFact, Operator, Role, Shape,
-};
+use purlin_graph::facts::{Context, DeclarationFact, ExpressionFact, Form, Operator, Shape};
 use purlin_graph::*;
 use rustc_hash::FxHashSet;
 
+use super::carriers::Carriers;
 use crate::fit::Fit;
 use crate::typescript::fit::is_primitive;
-use crate::typescript::rules::{Analysis, ScriptRules, stem};
+use crate::typescript::rules::{Analysis, ScriptRules};
 use crate::typescript::selection::is_catch_all;
 use crate::typescript::vocabulary::*;
 
-/// The files that one search may read. Past it, matches of shape are left ambiguous.
-const MAX_FILES: usize = 1500;
 /// Levels of members, arguments and parameters through which a conversion is followed.
 const MAX_DEPTH: usize = 5;
 /// The source that one thread reads at a time. It is not set by the number of cores, so that every machine finds the same.
-const SHARE_BYTES: usize = 512 << 10;
+const SHARE_BYTES: usize = 192 << 10;
 
 pub struct Conversions<'a, 'g> {
     analysis: Analysis<'a, 'g>,
@@ -33,15 +26,14 @@ pub struct Conversions<'a, 'g> {
     /// Members of values that are taken for a dictionary, with its index signature.
     pub catch_alls: Vec<(Declaration<'g>, Declaration<'g>)>,
     pub gave_up: bool,
-    carriers: FxHashSet<(Declaration<'g>, bool)>,
-    read: FxHashSet<&'g SourceFile>,
+    carriers: Carriers<'g>,
     compared: FxHashSet<(Type<'g>, Type<'g>)>,
 }
 
 impl<'a, 'g> Conversions<'a, 'g> {
     pub fn new(analysis: Analysis<'a, 'g>, name: &'g str) -> Self {
-        let (ties, leaking, catch_alls, carriers, read, compared) = Default::default();
-        Self { analysis, name, ties, leaking, catch_alls, gave_up: false, carriers, read, compared }
+        let (ties, leaking, catch_alls, carriers, compared) = Default::default();
+        Self { analysis, name, ties, leaking, catch_alls, gave_up: false, carriers, compared }
     }
 
     /// Reads the files that spell the types of these members and, if `is_thorough`, all that could
@@ -55,42 +47,21 @@ impl<'a, 'g> Conversions<'a, 'g> {
             .iter()
             .filter(|it| it.file.is_in_project())
             .filter_map(|it| Some(analysis.holder(*it)?.0));
-        let mut pending: Vec<_> =
+        let pending: Vec<_> =
             holders.filter(|it| !is_settled(*it)).filter_map(|it| it.lineage().last()).collect();
-        let mut files = Vec::new();
-        while let Some(carrier) = pending.pop() {
-            if !self.carriers.insert((carrier, is_thorough)) {
-                continue;
-            }
-            pending.extend(default_export_around(carrier));
-            let name = carrier.fact.attached_to.as_deref().unwrap_or(carrier.name());
-            let is_default = matches!(name, "" | "default");
-            let word = if is_default { stem(carrier.file) } else { name };
-            let mut users = match word {
-                "index" if is_default => analysis.project_files().collect(),
-                _ if is_default || is_shared(carrier) => analysis.files_spelling(word).to_vec(),
-                _ => Vec::new(),
-            };
-            users.push(carrier.file);
-            for file in Sources::lower_where(users, |_| true) {
-                files.extend(self.read.insert(file).then_some(file));
-                pending.extend(carried_on(file, if is_default { "default" } else { name }, is_thorough));
-            }
-            if self.read.len() > MAX_FILES {
-                self.gave_up = true;
-                return false;
-            }
-        }
+        let Some(files) = self.carriers.follow(analysis, pending, is_thorough) else {
+            self.gave_up = true;
+            return false;
+        };
         self.read_files(&files);
         !files.is_empty()
     }
 
     fn read_files(&mut self, files: &[&'g SourceFile]) {
-        let share_bytes: usize = std::env::var("SHARE").map_or(SHARE_BYTES, |it| it.parse().unwrap());
         let mut filled = 0;
         let shares = files.split_inclusive(|file| {
-            filled = if filled > share_bytes { 0 } else { filled } + file.length();
-            filled > share_bytes
+            filled = if filled > SHARE_BYTES { 0 } else { filled } + file.length();
+            filled > SHARE_BYTES
         });
         let shares: Vec<_> = shares.collect();
         if shares.len() <= 1 {
@@ -271,20 +242,6 @@ impl<'a, 'g> Conversions<'a, 'g> {
     }
 }
 
-/// Whether other files can name a top-level declaration.
-fn is_shared(declaration: Declaration<'_>) -> bool {
-    let mut tokens = declaration.file.all::<OccurrenceFact>();
-    declaration.modifiers.intersects(EXPORTED | ASSIGNED)
-        || declaration.file.facts().unit != MODULE_UNIT
-        || tokens.any(|it| it.role == Role::Import && it.name == declaration.name)
-}
-
-/// In `module.exports = class Name {}`, no other file needs the name to get the class.
-fn default_export_around(declaration: Declaration<'_>) -> Option<Declaration<'_>> {
-    let mut defaults = declaration.file.declarations_named("default");
-    defaults.find(|it| it.has(EXPORTED) && it.extent.contains(declaration.extent))
-}
-
 /// Whether a value goes somewhere as a whole. Literals and choices hand their context to their parts.
 fn is_converted(value: Expression<'_>) -> bool {
     let has_place = match value.context {
@@ -301,34 +258,4 @@ fn is_converted(value: Expression<'_>) -> bool {
             Shape::Declared(declaration) => !is_literal(value.at(declaration)),
             _ => true,
         }
-}
-
-/// The top-level declarations of a file whose types may involve what `word` names.
-fn carried_on<'g>(file: &'g SourceFile, word: &str, is_thorough: bool) -> Vec<Declaration<'g>> {
-    let mut carriers = Vec::new();
-    for token in file.all::<OccurrenceFact>().filter(|it| it.name == word && it.role != Role::Documentation) {
-        let is_shielded = |function: Declaration<'g>| {
-            let is_in_body = function.value().is_some_and(|body| body.span.contains(token.span));
-            function.has(SIGNATURE) && function.annotation.is_some() && is_in_body
-        };
-        let outermost =
-            token.owner().filter(|it| !it.lineage().any(is_shielded)).and_then(|it| it.lineage().last());
-        let is_subtype = |it: &Declaration<'g>| {
-            it.kind.is_type()
-                && it.annotation().into_iter().chain(it.supertypes()).any(|it| it.span.contains(token.span))
-        };
-        carriers.extend(outermost.filter(|it| is_thorough || is_subtype(it)));
-        if token.role == Role::Import || (is_thorough && token.owner.is_none()) {
-            let all = file.all::<DeclarationFact>().filter(|it| it.owner.is_none() && it.name != word);
-            let takes_it = |it: &Declaration<'g>| {
-                it.value == token.expression
-                    || (token.role != Role::Import
-                        && it.kind != Kind::Alias
-                        && it.value.is_some()
-                        && !it.has(SIGNATURE))
-            };
-            carriers.extend(all.filter(takes_it));
-        }
-    }
-    carriers
 }
