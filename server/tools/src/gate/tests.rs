@@ -21,6 +21,7 @@ use crate::{Catalog, Diagnostic, Finding, Host, Inquiry, Registry};
 
 /// A project, and a user who gives the same answer to every question.
 struct Project {
+    #[cfg_attr(not(unix), expect(dead_code, reason = "it is held, and only tests of links read it"))]
     folder: TempDir,
     workspace: Arc<Workspace>,
     environment: Environment,
@@ -121,6 +122,7 @@ impl Project {
         project
     }
 
+    #[cfg(unix)]
     fn with_variable(self, name: &str, value: &str) -> Self {
         let environment = Environment::from_pairs(self.environment.iter().chain([(name, value)]));
         Self { environment, ..self }

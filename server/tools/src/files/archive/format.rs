@@ -29,6 +29,7 @@ pub(super) struct Member {
     pub name: String,
     pub kind: Kind,
     pub bytes: u64,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has the bit"))]
     pub is_executable: bool,
 }
 
