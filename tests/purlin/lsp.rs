@@ -1,20 +1,29 @@
 //! `purlin lsp`, driven over its standard streams as an editor would.
 
+#[cfg(unix)]
 mod actions;
 mod annotations;
+#[cfg(unix)]
 mod browsing;
 mod commands;
+#[cfg(unix)]
 mod completion;
+#[cfg(unix)]
 mod desk;
+#[cfg(unix)]
 mod details;
 pub mod editor;
+#[cfg(unix)]
 mod folders;
 mod landing;
 mod manual;
+#[cfg(unix)]
 mod picks;
 mod questions;
+#[cfg(unix)]
 mod review;
 mod standalone;
+#[cfg(unix)]
 mod tasks;
 mod transport;
 mod watching;

@@ -2,7 +2,9 @@
 
 // Clippy exempts only the bodies of test functions, and here everything is test code.
 #![allow(clippy::unwrap_used)]
+#![cfg_attr(not(unix), allow(dead_code, unused_imports, reason = "the tests that run commands are for Unix"))]
 
+#[cfg(unix)]
 mod agent;
 mod commands;
 mod direct;
