@@ -57,6 +57,7 @@ impl ToolUser {
         catalog[list].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap().to_owned()).collect()
     }
 
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "its test reads /proc"))]
     pub fn kill(mut self) {
         assert!(
             Command::new("sh")

@@ -1,4 +1,4 @@
-//! `purlin doctor`: what is wrong with this installation, and how to mend it. It changes nothing.
+//! `purlin doctor`: what is wrong with this installation, and how to mend it. It changes no setting, and no file of the project.
 
 mod editors;
 
