@@ -13,7 +13,7 @@ fn the_example_counts_tasks_from_one_process_to_the_next() {
     let project = Sandbox::new(&[("a.py", "def area():\n    return 1\n\narea()\n")]);
     project.run(&["plugins", "install", EXAMPLE]).exits_with(0);
     project.run(&["--yes", "Rename area to size"]).exits_with(0);
-    project.run(&["--yes", "Rename nothing to something"]).exits_with(1);
+    project.run(&["--yes", "Rename volume to bulk"]).exits_with(1);
     let stats = project.run(&["tool", "run_stats", "--yes"]).exits_with(0).stdout;
     assert_has(&stats, &["tasks: 2 run, 1 done", "rename_plan: 2 called, 1 failed"]);
     assert_has(&project.run(&["skills"]).exits_with(0).stdout, &["explain-run-stats"]);
