@@ -1,11 +1,9 @@
-//! Seeded random text for this crate's tests. PURLIN_FUZZ_CASES and PURLIN_FUZZ_SEED give a longer or another run.
+//! Seeded random text for this crate's tests.
 
 pub struct Random(fastrand::Rng);
 
 pub fn for_each_case(cases: u64, mut check: impl FnMut(&mut Random)) {
-    let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
-    let mut random = Random(fastrand::Rng::with_seed(number("PURLIN_FUZZ_SEED", 1)));
-    (0..number("PURLIN_FUZZ_CASES", cases)).for_each(|_| check(&mut random));
+    purlin_fuzzing::cases(cases).for_each(|random| check(&mut Random(random)));
 }
 
 impl Random {
@@ -21,14 +19,8 @@ impl Random {
         choices[self.below(choices.len())]
     }
 
-    /// Up to `most` of `pieces`, and among them any character at all.
     pub fn noise(&mut self, pieces: &[&str], most: usize) -> String {
-        let piece = |random: &mut Self| match random.below(12) {
-            0 => random.0.char(..).to_string(),
-            1 => random.0.char(..'\u{3100}').to_string(),
-            _ => random.pick(pieces).to_owned(),
-        };
-        (0..self.below(most + 1)).map(|_| piece(self)).collect()
+        purlin_fuzzing::noise(&mut self.0, pieces, most)
     }
 
     pub fn space(&mut self) -> &'static str {

@@ -9,8 +9,6 @@ mod conversation;
 mod directory;
 mod embeddings;
 mod error;
-#[cfg(test)]
-mod fuzzing;
 mod http;
 mod image;
 mod keychain;

@@ -12,8 +12,6 @@ mod context;
 mod effect;
 mod error;
 mod files;
-#[cfg(test)]
-mod fuzzing;
 mod gate;
 mod graph;
 mod host;

@@ -137,7 +137,7 @@ pub fn count_redactions(text: &str) -> BTreeMap<&'static str, u32> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fuzzing::{cases, mangled, one_of};
+    use purlin_fuzzing::{cases, mangled, one_of};
 
     fn redact(text: &str) -> String {
         Redactor::new(&Environment::default()).redact(text)

@@ -1,4 +1,4 @@
-//! Seeded fuzzing of a skill's header. PURLIN_FUZZ_CASES and PURLIN_FUZZ_SEED give a longer or another run.
+//! Seeded fuzzing of a skill's header.
 
 use fastrand::Rng;
 
@@ -12,17 +12,11 @@ const PIECES: &[&str] = &[
 ];
 
 fn for_each_case(mut check: impl FnMut(&mut Rng)) {
-    let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
-    let mut random = Rng::with_seed(number("PURLIN_FUZZ_SEED", 1));
-    (0..number("PURLIN_FUZZ_CASES", 3000)).for_each(|_| check(&mut random));
+    purlin_fuzzing::cases(3000).for_each(|mut random| check(&mut random));
 }
 
 fn noise(random: &mut Rng, most: usize) -> String {
-    let piece = |random: &mut Rng| match random.u8(..8) {
-        0 => random.char(..).to_string(),
-        _ => PIECES[random.usize(..PIECES.len())].to_owned(),
-    };
-    (0..random.usize(..=most)).map(|_| piece(random)).collect()
+    purlin_fuzzing::noise(random, PIECES, most)
 }
 
 fn on_one_line(text: &str) -> String {

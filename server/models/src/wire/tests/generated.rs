@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::streams::Turn;
 use super::*;
-use crate::fuzzing::{cases, one_of};
+use purlin_fuzzing::{cases, one_of};
 
 const FORMATS: [Format; 5] =
     [Format::Ollama, Format::Completions, Format::Responses, Format::Messages, Format::Gemini];

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::ToolCall;
-use crate::fuzzing::one_of;
 use crate::wire::Format;
+use purlin_fuzzing::one_of;
 
 pub struct Turn {
     pub text: String,

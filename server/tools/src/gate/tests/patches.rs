@@ -4,7 +4,7 @@ use diffy::DiffOptions;
 use fastrand::Rng;
 
 use super::*;
-use crate::fuzzing::{cases, mangled, one_of};
+use purlin_fuzzing::{cases, mangled, one_of};
 
 /// Few enough to repeat, and some are like the lines of a patch.
 const LINES: &[&str] =

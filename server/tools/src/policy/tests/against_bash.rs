@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use tokio::process::Command;
 
 use super::*;
-use crate::fuzzing::cases;
+use purlin_fuzzing::cases;
 
 /// Each says on descriptor 9 how it was called, and then does this.
 const PROGRAMS: [(&str, &str); 7] = [
