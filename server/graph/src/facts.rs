@@ -5,6 +5,7 @@
 
 mod declaration;
 mod expression;
+mod name_index;
 mod occurrence;
 
 use std::fmt;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use declaration::{DeclarationFact, Kind, Modifiers, Namespaces, Visibility};
 pub use expression::{Argument, Context, Entry, ExpressionFact, Form, Operator, Shape};
+pub(crate) use name_index::{NameIndex, Named};
 pub use occurrence::{EditForm, Meaning, OccurrenceFact, Role, Separator};
 
 pub type Name = smol_str::SmolStr;
@@ -77,6 +79,14 @@ pub struct ScopeFact {
     pub globs: Vec<ExpressionId>,
 }
 
+/// Text on which nothing outside it depends, such as the inside of a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Sealed {
+    pub span: Span,
+    /// Whether some value must stand in its place.
+    pub is_value: bool,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
     /// The unit that the file says it belongs to, such as its package.
@@ -88,10 +98,8 @@ pub struct Facts {
     pub(crate) declarations: Vec<DeclarationFact>,
     pub(crate) expressions: Vec<ExpressionFact>,
     pub(crate) occurrences: Vec<OccurrenceFact>,
-    /// The declarations, ordered by name, then scope, then position.
-    pub(crate) by_name: Vec<DeclarationId>,
-    /// The insides of the bodies on which nothing outside them depends.
-    pub(crate) sealed: Vec<Span>,
+    pub(crate) by_name: NameIndex,
+    pub(crate) sealed: Vec<Sealed>,
     /// Comments and strings, in order.
     pub(crate) prose: Vec<Span>,
     /// What did not parse, in order.

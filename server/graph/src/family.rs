@@ -1,5 +1,7 @@
 //! A family: the declarations that must change together.
 
+use rustc_hash::FxHashSet;
+
 use crate::{Declaration, Gap};
 
 #[derive(Debug, Default)]
@@ -19,15 +21,11 @@ impl<'g> Family<'g> {
         start: Declaration<'g>,
         mut related: impl FnMut(Declaration<'g>) -> Vec<Declaration<'g>>,
     ) -> Self {
-        let mut members = vec![start];
+        let (mut members, mut seen) = (vec![start], FxHashSet::from_iter([start]));
         let mut next = 0;
         while let Some(&member) = members.get(next) {
             next += 1;
-            for relative in related(member) {
-                if !members.contains(&relative) {
-                    members.push(relative);
-                }
-            }
+            members.extend(related(member).into_iter().filter(|relative| seen.insert(*relative)));
         }
         Self { members, ..Self::default() }
     }

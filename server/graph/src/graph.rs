@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use purlin_text::{RelPath, Snapshot};
+use parking_lot::Mutex;
+use purlin_text::{RelPath, Snapshot, batches};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -34,6 +35,8 @@ pub struct Graph {
     projects: Arc<[OnceLock<Arc<dyn Project>>]>,
     /// Built when a question about the whole graph first needs it.
     pub(crate) usage: Arc<OnceLock<Usage>>,
+    /// The files that the latest [`Self::on_trial`] changed.
+    tried: Arc<Mutex<Vec<Arc<SourceFile>>>>,
     pool: Arc<OnceLock<Option<ThreadPool>>>,
     watcher: Option<Arc<dyn Watcher>>,
 }
@@ -60,6 +63,7 @@ impl Graph {
             projects: no_projects(&sources),
             sources: Arc::new(sources),
             usage: Arc::default(),
+            tried: Arc::default(),
             pool: Arc::default(),
             watcher: None,
         }
@@ -67,8 +71,23 @@ impl Graph {
 
     /// The graph of a later snapshot. It keeps the facts of every file that did not change.
     pub fn advance(&self, snapshot: Snapshot) -> Self {
+        self.advance_with(snapshot, |_, _| {})
+    }
+
+    /// The graph of a snapshot with edits that are only being tried. A plan is made again after a keystroke, and
+    /// then tries the same text in most of its files, which are not parsed again.
+    pub(crate) fn on_trial(&self, snapshot: Snapshot) -> Self {
+        self.advance_with(snapshot, |sources, changed| {
+            let mut tried = self.tried.lock();
+            sources.adopt(&tried);
+            *tried = changed.iter().filter_map(|path| sources.shared(path)).collect();
+        })
+    }
+
+    fn advance_with(&self, snapshot: Snapshot, adjust: impl FnOnce(&mut Sources, &[RelPath])) -> Self {
         let changed = snapshot.changes_since(self.snapshot());
-        let (sources, layout_changed) = self.sources.advance(snapshot, &changed);
+        let (mut sources, layout_changed) = self.sources.advance(snapshot, &changed);
+        adjust(&mut sources, &changed);
         let projects = if layout_changed { no_projects(&sources) } else { self.projects.clone() };
         let usage = if changed.is_empty() { self.usage.clone() } else { Arc::default() };
         Self { sources: Arc::new(sources), projects, usage, ..self.clone() }
@@ -168,12 +187,7 @@ impl Graph {
         files: &[&SourceFile],
         work: impl for<'g> Fn(&Binder<'g>, &'g SourceFile) -> T + Sync,
     ) -> Result<Vec<T>, QueryError> {
-        let mut filled = 0;
-        let batches = files.split_inclusive(|file| {
-            filled = if filled > BATCH_BYTES { 0 } else { filled } + file.length();
-            filled > BATCH_BYTES
-        });
-        let batches: Vec<_> = batches.collect();
+        let batches = batches(files, BATCH_BYTES, |file| file.length());
         let mut results = Vec::with_capacity(files.len());
         for batch in &batches {
             let sources =

@@ -222,16 +222,17 @@ impl<'g> Occurrence<'g> {
     }
 
     /// Whether its name is `name`, in another case too where that does not matter.
+    #[inline]
     pub fn is_named(self, name: &str) -> bool {
-        self.name == name
-            || (self.name.eq_ignore_ascii_case(name)
-                && self.namespaces.intersects(self.file.language().caseless()))
+        self.name.len() == name.len()
+            && self.name.eq_ignore_ascii_case(name)
+            && (self.name == name || self.namespaces.intersects(self.file.language().caseless()))
     }
 
     /// Whether it has the name of `declaration`. Another case counts only in a namespace of theirs.
     pub fn is_named_like(self, declaration: Declaration<'_>) -> bool {
-        self.name == declaration.name
-            || (self.namespaces.intersects(declaration.namespaces) && self.is_named(declaration.name()))
+        self.is_named(declaration.name())
+            && (self.name == declaration.name || self.namespaces.intersects(declaration.namespaces))
     }
 
     pub fn scope(self) -> Scope<'g> {

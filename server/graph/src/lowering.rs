@@ -3,7 +3,7 @@
 //! It also keeps the promise that no identifier is lost: any that the language did not record
 //! becomes an occurrence that binds to nothing, with a cause.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::{Node, Tree};
@@ -136,12 +136,7 @@ impl<'t> Lowering<'t> {
             }
         }
         let Self { mut facts, .. } = self;
-        let mut by_name: Vec<_> = (0..facts.declarations.len()).map(DeclarationId::new).collect();
-        by_name.sort_by_key(|id| {
-            let declaration = &facts.declarations[id.index()];
-            (&declaration.name, declaration.scope.index())
-        });
-        facts.by_name = by_name;
+        facts.by_name = NameIndex::new(&facts.declarations);
         facts.scopes.shrink_to_fit();
         facts.declarations.shrink_to_fit();
         facts.expressions.shrink_to_fit();
@@ -169,9 +164,23 @@ impl<'t> Lowering<'t> {
 
     /// Says that the file would mean the same to the rest of the code with nothing between these brackets.
     pub fn seal(&mut self, body: Node<'_>) {
+        self.seal_text(body.start_byte() + 1..body.end_byte().saturating_sub(1));
+    }
+
+    /// The same of any text.
+    pub fn seal_text(&mut self, text: Range<usize>) {
+        self.add_sealed(Sealed { span: text.into(), is_value: false });
+    }
+
+    /// The same of an expression, with any other in its place.
+    pub fn seal_value(&mut self, value: Node<'_>) {
+        self.add_sealed(Sealed { span: value.into(), is_value: true });
+    }
+
+    fn add_sealed(&mut self, sealed: Sealed) {
         // Recovery from an error anywhere in the tree may go otherwise in a shorter text.
-        if self.is_sound && body.byte_range().len() > 2 {
-            self.facts.sealed.push(Span::from(body.start_byte() + 1..body.end_byte() - 1));
+        if self.is_sound && sealed.span.start < sealed.span.end {
+            self.facts.sealed.push(sealed);
         }
     }
 

@@ -11,7 +11,10 @@ use purlin_text::Document;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::facts::{DeclarationFact, ExpressionFact, Fact, Facts, Id, Kind, Name, ScopeId, Shape, Span};
+use crate::facts::{
+    DeclarationFact, ExpressionFact, Fact, Facts, Id, Kind, Name, Named, ScopeId, Shape, Span,
+};
+use crate::words::has_more_tokens;
 use crate::{Declaration, Depth, Gap, GapKind, Handle, Language, Origin, Place, Scope, Symbol};
 use crate::{caseless_word_offsets, word_offsets};
 pub use content::Declared;
@@ -19,6 +22,8 @@ pub(crate) use content::{Content, Summary, Supply, UTF16_ADVICE};
 
 /// Larger files are generated data, and are skipped.
 pub const MAX_SOURCE_BYTES: usize = 8 << 20;
+/// So are files with more words and signs than this, since each takes some 400 bytes while the file is parsed.
+const MAX_TOKENS: usize = 2_000_000;
 
 static NO_TEXT: LazyLock<Document> = LazyLock::new(|| Document::new(""));
 static NO_FACTS: LazyLock<Facts> = LazyLock::new(Facts::default);
@@ -114,6 +119,9 @@ impl SourceFile {
             return Err(format!("it is larger than {} MiB", MAX_SOURCE_BYTES >> 20));
         }
         let document = self.content.document().as_ref().map_err(String::clone)?;
+        if has_more_tokens(document.text(), MAX_TOKENS) {
+            return Err(format!("it has more than {MAX_TOKENS} words and signs"));
+        }
         let depth = if self.is_in_project() { Depth::Whole } else { Depth::Outline };
         let lower = || self.language().lower(self.path(), document.text(), depth);
         let Some(store) = self.content.store.as_ref().filter(|_| !self.content.is_passing()) else {
@@ -261,20 +269,12 @@ impl SourceFile {
 
     /// In any scope.
     pub fn declarations_named(&self, name: &str) -> Declarations<'_> {
-        self.declarations_where(|declaration| declaration.name.as_str().cmp(name))
+        Declarations { file: self, named: self.facts().by_name.anywhere(name).iter() }
     }
 
     /// In source order.
     pub fn declared_in(&self, scope: ScopeId, name: &str) -> Declarations<'_> {
-        let wanted = (name, scope.index());
-        self.declarations_where(|it| (it.name.as_str(), it.scope.index()).cmp(&wanted))
-    }
-
-    fn declarations_where(&self, order: impl Fn(&DeclarationFact) -> std::cmp::Ordering) -> Declarations<'_> {
-        let Facts { by_name, declarations, .. } = self.facts();
-        let rest = &by_name[by_name.partition_point(|id| order(&declarations[id.index()]).is_lt())..];
-        let length = rest.partition_point(|id| order(&declarations[id.index()]).is_eq());
-        Declarations { file: self, ids: rest[..length].iter() }
+        Declarations { file: self, named: self.facts().by_name.within(scope, name).iter() }
     }
 
     pub fn place(&self, span: Span) -> Place {
@@ -318,14 +318,14 @@ impl SourceFile {
 /// Some of one file's declarations.
 pub struct Declarations<'g> {
     file: &'g SourceFile,
-    ids: std::slice::Iter<'g, Id<DeclarationFact>>,
+    named: std::slice::Iter<'g, Named>,
 }
 
 impl<'g> Iterator for Declarations<'g> {
     type Item = Declaration<'g>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.ids.next().map(|&id| self.file.at(id))
+        self.named.next().map(|it| self.file.at(it.id))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::source_file::{Content, Supply};
 use crate::{FileRole, Language, Origin, SourceFile, Store};
 
 /// The source files directly inside one folder, ordered by name.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Folder {
     path: PathBuf,
     files: Vec<Arc<SourceFile>>,
@@ -30,8 +30,11 @@ impl Folder {
     }
 
     pub fn file(&self, name: &str) -> Option<&SourceFile> {
-        let index = self.files.binary_search_by(|file| file.file_name().cmp(name)).ok()?;
-        Some(&self.files[index])
+        Some(&self.files[self.position(name)?])
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.files.binary_search_by(|file| file.file_name().cmp(name)).ok()
     }
 }
 
@@ -105,6 +108,26 @@ impl Sources {
         }
         next.renew(changed);
         (next, manifest_changed || file_came_or_went)
+    }
+
+    /// Takes each of `known`, with its facts, for the file that has its path and its text.
+    pub(crate) fn adopt(&mut self, known: &[Arc<SourceFile>]) {
+        for twin in known {
+            let Some(path) = twin.origin().in_project() else { continue };
+            if let Some(folder) = self.folders.get_mut(path.directory())
+                && let Some(index) = folder.position(path.file_name())
+                && !self.snapshot.version(path).is_some_and(|it| it.is_on_disk())
+                && folder.files[index].document().hash() == twin.document().hash()
+            {
+                Arc::make_mut(folder).files[index] = twin.clone();
+            }
+        }
+    }
+
+    /// A hold on a project file that outlasts these sources.
+    pub(crate) fn shared(&self, path: &RelPath) -> Option<Arc<SourceFile>> {
+        let folder = self.folders.get(path.directory())?;
+        Some(folder.files[folder.position(path.file_name())?].clone())
     }
 
     /// The same sources with none of the project's facts, which go when these are dropped.
@@ -199,9 +222,10 @@ impl Sources {
 
     /// A table that all the queries of one snapshot share, such as an index of its headnotes. Threads that
     /// ask at once each make it, since one that waited could be the one that `make` has work for.
-    pub fn table<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Option<&T> {
+    pub fn table<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> &T {
         let key = TypeId::of::<T>();
-        self.tables.get(&key).unwrap_or_else(|| self.tables.insert(key, Box::new(make()))).downcast_ref()
+        let table = self.tables.get(&key).unwrap_or_else(|| self.tables.insert(key, Box::new(make())));
+        table.downcast_ref().expect("a table is kept under its own type")
     }
 
     /// The project's files in the same language as `like` that spell `name`, lowered in parallel.

@@ -1,10 +1,12 @@
 //! The types that the binder infers. They exist to find members, so they are as coarse as that allows.
 
-use std::cell::Cell;
+mod arguments;
+
 use std::rc::Rc;
 
 use crate::facts::{Form, Name};
 use crate::{Cause, Declaration, Folder, SourceFile};
+pub use arguments::Arguments;
 
 /// The generic and compound types that one type may be made of. Each `pair(x, x)` doubles them.
 const MAX_NESTED_TYPES: usize = 1000;
@@ -34,10 +36,6 @@ pub enum Module<'g> {
     /// A dotted name that no one file or folder holds.
     Path(Name),
 }
-
-/// What has been put in for type parameters.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Arguments<'g>(Vec<(Declaration<'g>, Type<'g>)>);
 
 /// A declaration, with the arguments for its own generics and for those around it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -125,23 +123,23 @@ impl<'g> Type<'g> {
 
     /// Itself, unless it has grown too large to copy and compare. A wide union is not large.
     pub(crate) fn bounded(self) -> Self {
-        let nested = Cell::new(0);
-        let is_too_large = self.any(&|part| {
-            let has_parts = match part {
-                Type::Named(instance) | Type::Function(Signature { function: instance, .. }) => {
-                    !instance.arguments.0.is_empty()
-                }
-                Type::Compound(_, parts) | Type::Foreign(_, parts) => !parts.is_empty(),
-                _ => false,
-            };
-            nested.update(|count| count + usize::from(has_parts));
-            nested.get() > MAX_NESTED_TYPES
-        });
-        if is_too_large { Type::Unknown(Cause::TooComplex) } else { self }
+        if self.nested() > MAX_NESTED_TYPES { Type::Unknown(Cause::TooComplex) } else { self }
+    }
+
+    /// How many of the types that it is made of have parts, itself included.
+    fn nested(&self) -> usize {
+        match self {
+            Type::Named(instance) | Type::Function(Signature { function: instance, .. }) => {
+                instance.arguments.nested()
+            }
+            Type::Compound(_, parts) | Type::Foreign(_, parts) => nested_with(parts.iter()),
+            Type::Meta(denoted) => denoted.nested(),
+            Type::Unknown(_) | Type::Parameter(_) | Type::Module(_) | Type::Constant(_) => 0,
+        }
     }
 
     pub fn substitute(&self, arguments: &Arguments<'g>) -> Self {
-        if arguments.0.is_empty() { self.clone() } else { self.filled(arguments).bounded() }
+        if arguments.is_empty() { self.clone() } else { self.filled(arguments).bounded() }
     }
 
     fn filled(&self, arguments: &Arguments<'g>) -> Self {
@@ -161,27 +159,9 @@ impl<'g> Type<'g> {
     }
 }
 
-impl<'g> Arguments<'g> {
-    pub fn get(&self, parameter: Declaration<'g>) -> Option<&Type<'g>> {
-        self.0.iter().find(|(known, _)| *known == parameter).map(|(_, argument)| argument)
-    }
-
-    pub fn set(&mut self, parameter: Declaration<'g>, argument: Type<'g>) {
-        match self.0.iter_mut().find(|(known, _)| *known == parameter) {
-            Some((_, earlier)) => *earlier = argument,
-            None => self.0.push((parameter, argument)),
-        }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &(Declaration<'g>, Type<'g>)> {
-        self.0.iter()
-    }
-}
-
-impl<'g> FromIterator<(Declaration<'g>, Type<'g>)> for Arguments<'g> {
-    fn from_iter<I: IntoIterator<Item = (Declaration<'g>, Type<'g>)>>(pairs: I) -> Self {
-        Self(pairs.into_iter().collect())
-    }
+/// [`Type::nested`] of a type that has these parts.
+fn nested_with<'a, 'g: 'a>(parts: impl Iterator<Item = &'a Type<'g>>) -> usize {
+    parts.map(Type::nested).reduce(usize::saturating_add).map_or(0, |below| below.saturating_add(1))
 }
 
 impl<'g> Instance<'g> {
@@ -211,7 +191,8 @@ impl<'g> Instance<'g> {
             };
             self.arguments.get(*parameter).is_none() && self.declaration.lineage().any(declares_it)
         });
-        Self { declaration: self.declaration, arguments: own.chain(surrounding.cloned()).collect() }
+        let arguments = self.arguments.replaced_by(own.chain(surrounding.cloned()).collect());
+        Self { declaration: self.declaration, arguments }
     }
 }
 

@@ -46,6 +46,13 @@ fn place_of(hash: u64, blocks: usize) -> (usize, u64) {
     ((((hash >> 32) * blocks as u64) >> 32) as usize, bits)
 }
 
+/// Counts words and signs, wherever they stand.
+pub(crate) fn has_more_tokens(text: &str, limit: usize) -> bool {
+    let is_of_a_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    let runs = text.as_bytes().chunk_by(|a, b| is_of_a_word(a) && is_of_a_word(b));
+    text.len() > limit && runs.filter(|run| !run[0].is_ascii_whitespace()).nth(limit).is_some()
+}
+
 /// The offsets at which `word` stands in `text` and is not part of a longer identifier.
 pub fn word_offsets<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
     memchr::memmem::find_iter(text.as_bytes(), word.as_bytes()).filter(move |&start| {
@@ -86,6 +93,12 @@ mod tests {
             (0..500).all(|it| filter.may_hold(&format!("#größe{it}")) && filter.may_hold(&format!("$w{it}")))
         );
         assert!((0..1000).filter(|it| filter.may_hold(&format!("other{it}"))).count() < 50);
+    }
+
+    #[test]
+    fn a_word_is_one_token_and_so_is_each_sign() {
+        let text = "größe_2 += f(10)\n";
+        assert_eq!([6, 7].map(|limit| has_more_tokens(text, limit)), [true, false]);
     }
 
     #[test]

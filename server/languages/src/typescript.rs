@@ -5,6 +5,7 @@
 //! only as exact as finding members needs: `null` and `undefined` drop out of unions, and aliases,
 //! conditional and mapped types are worked out when a member is asked of them.
 
+mod ambient;
 mod calls;
 mod commands;
 mod context;
@@ -62,7 +63,7 @@ impl Language for TypeScript {
     }
 
     fn headnotes<'t>(&self, text: &'t str) -> Vec<&'t str> {
-        names::headnotes(text)
+        ambient::headnotes(text)
     }
 
     fn parse(&self, path: &Path, text: &str) -> Result<Tree, String> {

@@ -5,6 +5,7 @@
 //! alters a byte outside an edited range, and never saves text that was decoded with loss.
 
 mod alignment;
+mod batches;
 mod buffer;
 mod denied;
 mod diff;
@@ -17,6 +18,7 @@ mod proposal;
 mod snapshot;
 
 pub use alignment::{Alignment, Fate};
+pub use batches::batches;
 pub use buffer::Buffer;
 pub use denied::DeniedPaths;
 pub use diff::{edits_between, merge, same_lines, unified_diff};

@@ -141,6 +141,10 @@ impl Root {
         *self.denied.write() = denied;
     }
 
+    pub fn denies_anything(&self) -> bool {
+        !self.denied.read().is_empty()
+    }
+
     /// Whether a rule covers `path` as it is spelled. [`Self::confine`] also asks where it leads.
     pub fn denies(&self, path: &RelPath) -> bool {
         let denied = self.denied.read();

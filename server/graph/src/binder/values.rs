@@ -103,9 +103,7 @@ impl<'g> Binder<'g> {
             return self.type_of(generic).substitute(&alias.generics().zip(given).collect());
         }
         let apply = |mut instance: Instance<'g>, given: Vec<Type<'g>>| {
-            for (parameter, argument) in instance.declaration.generics().zip(given) {
-                instance.arguments.set(parameter, argument);
-            }
+            instance.arguments.extend(instance.declaration.generics().zip(given));
             instance
         };
         match self.type_of(generic) {

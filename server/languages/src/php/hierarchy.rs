@@ -118,7 +118,7 @@ impl<'g> Query<'_, 'g> {
     }
 
     fn descending(self, class: Declaration<'g>) -> Vec<(&'g SourceFile, usize)> {
-        let paths = self.rules.catalog().into_iter().flat_map(|it| it.descending(class.name()));
+        let paths = self.rules.catalog().descending(class.name()).into_iter();
         paths
             .filter_map(|(path, supertypes)| Some((self.rules.sources.project_file(path)?, supertypes)))
             .collect()

@@ -47,7 +47,7 @@ pub fn has_name(declaration: Declaration<'_>, name: &str, sought: Namespaces) ->
 }
 
 impl<'g> PhpRules<'g> {
-    pub fn catalog(&self) -> Option<&'g Catalog> {
+    pub fn catalog(&self) -> &'g Catalog {
         self.sources.table(|| Catalog::new(self.sources))
     }
 
@@ -115,7 +115,7 @@ impl<'g> PhpRules<'g> {
         let full_name = join_name(namespace, name);
         self.globals.get((full_name.clone(), sought.bits()), || {
             let declared_in = |file| self.in_file(file, namespace, name, sought);
-            let paths = self.catalog().into_iter().flat_map(|it| it.declaring(namespace, name));
+            let paths = self.catalog().declaring(namespace, name);
             let own: Rc<[_]> =
                 paths.filter_map(|it| self.sources.project_file(it)).flat_map(declared_in).collect();
             if !own.is_empty() {
@@ -174,7 +174,7 @@ impl<'g> PhpRules<'g> {
     /// A name that is not found is someone else's, unless it is a class in a namespace of the project.
     pub fn in_namespace(&self, namespace: &str, name: Occurrence<'g>) -> Binding<'g> {
         self.global(namespace, name).unwrap_or_else(|| {
-            let is_own = |namespace: &str| self.catalog().is_some_and(|it| it.has_namespace(namespace));
+            let is_own = |namespace: &str| self.catalog().has_namespace(namespace);
             let is_undefined = name.namespaces == CLASSES
                 && is_own(namespace)
                 && !is_own(&join_name(namespace, name.name()));
@@ -188,7 +188,7 @@ impl<'g> PhpRules<'g> {
         let as_prefix = format!("{import}\\");
         namespace.is_empty()
             || lists(BUILT_IN_NAMESPACES, namespace.split('\\').next().unwrap_or_default())
-            || self.catalog().is_some_and(|it| it.has_namespace(namespace))
+            || self.catalog().has_namespace(namespace)
             || self.project.installed.mappings.iter().any(|it| as_prefix.starts_with(&it.prefix))
             || !self.project.mapped_files(name).is_empty()
     }

@@ -168,7 +168,7 @@ impl<'g> Rules<'g> for PhpRules<'g> {
     /// A class that has descendants lends them its constructor, under names of their own.
     fn implied_by(&self, declaration: Declaration<'g>) -> Option<&'g str> {
         let class = class_of(declaration).filter(|_| declaration.kind == Kind::Constructor)?;
-        let is_inherited = self.catalog().is_none_or(|it| !it.descending(class.name()).is_empty());
+        let is_inherited = !self.catalog().descending(class.name()).is_empty();
         Some(if is_inherited { "" } else { class.name() })
     }
 

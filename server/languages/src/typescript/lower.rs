@@ -63,6 +63,7 @@ pub fn file(file_name: &str, text: &str, depth: Depth) -> Result<Facts, String> 
         doc_types,
         doc_links: Vec::new(),
         prose_read: 0,
+        earliest_changed: 0,
     };
     if [".mjs", ".cjs", ".mts", ".cts"].iter().any(|it| file_name.ends_with(it)) {
         lowerer.mark_as_module();
@@ -113,6 +114,8 @@ struct Lowerer<'t> {
     doc_links: Vec<OccurrenceId>,
     /// How many comments and strings have been searched for links.
     prose_read: usize,
+    /// Where the first thing starts that the code in [`Self::sealed`] has added to.
+    earliest_changed: u32,
 }
 
 /// The innermost function.
@@ -140,6 +143,30 @@ struct This {
 impl<'t> Lowerer<'t> {
     fn mark_as_module(&mut self) {
         self.facts.file().unit = MODULE_UNIT.into();
+        self.earliest_changed = 0;
+    }
+
+    /// Lowers a body or a value. If its type is written, the rest of the code can do without it, unless it adds
+    /// to something outside.
+    fn sealed<T>(&mut self, node: Node<'t>, is_typed: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.earliest_changed, u32::MAX);
+        let result = lower(self);
+        if is_typed && !self.is_javascript && self.earliest_changed as usize >= node.start_byte() {
+            match node.kind() {
+                "statement_block" => self.facts.seal(node),
+                // The description tells one symbol from another.
+                _ if self.facts.text(node).starts_with("Symbol(") => {}
+                _ => self.facts.seal_value(node),
+            }
+        }
+        self.earliest_changed = self.earliest_changed.min(outer);
+        result
+    }
+
+    /// Widens the type of a variable that has none written.
+    fn add_later_value(&mut self, variable: DeclarationId, value: ExpressionId) {
+        self.facts[variable].supertypes.push(value);
+        self.earliest_changed = self.earliest_changed.min(self.facts[variable].extent.start);
     }
 
     fn declare(&mut self, name: impl Into<Span>, kind: Kind, extent: impl Into<Span>) -> DeclarationId {

@@ -157,9 +157,7 @@ impl<'g> Analysis<'_, 'g> {
         let restated = |&twin: &Declaration<'g>| {
             let mut part = instance.part(twin);
             if twin != instance.declaration {
-                twin.generics()
-                    .zip(instance.type_arguments())
-                    .for_each(|(generic, it)| part.arguments.set(generic, it));
+                part.arguments.extend(twin.generics().zip(instance.type_arguments()));
             }
             part
         };

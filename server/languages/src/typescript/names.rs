@@ -5,6 +5,7 @@ use std::rc::Rc;
 use purlin_graph::facts::{DeclarationFact, Role, ScopeKind};
 use purlin_graph::*;
 
+use super::ambient::{Ambient, PASSES_EXPORTS_ON, files_at};
 use super::is_source;
 use super::library::{Library, seems_to_declare};
 use super::rules::Analysis;
@@ -45,8 +46,10 @@ impl<'g> Analysis<'_, 'g> {
 
     /// A name that no file of the project declares is no forgotten import, so the host provides it.
     fn is_of_the_host(self, name: Occurrence<'g>) -> bool {
-        let declares = |file: &&SourceFile| seems_to_declare(file.text(), name.name());
-        !name.file.has_syntax_errors() && !self.files_spelling(name.name()).iter().any(declares)
+        let declares =
+            |file: &SourceFile| file.may_spell(name.name()) && seems_to_declare(file.text(), name.name());
+        !name.file.has_syntax_errors()
+            && !self.ambient().is_declared(name.name(), || self.project_files().any(declares))
     }
 
     pub fn project_files(self) -> impl Iterator<Item = &'g SourceFile> {
@@ -64,12 +67,9 @@ impl<'g> Analysis<'_, 'g> {
             let (project, sources) = (self.rules.project, self.rules.sources);
             let outside =
                 project.library.get_or_init(|| Library::find(project, sources)).declaring(sources, name);
-            let scripts = self.memory.scripts.get_or_init(|| {
-                self.project_files().filter(|it| it.headnotes().contains(&HOLDS_GLOBALS)).collect()
-            });
-            let augmenting = self.augmentations().iter().map(|(file, _)| *file);
-            let augmenting = augmenting.filter(|file| name.starts_with('"') && !scripts.contains(file));
-            let own = scripts.iter().copied().chain(augmenting);
+            let Ambient { scripts, augmenting, .. } = self.ambient();
+            let augmenting = if name.starts_with('"') { &augmenting[..] } else { &[] };
+            let own = files_at(sources, scripts).chain(files_at(sources, augmenting));
             let own = own.filter(|file| file.may_spell(name) && seems_to_declare(file.text(), name));
             let files = outside.into_iter().chain(own);
             files.flat_map(|file| file.declarations_named(name)).filter(|it| is_global(*it)).collect()
@@ -213,13 +213,27 @@ impl<'g> Analysis<'_, 'g> {
             scopes.extend(self.twins(module).iter().filter_map(|it| Some(it.at(it.members?))));
             scopes.extend(augmented(module));
         }
-        let spelling = self
-            .augmentations()
-            .iter()
-            .filter(|(_, blocks)| blocks.iter().any(|it| word_offsets(it, name).next().is_some()));
-        for namesake in spelling.flat_map(|(file, _)| file.declarations_named(name)) {
-            if namesake.scope().owner().and_then(augmented).is_some_and(|target| scopes.contains(&target)) {
-                scopes.push(namesake.scope());
+        let ambient = self.ambient();
+        for file in files_at(self.rules.sources, ambient.adding(name)) {
+            if !ambient.may_add(file, name, |target| scopes.iter().any(|it| it.file.origin() == target)) {
+                continue;
+            }
+            let modules =
+                file.declarations_named(name).filter_map(|it| Some((it.scope(), it.scope().owner()?)));
+            let added: Vec<_> = modules
+                .filter(|it| it.1.name.starts_with('"'))
+                .map(|(scope, module)| (scope, augmented(module)))
+                .collect();
+            // A target that was not found may only have been cut short by a cycle.
+            if let Some(targets) =
+                added.iter().map(|(_, target)| Some((*target)?.file.origin().clone())).collect()
+            {
+                ambient.note_targets(file, name, targets);
+            }
+            for (scope, target) in added {
+                if target.is_some_and(|target| scopes.contains(&target)) {
+                    scopes.push(scope);
+                }
             }
         }
         let mut seen = rustc_hash::FxHashSet::default();
@@ -227,13 +241,9 @@ impl<'g> Analysis<'_, 'g> {
         scopes
     }
 
-    /// The files that add to modules, each with the text of those blocks. They are often long, and
-    /// few queries need them parsed.
-    fn augmentations(&self) -> &[(&'g SourceFile, Vec<&'g str>)] {
-        self.memory.augmenting.get_or_init(|| {
-            let files = self.project_files().filter(|file| file.headnotes().contains(&AUGMENTS));
-            files.map(|file| (file, module_blocks(file.text()))).collect()
-        })
+    fn ambient(self) -> &'g Ambient {
+        let sources = self.rules.sources;
+        sources.table(|| Ambient::new(sources))
     }
 
     /// What aliases stand for.
@@ -281,36 +291,6 @@ fn value_as_doc_type(name: Occurrence<'_>) -> Option<Binding<'_>> {
 
 fn is_module(file: &SourceFile) -> bool {
     file.facts().unit == MODULE_UNIT
-}
-
-const HOLDS_GLOBALS: &str = "globals";
-const AUGMENTS: &str = "augments";
-const PASSES_EXPORTS_ON: &str = "barrel";
-
-/// What a file may do that concerns files which never name it.
-pub fn headnotes(text: &str) -> Vec<&'static str> {
-    let has = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
-    let is_module = text.starts_with("import ") || has("\nexport ") || has("\nimport ");
-    let notes = [
-        (HOLDS_GLOBALS, !is_module || has("declare global") || has("global {")),
-        (AUGMENTS, has("declare module")),
-        (
-            PASSES_EXPORTS_ON,
-            ["export *", "export type *", "export*", "export =", "exports"].into_iter().any(has),
-        ),
-    ];
-    notes.into_iter().filter(|it| it.1).map(|it| it.0).collect()
-}
-
-/// At least the text of each `declare module`. Only one with an indented body is known to end.
-fn module_blocks(text: &str) -> Vec<&str> {
-    let block = |start: usize| {
-        let rest = &text[start..];
-        let is_indented =
-            rest.lines().skip(1).find(|it| !it.is_empty()).is_some_and(|it| it.starts_with([' ', '\t']));
-        &rest[..rest.find("\n}").filter(|_| is_indented).unwrap_or(rest.len())]
-    };
-    memchr::memmem::find_iter(text.as_bytes(), "declare module").map(block).collect()
 }
 
 pub fn is_global(declaration: Declaration<'_>) -> bool {

@@ -102,7 +102,7 @@ impl<'g> Analysis<'_, 'g> {
         let generics: Vec<_> =
             declaration.generics().filter(|it| class.arguments.get(*it).is_none()).collect();
         let mut made = class.clone();
-        generics.iter().for_each(|it| made.arguments.set(*it, Type::Parameter(*it)));
+        made.arguments.extend(generics.iter().map(|it| (*it, Type::Parameter(*it))));
         let mut functions: Vec<_> =
             declaration.members_named("constructor").map(|it| class.part(it)).collect();
         if functions.iter().any(|it| it.declaration.has(Modifiers::ABSTRACT)) {

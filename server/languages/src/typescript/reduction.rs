@@ -184,7 +184,7 @@ impl<'g> Analysis<'_, 'g> {
             inference.learn(&pattern, checked);
             let inferred = inference.finish(|_| plain(TOP));
             let fit = self.fit(checked, &pattern.substitute(&inferred));
-            inferred.iter().for_each(|(parameter, found)| arguments.set(*parameter, found.clone()));
+            arguments.extend(inferred.iter().cloned());
             let branch = |branch| self.reduce(&self.denoted(branch).substitute(&arguments));
             match fit {
                 Fit::Yes => branch(when_true),

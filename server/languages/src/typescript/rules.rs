@@ -1,6 +1,6 @@
 //! This language's answers to the binder, each handed to the module that knows.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -45,10 +45,6 @@ pub struct Memory<'g> {
     pub needs_context: Memo<Expression<'g>, bool>,
     pub names: Memo<Type<'g>, Rc<[Name]>>,
     pub lineages: Memo<Type<'g>, Vec<Type<'g>>>,
-    /// The project's files that may declare globals.
-    pub scripts: OnceCell<Vec<&'g SourceFile>>,
-    /// The project's files that hold `declare module`.
-    pub augmenting: OnceCell<Vec<(&'g SourceFile, Vec<&'g str>)>>,
 }
 
 /// The rules together with the binder that they call back. Every module here adds its questions to it.

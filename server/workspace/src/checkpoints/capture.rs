@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use purlin_store::{Checkpoints, StoreError};
-use purlin_text::{MAX_FILE_BYTES, RelPath, Root, Snapshot, Stamp};
+use purlin_text::{MAX_FILE_BYTES, RelPath, Root, Snapshot, Stamp, batches};
 use rayon::prelude::*;
 
 use super::contents::{self, id_of};
@@ -12,7 +12,7 @@ use super::git::Index;
 use super::manifest::{Cursor, Entry, Keeping, Manifest, is_credential, is_file_or_link, since_1970};
 use crate::scan::Layout;
 
-const BATCH_BYTES: u64 = 16 << 20;
+const BATCH_BYTES: usize = 16 << 20;
 
 pub(super) struct Capture<'a> {
     pub store: &'a Checkpoints,
@@ -106,11 +106,8 @@ impl Capture<'_> {
         wanted.sort_by_key(|(_, stamp)| stamp.length);
         wanted.retain(|(_, stamp)| room.checked_sub(stamp.length).map(|left| room = left).is_some());
 
-        let (root, mut filled) = (self.snapshot.root(), 0);
-        for batch in wanted.split_inclusive(|(_, stamp)| {
-            filled = if filled > BATCH_BYTES { 0 } else { filled } + stamp.length;
-            filled > BATCH_BYTES
-        }) {
+        let root = self.snapshot.root();
+        for batch in batches(&wanted, BATCH_BYTES, |(_, stamp)| stamp.length as usize) {
             let now = SystemTime::now();
             let read = |(index, stamp): &(usize, Stamp)| {
                 contents::read(root, &manifest.0[*index].0, stamp.mode)

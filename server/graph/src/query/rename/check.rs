@@ -22,7 +22,7 @@ pub(super) fn rebind<'g>(
 ) -> Result<Vec<Conflict>, QueryError> {
     let graph = binder.graph();
     let scratch = match graph.snapshot().with_edits(&rewrite.trial) {
-        Ok(snapshot) => graph.advance(snapshot),
+        Ok(snapshot) => graph.on_trial(snapshot),
         Err(error) => {
             let message = error.to_string();
             return Ok(vec![Conflict {

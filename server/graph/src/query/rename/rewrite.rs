@@ -1,9 +1,11 @@
 //! The edits of a rename, and where every name stands once they are made.
 
+use std::cmp::Reverse;
+
 use purlin_text::{Edit, EditSet, RelPath};
 use rustc_hash::FxHashMap;
 
-use crate::facts::{EditForm, OccurrenceFact, Span};
+use crate::facts::{EditForm, OccurrenceFact, Sealed, Span};
 use crate::query::search::{Search, Token};
 use crate::{Binder, Declaration, Occurrence, Origin, QueryError, SourceFile};
 
@@ -70,8 +72,8 @@ impl<'g> Rewrite<'g> {
         let mut idle = bodies_without(file, [old_name, &self.new_name]).into_iter().peekable();
         for token in tokens {
             let (before, lead, trail) = spelling(token);
-            while let Some(body) = idle.next_if(|body| body.start < before.start) {
-                add_to_trial(body, String::new());
+            while let Some(body) = idle.next_if(|body| body.span.start < before.start) {
+                add_to_trial(body.span, filler(body));
             }
             let replacement = format!("{lead}{}{trail}", as_written(token, &self.new_name));
             let name_start = add_to_trial(before, replacement.clone()) + lead.len() as u32;
@@ -79,7 +81,7 @@ impl<'g> Rewrite<'g> {
             edits.push(Edit { range: before.range(), replacement });
         }
         for body in idle {
-            add_to_trial(body, String::new());
+            add_to_trial(body.span, filler(body));
         }
         self.shifts.insert(file, shifts);
         let refused = |error| QueryError::NotInGraph { path: path.to_string(), reason: format!("{error}") };
@@ -122,7 +124,7 @@ impl<'g> Rewrite<'g> {
 }
 
 /// The outermost sealed bodies that hold no occurrence of these names, in order.
-fn bodies_without(file: &SourceFile, names: [&str; 2]) -> Vec<Span> {
+fn bodies_without(file: &SourceFile, names: [&str; 2]) -> Vec<Sealed> {
     if !file.document().is_utf8() {
         return Vec::new();
     }
@@ -130,12 +132,16 @@ fn bodies_without(file: &SourceFile, names: [&str; 2]) -> Vec<Span> {
     let mut starts: Vec<_> = named.map(|it| it.span.start).collect();
     starts.sort_unstable();
     let mut bodies = file.facts().sealed.clone();
-    bodies.retain(|body| {
+    bodies.retain(|Sealed { span: body, .. }| {
         starts.get(starts.partition_point(|start| *start < body.start)).is_none_or(|next| *next > body.end)
     });
-    bodies.sort_unstable();
-    bodies.dedup_by(|inner, outer| outer.contains(*inner));
+    bodies.sort_unstable_by_key(|body| (body.span.start, Reverse(body.span.end)));
+    bodies.dedup_by(|inner, outer| outer.span.contains(inner.span));
     bodies
+}
+
+fn filler(sealed: Sealed) -> String {
+    if sealed.is_value { "0" } else { "" }.to_owned()
 }
 
 fn forward(shifts: &[Shift], offset: u32) -> u32 {

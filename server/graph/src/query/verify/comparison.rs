@@ -96,7 +96,7 @@ impl<'a, 'b, 'n> Comparison<'a, 'b, 'n> {
             let tokens = this.successors_of(old.file, old.span().start as usize).1;
             tokens
                 .into_iter()
-                .filter_map(declared_by)
+                .filter_map(Occurrence::declared)
                 .find(|it| it.kind == old.kind && this.newcomers.contains(it))
         };
         for round in 0..4 {
@@ -226,10 +226,6 @@ impl<'a, 'b, 'n> Comparison<'a, 'b, 'n> {
             _ => self.found.review.push(remark),
         }
     }
-}
-
-pub(super) fn declared_by(token: Occurrence<'_>) -> Option<Declaration<'_>> {
-    if let Meaning::Declares(id) = token.meaning { Some(token.at(id)) } else { None }
 }
 
 /// A declaration's type or result as it is written. One that is left unsaid has the declaration's own span.

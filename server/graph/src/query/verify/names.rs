@@ -3,7 +3,7 @@
 use purlin_text::Fate;
 use rustc_hash::FxHashSet;
 
-use super::comparison::{Comparison, Finding, declared_by};
+use super::comparison::{Comparison, Finding};
 use super::signatures::takes;
 use crate::facts::{Kind, Meaning, Modifiers, OccurrenceFact, Role};
 use crate::query::search::Search;
@@ -59,7 +59,7 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
             };
             let new = meanings
                 .into_iter()
-                .filter_map(declared_by)
+                .filter_map(Occurrence::declared)
                 .find(|it| it.kind == Kind::Field && self.newcomers.contains(it))?;
             Some((self.before.bind(was).declaration().filter(|it| it.file.is_in_project())?, new))
         };
@@ -96,7 +96,7 @@ impl<'b, 'n> Comparison<'_, 'b, 'n> {
         // An assignment that was a mere use may now be the first of its name, and so declare it.
         let meanings =
             survivors.iter().flat_map(|(_, was, _)| self.successors_of(was.file, was.span.start as usize).1);
-        let left: Vec<_> = meanings.filter_map(declared_by).collect();
+        let left: Vec<_> = meanings.filter_map(Occurrence::declared).collect();
         let is_new = |it: Declaration<'n>| self.newcomers.contains(&it) && !left.contains(&it);
         // One changed token among several declarations may be no rename at all: an override that became
         // a method of its own, or an assignment to another attribute.

@@ -62,6 +62,9 @@ impl Lowerer<'_> {
             for body in [node.field("body"), node.field("value")].into_iter().flatten() {
                 this.statement(body);
             }
+            if let Some(body) = node.field("body") {
+                this.facts.seal(body);
+            }
             for value in std::mem::replace(&mut this.returned, outer) {
                 this.facts[value].context = result.map_or(Context::None, Context::Annotated);
             }

@@ -39,7 +39,7 @@ impl<'g> Carriers<'g> {
         mut pending: Vec<Declaration<'g>>,
         is_thorough: bool,
     ) -> Option<Vec<&'g SourceFile>> {
-        let mut found = Vec::new();
+        let (all, mut found) = (Vec::from_iter(analysis.project_files()), Vec::new());
         while let Some(carrier) = pending.pop() {
             if !self.followed.insert((carrier, is_thorough)) {
                 continue;
@@ -49,8 +49,11 @@ impl<'g> Carriers<'g> {
             let is_default = matches!(name, "" | "default");
             let (word, name) = if is_default { (stem(carrier.file), "default") } else { (name, name) };
             let mut users = match word {
-                "index" if is_default => analysis.project_files().collect(),
-                _ if is_default || self.is_shared(carrier) => analysis.files_spelling(word).to_vec(),
+                "index" if is_default => all.clone(),
+                _ if is_default => analysis.files_spelling(word).to_vec(),
+                _ if self.is_shared(carrier) => {
+                    all.iter().copied().filter(|it| self.spells(it, word)).collect()
+                }
                 _ => Vec::new(),
             };
             users.push(carrier.file);
@@ -73,6 +76,10 @@ impl<'g> Carriers<'g> {
             }
         }
         Some(found)
+    }
+
+    fn spells(&self, file: &'g SourceFile, word: &str) -> bool {
+        self.files.get(file).map_or_else(|| file.spells(word), |names| names.tokens.contains_key(word))
     }
 
     /// Whether other files can name a top-level declaration.

@@ -2,6 +2,7 @@
 
 use purlin_graph::facts::{Context, DeclarationFact, ExpressionFact, Form, Operator, Shape};
 use purlin_graph::*;
+use purlin_text::batches;
 use rustc_hash::FxHashSet;
 
 use super::carriers::Carriers;
@@ -58,12 +59,7 @@ impl<'a, 'g> Conversions<'a, 'g> {
     }
 
     fn read_files(&mut self, files: &[&'g SourceFile]) {
-        let mut filled = 0;
-        let shares = files.split_inclusive(|file| {
-            filled = if filled > SHARE_BYTES { 0 } else { filled } + file.length();
-            filled > SHARE_BYTES
-        });
-        let shares: Vec<_> = shares.collect();
+        let shares = batches(files, SHARE_BYTES, |file| file.length());
         if shares.len() <= 1 {
             return files.iter().for_each(|file| self.read_file(file));
         }

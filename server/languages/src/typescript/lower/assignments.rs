@@ -45,7 +45,7 @@ impl<'t> Lowerer<'t> {
         let path = self.facts.text(left);
         let variable = self.declared_so_far(path).filter(|it| self.facts[*it].modifiers.contains(EVOLVING));
         match variable {
-            Some(variable) => self.facts[variable].supertypes.push(value),
+            Some(variable) => self.add_later_value(variable, value),
             None => self.facts[value].context = Context::Like(target),
         }
         self.note_assignment(path, Some(value));
@@ -176,7 +176,7 @@ impl<'t> Lowerer<'t> {
         };
         let here = std::mem::replace(&mut self.facts.scope, ScopeId::FILE);
         let member = declare(&mut self.facts);
-        self.facts.scope = here;
+        (self.facts.scope, self.earliest_changed) = (here, 0);
         let fact = &mut self.facts[member];
         fact.namespaces = Namespaces::empty();
         fact.modifiers.insert(ASSIGNED);
@@ -218,7 +218,7 @@ impl<'t> Lowerer<'t> {
         let items: Vec<_> = arguments.iter().map(|it| it.value).collect();
         if matches!(&self.facts[first_value].shape, Shape::Operation(LIST, items) if items.is_empty()) {
             let later = self.facts.operation(node, LIST, &items);
-            self.facts[list].supertypes.push(later);
+            self.add_later_value(list, later);
         }
         Some(())
     }
@@ -243,5 +243,6 @@ impl<'t> Lowerer<'t> {
         (fact.namespaces, fact.value) = (Namespaces::empty(), Some(base));
         fact.modifiers.insert(ASSIGNED);
         fact.attributes.push(derived);
+        self.earliest_changed = 0;
     }
 }

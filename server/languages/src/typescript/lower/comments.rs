@@ -55,6 +55,10 @@ impl<'t> Lowerer<'t> {
             self.prose_read += 1;
             if !self.is_outline && is_doc(self.facts.source(), comment) {
                 self.link_comment(comment);
+                if !self.is_javascript {
+                    self.facts
+                        .seal_text(comment.start as usize + "/**".len()..comment.end as usize - "*/".len());
+                }
             }
         }
     }

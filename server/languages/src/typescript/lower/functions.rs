@@ -127,13 +127,12 @@ impl<'t> Lowerer<'t> {
     }
 
     fn body(&mut self, function: DeclarationId, node: Node<'t>) {
-        let is_needed = !self.is_outline || self.facts[function].annotation.is_none();
-        let Some(body) = node.field("body").filter(|_| is_needed) else { return };
-        if body.kind() == "statement_block" {
-            self.statements(body);
-        } else {
-            self.returned(body);
-        }
+        let is_typed = self.facts[function].annotation.is_some();
+        let Some(body) = node.field("body").filter(|_| !(self.is_outline && is_typed)) else { return };
+        self.sealed(body, is_typed, |lowerer| match body.kind() {
+            "statement_block" => lowerer.statements(body),
+            _ => lowerer.returned(body),
+        });
         let results = std::mem::take(&mut self.frame.results);
         self.facts[function].value = Some(self.facts.operation(body, Operator::Either, &results));
     }

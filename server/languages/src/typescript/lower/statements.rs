@@ -136,7 +136,8 @@ impl<'t> Lowerer<'t> {
         self.inside(variable, |this| {
             let annotation = this.annotation(node);
             this.facts[variable].annotation = annotation;
-            this.facts[variable].value = value.map(|_| this.initialiser(node, annotation));
+            this.facts[variable].value = value
+                .map(|it| this.sealed(it, annotation.is_some(), |this| this.initialiser(node, annotation)));
             let is_empty = value.is_none_or(|value| matches!(value.kind(), "null" | "undefined"));
             this.facts[variable].modifiers.set(EVOLVING, is_empty && annotation.is_none());
         });
