@@ -63,7 +63,7 @@ impl Layout {
 }
 
 /// The `touched` files as they are now, if a scan would find nothing else that is new. That is so when each is a
-/// plain file that was listed and still is, or one that came and went, as an editor's temporary file does.
+/// plain file that was listed and still is, or one that came and was renamed, as an editor's temporary file is.
 pub(crate) fn look_again(
     touched: &BTreeSet<PathBuf>,
     snapshot: &Snapshot,

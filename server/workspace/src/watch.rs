@@ -115,7 +115,8 @@ impl State {
         let event = event.ok().filter(|event| !event.need_rescan());
         self.touched = self.touched.take().zip(event.as_ref()).and_then(|(mut touched, event)| {
             touched.extend(event.paths.iter().cloned());
-            (touched.len() <= MAX_TOUCHED).then_some(touched)
+            // A name that is gone may have been a second name of any file, and have been written through.
+            (touched.len() <= MAX_TOUCHED && !event.kind.is_remove()).then_some(touched)
         });
         match event {
             // A folder that takes the place of another needs a watch of its own.

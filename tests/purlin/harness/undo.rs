@@ -345,3 +345,36 @@ fn what_the_editor_saves_during_a_command_is_not_the_commands_change() {
 
     assert_eq!(event(&mut editor, "finished")["changedFiles"], json!(["made"]));
 }
+
+#[test]
+fn an_undo_that_the_editor_refuses_is_still_to_be_done() {
+    let project = Sandbox::new(&[("a", "old\n"), ("b", "old\n")]);
+    change(&project, [edit("a", "old", "first")]);
+    let (model, mut editor) =
+        (ScriptedModel::start([edit("b", "old", "second"), done()]), Editor::start(&project));
+    editor.open("b", "old\n");
+    editor.call("purlin/run", json!({"task": TASK, "yes": true, "model": model.spec(Format::OpenAi)}));
+    editor.accept_edit();
+    event(&mut editor, "finished");
+
+    let undo = editor.request("purlin/undo", json!({}));
+    let offered = editor.expect("workspace/applyEdit");
+    editor.answer(&offered, json!({"applied": false}));
+    editor.error(&undo);
+
+    let undo = editor.request("purlin/undo", json!({}));
+    editor.accept_edit();
+    assert_eq!(editor.result(&undo)["changedFiles"], json!(["b"]));
+    assert_eq!((project.read("a").as_str(), editor.buffer("b")), ("first\n", "old\n"));
+}
+
+#[test]
+fn a_write_through_a_link_that_is_gone_again_is_undone() {
+    let project = Sandbox::new(&[("a", "old\n")]);
+    let model = ScriptedModel::start([bash("true"), bash("ln a link; echo new >> link; rm link"), done()]);
+    let mut editor = Editor::start(&project);
+    editor.call("purlin/run", json!({"task": TASK, "yes": true, "model": model.spec(Format::OpenAi)}));
+    assert_eq!(event(&mut editor, "finished")["changedFiles"], json!(["a"]));
+    editor.call("purlin/undo", json!({}));
+    assert_eq!(project.read("a"), "old\n");
+}

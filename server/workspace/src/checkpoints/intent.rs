@@ -49,16 +49,19 @@ impl Aftermath {
     }
 }
 
-/// Call it before `changes` land.
+/// Call it before `changes` land. Under a buffer, the disk may have the outcome already, and then tells nothing.
 pub(super) fn note(
     store: &Checkpoints,
+    root: &Root,
     aftermath: Aftermath,
     changes: &[FileChange],
 ) -> Result<(), StoreError> {
-    let telling =
-        changes.iter().filter(|it| hash(it.before.as_deref()) != hash(it.outcome().map(AsRef::as_ref)));
-    let outcome: Vec<_> =
-        telling.map(|it| (it.path.to_string(), hash(it.outcome().map(AsRef::as_ref)))).collect();
+    let telling = |change: &FileChange| {
+        let after = hash(change.outcome().map(AsRef::as_ref));
+        (hash(change.before.as_deref()) != after && hash_on_disk(root, &change.path) != after)
+            .then(|| (change.path.to_string(), after))
+    };
+    let outcome: Vec<_> = changes.iter().filter_map(telling).collect();
     if outcome.is_empty() {
         return Ok(());
     }
@@ -70,9 +73,7 @@ pub(super) fn note(
 /// The files tell whether the edits landed, since they land whole or not at all.
 pub(super) fn settle(store: &Checkpoints, root: &Root) -> Result<(), StoreError> {
     let Some(noted) = store.intent() else { return Ok(()) };
-    let holds = |(path, expected): &(String, _)| {
-        hash(read_document(root, &RelPath::new(path)).ok().as_ref()) == *expected
-    };
+    let holds = |(path, expected): &(String, _)| hash_on_disk(root, &RelPath::new(path)) == *expected;
     match serde_json::from_slice(&noted) {
         Ok(Intent { outcome, aftermath }) if outcome.iter().all(holds) => {
             aftermath.remove_folders(root);
@@ -81,6 +82,10 @@ pub(super) fn settle(store: &Checkpoints, root: &Root) -> Result<(), StoreError>
         _ => store.forget_intent(),
     }
     Ok(())
+}
+
+fn hash_on_disk(root: &Root, path: &RelPath) -> Option<String> {
+    hash(read_document(root, path).ok().as_ref())
 }
 
 fn hash(document: Option<&Document>) -> Option<String> {

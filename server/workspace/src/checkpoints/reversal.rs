@@ -87,7 +87,7 @@ impl Workspace {
         }
         let mut aftermath = reversal.aftermath.clone();
         aftermath.settled.retain(|path| reversal.links.iter().all(|(link, _)| link.as_str() != path));
-        intent::note(&store, aftermath, &reversal.changes(self)?).map_err(refused)?;
+        intent::note(&store, self.root(), aftermath, &reversal.changes(self)?).map_err(refused)?;
         Ok(reversal)
     }
 
