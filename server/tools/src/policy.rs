@@ -91,7 +91,10 @@ impl Policy<'_> {
             Ok(named) => named,
             Err(denied) => return Ruling::Deny(denied.to_string()),
         };
-        let guarded = named.iter().find_map(|path| self.why_guarded(path));
+        if named.is_cut && self.root.denies_anything() {
+            return Ruling::Insist("it names too many paths to check them against `paths_deny`".to_owned());
+        }
+        let guarded = named.paths.iter().find_map(|path| self.why_guarded(path));
         if let Some(reason) = guarded.filter(|_| refuse_unless_it_only_reads(script).is_err()) {
             return Ruling::Insist(reason);
         }

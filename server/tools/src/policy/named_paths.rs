@@ -8,34 +8,40 @@ use purlin_text::{PathError, RelPath, Root};
 use crate::shell::{Certainty, Script, Word};
 
 const MAX_FOLDERS: usize = 32;
-const MAX_ALTERNATIVES: usize = 64;
-const MAX_MATCHES: usize = 10_000;
+const MAX_ALTERNATIVES: usize = 1000;
+const MAX_MATCHES: usize = 100_000;
 /// No system opens a longer path.
 const MAX_PATH_BYTES: usize = 4096;
 
+#[derive(Default)]
+pub(super) struct Named {
+    pub paths: BTreeSet<RelPath>,
+    /// Whether the line names more than were looked at.
+    pub is_cut: bool,
+}
+
 /// The error is the first that is denied.
-pub(super) fn resolve(
-    script: &Script,
-    root: &Root,
-    home: Option<&str>,
-) -> Result<BTreeSet<RelPath>, PathError> {
+pub(super) fn resolve(script: &Script, root: &Root, home: Option<&str>) -> Result<Named, PathError> {
     let check = |place: PathBuf, written: &str| match root.confine(place) {
         Err(PathError::Denied(_)) => Err(PathError::Denied(written.into())),
         found => Ok(found.ok()),
     };
     let joined = script.launches.iter().flat_map(|words| operands(words));
+    let mut named = Named::default();
     let words: BTreeSet<_> =
-        script.words.iter().chain(joined).flat_map(|word| spellings(word, home)).collect();
-    let mut named = BTreeSet::new();
-    for folder in folders(script, root, home) {
+        script.words.iter().chain(joined).flat_map(|word| spellings(word, home, &mut named.is_cut)).collect();
+    let folders = folders(script, root, home);
+    named.is_cut |= folders.len() > MAX_FOLDERS;
+    for folder in folders {
         for (text, role) in &words {
             let matches = if *role == Role::Pattern { expand(&folder, text) } else { Vec::new() };
+            named.is_cut |= matches.len() > MAX_MATCHES;
             for place in matches.into_iter().chain([folder.join(text)]) {
                 // `secrets/**` covers all that is in the folder, and so must stop a command on the folder.
                 if place.is_dir() && !root.path().starts_with(&place) {
                     check(place.join("\u{1}"), text)?;
                 }
-                named.extend(check(place, text)?.filter(|_| *role != Role::Part));
+                named.paths.extend(check(place, text)?.filter(|_| *role != Role::Part));
             }
         }
     }
@@ -52,7 +58,7 @@ fn expand(folder: &Path, pattern: &str) -> Vec<PathBuf> {
     let is_hidden =
         |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let found = glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten();
-    found.filter(|place| !is_hidden(place) || is_hidden(&pattern)).take(MAX_MATCHES).collect()
+    found.filter(|place| !is_hidden(place) || is_hidden(&pattern)).take(MAX_MATCHES + 1).collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +69,7 @@ enum Role {
     Part,
 }
 
-fn spellings(word: &Word, home: Option<&str>) -> Vec<(String, Role)> {
+fn spellings(word: &Word, home: Option<&str>, is_cut: &mut bool) -> Vec<(String, Role)> {
     let role = |text: &str| {
         if !word.is_literal() && text.contains(['*', '?', '[']) { Role::Pattern } else { Role::Whole }
     };
@@ -73,6 +79,7 @@ fn spellings(word: &Word, home: Option<&str>) -> Vec<(String, Role)> {
         let after_variable = word.text.rsplit_once(['$', ')']).and_then(|(_, rest)| rest.split_once('/'));
         texts.extend(after_variable.map(|(_, rest)| rest.to_owned()));
         texts = texts.iter().flat_map(|text| alternatives(text)).collect();
+        *is_cut |= texts.len() > MAX_ALTERNATIVES;
     }
     let mut found: Vec<_> =
         texts.into_iter().map(|text| (role(&text), text)).map(|(role, text)| (text, role)).collect();
@@ -91,7 +98,7 @@ fn spellings(word: &Word, home: Option<&str>) -> Vec<(String, Role)> {
 /// `a/{b,c}` as `a/b` and `a/c`, up to a point.
 fn alternatives(text: &str) -> Vec<String> {
     let (mut pending, mut done) = (vec![text.to_owned()], Vec::new());
-    while let Some(text) = pending.pop().filter(|_| done.len() < MAX_ALTERNATIVES) {
+    while let Some(text) = pending.pop().filter(|_| done.len() <= MAX_ALTERNATIVES) {
         let parts = text.rsplit_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
         match parts.filter(|_| text.len() <= MAX_PATH_BYTES) {
             Some((start, (list, end))) => pending.extend(list.split(',').map(|it| [start, it, end].concat())),
@@ -143,7 +150,7 @@ fn folders(script: &Script, root: &Root, home: Option<&str>) -> Vec<PathBuf> {
             let reached: Vec<_> =
                 folders.iter().filter_map(|it| it.join(&target).canonicalize().ok()).collect();
             for folder in reached.into_iter().filter(|it| it.is_dir()) {
-                if folders.len() < MAX_FOLDERS && !folders.contains(&folder) {
+                if folders.len() <= MAX_FOLDERS && !folders.contains(&folder) {
                     folders.push(folder);
                 }
             }

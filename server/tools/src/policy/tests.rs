@@ -169,6 +169,7 @@ fn lines_as_people_write_them_are_followed_to_their_end() {
         "for ((i = 0; i < 3; i++)); do echo $((i * (i + 1))); done",
         "while IFS= read -r line; do echo \"${line//$'\\t'/ }\"; done < <(ls) 2>/dev/null",
         "if [ -f a ] && [[ $a =~ ^(x|y)[0-9]+$ || ! -d b ]]; then echo a; elif true; then :; fi",
+        "[[ $line =~ ^[[:space:]]*(#|$) ]] || echo keep",
         "case \"$(uname)\" in\n  Linux | *BSD) echo a ;; # it's free\n  *) echo b\nesac",
         "files=(a 'b c'\n d); declare -A seen=([a]=1); seen[\"b\"]=2; echo \"${#files[@]}\"",
         "function f() { local a=$1; }; g () ( cd sub ); { f; g; } 2>&1 | tee log",
@@ -201,8 +202,20 @@ fn a_line_may_not_name_a_denied_path() {
         "for name in .env; do cat $name; done",
         "sh -c 'cat .env'",
         "cat ~/.ssh/id",
+        "cat \"${FILE:-.env}\"",
+        "source ${FILE='.env'}",
+        "cat ${A:-${B:-.en*}}",
     ];
     assert_all(&lines, |ruling| matches!(ruling, Ruling::Deny(reason) if reason.contains("paths_deny")));
+}
+
+#[test]
+fn a_line_that_names_too_many_paths_to_check_always_asks() {
+    let line = format!("cat {{.env,{}}}", "a,".repeat(1000));
+    assert_all(
+        &[&line],
+        |ruling| matches!(ruling, Ruling::Insist(reason) if reason.contains("too many paths")),
+    );
 }
 
 #[test]
@@ -211,6 +224,7 @@ fn a_line_that_may_change_the_rules_or_git_always_asks() {
         "echo {} > .purlin/config.json",
         "rm -rf .git",
         "it=.git; rm -rf $it",
+        "rm -rf ${IT:-.git}/hooks",
         "cp a sub/.git/hooks/pre-commit",
     ];
     assert_all(&lines, |ruling| matches!(ruling, Ruling::Insist(_)));

@@ -249,7 +249,13 @@ impl<'a> Reader<'a> {
                 return self.script.give_up();
             } else if self.is_at_word() {
                 let word = self.word();
+                let is_match = word.text == "=~";
                 self.commands[index].words.push(word);
+                while self.take_if(|it| it == ' ' || it == '\t') {}
+                if is_match && self.peek().is_some_and(|it| it != '#' && it != ']') {
+                    let words = self.regular_expression();
+                    self.commands[index].words.extend(words);
+                }
             } else if !self.line_break() {
                 self.take();
             }

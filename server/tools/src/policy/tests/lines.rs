@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::fuzzing::{mangled, one_of};
+use purlin_fuzzing::{mangled, one_of};
 
 #[rustfmt::skip]
 const NOISE: &[&str] = &[
@@ -30,7 +30,7 @@ const COMPOUNDS: &[&str] = &[
     "f() { LIST\n}; f", "function g { LIST\n}; g", "[[ a < b && -z $(LIST\n) ]]", "[ -n \"$(LIST\n)\" ]",
     "(( $(LIST\n)1 ))", "v=(a $(LIST\n))", "v[1]=$(LIST\n)", "ls <<E\nLIST\nE\nls", "ls <<'E'\n$(LIST\n)\nE\nls",
     "ls <<-E; ls\n\t$(LIST\n)\n\tE\nls", "ls <<E <<F\n'\nE\n\"\nF\nLIST", "ls <<E\nE\\\n\nLIST\nE\nls",
-    "bash <<'G'\nLIST\nG\nls",
+    "bash <<'G'\nLIST\nG\nls", "[[ a =~ ^(#| $(LIST\n))|b ]]", "[[ a =~ (b) ]] || LIST\n[[ -n =~ ]]",
 ];
 
 /// They take a line in one word.

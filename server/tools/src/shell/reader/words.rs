@@ -200,22 +200,53 @@ impl Reader<'_> {
 
     /// Single quotes here hide a closing bracket from bash, and do not always hide a substitution.
     fn bracketed(&mut self, opening: Option<char>, closing: char) {
-        let (mut open, mut unused) = (1, Word::literal(""));
+        let (mut open, mut inner) = (1, Word::literal(""));
         while open > 0 {
             let (Some(next), start) = (self.peek(), self.rest) else { return self.script.give_up() };
-            if self.quotation(&mut unused) {
+            if self.quotation(&mut inner) {
                 let text = self.since(start).trim_start_matches('$');
                 if text.starts_with('\'') && text.contains(['$', '`']) {
                     self.script.give_up();
                 }
             } else if opening.is_none() && (self.eat("<(") || self.eat(">(")) {
                 self.script.give_up();
-            } else if !self.expansion(&mut unused, Place::Elsewhere) {
+            } else if !self.expansion(&mut inner, Place::Elsewhere) {
                 self.take();
                 open += i32::from(Some(next) == opening) - i32::from(next == closing);
+                if open > 0 {
+                    inner.push(next.encode_utf8(&mut [0; 4]), Certainty::Literal);
+                }
+            }
+        }
+        self.script.words.extend(opening.is_none().then(|| stand_in(&inner)).flatten());
+    }
+
+    /// What follows `=~`, in which brackets and `|` end no word.
+    pub(super) fn regular_expression(&mut self) -> Vec<Word> {
+        let (mut words, whole) = (Vec::new(), self.rest);
+        loop {
+            let start = self.rest;
+            if self.is_at_word() {
+                words.push(self.word());
+            } else if self.eat("(") {
+                self.nested(|reader| reader.bracketed(Some('('), ')'));
+                if ["<(", ">(", "\n"].iter().any(|it| self.since(start).contains(it)) {
+                    self.script.give_up();
+                }
+            } else if self.rest == whole || !self.eat("|") {
+                return words;
             }
         }
     }
+}
+
+/// The `path` of `${name:-path}`, which may name a file as any word does.
+fn stand_in(inside: &Word) -> Option<Word> {
+    let rest = inside.text.get(1..)?.trim_start_matches(is_of_a_name);
+    let text = rest.strip_prefix(':').unwrap_or(rest).strip_prefix(['-', '=', '+'])?;
+    let mut value = Word::literal("");
+    value.push(text, if text.contains(['*', '?', '[']) { Certainty::Computed } else { inside.certainty });
+    Some(value)
 }
 
 fn is_of_a_name(character: char) -> bool {
