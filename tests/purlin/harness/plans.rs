@@ -340,3 +340,15 @@ fn a_discarded_dependency_runs_again_unless_a_later_worktree_has_its_changes() {
         assert_eq!(project.git(&["ls-tree", "--name-only", "purlin/plan-1/c"]), "a\nb\nc\nlines\n");
     }
 }
+
+#[test]
+fn a_dependency_that_was_integrated_and_discarded_is_not_made_again() {
+    let (project, nodes) = (repository(), [node("a", "edit", &[]), node("b", "edit", &["a"])]);
+    run(&project, &plan(&project, &nodes), turns_of("a", [write("a", "made\n")])).0.exits_with(1);
+    project.run(&["--yes", "plan", "integrate", "a"]).exits_with(0);
+    project.run(&["plan", "discard", "a"]).exits_with(0);
+
+    let (finished, requests) = run(&project, &["--yes", "run", "/runplan resume 1"], [done()]);
+    assert_has(finished.exits_with(1).stderr, "b needs plan-1/a, which was integrated and discarded");
+    assert!(requests.is_empty());
+}

@@ -9,7 +9,7 @@ use purlin_store::{History, PlanRow};
 use purlin_tools::wording::ago;
 use purlin_tools::{Access, Context, Definition, Effect, Family, Tool, ToolError};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Errand;
 use graph::{Graph, Node, PlanFile};
@@ -49,9 +49,35 @@ fn nodes_of(plan: &PlanRow) -> Result<Vec<Node>, ToolError> {
 
 /// The nodes that need not run again.
 fn done_in(plan: u32, history: &History) -> Result<Vec<Helper>, ToolError> {
+    let helpers = endings_of(plan, history)?.into_iter().map(|it| it.helper);
+    Ok(helpers.filter(|it| it.status == HelperStatus::Done).collect())
+}
+
+/// What is stored of a node.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Ending {
+    #[serde(flatten)]
+    helper: Helper,
+    /// Whether its changes were in the project when its worktree was discarded.
+    #[serde(default)]
+    was_integrated: bool,
+}
+
+fn endings_of(plan: u32, history: &History) -> Result<Vec<Ending>, ToolError> {
     let endings = history.node_endings(plan).map_err(ToolError::failed)?;
-    let endings = endings.iter().filter_map(|it| serde_json::from_str::<Helper>(it).ok());
-    Ok(endings.filter(|it| it.status == HelperStatus::Done).collect())
+    Ok(endings.iter().filter_map(|it| serde_json::from_str(it).ok()).collect())
+}
+
+/// Keeps a resumed plan from making the changes of this worktree a second time.
+pub(super) fn note_integration(worktree: &str, history: &History) -> Result<(), ToolError> {
+    let parts = worktree.strip_prefix("plan-").and_then(|it| it.split_once('/'));
+    let Some((Ok(plan), node)) = parts.map(|(plan, node)| (plan.parse(), node)) else { return Ok(()) };
+    for ending in endings_of(plan, history)?.into_iter().filter(|it| it.helper.id == worktree) {
+        let ending = serde_json::json!(Ending { was_integrated: true, ..ending });
+        history.end_node(plan, node, &ending.to_string()).map_err(ToolError::failed)?;
+    }
+    Ok(())
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -187,7 +187,7 @@ impl Delegation<'_> {
 }
 
 /// What is there is committed first, so that git can bring it back for as long as it keeps loose commits.
-fn discarding(WorktreeRow { name, branch, .. }: WorktreeRow) -> Effect {
+fn discarding(WorktreeRow { name, branch, integration, .. }: WorktreeRow) -> Effect {
     let title = format!("Discard the worktree {name} and the branch {branch}");
     let keeping = Keeping::new(move |workspace, history| {
         let branches = workspace.branches()?;
@@ -197,6 +197,9 @@ fn discarding(WorktreeRow { name, branch, .. }: WorktreeRow) -> Effect {
             answer += &format!(" `git branch {branch} {}` brings it back", &tip[..12]);
             answer +=
                 &if left.is_empty() { ".".to_owned() } else { format!(", but not {}.", some_of(&left)) };
+        }
+        if integration.is_some() {
+            super::plans::note_integration(&name, history)?;
         }
         branches.remove(&branch)?;
         history.forget_worktree(&name).map_err(ToolError::failed).map(|()| answer)

@@ -109,7 +109,9 @@ impl Execution<'_> {
     }
 
     /// A node that is done runs again if its work has been discarded, and another has yet to build on it.
-    fn reopen_discarded(&mut self) -> Result<(), Failure> {
+    /// Not if it was integrated: the plan's base lacks its changes, and the project would get them twice.
+    fn reopen_discarded(&mut self) -> Result<(), ToolError> {
+        let endings = super::endings_of(self.id, self.history)?;
         let rows = self.history.worktrees().map_err(refused)?;
         let mut waiting: Vec<_> =
             (0..self.helpers.len()).filter(|it| self.has(*it, HelperStatus::Waiting)).collect();
@@ -119,6 +121,12 @@ impl Execution<'_> {
                 continue;
             };
             let Helper { id, title, role, .. } = self.helpers[lost].clone();
+            if endings.iter().any(|it| it.helper.id == id && it.was_integrated) {
+                return Err(ToolError::failed(format!(
+                    "{} needs {id}, which was integrated and discarded; put what is left in a new plan",
+                    self.graph.nodes[place].id
+                )));
+            }
             let notice =
                 format!("{id} runs again: it was discarded, and {} needs it", self.graph.nodes[place].id);
             self.delegation.host.emit(Event::notice(notice));
