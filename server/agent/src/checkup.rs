@@ -7,6 +7,7 @@ use purlin_protocol::doctor::{Area, Check};
 use purlin_tools::{Bash, counted};
 
 use crate::Agent;
+use crate::trust::{ADVICE_TO_TRUST, Reading};
 
 const KEYCHAIN_MEND: &str = if cfg!(target_os = "linux") {
     "Start and unlock a Secret Service, such as GNOME Keyring or KeePassXC, or give keys in variables such as ANTHROPIC_API_KEY"
@@ -17,8 +18,8 @@ const KEYCHAIN_MEND: &str = if cfg!(target_os = "linux") {
 impl Agent {
     /// It may block. It starts no server or plugin.
     pub fn check_settings(&self) -> Vec<Check> {
-        let notice = match self.read_settings() {
-            Ok((_, notice)) => notice,
+        let Reading { doubts, waiting, .. } = match self.read_settings() {
+            Ok(reading) => reading,
             Err(failure) => {
                 return vec![Area::Config.broken(failure.message, "Mend that file: nothing runs until then")];
             }
@@ -32,13 +33,9 @@ impl Agent {
             Area::Config.ok(format!("{} {state}", file.display()))
         };
         let mut checks: Vec<_> = files.iter().map(read).collect();
-        checks.extend(notice.map(|notice| {
-            let state = notice.split(". Read it").next().unwrap_or_default();
-            Area::Config.warning(state, "Read it, then run `purlin trust`")
-        }));
-        let doubts = self.doubts_about_settings().into_iter();
+        checks.extend(waiting.map(|waiting| Area::Config.warning(waiting, ADVICE_TO_TRUST)));
         checks.extend(
-            doubts.map(|doubt| Area::Config.warning(doubt, "Mend that: it is hardly what you meant")),
+            doubts.iter().map(|doubt| Area::Config.warning(doubt, "Mend that: it is hardly what you meant")),
         );
         if let Err(error) = Bash::check_settings(&self.environment) {
             checks.push(Area::Config.broken(error, "Correct that variable, or unset it"));

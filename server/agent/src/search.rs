@@ -96,7 +96,8 @@ impl Agent {
 
     /// For a search of the user's own, which waits as long as the model's server may take.
     pub fn search_aids(&self) -> Result<(SearchAids, Option<String>), Failure> {
-        let (settings, notice) = self.read_settings()?;
+        let reading = self.read_settings()?;
+        let (notice, settings) = (reading.notice_of_trust(), reading.settings);
         let notice = notice.filter(|notice| notice.contains("search.embeddings"));
         Ok((self.aids(&settings, Duration::from_secs(24 * 3600)), notice))
     }

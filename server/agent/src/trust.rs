@@ -10,40 +10,48 @@ use crate::Agent;
 
 const TRUSTED: &str = "trusted";
 
+pub(crate) const ADVICE_TO_TRUST: &str = "Read it, then run `purlin trust`";
+
+/// The settings as they are now.
+pub(crate) struct Reading {
+    pub settings: Settings,
+    /// What was taken, but is hardly meant.
+    pub doubts: Vec<String>,
+    /// Says which of the project's settings wait for trust.
+    pub waiting: Option<String>,
+}
+
+impl Reading {
+    pub fn notice_of_trust(&self) -> Option<String> {
+        self.waiting.as_ref().map(|waiting| format!("{waiting}. {ADVICE_TO_TRUST}"))
+    }
+}
+
 impl Agent {
-    /// As they are now. The second part is a notice, if some of the project's wait for trust.
-    pub(crate) fn read_settings(&self) -> Result<(Settings, Option<String>), Failure> {
+    pub(crate) fn read_settings(&self) -> Result<Reading, Failure> {
         let config = self.workspace.configure().map_err(usage)?;
         let claims = config.claims();
         let trusted =
             if claims.is_empty() { Vec::new() } else { self.history().0.list(TRUSTED).unwrap_or_default() };
-        let notice = (claims != trusted).then(|| {
+        let waiting = (claims != trusted).then(|| {
             let keys: Vec<_> = claims.iter().filter_map(|claim| claim.split(':').next()).collect();
             let state =
                 if trusted.is_empty() { "is not trusted" } else { "has changed since it was trusted" };
-            format!(
-                "{PROJECT_CONFIG} {state}, so these do nothing: {}. Read it, then run `purlin trust`",
-                keys.join(", ")
-            )
+            format!("{PROJECT_CONFIG} {state}, so these do nothing: {}", keys.join(", "))
         });
-        Ok((config.settings(&trusted), notice))
-    }
-
-    pub(crate) fn doubts_about_settings(&self) -> Vec<String> {
-        self.workspace.configure().iter().flat_map(|config| &config.doubts).map(ToString::to_string).collect()
+        let doubts = config.doubts.iter().map(ToString::to_string).collect();
+        Ok(Reading { settings: config.settings(&trusted), doubts, waiting })
     }
 
     pub fn quiet_settings(&self) -> Result<Settings, Failure> {
-        self.read_settings().map(|(settings, _)| settings)
+        self.read_settings().map(|reading| reading.settings)
     }
 
     pub(crate) fn settings(&self, host: &dyn Host) -> Result<Settings, Failure> {
-        let (settings, notice) = self.read_settings()?;
-        self.doubts_about_settings()
-            .into_iter()
-            .chain(notice)
-            .for_each(|notice| host.emit(Event::notice(notice)));
-        Ok(settings)
+        let reading = self.read_settings()?;
+        let notice = reading.notice_of_trust();
+        reading.doubts.into_iter().chain(notice).for_each(|notice| host.emit(Event::notice(notice)));
+        Ok(reading.settings)
     }
 
     pub fn trust(&self, is_trusted: bool) -> Result<TrustReport, Failure> {
