@@ -26,7 +26,7 @@ jobs:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: cargo test --locked --workspace
+      - run: cargo test --locked --workspace --exclude purlin-bench
 
   archive:
     needs: test
