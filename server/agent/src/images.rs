@@ -15,6 +15,8 @@ use crate::stop::Stop;
 use crate::transcript::Entry;
 
 const MAX_IMAGES: usize = 20;
+/// Of one request. No provider takes as much.
+pub(crate) const MAX_BYTES_TOGETHER: usize = 48 << 20;
 const UNSEEN: &str = "\n[Purlin: you cannot see the images named here]";
 
 pub(crate) fn has_image_name(path: &str) -> bool {
@@ -27,7 +29,21 @@ pub(crate) fn given(root: &Root, paths: &[String]) -> Result<Vec<Entry>, Stop> {
     if paths.len() > MAX_IMAGES {
         return Err(Stop::misconfigured(format!("a task takes at most {MAX_IMAGES} images")));
     }
-    paths.iter().map(|path| read(&root.unconfined(), path).map_err(Stop::misconfigured)).collect()
+    let mut total = 0;
+    let within_the_limit = |path: &String| {
+        let entry = read(&root.unconfined(), path)?;
+        total += bytes_of(&entry);
+        match total > MAX_BYTES_TOGETHER {
+            true => Err(format!("a task's images may have {} MiB together", MAX_BYTES_TOGETHER >> 20)),
+            false => Ok(entry),
+        }
+    };
+    paths.iter().map(within_the_limit).collect::<Result<_, _>>().map_err(Stop::misconfigured)
+}
+
+/// The size of an image's file, and nothing for any other entry.
+pub(crate) fn bytes_of(entry: &Entry) -> usize {
+    if let Entry::Image { image, .. } = entry { image.base64.trim_end_matches('=').len() * 3 / 4 } else { 0 }
 }
 
 /// A project's command can write the task, so an image outside the project needs a yes.

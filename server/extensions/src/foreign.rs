@@ -133,6 +133,9 @@ impl Outcome {
                     pictures.push(Picture { caption: format!("a picture from {tool}"), bytes });
                     lines.push("[a picture]".to_owned());
                 }
+                (_, Some(_), _) if kind.starts_with("image/") && !is_wanted => {
+                    lines.push(format!("[a picture, not shown: a result may have {MAX_PICTURES}]"));
+                }
                 (_, None, Some(uri)) => lines.push(format!("[the resource {uri}]")),
                 _ => lines.push(format!("[content of type {kind}, which cannot be shown]")),
             }

@@ -4,7 +4,7 @@ use std::io;
 
 use futures::{Stream, StreamExt};
 use tokio::io::AsyncRead;
-use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
+use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
 
 use crate::framing::MAX_BODY_BYTES;
 
@@ -33,10 +33,15 @@ pub(crate) fn check_values(json: &[u8]) -> Result<(), String> {
 
 /// The messages of a protocol that has one on each line. One that is out of bounds is an error.
 pub(crate) fn lines(reader: impl AsyncRead) -> impl Stream<Item = io::Result<String>> {
-    FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_BODY_BYTES as usize)).map(|line| match line {
-        Ok(line) => check_values(line.as_bytes()).map(|()| line).map_err(io::Error::other),
-        Err(LinesCodecError::Io(error)) => Err(error),
-        Err(LinesCodecError::MaxLineLengthExceeded) => {
+    let codec = AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_BODY_BYTES as usize);
+    FramedRead::new(reader, codec).map(|line| match line {
+        Ok(line) => {
+            check_values(&line).map_err(io::Error::other)?;
+            // What is not UTF-8 is no JSON either, and each protocol has its own answer to that.
+            Ok(String::from_utf8(line.into()).unwrap_or_else(|_| char::REPLACEMENT_CHARACTER.into()))
+        }
+        Err(AnyDelimiterCodecError::Io(error)) => Err(error),
+        Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => {
             Err(io::Error::other(format!("a message is over the limit of {} MiB", MAX_BODY_BYTES >> 20)))
         }
     })

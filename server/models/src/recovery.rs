@@ -66,7 +66,9 @@ fn from_json(text: &str) -> Option<Vec<ToolCall>> {
 fn from_tags(text: &str, tools: &[ToolDefinition]) -> Option<ToolCall> {
     let (name, body) = text.strip_prefix("<function=")?.strip_suffix("</function>")?.split_once('>')?;
     // This is then a call that another one quotes, with the end of that.
-    if body.contains("</function>") {
+    let ends_a_call =
+        |(at, _)| body[..at].trim().is_empty() || body[..at].trim_end().ends_with("</parameter>");
+    if body.match_indices("</function>").any(ends_a_call) {
         return None;
     }
     let schema = &tools.iter().find(|tool| tool.name == name)?.parameters["properties"];

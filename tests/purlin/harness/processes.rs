@@ -67,3 +67,15 @@ fn nothing_outlives_a_purlin_that_is_killed() {
     user.kill();
     crate::tool_user::assert_nothing_runs_in(&project);
 }
+
+#[test]
+fn a_line_that_the_terminal_would_cut_is_refused_unless_the_program_takes_keys_one_by_one() {
+    let project = Sandbox::new(&[]);
+    let (mut user, line) = (ToolUser::of(&project), "x".repeat(5000));
+    user.call("process_start", json!({"command": "echo ready; cat", "wait_for": "ready"}));
+    user.is_refused("process_write", json!({"id": 1, "text": line}), "put the text in a file");
+
+    let counting = "stty -icanon -echo; echo ready; head -c 5000 | wc -c";
+    user.call("process_start", json!({"command": counting, "wait_for": "ready"}));
+    user.sees("process_write", json!({"id": 2, "text": line, "wait_for": "5000"}), "5000");
+}

@@ -112,7 +112,7 @@ fn files_past_the_eighth_and_instructions_past_the_200th_are_said_to_be_left_out
     names.iter().for_each(|name| project.write(name, "text"));
     (0..201).for_each(|it| project.write(&format!(".cursor/rules/{it:03}.mdc"), format!("Rule {it}.")));
     let (finished, requests) = play(&project, &[&format!("explain {}", names.join(" "))], "", vec![done()]);
-    assert_has(&finished.stderr, "names 9 files, and only the first 8 are attached");
+    assert_has(&finished.stderr, "only the first 8 files that the task names are attached");
     assert_has(&finished.stderr, "left out from .cursor/rules/200.mdc on");
     assert_eq!(requests[0].tasks()[0].matches("<file path").count(), 8);
     assert_eq!(requests[0].messages_from("system")[0].matches("\nRule ").count(), 200);

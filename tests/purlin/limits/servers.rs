@@ -1,10 +1,11 @@
 //! The limits on a client's messages, and on the files of a project.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use serde_json::{Value, json};
 
+use crate::harness::event;
 use crate::lsp::editor::Editor;
 use crate::sandbox::{Finished, Sandbox};
 
@@ -74,4 +75,39 @@ fn a_file_of_gigabytes_is_named_and_never_read() {
         assert_eq!(finished.json()["coverage"]["gaps"][0]["path"], "huge.py", "{finished:#?}");
     }
     Finished::from(project.capped().arg("undo").output().unwrap()).exits_with(0);
+}
+
+#[test]
+fn nothing_is_written_under_a_buffer_that_was_too_large_when_it_was_opened() {
+    let project = Sandbox::new(&[("a.py", "def old(): pass\n")]);
+    let mut editor = Editor::start_with(project.capped(), &project.root(), json!({}));
+    editor.open("a.py", &"#".repeat(17 * MIB));
+    editor.message();
+    editor.call("purlin/run", json!({"task": "rename old to new", "yes": true}));
+    assert_eq!(event(&mut editor, "finished")["changedFiles"], json!([]));
+    assert_eq!(project.read("a.py"), "def old(): pass\n");
+}
+
+#[test]
+fn a_line_that_is_not_utf8_does_not_end_an_mcp_connection() {
+    let project = Sandbox::new(&[]);
+    let mut command = project.capped();
+    let mut child =
+        command.args(["mcp", "serve"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(b"caf\xe9\n{\"jsonrpc\": \"2.0\", \"id\": 7, \"method\": \"ping\"}\r\n").unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert!(answers.any(|it| it.unwrap().contains(r#""id":7"#)));
+    drop(input);
+    child.wait().unwrap();
+}
+
+#[test]
+fn a_source_file_of_too_many_tokens_is_named_and_never_parsed() {
+    let project = Sandbox::new(&[("a.py", "def old(): pass\n")]);
+    project.write("dense.py", format!("x = [old, {}]", "a,".repeat(4_000_000)));
+    let output = project.capped().args(["--json", "rename", "old", "new"]).output().unwrap();
+    let plan = Finished::from(output).json();
+    assert_eq!(plan["coverage"]["gaps"][0]["message"], "skipped: it has more than 2000000 words and signs");
+    assert_eq!(plan["complete"], false);
 }

@@ -57,7 +57,7 @@ fn a_flood_of_output_keeps_its_end() {
 }
 
 #[test]
-fn a_page_or_a_download_that_is_too_deep_too_large_or_too_far_is_refused() {
+fn a_page_that_is_too_deep_comes_as_its_source_and_one_too_large_or_too_far_is_refused() {
     let origin = serve(|request| match &path_of(request)[1..] {
         "large" => "200 OK\r\nContent-Length: 1073741825\r\n\r\na".into(),
         "loop" => "302 Found\r\nLocation: /loop\r\n\r\n".into(),
@@ -69,7 +69,7 @@ fn a_page_or_a_download_that_is_too_deep_too_large_or_too_far_is_refused() {
     project.configure(json!({"permissions": {"fetch_allow": [format!("{origin}/*")]}}));
     let (mut user, url) = (user_of(&project), |path: &str| format!("{origin}/{path}"));
     user.sees("web_fetch", json!({"url": url("500")}), "deep");
-    user.is_refused("web_fetch", json!({"url": url("400000")}), "nest over 512 deep");
+    user.sees("web_fetch", json!({"url": url("400000")}), "nest over 512 deep");
     user.is_refused("web_fetch", json!({"url": url("loop")}), "more than 10 times");
     user.is_refused("download", json!({"url": url("loop"), "path": "a/b"}), "more than 10 times");
     user.is_refused("download", json!({"url": url("large"), "path": "a/b"}), "limit of 1 GiB");

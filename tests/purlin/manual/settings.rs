@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::{checkout, pages};
 use crate::sandbox::Sandbox;
 
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const NO_KEY: &str = "zzzzzzzzzzzz";
 /// Libraries read these.
 const NOT_IN_OUR_CODE: [&str; 4] = ["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "TZ"];
@@ -23,10 +23,6 @@ fn files_under(folder: &Path, extension: &str) -> Vec<(PathBuf, String)> {
         _ => Vec::new(),
     };
     paths.flat_map(read).collect()
-}
-
-fn pages() -> Vec<(PathBuf, String)> {
-    files_under(&Path::new(ROOT).join("docs"), "md")
 }
 
 /// Each fenced block of this language, with its page.
@@ -86,9 +82,10 @@ fn the_table_of_keys_has_each_of_the_binarys_and_no_other() {
 
 #[test]
 fn the_table_of_variables_has_each_of_purlins_and_the_providers_and_none_that_is_not_read() {
-    let sources = ["server", "tui"].map(|it| files_under(&Path::new(ROOT).join(it), "rs")).concat();
-    let is_product =
-        |path: &Path| !path.strip_prefix(ROOT).unwrap().iter().any(|it| it == "tests" || it == "tests.rs");
+    let sources = ["server", "tui"].map(|it| files_under(&checkout().join(it), "rs")).concat();
+    let is_product = |path: &Path| {
+        !path.strip_prefix(checkout()).unwrap().iter().any(|it| it == "tests" || it == "tests.rs")
+    };
     let code = sources
         .iter()
         .filter(|it| is_product(&it.0))

@@ -80,3 +80,18 @@ fn an_image_that_the_server_refused_does_not_spoil_the_conversation() {
     ask(purlin(&sandbox, &model, Format::Anthropic).arg("--continue")).exits_with(0);
     assert!(!sent(&model.requests()[1]).contains(PNG_BASE64));
 }
+
+#[test]
+fn a_request_takes_the_latest_images_that_fit_together() {
+    let (sandbox, model) = (with_pictures(), ScriptedModel::start([done(), done()]));
+    sandbox.write("large.png", [PNG, &vec![0; 7 << 20]].concat());
+    let give = |count: usize, more: &[&str]| {
+        let images = ["--image", "large.png"].repeat(count);
+        ask(keyed(&sandbox, &model).args(["--model", "gpt"]).args(more).args(images))
+    };
+    check_error(give(7, &[]), 2, "48 MiB together");
+    give(1, &[]).exits_with(0);
+    give(6, &["--continue"]).exits_with(0);
+    let last = sent(&model.requests()[1]);
+    assert_eq!((last.matches("data:image/png").count(), last.matches(" left_out/>").count()), (6, 1));
+}

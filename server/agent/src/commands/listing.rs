@@ -6,7 +6,7 @@ use super::table::BUILTINS;
 use super::{TYPED, project};
 use crate::Agent;
 
-const HISTORY_LINES: usize = 500;
+const HISTORY_LINES: usize = 1000;
 
 impl Agent {
     pub fn commands(&self) -> CommandsReport {

@@ -18,7 +18,9 @@ const QUOTES: [(&str, &str); 12] = [
     ("「", "」"),
 ];
 
+/// Without its qualifiers.
 const MAX_WORDS_OF_A_TYPE: usize = 3;
+const QUALIFIERS: [&str; 5] = ["const", "signed", "struct", "unsigned", "volatile"];
 const PUNCTUATION: [char; 11] = [',', ';', '.', ':', '!', '?', '？', '-', '–', '—', '…'];
 pub(super) const QUESTION_MARKS: [char; 2] = ['?', '？'];
 
@@ -108,7 +110,11 @@ impl<'a> Cursor<'a> {
             return None;
         }
         // A remark in brackets is no list of parameters.
-        if name.split(',').any(|part| part.split_whitespace().count() > MAX_WORDS_OF_A_TYPE) {
+        let counts = |word: &&str| {
+            let word = word.rsplit('(').next().unwrap_or(word);
+            !QUALIFIERS.contains(&word) && !word.starts_with(['*', '&'])
+        };
+        if name.split(',').any(|part| part.split_whitespace().filter(counts).count() > MAX_WORDS_OF_A_TYPE) {
             return None;
         }
         self.rest = &text[name.len()..];

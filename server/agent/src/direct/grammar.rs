@@ -286,6 +286,11 @@ mod tests {
     }
 
     #[test]
+    fn a_parameters_type_may_have_qualifiers() {
+        assert!(parse("who calls f(const unsigned long long *, int)?").is_some());
+    }
+
+    #[test]
     fn anything_else_is_left_to_the_model() {
         for sentence in [
             "",

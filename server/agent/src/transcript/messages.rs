@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use purlin_models::{Message, ToolCall};
 
 use super::{Entry, StoredCall, Transcript};
+use crate::images;
 
 const DROPPED: &str = "[dropped to make room; ask again if you need it]";
 const PLANNED: &str = "[Gathered by Purlin, not written by the user. Not all of it need matter.]";
@@ -21,6 +22,7 @@ impl Transcript {
         let mut messages = vec![Message::System(instructions.to_owned())];
         let (mut preface, mut unanswered) = (ledger.map(|it| format!("{it}\n\n")), Vec::<&StoredCall>::new());
         let mut at_hand = HashSet::new();
+        let mut later_image_bytes: usize = self.entries.iter().skip(start).map(images::bytes_of).sum();
         for (index, entry) in self.entries.iter().enumerate().skip(start) {
             at_hand.extend(entry.whole_file().filter(|_| index >= whole_from).map(|(path, _)| path));
             let is_dangling = entry.pointed_file().is_some_and(|path| !at_hand.contains(path));
@@ -54,7 +56,10 @@ impl Transcript {
                 Entry::Image { path, image } => {
                     let mut task =
                         self.entries[index..].iter().take_while(|it| !matches!(it, Entry::Task { .. }));
-                    let is_sent = index >= whole_from && !task.any(|it| matches!(it, Entry::ImagesRefused));
+                    let is_sent = index >= whole_from
+                        && later_image_bytes <= images::MAX_BYTES_TOGETHER
+                        && !task.any(|it| matches!(it, Entry::ImagesRefused));
+                    later_image_bytes -= images::bytes_of(entry);
                     if matches!(messages.last(), Some(Message::ToolResult { .. })) {
                         messages.push(Message::user(FROM_TOOLS.to_owned()));
                     }

@@ -83,10 +83,8 @@ impl Turns<'_, '_> {
 
     fn keep_the_first<T>(&self, named: &mut Vec<T>, kind: &str) {
         if named.len() > MAX_ATTACHMENTS {
-            let count = named.len();
-            self.run.notice(format!(
-                "the task names {count} {kind}, and only the first {MAX_ATTACHMENTS} are attached"
-            ));
+            self.run
+                .notice(format!("only the first {MAX_ATTACHMENTS} {kind} that the task names are attached"));
             named.truncate(MAX_ATTACHMENTS);
         }
     }

@@ -56,7 +56,7 @@ pub(super) fn is_name(name: &str) -> bool {
 /// The texts at the top, under their keys in lower case. It goes by events, so that no alias is ever expanded.
 fn fields(header: &str, lines_before: usize) -> Result<BTreeMap<String, String>, String> {
     let (mut parser, mut depth) = (Parser::new_from_str(header), 0);
-    let (mut fields, mut key) = (BTreeMap::new(), None);
+    let (mut fields, mut key) = (BTreeMap::new(), None::<String>);
     loop {
         let (event, marker) = parser.next_token().map_err(|error| {
             let line = error.marker().line() + lines_before;
@@ -83,12 +83,15 @@ fn fields(header: &str, lines_before: usize) -> Result<BTreeMap<String, String>,
         if depth != 1 {
             continue;
         }
-        match (key.take(), text.to_lowercase()) {
-            (Some(key), _) => _ = fields.insert(key, text),
-            (None, new) if ["name", "description"].contains(&&*new) && fields.contains_key(&new) => {
-                return Err(format!("its header has a second `{new}` at line {line}"));
+        match key.take() {
+            Some(key)
+                if ["name", "description"].contains(&&*key)
+                    && fields.get(&key).is_some_and(|it| *it != text) =>
+            {
+                return Err(format!("its header has a second `{key}` at line {line}"));
             }
-            (None, new) => key = Some(new),
+            Some(key) => _ = fields.insert(key, text),
+            None => key = Some(text.to_lowercase()),
         }
     }
 }

@@ -161,7 +161,14 @@ impl Documents {
         changed.is_some()
     }
 
+    /// If it is the opening that was lost, the disk's text stands in, so that nothing is written under the buffer.
     pub(super) fn lose_step(&self, uri: &Url) {
+        if let Ok(path) = self.path(uri)
+            && self.get(&path).is_none()
+            && let Ok(saved) = read_document(self.workspace.root(), &path)
+        {
+            self.open(uri, 0, saved.text());
+        }
         self.update(uri, |_, document| document.is_in_step = false);
     }
 

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::*;
-use crate::fuzzing::{cases, one_of};
+use purlin_fuzzing::{cases, one_of};
 
 const CALL: &str = r#"{"name": "read", "arguments": {"limit": 2, "path": "1"}}"#;
 
@@ -56,6 +56,12 @@ fn a_call_that_is_quoted_in_the_argument_of_another_is_not_made() {
     let quoted = "<function=read><parameter=path>a</parameter></function>";
     let text = format!("<function=write>\n<parameter=content>\n{quoted}\n</parameter>\n</function>");
     assert_eq!(arguments_in(&text), [""; 0]);
+}
+
+#[test]
+fn an_argument_may_hold_the_tag_that_ends_a_call() {
+    let text = "<function=read>\n<parameter=path>\n<function>f</function>\n</parameter>\n</function>";
+    assert_eq!(arguments_in(text), [r#"{"path":"<function>f</function>"}"#]);
 }
 
 /// Were the work not linear, this would take hours.

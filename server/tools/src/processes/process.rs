@@ -27,6 +27,8 @@ const GLANCE: Duration = Duration::from_millis(20);
 const GRACE: Duration = Duration::from_secs(2);
 const DRAIN_TIME: Duration = Duration::from_millis(500);
 const QUEUED_WRITES: usize = 64;
+/// A terminal that gathers whole lines drops the rest of a longer one. Linux takes four times what macOS does.
+const LONGEST_LINE: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
 
 pub(super) struct Launch {
     /// The command line, without its secrets.
@@ -45,7 +47,8 @@ pub(crate) struct Process {
     unentered: Mutex<String>,
     leash: Arc<Mutex<Option<Leash>>>,
     killer: Mutex<Box<dyn ChildKiller + Send + Sync>>,
-    _master: Mutex<Box<dyn MasterPty + Send>>,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "it keeps the terminal open"))]
+    master: Mutex<Box<dyn MasterPty + Send>>,
 }
 
 struct State {
@@ -76,7 +79,7 @@ impl Process {
             keyboard,
             unentered: Mutex::default(),
             killer: child.clone_killer().into(),
-            _master: pair.master.into(),
+            master: pair.master.into(),
             leash,
         };
         let drained = process.follow(reader);
@@ -176,9 +179,26 @@ impl Process {
         }
         let keys = text.replace("\r\n", "\r").replace('\n', "\r") + if enter { "\r" } else { "" };
         let line = self.line_with(&keys);
+        if line.split('\n').any(|it| it.len() > LONGEST_LINE) && self.gathers_lines() {
+            return Err(ToolError::Failed(format!(
+                "its terminal takes lines of up to {LONGEST_LINE} bytes; put the text in a file"
+            )));
+        }
         self.keyboard.try_send(keys.into()).map_err(|_| ToolError::failed("it is not reading its input"))?;
         *self.unentered.lock() = line.rsplit(['\n', '\u{3}']).next().unwrap_or_default().to_owned();
         Ok(())
+    }
+
+    #[cfg(unix)]
+    fn gathers_lines(&self) -> bool {
+        // By name, since the flag's type is that of the library's own version of `nix`.
+        let settings = self.master.lock().get_termios();
+        settings.is_some_and(|it| it.local_flags.iter_names().any(|(name, _)| name == "ICANON"))
+    }
+
+    #[cfg(not(unix))]
+    fn gathers_lines(&self) -> bool {
+        false
     }
 
     /// Asks it to end, and kills it if it does not.

@@ -141,7 +141,8 @@ impl Tool for Screenshot {
                 caption: "the browser's page".to_owned(),
                 bytes: decoded(&page.screenshot(self.full_page).await?)?,
             };
-            Ok(Reply { pictures: vec![picture], ..Reply::from("The screenshot was taken.".to_owned()) })
+            let caveat = if self.full_page { " A very long page is cut off at its end." } else { "" };
+            Ok(Reply { pictures: vec![picture], ..Reply::from(format!("The screenshot was taken.{caveat}")) })
         }))
     }
 }
