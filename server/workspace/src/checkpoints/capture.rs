@@ -37,7 +37,8 @@ impl Capture<'_> {
                 (is_checked || index.has_length(entry.id, stamp.length)).then_some(content)
             });
             let in_git = in_git.map(|content| Entry { content, keeping: Keeping::InGit, ..unread });
-            known.filter(|it| it.keeping == Keeping::InStore).copied().or(in_git)
+            let kept = known.filter(|it| it.keeping == Keeping::InStore).copied().or(in_git);
+            kept.filter(|_| why_withheld(path, stamp).is_none())
         })
     }
 
@@ -57,13 +58,11 @@ impl Capture<'_> {
         let (mut manifest, mut wanted, mut held) = (Manifest::default(), Vec::new(), 0);
         for (path, stamp) in self.files(also) {
             let unread = |keeping| Entry::unread(&stamp, keeping);
-            let entry = if is_credential(&path) {
-                unread(Keeping::Credential)
-            } else if stamp.length > MAX_FILE_BYTES {
-                unread(Keeping::TooLarge)
-            } else if let Some(entry) = known(&path, &stamp, unread(Keeping::OverCap)) {
+            let entry = if let Some(entry) = known(&path, &stamp, unread(Keeping::OverCap)) {
                 held += if entry.keeping == Keeping::InStore { stamp.length } else { 0 };
                 entry
+            } else if let Some(keeping) = why_withheld(&path, &stamp) {
+                unread(keeping)
             } else if self.max_bytes.is_none() {
                 unread(Keeping::SwitchedOff)
             } else {
@@ -131,6 +130,11 @@ impl Capture<'_> {
         }
         Ok(())
     }
+}
+
+fn why_withheld(path: &RelPath, stamp: &Stamp) -> Option<Keeping> {
+    let too_large = (stamp.length > MAX_FILE_BYTES).then_some(Keeping::TooLarge);
+    is_credential(path).then_some(Keeping::Credential).or(too_large)
 }
 
 /// `None` unless there is a file or a link.

@@ -275,8 +275,13 @@ impl Recording {
             .again(&it.disk, &followed)
         });
         // The watcher answers for the files that a scan lists, and these few are looked at one by one.
-        let unlisted =
-            now.0.iter().map(|(path, _)| path).chain(&followed).filter(|path| !snapshot.contains(path));
+        let mut listed = snapshot.paths().iter().peekable();
+        let is_unlisted = |path: &&RelPath| {
+            while listed.next_if(|it| it < path).is_some() {}
+            listed.next_if_eq(path).is_none()
+        };
+        let unlisted = now.0.iter().map(|(path, _)| path).filter(is_unlisted);
+        let unlisted = unlisted.chain(followed.iter().filter(|path| !snapshot.contains(path)));
         self.unlisted = unlisted.map(|path| (path.clone(), stamp(self.workspace.root(), path))).collect();
         self.layout = Some(layout.clone());
         (Some(std::mem::replace(&mut self.disk, now)), layout.clone())

@@ -6,7 +6,7 @@
 
 use std::collections::hash_map::Entry;
 
-use purlin_graph::facts::{DeclarationFact, OccurrenceFact, Role};
+use purlin_graph::facts::{DeclarationFact, OccurrenceFact, OccurrenceId, Role};
 use purlin_graph::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,7 +26,8 @@ pub struct Carriers<'g> {
 
 /// A file is asked about thousands of carriers, and is gone through once.
 struct Names<'g> {
-    tokens: FxHashMap<&'g str, Vec<Occurrence<'g>>>,
+    file: &'g SourceFile,
+    tokens: FxHashMap<&'g str, Vec<OccurrenceId>>,
     top_level: Vec<Declaration<'g>>,
 }
 
@@ -104,13 +105,17 @@ impl<'g> Names<'g> {
     fn of(file: &'g SourceFile) -> Self {
         let mut tokens: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for token in file.all::<OccurrenceFact>().filter(|it| it.role != Role::Documentation) {
-            tokens.entry(token.name()).or_default().push(token);
+            tokens.entry(token.name()).or_default().push(token.id);
         }
-        Self { tokens, top_level: file.all::<DeclarationFact>().filter(|it| it.owner.is_none()).collect() }
+        Self {
+            file,
+            tokens,
+            top_level: file.all::<DeclarationFact>().filter(|it| it.owner.is_none()).collect(),
+        }
     }
 
     fn spelling(&self, word: &str) -> impl Iterator<Item = Occurrence<'g>> {
-        self.tokens.get(word).into_iter().flatten().copied()
+        self.tokens.get(word).into_iter().flatten().map(|id| self.file.at(*id))
     }
 
     /// The top-level declarations whose types may involve what `word` names.
