@@ -132,6 +132,11 @@ pub trait Rules<'g>: Roles<'g> {
         matches!(self.import(binder, from, specifier), Type::Foreign(..))
     }
 
+    /// What has to be installed for a missing import, if that is more than what it names.
+    fn missing_whole(&self, _specifier: &str) -> Option<&'static str> {
+        None
+    }
+
     fn member(&self, binder: &Binder<'g>, receiver: &Type<'g>, name: Occurrence<'g>) -> Binding<'g>;
 
     fn key(&self, binder: &Binder<'g>, record: Expression<'g>, name: Occurrence<'g>) -> Binding<'g> {

@@ -25,10 +25,14 @@ impl WordFilter<'_> {
     /// `false` is certain.
     pub fn may_hold(self, phrase: &str) -> bool {
         let (blocks, _) = self.0.as_chunks();
-        word_hashes(phrase).all(|hash| {
+        let holds = |hash| {
             let (index, bits) = place_of(hash, blocks.len());
             blocks.get(index).is_none_or(|block| u64::from_le_bytes(*block) & bits == bits)
-        })
+        };
+        // Every file is asked, and nearly always about one plain name.
+        let is_plain = phrase.starts_with(|it: char| it.is_ascii_alphabetic())
+            && phrase.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
+        if is_plain { holds(xxh3_64(phrase.as_bytes())) } else { word_hashes(phrase).all(holds) }
     }
 }
 

@@ -20,10 +20,13 @@ pub(super) fn coverage<'g>(
         for (specifier, line) in &file.summary().imports {
             if tried.insert((file.folder().as_os_str(), specifier))
                 && binder.rules(file).is_missing(binder, file, specifier)
-                && missing.insert(specifier)
             {
-                let message = format!("`{specifier}` is not installed, so its types are unknown");
-                gaps.extend(gap(file, GapKind::MissingDependency, Some(*line), message));
+                let whole = binder.rules(file).missing_whole(specifier);
+                if missing.insert(whole.unwrap_or(specifier)) {
+                    let name = whole.map_or_else(|| format!("`{specifier}`"), str::to_owned);
+                    let message = format!("{name} is not installed, so its types are unknown");
+                    gaps.extend(gap(file, GapKind::MissingDependency, Some(*line), message));
+                }
             }
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use purlin_graph::{Folder, Gap, GapKind, Project, Rules, Sources};
+use purlin_graph::{Folder, Gap, GapKind, Project, Rules, SourceFile, Sources};
 use rustc_hash::FxHashMap;
 
 use super::family::OutsideIndex;
@@ -82,6 +82,10 @@ impl GoProject {
         let above =
             |name| sources.root().ancestors().skip(1).find_map(|folder| read(sources, &folder.join(name)));
         self.manifests.extend(["go.mod", "go.work"].into_iter().filter_map(above));
+    }
+
+    pub fn has_toolchain(&self) -> bool {
+        self.standard_library.is_some()
     }
 
     pub fn module_of(&self, sources: &Sources, folder: &Path) -> Option<Arc<Manifest>> {
@@ -177,12 +181,13 @@ fn inside<'p>(module: &str, path: &'p str) -> Option<&'p str> {
 
 /// Without a go.mod, and outside GOPATH, a project's imports of itself still end in its folders' names.
 fn by_suffix<'g>(sources: &'g Sources, path: &str) -> Option<&'g Folder> {
-    let below_root = |folder: &'g Folder| folder.path().strip_prefix(sources.root()).unwrap_or(folder.path());
-    let fits = |folder: &&'g Folder| match below_root(folder) {
-        root if root.as_os_str().is_empty() => sources.root().file_name() == Path::new(path).file_name(),
-        below => Path::new(path).ends_with(below) && path.contains('/'),
+    let own = |below: &str| {
+        sources.folder(&joined(sources.root(), below)).filter(|it| it.files().any(SourceFile::is_in_project))
     };
-    sources.project_folders().filter(fits).max_by_key(|folder| below_root(folder).as_os_str().len())
+    let shorter = path.match_indices('/').map(|(at, _)| &path[at + 1..]).filter(|it| !it.is_empty());
+    let mut endings = path.contains('/').then_some(path).into_iter().chain(shorter);
+    let is_the_root = || sources.root().file_name() == Path::new(path).file_name();
+    endings.find_map(own).or_else(|| own("").filter(|_| is_the_root()))
 }
 
 /// GOROOT, or else the installation of the `go` on the PATH, which is never run.

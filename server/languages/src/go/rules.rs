@@ -49,6 +49,11 @@ impl<'g> Rules<'g> for GoRules<'g> {
         self.package(from.folder(), specifier)
     }
 
+    fn missing_whole(&self, specifier: &str) -> Option<&'static str> {
+        let is_of_the_toolchain = !self.project.has_toolchain() && super::project::is_standard(specifier);
+        is_of_the_toolchain.then_some("Go's standard library (no `go` on PATH, and no GOROOT)")
+    }
+
     fn member(&self, binder: &Binder<'g>, receiver: &Type<'g>, name: Occurrence<'g>) -> Binding<'g> {
         match receiver {
             Type::Module(module) => self.exported(module, name),
