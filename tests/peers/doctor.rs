@@ -12,14 +12,23 @@ use crate::program::{PURLIN, assert_has, isolated, succeed};
 fn its_advice_sets_up_each_editor() {
     let home = TempDir::new().unwrap();
     let own = Path::new(PURLIN).parent().unwrap().to_owned();
+    let code_server = env::var("CODE_SERVER").unwrap();
+    let wrapper = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/peers/doctor");
     let path = env::join_paths(
-        [own, Path::new(&env::var("CODE_SERVER").unwrap()).join("bin")]
+        [own, wrapper.into(), Path::new(&code_server).join("bin")]
             .into_iter()
             .chain(env::split_paths(&env::var_os("PATH").unwrap())),
     )
     .unwrap();
     let run = |program, arguments: &[&str]| {
-        succeed(isolated(program, home.path()).current_dir(home.path()).env("PATH", &path).args(arguments))
+        let mut command = isolated(program, home.path());
+        succeed(
+            command
+                .current_dir(home.path())
+                .env("PATH", &path)
+                .env("CODE_SERVER", &code_server)
+                .args(arguments),
+        )
     };
     let advice =
         ["code-server --install-extension purlin.vsix", "'runtimepath'", "Run `purlin helix --write`"];
