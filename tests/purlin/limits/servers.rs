@@ -5,7 +5,6 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::harness::event;
 use crate::lsp::editor::Editor;
 use crate::sandbox::{Finished, Sandbox};
 
@@ -77,6 +76,7 @@ fn a_file_of_gigabytes_is_named_and_never_read() {
     Finished::from(project.capped().arg("undo").output().unwrap()).exits_with(0);
 }
 
+#[cfg(unix)]
 #[test]
 fn nothing_is_written_under_a_buffer_that_was_too_large_when_it_was_opened() {
     let project = Sandbox::new(&[("a.py", "def old(): pass\n")]);
@@ -84,7 +84,7 @@ fn nothing_is_written_under_a_buffer_that_was_too_large_when_it_was_opened() {
     editor.open("a.py", &"#".repeat(17 * MIB));
     editor.message();
     editor.call("purlin/run", json!({"task": "rename old to new", "yes": true}));
-    assert_eq!(event(&mut editor, "finished")["changedFiles"], json!([]));
+    assert_eq!(crate::harness::event(&mut editor, "finished")["changedFiles"], json!([]));
     assert_eq!(project.read("a.py"), "def old(): pass\n");
 }
 
