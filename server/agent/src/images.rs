@@ -15,7 +15,7 @@ use crate::stop::Stop;
 use crate::transcript::Entry;
 
 const MAX_IMAGES: usize = 20;
-/// Of one request. No provider takes as much.
+/// Of one request, which holds them in memory several times over while it is sent.
 pub(crate) const MAX_BYTES_TOGETHER: usize = 48 << 20;
 const UNSEEN: &str = "\n[Purlin: you cannot see the images named here]";
 
