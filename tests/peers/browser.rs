@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use crate::program::assert_has;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, eventually};
 use crate::scripted_model::{Format, ScriptedModel, Turn};
 use crate::tool_user::{ToolUser, assert_nothing_runs_in, path_of, serve};
 
@@ -56,17 +56,15 @@ fn a_page_is_read_clicked_typed_into_and_printed() {
     user.sees("pdf_text", json!({"path": "out/shop.pdf"}), "Bought");
 
     user.sees("browser_click", json!({"selector": "a"}), "Tab 1");
-    user.sees(
-        "browser_type",
-        json!({"selector": "input", "text": "thé", "key": "enter"}),
-        "/found?q=th%C3%A9",
-    );
+    user.call("browser_type", json!({"selector": "input", "text": "thé", "key": "enter"}));
+    user.call("browser_wait", json!({"text": "at /found?q=th%C3%A9"}));
     user.sees("browser_tabs", json!({"switch": 2}), "Tab 2 (current)");
     user.call("browser_wait", json!({"text": "at /found?new"}));
     user.sees("browser_tabs", json!({"close": 2}), "Tab 1 (current)");
-    assert!(
-        user.0.call("purlin/page", json!({}))["picture"]["base64"].as_str().unwrap().starts_with("iVBOR")
-    );
+    eventually(|| {
+        let page = user.0.call("purlin/page", json!({}));
+        page["picture"]["base64"].as_str().is_some_and(|it| it.starts_with("iVBOR"))
+    });
 
     user.call("browser_close", json!({}));
     assert!(

@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::program::{PURLIN, isolated, run, succeed};
+use crate::program::{PURLIN, isolated, run, succeed, with_offline_go};
 use crate::scripted_model::{Format, ScriptedModel, Turn};
 
 const GO: [(&str, &str); 3] = [
@@ -29,10 +29,8 @@ impl Project {
 
     fn command(&self, program: &str) -> Command {
         let mut command = isolated(program, &self.0.path().join("home"));
-        command
-            .current_dir(self.0.path().join("my project"))
-            .envs([("GOPROXY", "off"), ("GOTOOLCHAIN", "local")]);
-        command
+        command.current_dir(self.0.path().join("my project"));
+        with_offline_go(command)
     }
 
     /// The result of each call.

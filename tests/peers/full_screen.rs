@@ -106,7 +106,9 @@ fn hunks_are_left_out_at_an_approval_and_taken_back_after_the_task() {
     client.step("r", "2 of 2 hunks").step("yn", "1 of 2 hunks").step("\r", "+ four");
     // An answer that comes at once is taken for the last one, pressed twice.
     client.until("the second answer", || {
-        client.press("y\r");
+        if client.screen().contains("y allow") {
+            client.press("y\r");
+        }
         poll(GLANCE, || client.screen().contains("1 file changed"))
     });
     assert_eq!(project.read("notes.md"), NOTES.replace("one", "ONE").replace('4', "four"));
@@ -218,7 +220,9 @@ fn a_signal_during_a_command_loses_neither_its_undo_nor_the_draft() {
         .see("by a signal\nshell:");
     succeed(project.command(PURLIN).arg("undo"));
     assert!(!project.root().join("made").exists());
-    client.step("purlin --continue\r", "■ bash").step("\x10", "❯ half a thought");
+    // The history comes with the commands.
+    client.step("purlin --continue\r", "■ bash").step("/und", "/undo").step("\x15", DRAFT);
+    client.step("\x10", "❯ half a thought");
 }
 
 #[test]

@@ -5,23 +5,19 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use crate::program::{Daemon, assert_has, isolated, succeed, unused_port};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, eventually};
 use crate::tool_user::{ToolUser, assert_nothing_runs_in};
 
 #[test]
 fn cells_keep_their_variables_until_their_kernel_ends() {
     let project =
         Sandbox::new(&[("json.py", "raise SystemExit"), ("mine.py", "N = 6"), ("mine.js", "exports.N = 6")]);
-    let mut command = project.command();
-    command.env("PURLIN_BASH_TIMEOUT", "5");
-    let (mut user, cell) = (ToolUser::with(&project, command), |code: &str| json!({"code": code}));
+    let (mut user, cell) = (ToolUser::of(&project), |code: &str| json!({"code": code}));
     assert_eq!(user.call("python_cell", cell("import mine\nn = mine.N\nprint('é', end='')")), "é\n[done]");
     assert_eq!(user.call("python_cell", cell("n * 7")), "42\n[done]");
     user.fails("python_cell", cell("input()"), "EOFError");
     user.fails("python_cell", cell("def f(:"), "SyntaxError");
     assert!(user.sees("python_cell", cell("print('x ' * 500_000); n"), "6\n[done]").len() < 30_000);
-    user.fails("python_cell", cell("while True: pass"), "its variables are gone");
-    user.fails("python_cell", cell("n"), "NameError");
 
     user.call("node_cell", cell("const n = require('./mine.js').N; console.error('set')"));
     user.sees("node_cell", cell("({ answer: await Promise.resolve(n * 7) })"), "{ answer: 42 }");
@@ -31,6 +27,18 @@ fn cells_keep_their_variables_until_their_kernel_ends() {
     user.fails("node_cell", json!({"code": "n", "restart": true}), "ReferenceError");
     user.kill();
     assert_nothing_runs_in(&project);
+}
+
+#[test]
+fn a_cell_that_never_ends_takes_its_kernel_with_it() {
+    let project = Sandbox::new(&[]);
+    let mut command = project.command();
+    command.env("PURLIN_BASH_TIMEOUT", "5");
+    let mut user = ToolUser::with(&project, command);
+    user.fails("python_cell", json!({"code": "n = 1\nwhile True: pass"}), "its variables are gone");
+    eventually(|| {
+        user.report("python_cell", json!({"code": "n"}))["result"].to_string().contains("NameError")
+    });
 }
 
 #[test]

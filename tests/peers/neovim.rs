@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::awkward::{Awkward, NOTES, OTHER, SHAPE, TOTAL, two_helpers, two_hunks_and_an_edit};
 use crate::gin::Gin;
-use crate::program::{PURLIN, assert_has, isolated, succeed};
+use crate::program::{PURLIN, assert_has, isolated, succeed, with_offline_go};
 use crate::scripted_model::{CapturedRequest, ScriptedModel, Turn};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
@@ -37,12 +37,6 @@ pub fn play_with(mut neovim: Command, script: &str) {
 fn play_in(project: &Awkward, script: &str) {
     succeed(project.command("go").args(["telemetry", "off"]));
     play_with(with_offline_go(project.command("nvim")), script);
-}
-
-fn with_offline_go(mut command: Command) -> Command {
-    command.envs([("GOPROXY", "off"), ("GOTOOLCHAIN", "local")]);
-    command.env("GOCACHE", format!("{}/go-build", env!("CARGO_TARGET_TMPDIR")));
-    command
 }
 
 /// A copy of the manual's example.

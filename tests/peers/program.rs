@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicU16, Ordering};
 
 pub const PURLIN: &str = env!("CARGO_BIN_EXE_purlin");
 
@@ -87,8 +88,18 @@ impl Drop for Daemon {
     }
 }
 
+/// It is below the ports that the system hands out, so no other test gets it before its server starts.
 pub fn unused_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    static NEXT: AtomicU16 = AtomicU16::new(21_000);
+    let mut ports = std::iter::repeat_with(|| NEXT.fetch_add(1, Ordering::Relaxed));
+    ports.find(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+}
+
+/// Go's build cache is shared by all tests, which makes gopls quick.
+pub fn with_offline_go(mut command: Command) -> Command {
+    command.envs([("GOPROXY", "off"), ("GOTOOLCHAIN", "local")]);
+    command.env("GOCACHE", format!("{}/go-build", env!("CARGO_TARGET_TMPDIR")));
+    command
 }
 
 /// A folder that `tests/peers/run` has installed something in.

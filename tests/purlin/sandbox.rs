@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -12,6 +13,19 @@ use tempfile::TempDir;
 const NOWHERE: &str = "http://127.0.0.1:0";
 const PROVIDER_ADDRESSES: [&str; 5] =
     ["OLLAMA_HOST", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "OPENROUTER_BASE_URL"];
+
+/// Turns a hang into a failure.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+/// For what gives no sign when it happens, and for what Purlin gives up on after a moment.
+#[track_caller]
+pub fn eventually(mut has_happened: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < PATIENCE, "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
 
 pub struct Sandbox {
     folder: TempDir,

@@ -2,10 +2,14 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
+use std::os::fd::AsFd;
 use std::process::{Child, Command};
 
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+
+use crate::sandbox::{PATIENCE, eventually};
 
 pub struct Terminal {
     child: Child,
@@ -33,6 +37,9 @@ impl Terminal {
     pub fn wait_for(&mut self, text: &str) -> &mut Self {
         let mut chunk = [0; 4096];
         while !self.screen[self.seen..].contains(text) {
+            let output = PollFd::new(self.master.as_fd(), PollFlags::POLLIN);
+            let ready = poll(&mut [output], PollTimeout::try_from(PATIENCE).unwrap());
+            assert_ne!(ready, Ok(0), "it never showed {text:?}:\n{}", self.screen);
             let length = self.master.read(&mut chunk).unwrap_or(0);
             assert!(length > 0, "it ended before showing {text:?}:\n{}", self.screen);
             self.screen += &String::from_utf8_lossy(&chunk[..length]);
@@ -50,7 +57,9 @@ impl Terminal {
         kill(Pid::from_raw(self.child.id() as i32), Signal::SIGINT).unwrap();
     }
 
+    #[track_caller]
     pub fn exit_code(&mut self) -> Option<i32> {
+        eventually(|| self.child.try_wait().unwrap().is_some());
         self.child.wait().unwrap().code()
     }
 }

@@ -18,8 +18,9 @@ for line, expected in pairs({
   ["Purlin run who calls basket.t"] = "basket.total",
   ["Purlin model ollama:s"] = "ollama:scripted",
 }) do
-  local found = completions(line)
-  assert(vim.list_contains(found, expected), ("%s gave %s"):format(line, vim.inspect(found)))
+  editor.wait_for(("%s for %s"):format(expected, line), function()
+    return vim.list_contains(completions(line), expected)
+  end)
 end
 
 local copy = vim.fn.tempname()

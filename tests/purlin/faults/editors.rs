@@ -2,8 +2,6 @@
 
 use std::io::{Read, Write};
 use std::process::Stdio;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -11,6 +9,7 @@ use super::*;
 use crate::harness::{assert_has, done, edit, event, run};
 use crate::lsp::editor::Editor;
 use crate::lsp::start_with_model;
+use crate::sandbox::eventually;
 
 fn old_to(name: &str) -> Value {
     json!({"symbol": "Old", "newName": name})
@@ -18,14 +17,6 @@ fn old_to(name: &str) -> Value {
 
 /// For what a process does in its own time.
 #[track_caller]
-fn eventually(mut has_happened: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !has_happened() {
-        assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
-        thread::sleep(Duration::from_millis(10));
-    }
-}
-
 fn wait_until_announced(project: &Sandbox, path: &str) {
     let lists = || paths_under(&project.home().join("data")).into_iter();
     let is_list = |file: &PathBuf| file.extension().is_some_and(|it| it == "list");

@@ -1,8 +1,5 @@
 //! The user's hooks, and `shale`.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use super::*;
 
 #[test]
@@ -52,9 +49,8 @@ fn file_hooks_get_the_name_as_data_and_a_failure_is_a_warning() {
 
 #[test]
 fn shale_hears_of_each_call_but_of_no_content_and_may_fail() {
-    let project = Sandbox::new(&[("../bin/shale", "#!/bin/sh\necho \"$1|$2\" >> ../heard\nexit 1\n")]);
-    let programs = project.root().join("../bin");
-    fs::set_permissions(programs.join("shale"), fs::Permissions::from_mode(0o755)).unwrap();
+    let project = Sandbox::new(&[]);
+    let programs = project.install("shale", "echo \"$1|$2\" >> ../heard; exit 1");
     let model = ScriptedModel::start([write("a", "content"), bash("echo content > b"), done()]);
     let mut command = with_model(&project, &model, Format::OpenAi);
     command.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));

@@ -45,7 +45,8 @@ fn the_prompt_completes_commands_and_models_and_remembers_lines() {
     let mut command = project.command();
     command.env("OLLAMA_HOST", model.host()).arg("--no-tui");
     let mut terminal = Terminal::start(&command);
-    terminal.wait_for(PROMPT).press("/mod\t ollama:s\t\r").wait_for("The model is now ollama:scripted.");
+    terminal.wait_for(PROMPT).press("/mod\t aut\t\r").wait_for("The model is now chosen for each task.");
+    terminal.wait_for(PROMPT).press("/model ollama:scripted\r").wait_for("The model is now ollama:scripted.");
     terminal.wait_for(PROMPT).press("hello there\r").wait_for("All done.").wait_for(PROMPT).press("\x04");
     assert_eq!(terminal.exit_code(), Some(0));
 

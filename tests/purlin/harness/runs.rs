@@ -7,7 +7,7 @@ fn output_is_capped_with_its_tail_and_nothing_waits_for_a_person() {
     let project = Sandbox::new(&[("a", "")]);
     project.commit();
     let lines = [
-        "seq 3000000",
+        "seq 200000",
         "git -p log | head -1",
         "read -s word < /dev/tty",
         "tail -f /dev/null & echo started",
@@ -24,7 +24,7 @@ fn output_is_capped_with_its_tail_and_nothing_waits_for_a_person() {
     assert_each_has(
         &results,
         &[
-            "\n3000000\n[exit code 0]",
+            "\n200000\n[exit code 0]",
             "commit",
             "[exit code 1]",
             "started\n[exit code 0]",

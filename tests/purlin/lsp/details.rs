@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::editor::Editor;
 use super::start_with_model;
 use crate::harness::{assert_has, done, event, read};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, eventually};
 
 const KEY: &str = "ghp_0123456789abcdefghijklmnopqrstuvwxyzAB";
 
@@ -47,7 +47,11 @@ fn other_clients_get_none() {
 fn the_status_follows_a_conversation() {
     let sandbox = project();
     let (mut editor, model) = start_with_model(&sandbox, json!({}), [done()]);
-    let first = editor.call("purlin/status", json!({}));
+    let mut first = Value::Null;
+    eventually(|| {
+        first = editor.call("purlin/status", json!({}));
+        first["model"].is_string()
+    });
     assert_eq!((&first["branch"], &first["plan"]), (&Value::Null, &json!(false)));
     assert_has(first["model"].as_str().unwrap(), "ollama:");
 

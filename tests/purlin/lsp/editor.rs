@@ -5,15 +5,11 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
 
 use purlin_protocol::lsp_types::Url;
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
-
-/// Turns a hang into a failure. Nothing is expected to come near it.
-const PATIENCE: Duration = Duration::from_secs(120);
+use crate::sandbox::{PATIENCE, Sandbox};
 
 pub struct Editor {
     process: Child,
