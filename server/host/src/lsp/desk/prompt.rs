@@ -45,13 +45,13 @@ fn stamp(file: &Path) -> Option<Stamp> {
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-/// A save has ended once the file looks the same twice.
+/// A save has ended once the file looks the same twice. An editor that saves in place empties it first.
 async fn wait_for_save(file: &Path, written: Option<Stamp>) {
     let mut earlier = written;
     loop {
         tokio::time::sleep(LOOK_INTERVAL).await;
         let now = stamp(file);
-        if now.is_some() && now != written && now == earlier {
+        if now.is_some_and(|(_, length)| length > 0) && now != written && now == earlier {
             return;
         }
         earlier = now;
