@@ -189,6 +189,13 @@ fn a_manifest_past_a_limit_is_named_with_the_cause() {
     let doubling = "<A>$(A)$(A)</A>".repeat(60);
     for (extension, name, text, cause) in [
         ("java", "pom.xml", nested("<a>", "</a>"), "deeper than 1000"),
+        ("java", "pom.xml", nested("<a b='/>'>/>", "</a>"), "deeper than 1000"),
+        (
+            "java",
+            "pom.xml",
+            nested("<a><!-- </a> --><![CDATA[</a>]]><?b </a> ?>", "</a>"),
+            "deeper than 1000",
+        ),
         ("cs", "App.csproj", nested("<Choose>", "</Choose>"), "deeper than 1000"),
         (
             "cs",
