@@ -298,7 +298,7 @@ impl<'g> Query<'_, 'g> {
                 fit => fit,
             }
         };
-        let fit = ours.parameters().zip(theirs.parameters()).map(fit).min().unwrap_or(Fit::Yes);
+        let fit = Fit::all(ours.parameters().zip(theirs.parameters()).map(fit));
         // Templates can differ in their constraints alone.
         let are_alternatives =
             ours.has(flag::CONSTRAINED) && ours != theirs && is_definition(ours) && is_definition(theirs);

@@ -81,11 +81,7 @@ impl<'g> Query<'_, 'g> {
                 .iter()
                 .chain(theirs)
                 .any(|it| matches!(it, Type::Parameter(it) if it.has(Modifiers::VARIADIC)));
-            fits.min().unwrap_or(Fit::Yes).min(if is_open {
-                Fit::Yes
-            } else {
-                (ours.len() == theirs.len()).into()
-            })
+            Fit::all(fits).min(if is_open { Fit::Yes } else { (ours.len() == theirs.len()).into() })
         };
         match (pattern, actual) {
             (Type::Parameter(generic), _) if free.contains(generic) => {

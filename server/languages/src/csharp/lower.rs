@@ -161,16 +161,16 @@ impl<'t> Lowerer<'t> {
         sought: Namespaces,
     ) -> ExpressionId {
         let member = self.facts.implied_name(name, at);
-        self.adjust(member, |it| {
+        self.adjust_last_name(member, |it| {
             (it.meaning, it.namespaces, it.role) = (Meaning::Member(base), sought, Role::Implied)
         });
         member
     }
 
-    /// Changes the last name of an expression, if it ends in one.
-    fn adjust(&mut self, expression: ExpressionId, change: impl FnOnce(&mut OccurrenceFact)) {
+    /// It looks through type arguments, and does nothing to what ends in no name.
+    fn adjust_last_name(&mut self, expression: ExpressionId, change: impl FnOnce(&mut OccurrenceFact)) {
         match self.facts[expression].shape {
-            Shape::Instantiation { generic, .. } => self.adjust(generic, change),
+            Shape::Instantiation { generic, .. } => self.adjust_last_name(generic, change),
             Shape::Reference(occurrence) => change(&mut self.facts[occurrence]),
             _ => {}
         }

@@ -19,13 +19,13 @@ pub enum Relation {
     Above,
 }
 
-pub struct Inference<'a, 'g> {
+pub struct Bounds<'a, 'g> {
     pub query: Query<'a, 'g>,
     callee: &'a Callee<'g>,
     bounds: Vec<(Declaration<'g>, Relation, Type<'g>)>,
 }
 
-impl<'a, 'g> Inference<'a, 'g> {
+impl<'a, 'g> Bounds<'a, 'g> {
     pub fn new(query: Query<'a, 'g>, callee: &'a Callee<'g>) -> Self {
         Self { query, callee, bounds: Vec::new() }
     }

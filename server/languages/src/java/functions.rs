@@ -3,7 +3,7 @@
 use purlin_graph::facts::{Context, Modifiers, Shape, Visibility};
 use purlin_graph::*;
 
-use super::bounds::{Inference, Relation};
+use super::bounds::{Bounds, Relation};
 use super::classes::is_core;
 use super::hierarchy::{Unseen, is_raw, seen_from};
 use super::members::{Found, is_diamond};
@@ -208,13 +208,13 @@ impl<'g> Query<'_, 'g> {
             _ => (methods[0].clone(), &descriptor.parameters[..]),
         };
         let callee = self.callee(&method, name);
-        let (mut inference, outcome) = (Inference::new(self, &callee), self.outcome(&method));
+        let (mut bounds, outcome) = (Bounds::new(self, &callee), self.outcome(&method));
         let given: Vec<_> = parameters.iter().cloned().map(Given::Type).collect();
         for (pattern, parameter) in self.patterns(&callee, &given).iter().zip(parameters) {
-            inference.relate(pattern, parameter, Relation::Below, 0);
+            bounds.relate(pattern, parameter, Relation::Below, 0);
         }
-        inference.relate(&outcome, &descriptor.result, Relation::Above, 0);
-        outcome.substitute(&inference.solve())
+        bounds.relate(&outcome, &descriptor.result, Relation::Above, 0);
+        outcome.substitute(&bounds.solve())
     }
 
     pub fn function_fits(self, function: Expression<'g>, target: &Type<'g>) -> Fit {
@@ -242,7 +242,7 @@ impl<'g> Query<'_, 'g> {
                 }
                 _ => self.value_fits(result, &descriptor.result, true),
             };
-            return results(lambda).into_iter().map(fits).min().unwrap_or(Fit::Yes);
+            return Fit::all(results(lambda).into_iter().map(fits));
         }
         let Some(name) = referenced_name(function) else { return Fit::Maybe };
         let (found, class) = self.referable(name);
@@ -298,7 +298,7 @@ fn takes_receiver(method: Declaration<'_>) -> bool {
     method.kind != Kind::Constructor && is_per_object(method)
 }
 
-impl<'g> Inference<'_, 'g> {
+impl<'g> Bounds<'_, 'g> {
     pub fn pass_function(&mut self, function: Expression<'g>, pattern: &Type<'g>, is_refined: bool) {
         let query = self.query;
         let descriptor = match query.descriptor(pattern) {

@@ -8,7 +8,7 @@
 use purlin_graph::facts::{Context, Operator, Shape};
 use purlin_graph::*;
 
-use super::bounds::{Inference, Relation};
+use super::bounds::{Bounds, Relation};
 use super::functions::is_function;
 use super::hierarchy::own_instance;
 use super::members::is_diamond;
@@ -26,10 +26,10 @@ pub enum Extent {
     Whole,
 }
 
-pub fn name_of(call: Expression<'_>) -> Option<Occurrence<'_>> {
+pub fn called_name(call: Expression<'_>) -> Option<Occurrence<'_>> {
     match call.shape {
         Shape::Call { callee: inner, .. } | Shape::Instantiation { generic: inner, .. } => {
-            name_of(call.at(inner))
+            called_name(call.at(inner))
         }
         _ => call.occurrence(),
     }
@@ -61,7 +61,7 @@ impl<'a, 'g> Query<'a, 'g> {
     }
 
     pub fn type_of_call(self, call: Expression<'g>, extent: Extent) -> Type<'g> {
-        let Some(name) = name_of(call) else { return Type::UNINFERRED };
+        let Some(name) = called_name(call) else { return Type::UNINFERRED };
         let receiver = || name.base().map(|base| self.binder.type_of(base));
         if name.namespaces == CONSTRUCTORS {
             let class = receiver().map_or(Type::UNINFERRED, Type::denoted);
@@ -114,10 +114,8 @@ impl<'a, 'g> Query<'a, 'g> {
         result: &Type<'g>,
         extent: Extent,
     ) -> Arguments<'g> {
-        let mut inference = Inference::new(self, callee);
-        if callee.free.is_empty()
-            || (!matches!(extent, Extent::Before(_)) && !inference.mentions_free(result))
-        {
+        let mut bounds = Bounds::new(self, callee);
+        if callee.free.is_empty() || (!matches!(extent, Extent::Before(_)) && !bounds.mentions_free(result)) {
             return Arguments::default();
         }
         let key = (call, callee.method.declaration, extent);
@@ -130,7 +128,7 @@ impl<'a, 'g> Query<'a, 'g> {
                 let mut arguments: Vec<_> =
                     values.zip(self.patterns(callee, &given(call))).enumerate().collect();
                 arguments.retain(|(index, (_, pattern))| {
-                    extent != Extent::Before(*index) && inference.mentions_free(pattern)
+                    extent != Extent::Before(*index) && bounds.mentions_free(pattern)
                 });
                 let is_refined = |index| match extent {
                     Extent::Rough => false,
@@ -138,15 +136,15 @@ impl<'a, 'g> Query<'a, 'g> {
                     Extent::Whole => true,
                 };
                 for (index, (value, pattern)) in &arguments {
-                    inference.pass(*value, pattern, is_refined(*index));
+                    bounds.pass(*value, pattern, is_refined(*index));
                 }
                 if extent != Extent::Rough
-                    && inference.is_undecided(result)
+                    && bounds.is_undecided(result)
                     && let Some(target) = self.binder.expected(call).filter(|it| Primitive::of(it).is_none())
                 {
-                    inference.relate(result, &target, Relation::Above, 0);
+                    bounds.relate(result, &target, Relation::Above, 0);
                 }
-                Some(inference.solve())
+                Some(bounds.solve())
             },
         );
         solution.unwrap_or_else(|| callee.free.iter().map(|it| (*it, Type::Unknown(Cause::Cycle))).collect())
@@ -164,13 +162,13 @@ impl<'a, 'g> Query<'a, 'g> {
         match value.context {
             Context::Argument { call, index } => {
                 let (call, index) = (value.at(call), index as usize);
-                let name = name_of(call)?;
+                let name = called_name(call)?;
                 Some(agreed(&self.binder.find(name), |method| {
                     let callee = self.callee(method, name);
                     let Some(pattern) = self.patterns(&callee, &given(call)).into_iter().nth(index) else {
                         return Type::UNINFERRED;
                     };
-                    if !Inference::new(self, &callee).mentions_free(&pattern) {
+                    if !Bounds::new(self, &callee).mentions_free(&pattern) {
                         return pattern;
                     }
                     pattern.substitute(&self.infer(

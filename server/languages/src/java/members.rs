@@ -285,7 +285,7 @@ impl<'g> Query<'_, 'g> {
                 }
                 fit => fit,
             });
-        each.min().unwrap_or(Fit::Yes)
+        Fit::all(each)
     }
 }
 

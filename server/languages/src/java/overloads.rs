@@ -223,10 +223,7 @@ impl<'g> Query<'_, 'g> {
                 let erasures =
                     [self.erased_parameters(method), self.erased_parameters(&method.declaration.into())];
                 let each = erasures.into_iter().filter(|it| it.len() == written.len());
-                each.map(|it| {
-                    it.iter().zip(&written).map(|(a, b)| same_erasure(a, b)).min().unwrap_or(Fit::Yes)
-                })
-                .max()
+                each.map(|it| Fit::all(it.iter().zip(&written).map(|(a, b)| same_erasure(a, b)))).max()
             };
             let best = methods.iter().filter_map(fit).max().filter(|best| *best != Fit::No);
             match best {

@@ -4,7 +4,7 @@
 use purlin_graph::facts::{Context, ExpressionFact, Shape};
 use purlin_graph::*;
 
-use super::inference::name_of;
+use super::inference::called_name;
 use super::rules::Query;
 
 const FIELD_FINDERS: [&str; 6] =
@@ -31,7 +31,7 @@ impl<'g> Query<'_, 'g> {
         let finds_it = |value: &Expression<'g>| match (&value.shape, value.context) {
             (Shape::Literal(_), Context::Argument { call, .. }) => {
                 value.file.text()[value.span.range()] == string
-                    && name_of(value.at(call)).is_some_and(|finder| finders.contains(&finder.name()))
+                    && called_name(value.at(call)).is_some_and(|finder| finders.contains(&finder.name()))
             }
             _ => false,
         };

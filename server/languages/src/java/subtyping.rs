@@ -71,9 +71,7 @@ impl<'g> Query<'_, 'g> {
         match (from, to) {
             (_, Type::Unknown(_) | Type::Compound(EXTENDS | SUPER, _)) => Fit::Maybe,
             (_, Type::Named(class)) if is_core(class.declaration, "Object") => Fit::Yes,
-            (_, Type::Compound(OPEN | Form::Intersection, parts)) => {
-                parts.iter().map(below).min().unwrap_or(Fit::Yes)
-            }
+            (_, Type::Compound(OPEN | Form::Intersection, parts)) => Fit::all(parts.iter().map(below)),
             (Type::Compound(OPEN, _), _) => by_bounds().unwrap_or(Fit::No).max(Fit::Maybe),
             (_, Type::Compound(CAPTURE, bounds)) => {
                 let is_variable = matches!(from, Type::Compound(CAPTURE, _));

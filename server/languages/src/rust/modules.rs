@@ -8,9 +8,9 @@ use std::sync::Arc;
 use purlin_graph::facts::{DeclarationFact, Kind, ScopeKind, Shape, Visibility};
 use purlin_graph::*;
 
-use super::project::{Package, entries};
+use super::project::Package;
 use super::rules::RustRules;
-use crate::paths::joined;
+use crate::paths::{entries, joined};
 
 /// Only a ring of `#[path]` attributes nests deeper.
 const MAX_MODULE_DEPTH: usize = 64;

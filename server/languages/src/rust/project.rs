@@ -1,6 +1,5 @@
 //! The project model: which package a file is in, and where Cargo would find each of its dependencies.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -11,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::manifest::{Details, Lock, Manifest, is_compatible, numbers};
 use super::rules::RustRules;
-use crate::paths::joined;
+use crate::paths::{entries, joined};
 
 /// A folder with a Cargo.toml. It is a package, the root of a workspace, or both.
 pub struct Package {
@@ -212,14 +211,6 @@ impl RustProject {
         let best = versions.max_by_key(|(version, _)| (is_locked(*version), numbers(version)));
         best.map(|(_, path)| path).or_else(vendored).cloned()
     }
-}
-
-/// In order, so that answers do not depend on the file system's.
-pub fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
 }
 
 fn read<T: DeserializeOwned>(sources: &Sources, path: &Path) -> Result<T, String> {

@@ -1,6 +1,7 @@
-//! What a project's files do to others that never import them: declare globals, and add to modules.
+//! What a project's files do to others besides exporting: declare globals, add to modules, and pass exports on.
 //!
-//! It is gathered from headnotes once for each snapshot, so that no file is read for it.
+//! Which files may is gathered from headnotes, once for each snapshot and without reading them. What queries then
+//! learn by reading is kept here too, for the queries that follow.
 
 use parking_lot::Mutex;
 use purlin_graph::facts::Name;

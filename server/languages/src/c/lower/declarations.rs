@@ -176,7 +176,7 @@ impl Lowerer<'_> {
                 || is_named
                 || (has_keyword && !self.facts.text(*it).contains('('))
         };
-        let parameters = function.field("parameters").map(Syntax::parts).unwrap_or_default();
+        let parameters = function.listed("parameters");
         self.is_cpp
             && self.is_in_block()
             && node.kind() == "declaration"

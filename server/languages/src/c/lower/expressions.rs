@@ -100,7 +100,7 @@ impl Lowerer<'_> {
                 self.written_type(node)
             }
             "requires_expression" => self.scoped(node, |this| {
-                let parameters = node.field("parameters").map(Syntax::parts).unwrap_or_default();
+                let parameters = node.listed("parameters");
                 parameters.into_iter().for_each(|it| _ = this.parameter(it));
                 node.field("requirements").map(|it| this.expression(it));
                 this.facts.literal(node, "bool")

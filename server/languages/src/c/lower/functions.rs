@@ -288,7 +288,7 @@ impl<'t> Lowerer<'t> {
     }
 
     pub(super) fn lambda(&mut self, node: Node<'_>) -> ExpressionId {
-        let captures = node.field("captures").map(Syntax::parts).unwrap_or_default();
+        let captures = node.listed("captures");
         let mut fresh = Vec::new();
         for capture in captures {
             match (capture.field("left"), capture.field("right")) {

@@ -12,7 +12,7 @@ use crate::c::reading::directives::{Definition, Directive};
 use crate::c::reading::tokens::{Class, Token, span_of};
 use crate::c::reading::{Level, Respelling};
 use crate::c::vocabulary::{flag, space};
-use crate::syntax::Syntax;
+use crate::syntax::{Syntax, parse_with};
 
 /// Each level parses all that it holds again.
 const MAX_REPARSING: usize = 8;
@@ -169,7 +169,8 @@ impl<'t> Lowerer<'t> {
         (self.reparsing < MAX_REPARSING && tokens.len() <= MAX_REPARSED_TOKENS).then_some(())?;
         let mut respelling = Respelling::new(self.facts.source(), span, tokens, self.is_cpp, Depth::Whole);
         respelling.run(Level::Body).ok()?;
-        let tree = self.parser.parse([b"{", &respelling.bytes[..], b"\n;}"].concat(), None)?;
+        let text = [b"{", &respelling.bytes[..], b"\n;}"].concat();
+        let tree = parse_with(&mut self.parser, &text, None).ok()?;
         let root = tree.root_node_with_offset((span.start as usize).checked_sub(1)?, Point::default());
         let block = root.named_child(0).filter(|_| !root.has_error() && root.named_child_count() == 1)?;
         self.reparsing += 1;

@@ -20,7 +20,7 @@ impl Lowerer<'_> {
                 self.scoped(node, |this| this.items(node));
             }
             "catch_clause" => self.scoped(node, |this| {
-                let caught = node.field("parameters").map(Syntax::parts).unwrap_or_default();
+                let caught = node.listed("parameters");
                 caught.into_iter().for_each(|it| _ = this.parameter(it));
                 node.field("body").into_iter().for_each(|it| this.items(it));
             }),

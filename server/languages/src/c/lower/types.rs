@@ -114,9 +114,7 @@ impl Lowerer<'_> {
 
     pub(super) fn template_arguments(&mut self, list: Node<'_>) -> Vec<ExpressionId> {
         let argument = |this: &mut Self, node: Node<'_>| match node.kind() {
-            "number_literal" | "true" | "false" => {
-                this.facts.expression(node, Shape::Constant(this.facts.text(node).into()))
-            }
+            "number_literal" | "true" | "false" => this.facts.constant(node, this.facts.text(node)),
             _ => this.written_type(node),
         };
         list.parts().into_iter().map(|it| argument(self, it)).collect()

@@ -44,8 +44,8 @@ impl Respelling<'_, '_> {
             let is_suspect = holder.is_none_or(|it| it.has_error());
             let (before, after) = (item.frame.0.as_bytes(), item.frame.1.as_bytes());
             let mut is_sound = || {
-                let alone = parser.parse([before, &trial[span.range()], after].concat(), None);
-                alone.is_some_and(|it| !it.root_node().has_error())
+                let alone = parse_with(parser, &[before, &trial[span.range()], after].concat(), None);
+                alone.is_ok_and(|it| !it.root_node().has_error())
             };
             let is_broken = is_suspect && !is_sound() && !self.is_old_style(&item);
             // A word fills all of the place, so that no node ends inside one of the file's characters.

@@ -70,7 +70,7 @@ impl Lowerer<'_> {
 
     fn attribute(&mut self, node: Node<'_>) -> Option<Modifiers> {
         let class = self.written_type(node.field("name")?);
-        self.adjust(class, |it| (it.namespaces, it.role) = (TYPES | IN_ATTRIBUTE, Role::Call));
+        self.adjust_last_name(class, |it| (it.namespaces, it.role) = (TYPES | IN_ATTRIBUTE, Role::Call));
         let written = self.last_name(class)?.clone();
         let short = written.name.strip_suffix(ATTRIBUTE);
         if short.is_none() {
@@ -82,7 +82,7 @@ impl Lowerer<'_> {
             }
         }
         let constructor = self.name(Some(class), written.span, CONSTRUCTORS);
-        self.adjust(constructor, |it| it.name = Name::default());
+        self.adjust_last_name(constructor, |it| it.name = Name::default());
 
         let list = node.part("attribute_argument_list").map(Syntax::parts).unwrap_or_default();
         let mut arguments = Vec::new();

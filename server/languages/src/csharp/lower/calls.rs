@@ -35,7 +35,7 @@ impl Lowerer<'_> {
         let role = self.last_name(callee).map(|it| it.role);
         let call = self.facts.expression(span, Shape::Call { callee, arguments: arguments.into() });
         if let Some(role @ (Role::Implied | Role::Documentation)) = role {
-            self.adjust(callee, |it| it.role = role);
+            self.adjust_last_name(callee, |it| it.role = role);
         }
         call
     }
@@ -118,13 +118,13 @@ impl Lowerer<'_> {
 
     /// A second meaning for the token that names the class.
     pub(super) fn constructor_of(&mut self, class: ExpressionId) -> ExpressionId {
-        self.adjust(class, |it| it.role = Role::Call);
+        self.adjust_last_name(class, |it| it.role = Role::Call);
         let end = self.facts[class].span.end;
         let token = self.last_name(class).map_or(Span { start: end, end }, |it| it.span);
         let is_alias = self.aliases.contains(self.facts.text(token));
         let constructor = self.name(Some(class), token, CONSTRUCTORS);
         if is_alias {
-            self.adjust(constructor, |it| it.name = Name::default());
+            self.adjust_last_name(constructor, |it| it.name = Name::default());
         }
         constructor
     }
@@ -132,7 +132,7 @@ impl Lowerer<'_> {
     /// One that a keyword stands for, whose name the file does not tell.
     fn unnamed_constructor(&mut self, object: ExpressionId, keyword: Node<'_>) -> ExpressionId {
         let constructor = self.name(Some(object), keyword, CONSTRUCTORS);
-        self.adjust(constructor, |it| it.name = Name::default());
+        self.adjust_last_name(constructor, |it| it.name = Name::default());
         constructor
     }
 

@@ -60,7 +60,7 @@ impl<'t> Lowerer<'t> {
             let start = start + name.len() - name.trim_start().len();
             let name =
                 self.in_scope(parameters, |this| this.name(None, start..start + name.trim().len(), sought));
-            self.adjust(name, |it| {
+            self.adjust_last_name(name, |it| {
                 (it.role, it.namespaces) = (Role::Documentation, sought | IN_PARAMETER_TAG)
             });
         }
@@ -128,7 +128,7 @@ impl<'t> Lowerer<'t> {
                 }
                 None => self.name(path, span.clone(), if is_last { sought } else { TYPES }),
             };
-            self.adjust(name, |it| it.role = Role::Documentation);
+            self.adjust_last_name(name, |it| it.role = Role::Documentation);
             if link.eat("{") {
                 let mut arguments = Vec::new();
                 while arguments.is_empty() || link.eat(",") {

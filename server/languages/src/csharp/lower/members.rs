@@ -131,7 +131,7 @@ impl Lowerer<'_> {
         }
         let mut has_code = !bodies.is_empty();
         bodies.into_iter().for_each(|it| self.body(it));
-        for accessor in node.field("accessors").map(Syntax::parts).unwrap_or_default() {
+        for accessor in node.listed("accessors") {
             self.attributes(function, accessor);
             let Some(body) = accessor.field("body") else { continue };
             has_code = true;

@@ -72,7 +72,7 @@ impl Lowerer<'_> {
             self.declare(name, Kind::Alias, TYPES, node)
         });
         let target = self.written_type(written);
-        self.adjust(target, |it| it.role = Role::Import);
+        self.adjust_last_name(target, |it| it.role = Role::Import);
         if alias.is_none() && !node.has_token("static") {
             let specifier = self.facts.text(written).trim_start_matches("global::");
             self.facts.expression(written, Shape::Import(specifier.into()));

@@ -126,7 +126,7 @@ impl Lowerer<'_> {
             parts.pop().into_iter().for_each(|it| self.pattern(it, value));
             for label in parts.into_iter().filter(|it| it.kind() == "identifier") {
                 let name = self.name(None, label, VALUES);
-                self.adjust(name, |it| it.meaning = Meaning::Key(value));
+                self.adjust_last_name(name, |it| it.meaning = Meaning::Key(value));
             }
         }
     }

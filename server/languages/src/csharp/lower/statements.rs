@@ -109,7 +109,7 @@ impl Lowerer<'_> {
         let subject = self.value_field(node, "value");
         self.in_block(|this| {
             let whole = this.facts.scope;
-            for section in node.field("body").map(Syntax::parts).unwrap_or_default() {
+            for section in node.listed("body") {
                 this.in_block(|this| {
                     for inner in section.parts() {
                         match inner.kind() {

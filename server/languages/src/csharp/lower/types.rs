@@ -29,7 +29,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn built_in_type(&mut self, span: impl Into<Span>, name: &str) -> ExpressionId {
-        self.facts.expression(span, Shape::Constant(name.into()))
+        self.facts.constant(span, name)
     }
 
     pub(super) fn compound(
@@ -166,7 +166,7 @@ impl Lowerer<'_> {
             if blocks.any(|it| {
                 self.facts.declared_in(it, name).iter().any(|it| self.facts[*it].namespaces == VALUES)
             }) {
-                self.adjust(receiver, |it| it.meaning = Meaning::Key(receiver));
+                self.adjust_last_name(receiver, |it| it.meaning = Meaning::Key(receiver));
             }
         }
         receiver

@@ -7,6 +7,7 @@ use purlin_graph::*;
 
 use crate::go::rules::GoRules;
 use crate::go::{is_exported, scanner};
+use crate::paths::entries;
 
 impl<'g> GoRules<'g> {
     /// A gap, if a package of the same module that lies outside the root may use the declaration.
@@ -32,9 +33,7 @@ impl<'g> GoRules<'g> {
     /// The module's packages at and below `folder`, outside the root, that import one inside it.
     fn importers_under(&self, folder: &Path) -> Vec<PathBuf> {
         let root = self.sources.root();
-        let mut paths: Vec<_> =
-            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-        paths.sort();
+        let paths = entries(folder);
         let is_inside = |import: &&str| {
             self.project
                 .resolve(self.sources, folder, import)

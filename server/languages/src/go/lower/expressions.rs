@@ -17,11 +17,11 @@ impl Lowerer<'_> {
             "selector_expression" => self.selector(node, "operand", "field"),
             "qualified_type" => self.selector(node, "package", "name"),
             "call_expression" => self.call(node),
-            "interpreted_string_literal" | "raw_string_literal" => self.literal(node, "string"),
-            "int_literal" => self.literal(node, "int"),
-            "float_literal" => self.literal(node, "float64"),
-            "imaginary_literal" => self.literal(node, "complex128"),
-            "rune_literal" => self.literal(node, "rune"),
+            "interpreted_string_literal" | "raw_string_literal" => self.facts.literal(node, "string"),
+            "int_literal" => self.facts.literal(node, "int"),
+            "float_literal" => self.facts.literal(node, "float64"),
+            "imaginary_literal" => self.facts.literal(node, "complex128"),
+            "rune_literal" => self.facts.literal(node, "rune"),
             "unary_expression" => self.unary(node),
             "binary_expression" => self.binary(node),
             "composite_literal" => {
@@ -96,10 +96,6 @@ impl Lowerer<'_> {
         self.facts.opaque(node)
     }
 
-    fn literal(&mut self, node: Node<'_>, type_name: &'static str) -> ExpressionId {
-        self.facts.expression(node, Shape::Literal(Name::new_static(type_name)))
-    }
-
     fn selector(&mut self, node: Node<'_>, base: &str, name: &str) -> ExpressionId {
         let base = self.field_expression(node, base);
         // In `a.<newline>b.c()`, half typed, the parser may join names that do not belong together.
@@ -147,9 +143,9 @@ impl Lowerer<'_> {
             "==" | "!=" => {
                 self.facts[left].context = Context::Like(right);
                 self.facts[right].context = Context::Like(left);
-                self.literal(node, "bool")
+                self.facts.literal(node, "bool")
             }
-            "<" | "<=" | ">" | ">=" => self.literal(node, "bool"),
+            "<" | "<=" | ">" | ">=" => self.facts.literal(node, "bool"),
             "<<" | ">>" => self.facts.operation(node, Operator::Arithmetic, &[left]),
             _ => self.facts.operation(node, Operator::Arithmetic, &[left, right]),
         }

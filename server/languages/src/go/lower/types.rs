@@ -50,8 +50,7 @@ impl Lowerer<'_> {
 
     fn members(&mut self, owner: DeclarationId, node: Node<'_>) {
         self.facts.open(ScopeKind::Members);
-        let body =
-            node.parts().into_iter().find(|part| part.kind() == "field_declaration_list").unwrap_or(node);
+        let body = node.part("field_declaration_list").unwrap_or(node);
         for member in body.parts() {
             match (member.kind(), member.field("name")) {
                 ("field_declaration", Some(_)) => self.fields(member),

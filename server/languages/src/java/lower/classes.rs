@@ -95,8 +95,7 @@ impl Lowerer<'_> {
                 self.inside(method, |this| {
                     this.facts.open(ScopeKind::Local);
                     let parameter = this.facts.declare_implied("", Kind::Parameter, name);
-                    this.facts[parameter].value =
-                        Some(this.facts.expression(name, Shape::Literal("String".into())));
+                    this.facts[parameter].value = Some(this.facts.literal(name, "String"));
                     this.facts[method].parameters.push(parameter);
                 });
             }

@@ -26,7 +26,7 @@ impl<'t> Lowerer<'t> {
                 class.unwrap_or_else(|| self.facts.literal(node, SCALAR))
             }
             "name" | "qualified_name" | "relative_name" => self.qualified(node, CONSTANTS),
-            "integer" => self.facts.expression(node, Shape::Constant(self.facts.text(node).into())),
+            "integer" => self.facts.constant(node, self.facts.text(node)),
             "float" | "boolean" | "null" | "nowdoc" => self.facts.literal(node, SCALAR),
             "string" | "encapsed_string" | "heredoc" | "shell_command_expression" => self.string(node),
             "dynamic_variable_name" => {
@@ -167,9 +167,7 @@ impl<'t> Lowerer<'t> {
 
     fn string(&mut self, node: Node<'t>) -> ExpressionId {
         if let Some(inside) = self.plain_string(node) {
-            return self
-                .facts
-                .expression(node, Shape::Constant(self.facts.text(inside).replace("\\\\", "\\").into()));
+            return self.facts.constant(node, self.facts.text(inside).replace("\\\\", "\\"));
         }
         for piece in node.field("value").unwrap_or(node).parts() {
             self.interpolation(piece);
@@ -217,8 +215,8 @@ impl<'t> Lowerer<'t> {
                     [KEYS, VALUES].map(|operator| self.facts.operation(spread, operator, &source))
                 }
                 [value] => {
-                    let key = Shape::Constant(position.next().unwrap_or(0).to_string().into());
-                    [self.facts.expression(start_of(value), key), self.value(value)]
+                    let key = position.next().unwrap_or(0).to_string();
+                    [self.facts.constant(start_of(value), key), self.value(value)]
                 }
                 [key, value] => [self.key(key), self.value(value)],
                 _ => continue,

@@ -118,7 +118,7 @@ impl<'t> Lowerer<'t> {
 
     pub(super) fn hooks(&mut self, property: DeclarationId, node: Node<'t>) {
         for hook in node.part("property_hook_list").into_iter().flat_map(Syntax::parts) {
-            let Some(keyword) = hook.parts().into_iter().find(|it| it.kind() == "name") else { continue };
+            let Some(keyword) = hook.part("name") else { continue };
             self.dismiss(keyword);
             let (function, _) = self.anonymous_function(hook);
             self.in_function(function, |this| {

@@ -40,7 +40,7 @@ impl<'t> Lowerer<'t> {
         let scope = self.facts.open(ScopeKind::File);
         let marker = self.facts.declare_implied(NAMESPACE, Kind::Module, Span::default());
         self.facts[marker].namespaces = NOTHING;
-        self.facts[marker].value = Some(self.facts.expression(Span::default(), Shape::Constant(name.into())));
+        self.facts[marker].value = Some(self.facts.constant(Span::default(), name));
         scope
     }
 

@@ -188,9 +188,7 @@ impl<'t> Lowerer<'t> {
                 parts = element.parts();
             }
             let (key, target) = match parts[..] {
-                [target] => {
-                    (self.facts.expression(target, Shape::Constant(position.to_string().into())), target)
-                }
+                [target] => (self.facts.constant(target, position.to_string()), target),
                 [key, target] => (self.value(key), target),
                 _ => continue,
             };

@@ -63,7 +63,7 @@ impl Lowerer<'_> {
 
     fn class(&mut self, class: DeclarationId, node: Node<'_>) {
         let mut keywords = Vec::new();
-        for base in node.field("superclasses").map(Syntax::parts).unwrap_or_default() {
+        for base in node.listed("superclasses") {
             let argument = self.argument(base, false);
             match argument.label {
                 None => {

@@ -134,7 +134,7 @@ impl Lowerer<'_> {
     fn try_statement(&mut self, node: Node<'_>) {
         // An exception can leave the body after any of its statements.
         let mut exits = vec![self.body.flow.clone()];
-        for statement in node.field("body").map(Syntax::parts).unwrap_or_default() {
+        for statement in node.listed("body") {
             self.statement(statement);
             exits.push(self.body.flow.clone());
         }
@@ -145,7 +145,7 @@ impl Lowerer<'_> {
         let mut ends = vec![self.switch_to(Flow::default())];
         let mut cleanup = None;
         for clause in node.parts() {
-            let block = clause.parts().into_iter().find(|it| it.kind() == "block");
+            let block = clause.part("block");
             match clause.kind() {
                 "except_clause" => {
                     self.switch_to(raised.clone());

@@ -170,7 +170,7 @@ impl Lowerer<'_> {
         let Some(name) = node.field("name") else { return self.facts.opaque(node) };
         let path = self.path(name, space::QUALIFIER);
         let mut entries = Vec::new();
-        for field in node.field("body").map(Syntax::parts).unwrap_or_default() {
+        for field in node.listed("body") {
             self.inner_attributes(field);
             let Some(last) = field.parts().pop().filter(|_| !field.is_error()) else { continue };
             let is_shorthand = field.kind() == "shorthand_field_initializer";

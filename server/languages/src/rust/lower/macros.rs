@@ -7,7 +7,7 @@ use tree_sitter::{Node, Point};
 
 use super::{Lowerer, tokens};
 use crate::rust::vocabulary::{flag, operator, space};
-use crate::syntax::Syntax;
+use crate::syntax::{Syntax, parse_with};
 
 /// Each level parses all that it holds again.
 const MAX_MACRO_DEPTH: usize = 24;
@@ -37,7 +37,7 @@ impl Lowerer<'_> {
         let offset =
             (span.start as usize).checked_sub(prefix.len()).filter(|_| self.macro_depth < MAX_MACRO_DEPTH)?;
         let text = [prefix.as_bytes(), self.code.get(span.range())?, b"\n", suffix.as_bytes()].concat();
-        let tree = self.parser.parse(&text, None)?;
+        let tree = parse_with(&mut self.parser, &text, None).ok()?;
         let root = tree.root_node_with_offset(offset, Point::default());
         if root.has_error() || root.named_child_count() != 1 || nests_too_deeply(root) {
             return None;

@@ -118,7 +118,7 @@ impl Lowerer<'_> {
 
     pub(super) fn match_expression(&mut self, node: Node<'_>) -> ExpressionId {
         let matched = self.field_expression(node, "value");
-        let arms = node.field("body").map(Syntax::parts).unwrap_or_default();
+        let arms = node.listed("body");
         let arm = |arm: Node<'_>| {
             self.scoped(|this| {
                 this.inner_attributes(arm);

@@ -37,7 +37,7 @@ impl Lowerer<'_> {
 
     pub(super) fn instantiation(&mut self, node: Node<'_>, generic: ExpressionId) -> ExpressionId {
         let mut arguments = Vec::new();
-        for argument in node.field("type_arguments").map(Syntax::parts).unwrap_or_default() {
+        for argument in node.listed("type_arguments") {
             let lowered = match argument.kind() {
                 "lifetime" => {
                     self.label(argument);
@@ -134,7 +134,7 @@ impl Lowerer<'_> {
             self.path(name, space::TYPES);
         }
         let mut parts = Vec::new();
-        for parameter in node.field("parameters").map(Syntax::parts).unwrap_or_default() {
+        for parameter in node.listed("parameters") {
             parameter.field("pattern").into_iter().for_each(|name| self.word(name));
             let written = parameter.field("type").filter(|_| parameter.kind() == "parameter");
             parts.push(self.written_type(written.unwrap_or(parameter)));

@@ -84,7 +84,7 @@ impl<'t> Lowerer<'t> {
         self.leading_name(enumeration, node);
         self.inside(enumeration, |this| {
             this.facts.open(ScopeKind::Members);
-            for entry in node.field("body").map(Syntax::parts).unwrap_or_default() {
+            for entry in node.listed("body") {
                 if entry.is_error() {
                     continue;
                 }

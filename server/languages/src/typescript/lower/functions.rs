@@ -153,7 +153,7 @@ impl<'t> Lowerer<'t> {
     }
 
     pub(super) fn generics(&mut self, owner: DeclarationId, node: Node<'t>) {
-        for generic in node.field("type_parameters").map(Syntax::parts).unwrap_or_default() {
+        for generic in node.listed("type_parameters") {
             let Some(name) = generic.field("name") else { continue };
             let parameter = self.declare(name, Kind::TypeParameter, generic);
             self.facts[owner].generics.push(parameter);
@@ -164,7 +164,7 @@ impl<'t> Lowerer<'t> {
     }
 
     fn parameters(&mut self, function: DeclarationId, node: Node<'t>, tags: &[Tag<'t>]) {
-        let listed = node.field("parameters").map(Syntax::parts).unwrap_or_default();
+        let listed = node.listed("parameters");
         let written = node.field("parameter").into_iter().chain(listed);
         for (position, parameter) in
             written.filter(|it| !it.is_error() && it.kind() != "decorator").enumerate()

@@ -152,7 +152,7 @@ impl<'t> Lowerer<'t> {
         self.facts[function].modifiers.insert(SIGNATURE | Modifiers::ABSTRACT);
         self.inside(function, |this| {
             this.facts.open(ScopeKind::Local);
-            for written in head.field("type_arguments").map(Syntax::parts).unwrap_or_default() {
+            for written in head.listed("type_arguments") {
                 let parameter = this.facts.declare_implied("", Kind::Parameter, written);
                 let mut annotation = this.written_type(written);
                 if this.facts.source()[..written.start_byte()].ends_with("...") {

@@ -173,7 +173,7 @@ impl<'t> Lowerer<'t> {
             let mut earlier = Vec::new();
             // The conditions under which the cases above fall into this one; `None` is any.
             let mut falling = Some(Vec::new());
-            for case in node.field("body").map(Syntax::parts).unwrap_or_default() {
+            for case in node.listed("body") {
                 let test = case.field("value").map(|value| {
                     let value = this.expression(value);
                     this.facts.operation(case, EQUALS, &[subject, value])
@@ -214,7 +214,7 @@ impl<'t> Lowerer<'t> {
     fn for_each(&mut self, node: Node<'t>) {
         let collection = self.expression_in(node, "right");
         let mut item = match node.has_token("in") {
-            true => self.facts.expression(node, Shape::Literal("string".into())),
+            true => self.facts.literal(node, "string"),
             false => self.facts.operation(node, Operator::Iterate(0), &[collection]),
         };
         if node.has_token("await") {
