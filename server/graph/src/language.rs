@@ -243,9 +243,9 @@ pub trait Rules<'g>: Roles<'g> {
         name: &str,
     ) -> Vec<Conflict>;
 
-    /// The declarations of the same name that cannot stand beside this one, or that it would
-    /// override or hide. Asked of the renamed code.
-    fn rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>>;
+    /// The declarations of the same name that cannot stand beside one of these, or that it would
+    /// override or hide. Asked of the renamed code, and of all at once, since a family's members meet the same classes.
+    fn rivals(&self, binder: &Binder<'g>, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>>;
 
     /// The file that must move when a declaration gets this name, and where to.
     fn moved_file(&self, _declaration: Declaration<'g>, _name: &str) -> Option<(RelPath, RelPath)> {

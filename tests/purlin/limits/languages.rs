@@ -161,6 +161,37 @@ fn a_type_that_keeps_doubling_is_given_up() {
 }
 
 #[test]
+fn a_long_line_of_overrides_is_renamed_whole_and_its_last_class_can_refuse() {
+    const CLASSES: usize = 120;
+    for (extension, start, heir) in [
+        ("cpp", "struct A { virtual void target() {} };", "struct NEW : OLD { void target() {} };"),
+        (
+            "cs",
+            "class A { public virtual void target() {} }",
+            "class NEW : OLD { public override void target() {} }",
+        ),
+        ("java", "class A { void target() {} }", "class NEW extends OLD { void target() {} }"),
+        ("php", "<?php class A { function target() {} }", "class NEW extends OLD { function target() {} }"),
+        ("py", "class A:\n    def target(self): ...", "class NEW(OLD):\n    def target(self): ..."),
+        ("ts", "class A { target() {} }", "class NEW extends OLD { target() {} }"),
+    ] {
+        let name = |step| if step == 0 { "A".to_owned() } else { format!("A{step}") };
+        let class = |step| format!("\n{}", heir.replace("NEW", &name(step)).replace("OLD", &name(step - 1)));
+        let (file, line) =
+            (format!("a.{extension}"), start.to_owned() + &String::from_iter((1..CLASSES).map(class)));
+        let sandbox = Sandbox::new(&[(&file, &line)]);
+        let plan = rename(&sandbox);
+        assert_eq!(plan["complete"], true, "{plan:#}");
+        assert_eq!(plan["sites"].as_array().unwrap().len(), CLASSES, "{extension}");
+
+        sandbox.write(&file, line + &class(CLASSES).replace("target", "renamed"));
+        let plan = sandbox.run(&["rename", "A.target", "renamed", "--json"]).exits_with(1).json();
+        let message = plan["conflicts"][0]["message"].as_str().unwrap();
+        assert!(message.contains(&format!("A{CLASSES}.renamed")), "{extension}: {message}");
+    }
+}
+
+#[test]
 fn a_source_file_in_utf16_is_skipped_and_named() {
     for specimen in &SPECIMENS {
         specimen.assert_skips(&utf16(&specimen.doubled(1)), "UTF-16");

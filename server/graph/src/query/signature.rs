@@ -231,10 +231,11 @@ impl<'g> Planner<'_, 'g> {
         let members = &self.search.family.members;
         let family: Vec<_> = members.iter().filter_map(|it| counterpart(*it)).collect();
         for &member in members.iter().filter(|_| self.conflicts.is_empty()).collect::<Vec<_>>() {
-            let known = self.binder.rules(member.file).rivals(self.binder, member);
+            let known = self.binder.rules(member.file).rivals(self.binder, &[member]);
             let known: Vec<_> = known.into_iter().filter_map(counterpart).collect();
-            let rivals =
-                counterpart(member).map(|it| binder.rules(it.file).rivals(&binder, it)).unwrap_or_default();
+            let rivals = counterpart(member)
+                .map(|it| binder.rules(it.file).rivals(&binder, &[it]))
+                .unwrap_or_default();
             if let Some(rival) = rivals.iter().find(|it| !family.contains(it) && !known.contains(it)) {
                 let message = format!("`{}` has these parameters already", rival.qualified_name());
                 self.refuse(member.file, member.span(), ConflictKind::Collision, message);

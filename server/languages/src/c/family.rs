@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use purlin_graph::facts::{Kind, Modifiers};
 use purlin_graph::*;
+use rustc_hash::FxHashSet;
 
 use super::homes::Home;
 use super::includes::{Among, first_word, is_internal};
@@ -32,7 +33,7 @@ fn sort(declaration: Declaration<'_>) -> Sort {
 
 impl<'g> Query<'_, 'g> {
     pub fn family(self, target: Declaration<'g>) -> Family<'g> {
-        let mut doubtful = Vec::new();
+        let (mut doubtful, mut known) = (Vec::new(), FxHashSet::from_iter([target]));
         let mut family = Family::closure(target, |member| {
             if (!member.file.is_in_project() && member != target) || member.has(flag::PROVISIONAL) {
                 return Vec::new();
@@ -41,8 +42,9 @@ impl<'g> Query<'_, 'g> {
             let namesakes = || self.namesakes(member).to_vec().into_iter();
             match member.kind {
                 Kind::Method => {
-                    for other in namesakes().filter(|it| it.kind == Kind::Method && it.attached_to.is_none())
-                    {
+                    let methods =
+                        namesakes().filter(|it| it.kind == Kind::Method && it.attached_to.is_none());
+                    for other in methods.filter(|it| !known.contains(it)) {
                         let pairs = [(member, other), (other, member)];
                         match pairs.into_iter().map(|(lower, upper)| self.overrides(lower, upper)).max() {
                             Some(Fit::Yes) => tied.push(other),
@@ -50,9 +52,7 @@ impl<'g> Query<'_, 'g> {
                             _ => {}
                         }
                     }
-                    tied.extend(
-                        self.overridden(member).into_iter().filter(|it| it.1 == Fit::Yes).map(|it| it.0),
-                    );
+                    tied.extend(self.overridden(member).iter().filter(|it| it.1 == Fit::Yes).map(|it| it.0));
                 }
                 _ if is_class(member) => {
                     tied.extend(
@@ -66,6 +66,7 @@ impl<'g> Query<'_, 'g> {
             // A definition whose class cannot be found may be anyone's.
             let is_stray = |it: &Declaration<'g>| it.attached_to.is_some() && self.home(*it) == Home::Block;
             doubtful.extend(namesakes().filter(|it| is_stray(it) && !member.is_local()));
+            known.extend(&tied);
             tied
         });
         doubtful.retain(|it| !family.contains(*it));
@@ -212,8 +213,13 @@ impl<'g> Query<'_, 'g> {
     }
 
     /// The virtual methods of its bases that a method overrides.
-    pub fn overridden(self, method: Declaration<'g>) -> Vec<(Declaration<'g>, Fit)> {
-        self.binder.remember(&self.rules.overridden, method, |_| Vec::new(), || self.find_overridden(method))
+    pub fn overridden(self, method: Declaration<'g>) -> Rc<[(Declaration<'g>, Fit)]> {
+        self.binder.remember(
+            &self.rules.overridden,
+            method,
+            |_| [].into(),
+            || self.find_overridden(method).into(),
+        )
     }
 
     fn find_overridden(self, method: Declaration<'g>) -> Vec<(Declaration<'g>, Fit)> {
@@ -247,7 +253,7 @@ impl<'g> Query<'_, 'g> {
     }
 
     fn overrides(self, lower: Declaration<'g>, upper: Declaration<'g>) -> Fit {
-        let known = self.overridden(lower).into_iter().find(|it| it.0 == upper).map(|it| it.1);
+        let known = self.overridden(lower).iter().find(|it| it.0 == upper).map(|it| it.1);
         let may_derive = || {
             let Home::Class(class) = self.home(lower) else { return false };
             lower != upper

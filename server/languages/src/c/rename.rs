@@ -152,7 +152,7 @@ impl<'g> Query<'_, 'g> {
         if let (Home::Class(class), false) = (home, is_plain_c(file) || declaration.kind == Kind::Constructor)
         {
             rivals.extend((class.name == name && class.kind == Kind::Class).then_some(class));
-            rivals.extend(self.overridden(declaration).into_iter().map(|it| it.0));
+            rivals.extend(self.overridden(declaration).iter().map(|it| it.0));
             rivals.extend(
                 self.namesakes(declaration)
                     .iter()

@@ -33,7 +33,7 @@ impl<'g> Roles<'g> for CRules<'g> {
     }
 
     fn overridden(&self, binder: &Binder<'g>, member: Declaration<'g>) -> Vec<Declaration<'g>> {
-        self.with(binder).overridden(member).into_iter().map(|it| it.0).collect()
+        self.with(binder).overridden(member).iter().map(|it| it.0).collect()
     }
 
     fn announcements(&self, binder: &Binder<'g>, definition: Declaration<'g>) -> Vec<Declaration<'g>> {
@@ -71,7 +71,8 @@ impl<'g> Roles<'g> for CRules<'g> {
             .iter()
             .flat_map(|it| it.members_named(required.name()))
             .filter(|it| !it.has(Modifiers::ABSTRACT));
-        let fits = methods.flat_map(|it| query.overridden(it)).filter(|it| it.0 == required).map(|it| it.1);
+        let fits =
+            methods.flat_map(|it| query.overridden(it).to_vec()).filter(|it| it.0 == required).map(|it| it.1);
         let has_macros = |class: &Declaration<'g>| {
             let mut invocations =
                 class.members.into_iter().flat_map(|it| class.each(&class.at(it).fact.globs));

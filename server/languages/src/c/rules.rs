@@ -43,7 +43,7 @@ pub struct CRules<'g> {
     pub captured: Cache<Declaration<'g>, bool>,
     pub identities: Memo<Declaration<'g>, Name>,
     pub ancestries: Memo<Instance<'g>, Ancestry<'g>>,
-    pub overridden: Memo<Declaration<'g>, Vec<(Declaration<'g>, Fit)>>,
+    pub overridden: Memo<Declaration<'g>, Rc<[(Declaration<'g>, Fit)]>>,
     pub lenders: Memo<Declaration<'g>, Rc<[Option<Declaration<'g>>]>>,
     pub uses: Memo<(Declaration<'g>, usize), Uses>,
 }
@@ -232,7 +232,7 @@ impl<'g> Rules<'g> for CRules<'g> {
         [self.with(binder).objections(family, name), self.with(binder).captures(uses, name)].concat()
     }
 
-    fn rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
-        self.with(binder).rivals(declaration)
+    fn rivals(&self, binder: &Binder<'g>, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        renamed.iter().flat_map(|it| self.with(binder).rivals(*it)).collect()
     }
 }

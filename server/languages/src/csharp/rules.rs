@@ -190,7 +190,7 @@ impl<'g> Rules<'g> for CSharpRules<'g> {
         self.with(binder).objections(family, name)
     }
 
-    fn rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
-        self.with(binder).rivals(declaration)
+    fn rivals(&self, binder: &Binder<'g>, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        renamed.iter().flat_map(|it| self.with(binder).rivals(*it)).collect()
     }
 }

@@ -178,7 +178,7 @@ impl<'g> Rules<'g> for GoRules<'g> {
         self.rename_objections(binder, family, uses, name)
     }
 
-    fn rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
-        self.rivals_of(binder, declaration)
+    fn rivals(&self, binder: &Binder<'g>, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        renamed.iter().flat_map(|it| self.rivals_of(binder, *it)).collect()
     }
 }

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use purlin_graph::facts::{DeclarationFact, Modifiers, Visibility};
 use purlin_graph::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hierarchy::{Unseen, own_instance};
 use super::members::{declared, same_package};
@@ -20,9 +21,44 @@ pub fn can_override(method: Declaration<'_>) -> bool {
     method.namespaces.contains(METHODS) && is_per_object(method) && method.visibility != Visibility::Private
 }
 
+pub type Heirs<'g> = FxHashMap<Declaration<'g>, Vec<Declaration<'g>>>;
+
+/// [`Query::same_methods`] for many methods of one name, whose comparisons with each other would tell nothing.
+pub struct Meetings<'g> {
+    known: FxHashSet<Declaration<'g>>,
+    /// The classes in which every method of the name is known.
+    exhausted: FxHashSet<Declaration<'g>>,
+}
+
+impl<'g> Meetings<'g> {
+    pub fn besides(known: impl IntoIterator<Item = Declaration<'g>>) -> Self {
+        Self { known: known.into_iter().collect(), exhausted: FxHashSet::default() }
+    }
+
+    pub fn of(
+        &mut self,
+        query: Query<'_, 'g>,
+        class: Declaration<'g>,
+        method: Declaration<'g>,
+    ) -> Vec<(Declaration<'g>, Fit)> {
+        if self.exhausted.contains(&class) {
+            return Vec::new();
+        }
+        let ancestry = query.ancestry(class);
+        let mut all: Vec<_> =
+            ancestry.classes.iter().flat_map(|it| declared(it, method.name(), METHODS)).collect();
+        all.retain(|it| it.declaration == method || !self.known.contains(&it.declaration));
+        if all.iter().all(|it| self.known.contains(&it.declaration)) {
+            self.exhausted.insert(class);
+        }
+        query.same_among(&all, method)
+    }
+}
+
 impl<'g> Query<'_, 'g> {
     pub fn family(self, target: Declaration<'g>) -> Family<'g> {
         let (mut doubtful, mut gaps) = (Vec::new(), Vec::new());
+        let mut meetings = Meetings::besides([target]);
         let mut family = Family::closure(target, |member| {
             let mut tied = self.record_ties(member);
             if !can_override(member) || !(member.file.is_in_project() || member == target) {
@@ -30,9 +66,14 @@ impl<'g> Query<'_, 'g> {
             }
             for class in self.classes_with(member) {
                 for (other, fit) in
-                    self.same_methods(class, member).into_iter().filter(|it| can_override(it.0))
+                    meetings.of(self, class, member).into_iter().filter(|it| can_override(it.0))
                 {
-                    if fit == Fit::Yes { tied.push(other) } else { doubtful.push(other) }
+                    if fit == Fit::Yes {
+                        meetings.known.insert(other);
+                        tied.push(other);
+                    } else {
+                        doubtful.push(other);
+                    }
                 }
                 gaps.extend(self.unseen_ancestor(class, member));
             }
@@ -54,13 +95,14 @@ impl<'g> Query<'_, 'g> {
     }
 
     fn unseen_ancestor(self, class: Declaration<'g>, method: Declaration<'g>) -> Option<Gap> {
-        let may_override =
-            method.visibility != Visibility::Unit && self.ancestry(class).unseen != Unseen::Nothing;
+        if method.visibility == Visibility::Unit || self.ancestry(class).unseen == Unseen::Nothing {
+            return None;
+        }
         let message = format!(
             "this class inherits from code that is not installed, which may declare `{}`",
             method.name
         );
-        class.file.gap(GapKind::UnseenUse, Some(class.span()), message).filter(|_| may_override)
+        class.file.gap(GapKind::UnseenUse, Some(class.span()), message)
     }
 
     /// The project's classes that declare or inherit a method and could tie it to another.
@@ -70,14 +112,26 @@ impl<'g> Query<'_, 'g> {
             return vec![owner];
         }
         let mut classes = Family::closure(owner, |class| self.subclasses(class).to_vec()).members;
-        let files = self.rules.sources.files_spelling(method.name(), method.file);
-        let namesakes = files.into_iter().flat_map(|file| file.declarations_named(method.name()));
-        for class in namesakes.filter(|it| it.namespaces.contains(METHODS)).filter_map(Declaration::owner) {
-            if !classes.contains(&class) && self.inherits(class, owner) {
-                classes.push(class);
-            }
-        }
+        classes.extend(self.declaring_heirs(method).get(&owner).into_iter().flatten());
+        let mut seen = FxHashSet::default();
+        classes.retain(|it| seen.insert(*it));
         classes
+    }
+
+    /// The project's classes with a method of this one's name, under each class that they inherit from.
+    fn declaring_heirs(self, method: Declaration<'g>) -> Rc<Heirs<'g>> {
+        self.rules.declaring_heirs.get(method.name(), || {
+            let files = self.rules.sources.files_spelling(method.name(), method.file);
+            let namesakes = files.into_iter().flat_map(|file| file.declarations_named(method.name()));
+            let mut heirs = Heirs::default();
+            for class in namesakes.filter(|it| it.namespaces.contains(METHODS)).filter_map(Declaration::owner)
+            {
+                for ancestor in &self.ancestry(class).classes {
+                    heirs.entry(ancestor.declaration).or_default().push(class);
+                }
+            }
+            Rc::new(heirs)
+        })
     }
 
     /// The named classes of the project that name this one in their header and inherit from it.
@@ -110,9 +164,10 @@ impl<'g> Query<'_, 'g> {
         class: Declaration<'g>,
         method: Declaration<'g>,
     ) -> Vec<(Declaration<'g>, Fit)> {
-        let ancestry = self.ancestry(class);
-        let all: Vec<_> =
-            ancestry.classes.iter().flat_map(|it| declared(it, method.name(), METHODS)).collect();
+        Meetings::besides([method]).of(self, class, method)
+    }
+
+    fn same_among(self, all: &[Instance<'g>], method: Declaration<'g>) -> Vec<(Declaration<'g>, Fit)> {
         let Some(ours) = all.iter().find(|it| it.declaration == method) else { return Vec::new() };
         let is_seen_by = |one: Declaration<'g>, other: Declaration<'g>| {
             let is_above =

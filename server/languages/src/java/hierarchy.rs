@@ -117,10 +117,9 @@ impl<'g> Query<'_, 'g> {
                 all.unseen = all.unseen.max(above.unseen);
                 let unreadable = above.unreadable.iter().filter(|it| !all.unreadable.contains(it));
                 all.unreadable.extend(unreadable.cloned().collect::<Vec<_>>());
-                for ancestor in above.classes.iter().filter(|it| it.declaration != class) {
-                    all.classes.retain(|it| it.declaration != ancestor.declaration);
-                    all.classes.push(seen_from(parent, ancestor));
-                }
+                let ancestors = || above.classes.iter().filter(|it| it.declaration != class);
+                all.classes.retain(|known| ancestors().all(|it| it.declaration != known.declaration));
+                all.classes.extend(ancestors().map(|it| seen_from(parent, it)));
             }
             if let Some(object) = self.core("Object").declaration() {
                 all.classes.retain(|it| it.declaration != object);

@@ -4,6 +4,7 @@ use purlin_graph::facts::{Meaning, Modifiers, Namespaces, OccurrenceFact, ScopeI
 use purlin_graph::*;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
+use super::family::Meetings;
 use super::hierarchy::Unseen;
 use super::rules::{Query, is_per_object};
 use super::vocabulary::*;
@@ -142,7 +143,12 @@ impl<'g> Query<'_, 'g> {
         implied.filter(|it| self.binder.bind(*it).declaration() == Some(element)).map(conflict).collect()
     }
 
-    pub fn rivals(self, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+    pub fn rivals(self, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        let mut meetings = Meetings::besides(renamed.iter().copied());
+        renamed.iter().flat_map(|it| self.rivals_of(*it, &mut meetings)).collect()
+    }
+
+    fn rivals_of(self, declaration: Declaration<'g>, meetings: &mut Meetings<'g>) -> Vec<Declaration<'g>> {
         let (file, name) = (declaration.file, declaration.name());
         let clashes = |other: &Declaration<'g>| match other.namespaces & declaration.namespaces {
             shared if shared.is_empty() => false,
@@ -157,7 +163,7 @@ impl<'g> Query<'_, 'g> {
         });
         if declaration.namespaces.contains(METHODS) {
             let classes = self.classes_with(declaration).into_iter();
-            rivals.extend(classes.flat_map(|class| self.same_methods(class, declaration)).map(|it| it.0));
+            rivals.extend(classes.flat_map(|class| meetings.of(self, class, declaration)).map(|it| it.0));
         } else if declaration.kind.is_type() {
             let nests = |inner: Declaration<'g>, outer| inner.lineage().any(|it| it == outer);
             let classes = file.declarations_named(name).filter(|it| it.kind.is_type());

@@ -7,6 +7,7 @@ use purlin_graph::facts::{Form, Kind, Modifiers, Name, Namespaces, Operator, Rol
 use purlin_graph::*;
 use purlin_text::RelPath;
 
+use super::family::Heirs;
 use super::hierarchy::Ancestry;
 use super::inference::Extent;
 use super::project::JavaProject;
@@ -21,6 +22,7 @@ pub struct JavaRules<'g> {
     pub packages: Cache<Name, Rc<[&'g SourceFile]>>,
     pub core_classes: Cache<&'static str, Type<'g>>,
     pub subclasses: Cache<Declaration<'g>, Rc<[Declaration<'g>]>>,
+    pub declaring_heirs: Cache<&'g str, Rc<Heirs<'g>>>,
     pub ancestries: Memo<Declaration<'g>, Rc<Ancestry<'g>>>,
     pub members: Memo<(Declaration<'g>, &'g str, u8), Rc<[Instance<'g>]>>,
     pub abstract_methods: Memo<Declaration<'g>, Option<Instance<'g>>>,
@@ -44,6 +46,7 @@ impl<'g> JavaRules<'g> {
             packages: Cache::new(),
             core_classes: Cache::new(),
             subclasses: Cache::new(),
+            declaring_heirs: Cache::new(),
             ancestries: Memo::default(),
             members: Memo::default(),
             abstract_methods: Memo::default(),
@@ -187,8 +190,8 @@ impl<'g> Rules<'g> for JavaRules<'g> {
         self.with(binder).objections(family, name)
     }
 
-    fn rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
-        self.with(binder).rivals(declaration)
+    fn rivals(&self, binder: &Binder<'g>, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        self.with(binder).rivals(renamed)
     }
 
     fn moved_file(&self, declaration: Declaration<'g>, name: &str) -> Option<(RelPath, RelPath)> {

@@ -2,6 +2,7 @@
 //!
 //! Every keystroke makes a new one, so it holds hashes in sorted lists, and no text.
 
+use std::collections::BTreeSet;
 use std::hash::Hasher;
 
 use purlin_graph::facts::Name;
@@ -101,15 +102,14 @@ impl Catalog {
     /// types that the file's classes name as their parents, interfaces and traits.
     pub fn descending(&self, name: &str) -> Vec<(&RelPath, usize)> {
         let (mut pending, mut asked) = (Vec::from_iter(key(name)), FxHashSet::default());
-        let mut found = Vec::new();
+        let mut found = BTreeSet::new();
         while let Some(name) = pending.pop() {
             for number in asked.insert(name).then(|| numbers(&self.inheriting, name)).into_iter().flatten() {
-                found.push(number);
-                pending.extend(&self.entries[number].declared);
+                if found.insert(number) {
+                    pending.extend(&self.entries[number].declared);
+                }
             }
         }
-        found.sort_unstable();
-        found.dedup();
         found.into_iter().map(|it| (&self.entries[it].path, self.entries[it].inherited.len())).collect()
     }
 }

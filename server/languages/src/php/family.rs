@@ -5,10 +5,27 @@ use std::rc::Rc;
 
 use purlin_graph::facts::{Kind, Meaning, Modifiers, OccurrenceFact, Role, Visibility};
 use purlin_graph::{Declaration, Family, Occurrence};
+use rustc_hash::FxHashSet;
 
 use super::hierarchy::{class_around, class_of};
 use super::rules::{PhpRules, Query};
 use super::vocabulary::*;
+
+/// What decides the answer of [`Query::meeting_in`].
+#[derive(PartialEq, Eq, Hash)]
+pub struct Meeting<'g> {
+    class: Declaration<'g>,
+    name: &'g str,
+    namespaces: u8,
+    is_of_constructors: bool,
+}
+
+impl<'g> Meeting<'g> {
+    pub fn new(class: Declaration<'g>, like: Declaration<'g>) -> Self {
+        let is_of_constructors = like.kind == Kind::Constructor;
+        Self { class, name: like.name(), namespaces: like.namespaces.bits(), is_of_constructors }
+    }
+}
 
 impl<'g> PhpRules<'g> {
     /// The parameter of a promoted property, or the property of a promoted parameter.
@@ -34,11 +51,11 @@ impl<'g> Query<'_, 'g> {
         // The text of a trait is one for all its users, so what it names must have one name in all of them.
         let (tied, alternatives): (Vec<_>, Vec<_>) =
             shared.into_iter().partition(|(name, _)| self.is_on_user(*name));
-        let related = |member: Declaration<'g>| {
+        let tied_to = |member: Declaration<'g>| {
             let groups = tied.iter().map(|(_, meant)| meant).filter(|it| it.contains(&member));
-            groups.flatten().copied().chain(self.relatives(member)).collect()
+            groups.flatten().copied().collect()
         };
-        let mut family = Family::closure(start, related);
+        let mut family = self.kin(start, tied_to);
         family.implementations =
             family.members.iter().copied().filter(|it| !self.overridden(*it).is_empty()).collect();
 
@@ -62,7 +79,7 @@ impl<'g> Query<'_, 'g> {
         others.retain(|it| it.file.is_in_project() && !family.contains(*it));
         for other in others {
             if !family.doubtful.contains(&other) {
-                family.doubtful.extend(Family::closure(other, related).members);
+                family.doubtful.extend(self.kin(other, tied_to).members);
             }
         }
         family.gaps = self.unseen_uses(&family, &files);
@@ -84,7 +101,22 @@ impl<'g> Query<'_, 'g> {
             && !name.is_named(CONSTRUCTOR)
     }
 
-    fn relatives(self, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+    /// Everything that relatives and `tied_to` lead to.
+    fn kin(
+        self,
+        start: Declaration<'g>,
+        tied_to: impl Fn(Declaration<'g>) -> Vec<Declaration<'g>>,
+    ) -> Family<'g> {
+        let mut met = FxHashSet::default();
+        Family::closure(start, |it| [tied_to(it), self.relatives(it, &mut met)].concat())
+    }
+
+    /// `met` has the meetings whose members were given already.
+    fn relatives(
+        self,
+        declaration: Declaration<'g>,
+        met: &mut FxHashSet<Meeting<'g>>,
+    ) -> Vec<Declaration<'g>> {
         if !declaration.file.is_in_project() {
             return Vec::new();
         }
@@ -95,12 +127,19 @@ impl<'g> Query<'_, 'g> {
                 .extend(declaration.file.declarations_named(declaration.name()).filter(|it| it.has(GLOBAL)));
         } else if let Some(class) = class_of(declaration) {
             for class in self.classes_with(declaration, class) {
-                let meeting = self.meeting_in(class, declaration);
-                related.extend(if meeting.contains(&declaration) { meeting } else { Vec::new() });
+                let meeting = Meeting::new(class, declaration);
+                if met.contains(&meeting) {
+                    continue;
+                }
+                let members = self.meeting_in(class, declaration);
+                if members.contains(&declaration) {
+                    met.insert(meeting);
+                    related.extend(members);
+                }
             }
         } else if let Some(function) = declaration.owner().filter(|_| declaration.kind == Kind::Parameter) {
             // A named argument goes to whichever override runs. Outside code keeps its own names.
-            let functions = Family::closure(function, |it| self.relatives(it)).members;
+            let functions = self.kin(function, |_| Vec::new()).members;
             let parameters =
                 functions.into_iter().filter(|it| it.file.is_in_project()).flat_map(Declaration::parameters);
             related.extend(parameters.filter(|it| it.name == declaration.name));
@@ -148,7 +187,7 @@ impl<'g> Query<'_, 'g> {
             member,
             |_| Rc::from([]),
             || {
-                let members = Family::closure(member, |it| self.relatives(it)).members;
+                let members = self.kin(member, |_| Vec::new()).members;
                 let own = members.into_iter().filter(|it| it.file.is_in_project());
                 let mut classes: Vec<_> =
                     own.filter_map(|it| Some(self.classes_with(it, class_of(it)?))).flatten().collect();

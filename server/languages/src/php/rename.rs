@@ -3,8 +3,9 @@
 use purlin_graph::facts::{DeclarationFact, Kind, Modifiers, Role};
 use purlin_graph::{Conflict, ConflictKind, Declaration, Family, Occurrence};
 use purlin_text::RelPath;
+use rustc_hash::FxHashSet;
 
-use super::family::is_precedence;
+use super::family::{Meeting, is_precedence};
 use super::hierarchy::class_of;
 use super::names::{is_global, namespace_of};
 use super::rules::{PhpRules, Query};
@@ -135,7 +136,16 @@ impl<'g> Query<'_, 'g> {
         })
     }
 
-    pub fn rivals(self, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+    pub fn rivals(self, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        let mut met = FxHashSet::default();
+        renamed.iter().flat_map(|it| self.rivals_of(*it, &mut met)).collect()
+    }
+
+    fn rivals_of(
+        self,
+        declaration: Declaration<'g>,
+        met: &mut FxHashSet<Meeting<'g>>,
+    ) -> Vec<Declaration<'g>> {
         if is_precedence(declaration) {
             return Vec::new();
         }
@@ -143,15 +153,10 @@ impl<'g> Query<'_, 'g> {
         let mut rivals = self.rules.named_in(declaration.scope(), name, sought);
         if let Some(class) = class_of(declaration) {
             // Even a private member must not take the name of one that is inherited.
-            rivals.extend(
-                self.classes_with(declaration, class)
-                    .into_iter()
-                    .flat_map(|it| self.meeting_in(it, declaration)),
-            );
-            let below = self
-                .classes_with(declaration, class)
-                .into_iter()
-                .filter(|_| declaration.kind != Kind::Constructor);
+            let mut classes = self.classes_with(declaration, class);
+            classes.retain(|it| met.insert(Meeting::new(*it, declaration)));
+            rivals.extend(classes.iter().flat_map(|it| self.meeting_in(*it, declaration)));
+            let below = classes.into_iter().filter(|_| declaration.kind != Kind::Constructor);
             rivals.extend(below.flat_map(|it| self.rules.own_members(it, name, sought)));
         } else if is_global(declaration) {
             rivals.extend(self.rules.globals_named(namespace_of(declaration.scope()), name, sought).iter());

@@ -204,8 +204,8 @@ impl<'g> Rules<'g> for PhpRules<'g> {
         self.with(binder).objections(family, uses, name)
     }
 
-    fn rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
-        self.with(binder).rivals(declaration)
+    fn rivals(&self, binder: &Binder<'g>, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        self.with(binder).rivals(renamed)
     }
 
     fn moved_file(&self, declaration: Declaration<'g>, name: &str) -> Option<(RelPath, RelPath)> {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use purlin_graph::facts::{DeclarationFact, Kind, Meaning, OccurrenceFact, Role};
 use purlin_graph::{Declaration, Family, Occurrence, SourceFile, Sources, word_offsets};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rules::takes_label;
 use super::typer::{Typer, class_of};
@@ -30,15 +31,21 @@ pub fn of<'g>(typer: Typer<'_, 'g>, start: Declaration<'g>) -> Family<'g> {
     let shared: Vec<_> = uses.iter().filter_map(|it| meanings(typer, *it, start)).collect();
     let namesakes: Vec<_> = files.iter().flat_map(|file| file.declarations_named(start.name())).collect();
 
-    let overrides: Vec<_> = namesakes.iter().map(|it| (*it, overridden(typer, *it))).collect();
+    let mut overriders: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for &below in &namesakes {
+        overridden(typer, below)
+            .into_iter()
+            .for_each(|above| overriders.entry(above).or_default().push(below));
+    }
 
+    let mut overriding = Overriding::default();
     let mut family = Family::closure(start, |member| {
         if !member.file.is_in_project() {
             return Vec::new();
         }
         let mut related = twins(typer, member);
-        related.extend(overriding(typer, member));
-        related.extend(overrides.iter().filter(|(_, above)| above.contains(&member)).map(|(it, _)| *it));
+        related.extend(overriding.more(typer, member));
+        related.extend(overriders.remove(&member).unwrap_or_default());
         related.extend(shared.iter().filter(|group| group.contains(&member)).flatten());
         related.into_iter().flat_map(|it| originals(typer, it)).collect()
     });
@@ -162,15 +169,24 @@ pub fn overridden<'g>(typer: Typer<'_, 'g>, declaration: Declaration<'g>) -> Vec
     found
 }
 
-/// What it overrides or is overridden by, in its own class or in any that also inherits from others.
-pub fn overriding<'g>(typer: Typer<'_, 'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
-    let Some((_, class)) = overridable(declaration) else { return Vec::new() };
-    descendants(typer, class).into_iter().flat_map(|it| counterparts(typer, declaration, it)).collect()
-}
+/// The classes that were asked for a member of some name, or for its parameter.
+#[derive(Default)]
+pub struct Overriding<'g>(FxHashSet<(Declaration<'g>, &'g str, bool)>);
 
-/// The class, and the project's classes that derive from it.
-fn descendants<'g>(typer: Typer<'_, 'g>, class: Declaration<'g>) -> Vec<Declaration<'g>> {
-    Family::closure(class, |class| subclasses(typer, class).to_vec()).members
+impl<'g> Overriding<'g> {
+    /// What a declaration overrides or is overridden by, in its own class or in any that also inherits from
+    /// others. A class that was asked about a namesake has no more to say, and nor have its descendants.
+    pub fn more(&mut self, typer: Typer<'_, 'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+        let Some((member, class)) = overridable(declaration) else { return Vec::new() };
+        let mut is_new =
+            |class: &Declaration<'g>| self.0.insert((*class, member.name(), member == declaration));
+        if !is_new(&class) {
+            return Vec::new();
+        }
+        let below = |class| subclasses(typer, class).iter().copied().filter(&mut is_new).collect();
+        let classes = Family::closure(class, below).members;
+        classes.into_iter().flat_map(|it| counterparts(typer, declaration, it)).collect()
+    }
 }
 
 fn subclasses<'g>(typer: Typer<'_, 'g>, class: Declaration<'g>) -> Rc<[Declaration<'g>]> {

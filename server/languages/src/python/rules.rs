@@ -167,8 +167,9 @@ impl<'g> Rules<'g> for PythonRules<'g> {
         rename::objections(self.typer(binder), family, uses, name)
     }
 
-    fn rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
-        family::overriding(self.typer(binder), declaration)
+    fn rivals(&self, binder: &Binder<'g>, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        let mut overriding = family::Overriding::default();
+        renamed.iter().flat_map(|it| overriding.more(self.typer(binder), *it)).collect()
     }
 }
 

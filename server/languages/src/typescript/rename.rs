@@ -2,6 +2,7 @@
 
 use purlin_graph::facts::{Context, Role, Shape};
 use purlin_graph::*;
+use rustc_hash::FxHashSet;
 
 use super::is_identifier;
 use super::rules::Analysis;
@@ -94,19 +95,24 @@ impl<'g> Analysis<'_, 'g> {
         })
     }
 
-    pub fn rivals(self, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+    pub fn rivals(self, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        let members: FxHashSet<_> = renamed.iter().copied().filter(|it| is_member(*it)).collect();
+        let overrides_one = |it: &Declaration<'g>| {
+            self.overridden(*it).iter().any(|above| above != it && members.contains(above))
+        };
+        let namesakes = members.iter().next().map(|it| self.namesakes(*it)).unwrap_or_default();
+        let below = namesakes.into_iter().filter(|it| can_be_rival(*it) && overrides_one(it));
+        renamed.iter().flat_map(|it| self.rivals_beside_and_above(*it)).chain(below).collect()
+    }
+
+    fn rivals_beside_and_above(self, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
         if !is_member(declaration) {
             let neighbours =
                 declaration.scope().declared(declaration.name()).chain(self.twins(declaration).to_vec());
             return neighbours.filter(|it| *it != declaration && clashes(*it, declaration)).collect();
         }
-        let below =
-            self.namesakes(declaration).into_iter().filter(|it| self.overridden(*it).contains(&declaration));
-        let mut rivals =
-            [self.same_symbol(declaration), self.overridden(declaration), below.collect()].concat();
-        rivals.retain(|it| {
-            *it != declaration && !is_catch_all(*it) && (!is_universal(*it) || it.kind.is_callable())
-        });
+        let mut rivals = [self.same_symbol(declaration), self.overridden(declaration)].concat();
+        rivals.retain(|it| *it != declaration && can_be_rival(*it));
         rivals
     }
 }
@@ -121,4 +127,8 @@ fn clashes(one: Declaration<'_>, other: Declaration<'_>) -> bool {
     let are_both_exported =
         one.has(EXPORTED) && other.has(EXPORTED) && !is_own_export(one) && !is_own_export(other);
     one.namespaces.intersects(other.namespaces) && (share_a_scope || are_both_exported)
+}
+
+fn can_be_rival(member: Declaration<'_>) -> bool {
+    !is_catch_all(member) && (!is_universal(member) || member.kind.is_callable())
 }

@@ -226,8 +226,8 @@ impl<'g> Rules<'g> for ScriptRules<'g> {
         self.with(binder).objections(family, uses, name)
     }
 
-    fn rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
-        self.with(binder).rivals(declaration)
+    fn rivals(&self, binder: &Binder<'g>, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        self.with(binder).rivals(renamed)
     }
 }
 

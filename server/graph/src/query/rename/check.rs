@@ -44,8 +44,7 @@ pub(super) fn rebind<'g>(
 
     let check = Check { before: binder, after: &Binder::new(&scratch), search, rewrite };
     let pairs: Vec<_> = files.into_iter().filter_map(|file| Some((file, file_after(file)?))).collect();
-    let collisions: Vec<_> =
-        pairs.iter().flat_map(|&(before, after)| check.collisions(before, after)).collect();
+    let collisions = check.collisions(&pairs);
     if !collisions.is_empty() {
         return Ok(collisions);
     }
@@ -74,18 +73,24 @@ struct Check<'a, 'g, 's> {
 }
 
 impl<'g, 's> Check<'_, 'g, 's> {
-    fn collisions(&self, before: &'g SourceFile, after: &'s SourceFile) -> Vec<Conflict> {
+    fn collisions(&self, pairs: &[(&'g SourceFile, &'s SourceFile)]) -> Vec<Conflict> {
+        let renamed: Vec<_> = pairs.iter().flat_map(|&(before, after)| self.renamed(before, after)).collect();
+        let Some(first) = renamed.first() else { return Vec::new() };
+        let family = self.search.family.members.iter().chain(&self.search.family.doubtful);
+        let family: FxHashSet<_> = family.map(|member| self.address_before(*member)).collect();
+        let (rivals, mut seen) =
+            (self.after.rules(first.file).rivals(self.after, &renamed), FxHashSet::default());
+        let rivals =
+            rivals.into_iter().filter(|rival| seen.insert(*rival) && !family.contains(&address(*rival)));
+        rivals.map(|rival| Conflict::collision(rival, self.place_before(rival))).collect()
+    }
+
+    fn renamed(&self, before: &'g SourceFile, after: &'s SourceFile) -> Vec<Declaration<'s>> {
         let is_renamed =
             |it: &Declaration<'g>| it.occurrence().is_some_and(|name| self.rewrite.renames(name));
         let here: FxHashSet<_> =
             before.all::<DeclarationFact>().filter(is_renamed).map(|it| self.address_before(it)).collect();
-        let renamed =
-            after.declarations_named(&self.rewrite.new_name).filter(|it| here.contains(&address(*it)));
-        let family = self.search.family.members.iter().chain(&self.search.family.doubtful);
-        let family: FxHashSet<_> = family.map(|member| self.address_before(*member)).collect();
-        let rivals = renamed.flat_map(|declaration| self.after.rules(after).rivals(self.after, declaration));
-        let conflict = |rival| Conflict::collision(rival, self.place_before(rival));
-        rivals.filter(|rival| !family.contains(&address(*rival))).map(conflict).collect()
+        after.declarations_named(&self.rewrite.new_name).filter(|it| here.contains(&address(*it))).collect()
     }
 
     fn changed_meanings(&self, before: &'g SourceFile, after: &'s SourceFile) -> Vec<Conflict> {

@@ -25,7 +25,7 @@ pub struct Settling<'a, 'g> {
     evidence: Evidence<'g>,
     declared_ties: FxHashMap<Declaration<'g>, Vec<Declaration<'g>>>,
     carriers: FxHashMap<Declaration<'g>, Vec<Type<'g>>>,
-    /// For each member that has been looked at, the namesakes that its shape fits.
+    /// For each member that has been looked at, the namesakes outside the family that its shape fits.
     matches: FxHashMap<Declaration<'g>, Vec<Declaration<'g>>>,
     /// The folders in which a member may meet something outside the project. Only a search of the
     /// whole folder settles that.
@@ -59,7 +59,8 @@ impl<'a, 'g> Settling<'a, 'g> {
             let known = family.members.len();
             family = self.closure(self.start);
             if family.members.len() > known {
-                family.members.iter().for_each(|member| self.find_matches(*member));
+                let members = FxHashSet::from_iter(family.members.iter().copied());
+                family.members.iter().for_each(|member| self.find_matches(*member, &members));
                 queue = self
                     .files_to_search(&family)
                     .into_iter()
@@ -92,12 +93,12 @@ impl<'a, 'g> Settling<'a, 'g> {
         })
     }
 
-    fn find_matches(&mut self, member: Declaration<'g>) {
+    fn find_matches(&mut self, member: Declaration<'g>, family: &FxHashSet<Declaration<'g>>) {
         if self.matches.contains_key(&member) || !self.namesakes.contains(&member) {
             return;
         }
         let mut others = self.namesakes.clone();
-        others.retain(|other| *other != member && self.fits(member, *other));
+        others.retain(|other| !family.contains(other) && self.fits(member, *other));
         self.matches.insert(member, others);
         let (rules, folder) = (self.rules, member.file.folder());
         if !is_exported(member.name()) {
