@@ -22,6 +22,8 @@ pub(crate) use name_index::{NameIndex, Named};
 pub use occurrence::{EditForm, Meaning, OccurrenceFact, Role, Separator};
 
 pub type Name = smol_str::SmolStr;
+/// Most are empty, and then take one word.
+pub type List<T> = thin_vec::ThinVec<T>;
 
 pub type DeclarationId = Id<DeclarationFact>;
 pub type ExpressionId = Id<ExpressionFact>;
@@ -76,7 +78,7 @@ pub struct ScopeFact {
     pub parent: Option<ScopeId>,
     pub owner: Option<DeclarationId>,
     /// Modules and types whose members are all imported here.
-    pub globs: Vec<ExpressionId>,
+    pub globs: List<ExpressionId>,
 }
 
 /// Text on which nothing outside it depends, such as the inside of a body.

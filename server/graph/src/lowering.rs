@@ -49,7 +49,7 @@ pub struct Lowering<'t> {
 impl<'t> Lowering<'t> {
     /// Sweeps the tree for identifiers, prose and errors. `classify` is given the names of node kinds.
     pub fn new(text: &'t str, tree: &Tree, classify: fn(&str) -> TokenClass) -> Result<Self, String> {
-        let file = ScopeFact { kind: ScopeKind::File, parent: None, owner: None, globs: Vec::new() };
+        let file = ScopeFact { kind: ScopeKind::File, parent: None, owner: None, globs: List::new() };
         let facts = Facts { scopes: vec![file], ..Facts::default() };
         let mut lowering = Self {
             text,
@@ -193,7 +193,7 @@ impl<'t> Lowering<'t> {
     /// Enters a new scope. A scope of members becomes that of the current owner.
     pub fn open(&mut self, kind: ScopeKind) -> ScopeId {
         self.scope =
-            self.push(ScopeFact { kind, parent: Some(self.scope), owner: self.owner, globs: Vec::new() });
+            self.push(ScopeFact { kind, parent: Some(self.scope), owner: self.owner, globs: List::new() });
         if let (ScopeKind::Members, Some(owner)) = (kind, self.owner) {
             self[owner].members = Some(self.scope);
         }
@@ -231,13 +231,13 @@ impl<'t> Lowering<'t> {
             owner: self.owner,
             attached_to: None,
             members: None,
-            generics: Vec::new(),
+            generics: List::new(),
             receiver: None,
-            parameters: Vec::new(),
+            parameters: List::new(),
             annotation: None,
             value: None,
-            supertypes: Vec::new(),
-            attributes: Vec::new(),
+            supertypes: List::new(),
+            attributes: List::new(),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DeclarationId, ExpressionId, Name, OccurrenceId, ScopeId, Span};
+use super::{DeclarationId, ExpressionId, List, Name, OccurrenceId, ScopeId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Kind {
@@ -155,16 +155,16 @@ pub struct DeclarationFact {
     /// The name of the type that it belongs to, when it is declared outside that type's body.
     pub attached_to: Option<Name>,
     pub members: Option<ScopeId>,
-    pub generics: Vec<DeclarationId>,
+    pub generics: List<DeclarationId>,
     /// The parameter that stands for the value before the dot. It is not among `parameters`.
     pub receiver: Option<DeclarationId>,
-    pub parameters: Vec<DeclarationId>,
+    pub parameters: List<DeclarationId>,
     /// The written type: a variable's, a function's result, or what a type is defined as.
     pub annotation: Option<ExpressionId>,
     /// The initialiser, or what an alias stands for.
     pub value: Option<ExpressionId>,
     /// What a type extends, implements or includes; the bounds of a type parameter.
-    pub supertypes: Vec<ExpressionId>,
+    pub supertypes: List<ExpressionId>,
     /// Its decorators, annotations or attributes.
-    pub attributes: Vec<ExpressionId>,
+    pub attributes: List<ExpressionId>,
 }

@@ -77,7 +77,7 @@ impl Lowerer<'_> {
             if generics.is_empty() {
                 self.specialise(id);
             }
-            self.facts[id].generics = generics;
+            self.facts[id].generics = generics.into();
         }
     }
 

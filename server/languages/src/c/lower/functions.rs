@@ -299,7 +299,8 @@ impl<'t> Lowerer<'t> {
         let id = self.facts.declare_implied("", Kind::Function, node);
         self.inside(id, |this| {
             this.open(ScopeKind::Local, node);
-            this.facts[id].generics = this.template_parameters(node.field("template_parameters").as_slice());
+            this.facts[id].generics =
+                this.template_parameters(node.field("template_parameters").as_slice()).into();
             for (name, value) in fresh {
                 let variable = this.declare(name, Kind::Variable, name, space::ORDINARY);
                 (this.facts[variable].value, this.facts[variable].visible_from) =

@@ -57,7 +57,7 @@ impl Lowerer<'_> {
         }
         self.constraints(node);
         if self.facts[class].kind != Kind::Enum {
-            self.facts[class].supertypes.extend(&bases);
+            self.facts[class].supertypes.extend_from_slice(&bases);
         }
         // A header that does not parse may have lost a base.
         if let Some(error) = node.parts().into_iter().find(Node::is_error) {
@@ -101,7 +101,7 @@ impl Lowerer<'_> {
         self.facts[constructor].modifiers = PRIMARY;
         self.inside(constructor, |this| {
             this.facts[constructor].parameters =
-                properties.unwrap_or_else(|| this.parameters(list, Kind::Parameter));
+                properties.unwrap_or_else(|| this.parameters(list, Kind::Parameter)).into();
             let bases = node.part("base_list");
             let holder = bases.map(|it| it.part("primary_constructor_base_type").unwrap_or(it));
             if let Some((base, arguments)) = base.zip(holder.and_then(|it| it.part("argument_list"))) {

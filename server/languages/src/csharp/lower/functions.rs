@@ -74,7 +74,7 @@ impl Lowerer<'_> {
             let own = self.facts.expression(extent, Shape::Declared(parameter));
             self.facts[parameter].value = Some(self.facts.operation(extent, LAMBDA_PARAMETER, &[whole, own]));
         }
-        self.facts[lambda].parameters = parameters;
+        self.facts[lambda].parameters = parameters.into();
     }
 
     /// Each range variable opens a scope for the clauses after it, and `into` starts afresh.

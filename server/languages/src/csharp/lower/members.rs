@@ -64,7 +64,7 @@ impl Lowerer<'_> {
         self.modifiers(function, node);
         let outer = extension.map_or(self.facts.scope, |it| it.scope);
         if let Some(extension) = extension {
-            self.facts[function].generics = extension.generics.clone();
+            self.facts[function].generics = extension.generics[..].into();
             self.facts[function].receiver = Some(extension.receiver);
         }
         self.in_scope(outer, |this| {
@@ -74,7 +74,7 @@ impl Lowerer<'_> {
                 {
                     let interface = this.written_type(interface);
                     let fact = &mut this.facts[function];
-                    (fact.supertypes, fact.namespaces) = (vec![interface], Namespaces::empty());
+                    (fact.supertypes, fact.namespaces) = ([interface].into(), Namespaces::empty());
                     fact.modifiers |= EXPLICIT;
                 }
                 this.type_parameters(function, node);
@@ -114,7 +114,7 @@ impl Lowerer<'_> {
         if extends && !parameters.is_empty() {
             self.facts[function].receiver = Some(parameters.remove(0));
         }
-        self.facts[function].parameters = parameters;
+        self.facts[function].parameters = parameters.into();
     }
 
     /// Whether there is any.

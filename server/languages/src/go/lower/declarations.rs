@@ -77,7 +77,7 @@ impl Lowerer<'_> {
             }
             this.generics(function, node);
             this.facts[function].parameters =
-                this.parameters(node.listed("parameters"), Kind::Parameter, visible_from);
+                this.parameters(node.listed("parameters"), Kind::Parameter, visible_from).into();
             this.facts[function].annotation = Some(this.results(node, visible_from));
             if let Some(body) = node.field("body") {
                 let names = node.listed("result").into_iter().flat_map(|result| result.fields("name"));

@@ -197,7 +197,7 @@ impl Lowerer<'_> {
             let results = this.facts.enclose(body, Operator::Either, &returned);
             this.facts[results].context = Context::Slot { parent: lambda, index: 0 };
             let fact = &mut this.facts[function];
-            (fact.parameters, fact.value) = (parameters, Some(results));
+            (fact.parameters, fact.value) = (parameters.into(), Some(results));
             fact.modifiers.set(FITS_VOID, fits_void);
             fact.modifiers.set(FITS_VALUE, fits_value);
         });

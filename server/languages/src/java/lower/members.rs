@@ -52,7 +52,7 @@ impl Lowerer<'_> {
             this.facts[method].receiver = receiver.map(|it| this.receiver_parameter(it));
             this.facts[method].parameters = match constructed {
                 Some(record) if node.field("parameters").is_none() => this.facts[record].parameters.clone(),
-                _ => this.parameters(node.listed("parameters")),
+                _ => this.parameters(node.listed("parameters")).into(),
             };
             for thrown in node.part("throws").map(Syntax::parts).unwrap_or_default() {
                 this.written_type(thrown);

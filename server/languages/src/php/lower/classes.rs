@@ -59,7 +59,7 @@ impl<'t> Lowerer<'t> {
         let members = self.facts.open(ScopeKind::Members);
         let outer = std::mem::replace(&mut self.body, Body::new(members, None));
         let doc = self.docblock(self.docblock_of(node, node.field("name")));
-        self.facts[class].generics.clone_from(&doc.generics);
+        self.facts[class].generics = doc.generics[..].into();
         self.flag(class, doc.modifiers - Modifiers::TEST);
         self.attributes(class, node);
         self.outer_scope = members;

@@ -313,7 +313,7 @@ impl<'t> Lowerer<'t> {
             this.annotate(parameter, None, written);
             Some(parameter)
         };
-        self.facts[function].parameters = self.doc_list(cursor, ")", parameter);
+        self.facts[function].parameters = self.doc_list(cursor, ")", parameter).into();
         self.facts.close();
     }
 

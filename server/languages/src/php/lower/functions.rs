@@ -141,7 +141,7 @@ impl<'t> Lowerer<'t> {
             self.docblock_of(Some(holder).filter(is_holder)?, None)
         });
         let doc = self.docblock(comment);
-        self.facts[function].generics.clone_from(&doc.generics);
+        self.facts[function].generics = doc.generics[..].into();
         self.flag(function, doc.modifiers);
         self.attributes(function, node);
         let parameters = node.listed("parameters").into_iter().filter_map(|it| self.parameter(it, &doc));

@@ -139,7 +139,7 @@ impl Lowerer<'_> {
         let outer = (std::mem::replace(&mut self.body, body), std::mem::take(&mut self.is_fallback));
         let mut declared = self.declare_parameters(parameters);
         self.facts[function].receiver = has_receiver.then(|| declared.remove(0));
-        self.facts[function].parameters = declared;
+        self.facts[function].parameters = declared.into();
 
         // Of outside code, a body matters only for the attributes that a constructor sets.
         if let Some(block) =
@@ -169,7 +169,7 @@ impl Lowerer<'_> {
         let outer = self.body.flow.clone();
         self.inside(function, |this| {
             this.facts.open(ScopeKind::Local);
-            this.facts[function].parameters = this.declare_parameters(parameters);
+            this.facts[function].parameters = this.declare_parameters(parameters).into();
             for parameter in this.facts[function].parameters.clone() {
                 if this.facts[parameter].value.is_none() {
                     let which = this.facts.expression(node, Shape::Declared(parameter));

@@ -253,7 +253,7 @@ impl Lowerer<'_> {
         self.inside(alias, |this| {
             this.attributes(preamble, Some(alias));
             this.generics(node, alias);
-            this.facts[alias].supertypes = this.bounds(node.field("bounds"));
+            this.facts[alias].supertypes = this.bounds(node.field("bounds")).into();
             this.facts[alias].annotation = node.field("type").map(|it| this.written_type(it));
         });
         Some(())
@@ -287,7 +287,7 @@ impl Lowerer<'_> {
                 Some(this.declare_implied("Self", Kind::TypeParameter, node, space::TYPES));
             this.attributes(preamble, Some(item));
             this.generics(node, item);
-            this.facts[item].supertypes = this.bounds(node.field("bounds"));
+            this.facts[item].supertypes = this.bounds(node.field("bounds")).into();
             this.open_members();
             this.statements(node.field("body")?);
             Some(())

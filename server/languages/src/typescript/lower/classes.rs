@@ -58,7 +58,7 @@ impl<'t> Lowerer<'t> {
 
     fn heritage(&mut self, class: DeclarationId, clause: Node<'t>) {
         if clause.kind() == "implements_clause" {
-            self.facts[class].supertypes = self.written_types(clause);
+            self.facts[class].supertypes = self.written_types(clause).into();
         } else {
             let base = self.expression(clause.field("value").unwrap_or(clause));
             self.facts[class].annotation = Some(self.instantiated(base, clause));
@@ -71,7 +71,7 @@ impl<'t> Lowerer<'t> {
             this.facts.open(ScopeKind::Local);
             this.generics(interface, node);
             if let Some(clause) = node.part("extends_type_clause") {
-                this.facts[interface].supertypes = this.written_types(clause);
+                this.facts[interface].supertypes = this.written_types(clause).into();
             }
             let of_instance = This { own_type: Some(own_type), ..This::default() };
             this.members(node.field("body"), of_instance, of_instance);

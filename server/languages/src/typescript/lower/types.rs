@@ -243,7 +243,7 @@ impl<'t> Lowerer<'t> {
             let when_true = this.type_in(node, "consequence");
             this.facts.close();
             this.facts[conditional].supertypes =
-                vec![checked, pattern, when_true, this.type_in(node, "alternative")];
+                [checked, pattern, when_true, this.type_in(node, "alternative")].into();
         });
         expression
     }
