@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{OnceLock, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use purlin_protocol::graph::{Gap, GapKind};
@@ -28,13 +28,27 @@ pub(crate) struct Scan {
 /// What a scan found besides files.
 #[derive(Clone, Default)]
 pub(crate) struct Layout {
-    pub(crate) folders: HashSet<PathBuf>,
+    /// Shared with the later layouts of the same scan.
+    pub(crate) folders: Arc<HashSet<PathBuf>>,
+    /// The files that were written to since the scan.
+    relisted: BTreeSet<RelPath>,
     /// Those that lead to no file.
     pub(crate) links: Vec<RelPath>,
     passed_over: OnceLock<BTreeMap<RelPath, Stamp>>,
 }
 
 impl Layout {
+    pub(crate) fn with_relisted(&self, files: &[ListedFile]) -> Self {
+        let mut layout = self.clone();
+        layout.relisted.extend(files.iter().map(|file| file.path().clone()));
+        layout
+    }
+
+    /// At least the files that were written to since `earlier`, if nothing else has happened.
+    pub(crate) fn written_since(&self, earlier: &Self) -> Option<&BTreeSet<RelPath>> {
+        Arc::ptr_eq(&self.folders, &earlier.folders).then_some(&self.relisted)
+    }
+
     /// The ignored and denied entries of the scanned folders, once they have been listed.
     pub(crate) fn passed_over(&self) -> &BTreeMap<RelPath, Stamp> {
         static NONE: BTreeMap<RelPath, Stamp> = BTreeMap::new();
@@ -121,17 +135,18 @@ pub(crate) fn scan(root: &Root) -> Scan {
                 WalkState::Continue
             })
         });
-    let mut scan = Scan::default();
+    let (mut scan, mut folders) = (Scan::default(), HashSet::new());
     for found in receiver.try_iter().flatten() {
         match found {
             Ok(Entry::File(file)) => scan.files.push(file),
-            Ok(Entry::Folder(folder)) => _ = scan.layout.folders.insert(folder),
+            Ok(Entry::Folder(folder)) => _ = folders.insert(folder),
             Ok(Entry::Link(path)) => scan.layout.links.push(path),
             Ok(Entry::Denied(path)) => scan.denied.push(path),
             Ok(Entry::Other) => {}
             Err(gap) => scan.gaps.push(gap),
         }
     }
+    scan.layout.folders = folders.into();
     scan.gaps.sort_by(|left, right| left.path.cmp(&right.path));
     scan.denied.sort();
     scan

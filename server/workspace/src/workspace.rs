@@ -217,7 +217,7 @@ impl Workspace {
                 return snapshot.clone();
             }
             // A task's record takes the same layout for the same disk.
-            view.layout = Arc::new(Layout::clone(&view.layout));
+            view.layout = Arc::new(view.layout.with_relisted(&files));
             return view.snapshot.insert(snapshot.relisted(files)).clone();
         }
         view.is_stale = false;

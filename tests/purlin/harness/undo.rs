@@ -73,6 +73,27 @@ fn an_edit_of_the_users_in_the_middle_of_a_task_is_kept() {
 }
 
 #[test]
+fn commands_that_write_in_place_are_each_recorded_and_the_users_writes_between_them_are_not() {
+    for project in both_kinds(&[("a", LINES), ("b", LINES), ("c", LINES), ("d", LINES)]) {
+        let overwrite = |text: &str, file: &str| bash(&format!("printf {text} 1<> {file}"));
+        let model =
+            ScriptedModel::start([overwrite("x", "a"), overwrite("y", "b"), overwrite("z", "a"), done()]);
+        let mut editor = Editor::start(&project);
+        editor.call("purlin/run", json!({"task": TASK, "model": model.spec(Format::OpenAi)}));
+        for mine in ["c", "b", "a"] {
+            let question = editor.expect("purlin/approval");
+            project.write(mine, project.read(mine) + "mine\n");
+            editor.answer(&question, json!({"decision": "allow"}));
+        }
+        assert_eq!(event(&mut editor, "finished")["changedFiles"], json!(["a", "b"]));
+        assert!(project.read("a").starts_with('z') && project.read("b").starts_with('y'));
+
+        editor.call("purlin/undo", json!({}));
+        assert_eq!(["a", "b", "c"].map(|it| project.read(it)), [(); 3].map(|()| format!("{LINES}mine\n")));
+    }
+}
+
+#[test]
 fn an_overlap_is_reported_and_not_overwritten() {
     let project = Sandbox::new(&[("a", LINES), ("b", LINES)]);
     change(&project, [edit("a", "4", "four"), edit("b", "4", "four"), write("new", "theirs")]);

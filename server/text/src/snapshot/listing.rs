@@ -93,7 +93,10 @@ impl DiskFile {
 
 #[derive(Debug, Default)]
 pub(super) struct Listing {
-    files: BTreeMap<RelPath, Arc<DiskFile>>,
+    /// As the scan found them.
+    files: Arc<BTreeMap<RelPath, Arc<DiskFile>>>,
+    /// The later versions of those that were looked at again.
+    relisted: BTreeMap<RelPath, Arc<DiskFile>>,
     /// Those of `files` that are symbolic links.
     linked: Vec<Arc<DiskFile>>,
     /// Files that the scan left out, such as ignored ones, and that somebody asked for by name.
@@ -106,7 +109,7 @@ impl Listing {
         let mut files = Vec::with_capacity(found.len());
         for listed in found {
             let path = listed.path.clone();
-            let file = match self.files.get(&path).cloned().or_else(|| unlisted.remove(&path)) {
+            let file = match self.current(&path).cloned().or_else(|| unlisted.remove(&path)) {
                 Some(known) => known.updated(listed, root),
                 None => DiskFile::unread(listed),
             };
@@ -118,17 +121,26 @@ impl Listing {
             file.listed.stamp.is_some()
         });
         let linked = files.values().filter(|file| file.listed.may_be_linked).cloned().collect();
-        Self { files, linked, unlisted: Mutex::new(unlisted) }
+        Self { files: files.into(), relisted: BTreeMap::new(), linked, unlisted: Mutex::new(unlisted) }
     }
 
     pub(super) fn relisted(&self, root: &Root, found: Vec<ListedFile>) -> Self {
-        let mut files = self.files.clone();
+        let mut relisted = self.relisted.clone();
         for listed in found {
-            if let Some(file) = files.get_mut(&listed.path) {
-                *file = file.updated(listed, root);
+            if let Some(file) = self.current(&listed.path) {
+                relisted.insert(listed.path.clone(), file.updated(listed, root));
             }
         }
-        Self { files, linked: self.linked.clone(), unlisted: Mutex::new(self.unlisted().clone()) }
+        let unlisted = Mutex::new(self.unlisted().clone());
+        Self { files: self.files.clone(), relisted, linked: self.linked.clone(), unlisted }
+    }
+
+    fn current(&self, path: &RelPath) -> Option<&Arc<DiskFile>> {
+        self.relisted.get(path).or_else(|| self.files.get(path))
+    }
+
+    fn all_current(&self) -> impl Iterator<Item = (&RelPath, &Arc<DiskFile>)> {
+        self.files.iter().map(|(path, file)| (path, self.relisted.get(path).unwrap_or(file)))
     }
 
     /// The files that a watcher of the scanned folders cannot answer for, and that are no longer as listed.
@@ -143,11 +155,11 @@ impl Listing {
     }
 
     pub(super) fn listed(&self) -> impl Iterator<Item = &ListedFile> {
-        self.files.values().map(|file| &file.listed)
+        self.all_current().map(|(_, file)| &file.listed)
     }
 
     pub(super) fn listed_at(&self, path: &RelPath) -> Option<&ListedFile> {
-        self.files.get(path).map(|file| &file.listed)
+        self.current(path).map(|file| &file.listed)
     }
 
     pub(super) fn contains(&self, path: &RelPath) -> bool {
@@ -174,14 +186,14 @@ impl Listing {
             self.file(path).is_some_and(|current| Arc::ptr_eq(&current, file))
         };
         let earlier_unlisted = earlier.unlisted().clone();
-        let replaced = earlier.files.iter().chain(&earlier_unlisted);
+        let replaced = earlier.all_current().chain(&earlier_unlisted);
         let replaced = replaced.filter(|(path, file)| !is_shared(path, file)).map(|(path, _)| path);
         let added = self.paths().filter(|path| !earlier.contains(path));
         replaced.chain(added).cloned().collect()
     }
 
     pub(super) fn file(&self, path: &RelPath) -> Option<Arc<DiskFile>> {
-        self.files.get(path).cloned().or_else(|| self.unlisted().get(path).cloned())
+        self.current(path).cloned().or_else(|| self.unlisted().get(path).cloned())
     }
 
     fn unlisted(&self) -> MutexGuard<'_, BTreeMap<RelPath, Arc<DiskFile>>> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use purlin_store::{Checkpoints, StoreError};
-use purlin_text::{MAX_FILE_BYTES, RelPath, Root, Snapshot, Stamp, batches};
+use purlin_text::{ListedFile, MAX_FILE_BYTES, RelPath, Root, Snapshot, Stamp, batches};
 use rayon::prelude::*;
 
 use super::contents::{self, id_of};
@@ -29,8 +29,8 @@ impl Capture<'_> {
         let tracked = index.map_or(&[][..], |index| &index.entries);
         let may_filter = index.is_some_and(|index| index.may_filter(self.snapshot.root()));
         let (mut in_last, mut in_index) = (Cursor(&last.0), Cursor(tracked));
-        self.take(tracked.iter().map(|(path, _)| path), |path, stamp, unread| {
-            let known = in_last.seek(path).filter(|it| it.is_settled && it.fingerprint == unread.fingerprint);
+        self.take(self.files(tracked.iter().map(|(path, _)| path)), 0, |path, stamp, unread| {
+            let known = in_last.seek(path).filter(|it| it.holds_for(&unread));
             let in_git = index.zip(in_index.seek(path)).and_then(|(index, entry)| {
                 let content = index.unchanged(entry, stamp)?;
                 let is_checked = !may_filter || known.is_some_and(|it| it.content == content);
@@ -45,18 +45,38 @@ impl Capture<'_> {
     /// A later one. A file that is `followed`, or was in `earlier`, stays in even if it is now ignored.
     pub fn again(&self, earlier: &Manifest, followed: &[RelPath]) -> Result<Manifest, StoreError> {
         let mut in_earlier = Cursor(&earlier.0);
-        self.take(earlier.0.iter().map(|(path, _)| path).chain(followed), |path, _, unread| {
-            in_earlier.seek(path).filter(|it| it.is_settled && it.fingerprint == unread.fingerprint).copied()
+        let files = self.files(earlier.0.iter().map(|(path, _)| path).chain(followed));
+        self.take(files, 0, |path, _, unread| {
+            in_earlier.seek(path).filter(|it| it.holds_for(&unread)).copied()
         })
     }
 
-    fn take<'p>(
+    /// The part of a later one that has these files, where no other has changed.
+    pub fn part(&self, earlier: &Manifest, paths: &BTreeSet<RelPath>) -> Result<Manifest, StoreError> {
+        let stamp_of = |path| {
+            self.snapshot
+                .listed_at(path)
+                .and_then(ListedFile::own_stamp)
+                .or_else(|| stamp(self.snapshot.root(), path))
+        };
+        let others =
+            earlier.0.iter().filter(|(path, it)| it.keeping == Keeping::InStore && !paths.contains(path));
+        let held = others.filter_map(|(path, _)| stamp_of(path)).map(|it| it.length).sum();
+        let files = paths.iter().filter_map(|path| Some((path.clone(), stamp_of(path)?))).collect();
+        self.take(files, held, |path, _, unread| {
+            earlier.get(path).filter(|it| it.holds_for(&unread)).copied()
+        })
+    }
+
+    /// `held` is what the copies of other files take.
+    fn take(
         &self,
-        also: impl Iterator<Item = &'p RelPath>,
+        files: Vec<(RelPath, Stamp)>,
+        mut held: u64,
         mut known: impl FnMut(&RelPath, &Stamp, Entry) -> Option<Entry>,
     ) -> Result<Manifest, StoreError> {
-        let (mut manifest, mut wanted, mut held) = (Manifest::default(), Vec::new(), 0);
-        for (path, stamp) in self.files(also) {
+        let (mut manifest, mut wanted) = (Manifest::default(), Vec::new());
+        for (path, stamp) in files {
             let unread = |keeping| Entry::unread(&stamp, keeping);
             let entry = if let Some(entry) = known(&path, &stamp, unread(Keeping::OverCap)) {
                 held += if entry.keeping == Keeping::InStore { stamp.length } else { 0 };

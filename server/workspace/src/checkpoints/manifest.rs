@@ -1,5 +1,6 @@
 //! The project's files at one moment, each with where its content can be found again.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use purlin_store::{Checkpoints, ContentId, StoreError, Version};
@@ -62,6 +63,11 @@ impl Entry {
         self.keeping.why_uncopied().is_none()
     }
 
+    /// Whether the file that looks like `now` need not be read again.
+    pub fn holds_for(&self, now: &Self) -> bool {
+        self.is_settled && self.fingerprint == now.fingerprint
+    }
+
     pub fn differs_from(&self, other: &Self) -> bool {
         if self.is_copied() && other.is_copied() {
             self.version() != other.version()
@@ -97,6 +103,19 @@ impl Manifest {
             Ok(index) => self.0[index].1 = entry,
             Err(index) => self.0.insert(index, (path, entry)),
         }
+    }
+
+    /// Takes over what `part` says of `paths`, and returns what it said of them itself.
+    pub fn exchange(&mut self, paths: &BTreeSet<RelPath>, part: &Self) -> Self {
+        let earlier = paths.iter().filter_map(|path| Some((path.clone(), *self.get(path)?))).collect();
+        for path in paths {
+            match (part.get(path), self.position(path)) {
+                (Some(entry), _) => self.insert(path.clone(), *entry),
+                (None, Ok(index)) => _ = self.0.remove(index),
+                (None, Err(_)) => {}
+            }
+        }
+        Self(earlier)
     }
 
     fn position(&self, path: &RelPath) -> Result<usize, usize> {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use purlin_store::{ChangeRow, Checkpoints, ContentId, StoreError, Version};
-use purlin_text::{Document, FileChange, RelPath, Stamp, Whole};
+use purlin_text::{Document, FileChange, RelPath, Snapshot, Stamp, Whole};
 
 use super::capture::{Capture, stamp};
 use super::contents::{Contents, id_of};
@@ -45,6 +45,13 @@ pub struct Recording {
     /// Sorted by path, and for each path oldest first.
     changes: Vec<ChangeRow>,
     command: Option<(Arc<Layout>, SystemTime)>,
+}
+
+/// What a look at the disk has replaced in a [`Recording`]'s manifest.
+enum Update {
+    Nothing,
+    Part { earlier: Manifest, now: Manifest },
+    Whole { earlier: Manifest },
 }
 
 impl Recording {
@@ -251,29 +258,35 @@ impl Recording {
         self.command = Some((layout, SystemTime::now() - CLOCK_LAG));
     }
 
-    /// Returns the earlier manifest unless nothing has happened, and the layout that goes with the new one.
-    fn look_again(&mut self) -> (Option<Manifest>, Arc<Layout>) {
-        let (snapshot, layout) = &self.workspace.survey();
-        layout.list_passed_over(snapshot);
+    /// Brings `disk` up to date, and returns the layout that goes with it.
+    fn look_again(&mut self) -> (Update, Arc<Layout>) {
+        let (snapshot, layout) = self.workspace.survey();
+        layout.list_passed_over(&snapshot);
+        let is_unchanged = |(path, then): &(RelPath, _)| stamp(self.workspace.root(), path) == *then;
+        let earlier = self.layout.replace(layout.clone()).filter(|_| self.unlisted.iter().all(is_unchanged));
+        let update = match earlier.as_ref().and_then(|it| Some((it, layout.written_since(it)?))) {
+            Some((earlier, _)) if Arc::ptr_eq(earlier, &layout) => Update::Nothing,
+            Some((_, written)) => {
+                let now = self.attempt(|it| it.capture_again(&snapshot, &layout).part(&it.disk, written));
+                Update::Part { earlier: self.disk.exchange(written, &now), now }
+            }
+            None => Update::Whole { earlier: self.look_at_everything(&snapshot, &layout) },
+        };
+        (update, layout)
+    }
+
+    /// A command's changes get room of their own, or a full checkpoint would leave none for them.
+    fn capture_again<'a>(&'a self, snapshot: &'a Snapshot, layout: &'a Layout) -> Capture<'a> {
+        let max_bytes = self.max_bytes.map(|bytes| bytes.saturating_mul(2));
+        Capture { store: &self.store, checkpoint: self.id, max_bytes, snapshot, layout }
+    }
+
+    /// Returns the earlier manifest.
+    fn look_at_everything(&mut self, snapshot: &Snapshot, layout: &Layout) -> Manifest {
         let own = by_file(&self.changes).filter(|file| file.iter().all(|it| it.uncopied.is_none()));
         let followed: Vec<_> =
             own.map(|file| RelPath::new(&file[0].path)).chain(self.named.iter().cloned()).collect();
-        let is_as_it_was = self.layout.as_ref().is_some_and(|known| Arc::ptr_eq(known, layout))
-            && self.unlisted.iter().all(|(path, then)| stamp(self.workspace.root(), path) == *then);
-        if is_as_it_was {
-            return (None, layout.clone());
-        }
-        // A command's changes get room of their own, or a full checkpoint would leave none for them.
-        let now = self.attempt(|it| {
-            Capture {
-                store: &it.store,
-                checkpoint: it.id,
-                max_bytes: it.max_bytes.map(|bytes| bytes.saturating_mul(2)),
-                snapshot,
-                layout,
-            }
-            .again(&it.disk, &followed)
-        });
+        let now = self.attempt(|it| it.capture_again(snapshot, layout).again(&it.disk, &followed));
         // The watcher answers for the files that a scan lists, and these few are looked at one by one.
         let mut listed = snapshot.paths().iter().peekable();
         let is_unlisted = |path: &&RelPath| {
@@ -283,21 +296,23 @@ impl Recording {
         let unlisted = now.0.iter().map(|(path, _)| path).filter(is_unlisted);
         let unlisted = unlisted.chain(followed.iter().filter(|path| !snapshot.contains(path)));
         self.unlisted = unlisted.map(|path| (path.clone(), stamp(self.workspace.root(), path))).collect();
-        self.layout = Some(layout.clone());
-        (Some(std::mem::replace(&mut self.disk, now)), layout.clone())
+        std::mem::replace(&mut self.disk, now)
     }
 
     /// Returns the files that the command changed.
     pub fn after_command(&mut self) -> Vec<RelPath> {
         let Some((earlier_layout, started)) = self.command.take() else { return Vec::new() };
-        let (Some(earlier), layout) = self.look_again() else {
-            self.attempt(|it| it.store.set_in_command(it.id, false));
-            return Vec::new();
+        let (update, layout) = self.look_again();
+        let (earlier, now) = match &update {
+            Update::Nothing => {
+                self.attempt(|it| it.store.set_in_command(it.id, false));
+                return Vec::new();
+            }
+            Update::Part { earlier, now } => (earlier, now),
+            Update::Whole { earlier } => (earlier, &self.disk),
         };
-        let (before, after) = (
-            Moment { disk: &earlier, layout: &earlier_layout },
-            Moment { disk: &self.disk, layout: &layout },
-        );
+        let (before, after) =
+            (Moment { disk: earlier, layout: &earlier_layout }, Moment { disk: now, layout: &layout });
         let mut changes = differences(self.workspace.root(), &before, &after, &self.named, started);
         // What the editor saved meanwhile is the user's doing.
         let saved = self.workspace.take_saves();
