@@ -43,6 +43,23 @@ impl Disposable {
         })
     }
 
+    pub fn is_unmade(&self) -> bool {
+        self.connection.lock().is_none() && !self.file.exists()
+    }
+
+    /// Makes an unmade one as a copy of `other`. If that fails it starts empty, and `other` is not to blame.
+    pub fn start_from(&self, other: &Self) {
+        let unopened = self.connection.lock();
+        let Some(file) = self.file.to_str().filter(|_| unopened.is_none() && !self.file.exists()) else {
+            return;
+        };
+        let copy = |connection: &mut Connection| Ok(connection.execute("VACUUM INTO ?", [file]).is_ok());
+        if make_folder_for(&self.file).is_ok() && !other.with(copy).unwrap_or(false) {
+            // A part that stays is found damaged, and replaced.
+            let _ = fs::remove_file(file);
+        }
+    }
+
     fn open(&self) -> Result<Connection, Cause> {
         make_folder_for(&self.file)?;
         let connection = Connection::open(&self.file)?;

@@ -73,6 +73,14 @@ impl TextIndex {
         Self(Disposable::new(folder, project, version, SCHEMA))
     }
 
+    pub fn is_unmade(&self) -> bool {
+        self.0.is_unmade()
+    }
+
+    pub fn start_from(&self, other: &Self) {
+        self.0.start_from(&other.0);
+    }
+
     pub fn files(&self) -> Result<HashMap<String, Stored>, StoreError> {
         self.0.with(|connection| {
             let mut select = connection.prepare_cached("SELECT path, stamp, hash, skipped FROM files")?;

@@ -71,7 +71,7 @@ impl Effect {
     }
 }
 
-type Keep = Box<dyn FnOnce(&Workspace, &History) -> Result<String, ToolError> + Send>;
+type Keep = Box<dyn FnOnce(&Arc<Workspace>, &History) -> Result<String, ToolError> + Send>;
 
 /// A change outside the project's files, which no checkpoint covers. It must keep whatever it replaces.
 pub struct Keeping {
@@ -83,7 +83,7 @@ pub struct Keeping {
 impl Keeping {
     /// `work` gives the call's result.
     pub fn new(
-        work: impl FnOnce(&Workspace, &History) -> Result<String, ToolError> + Send + 'static,
+        work: impl FnOnce(&Arc<Workspace>, &History) -> Result<String, ToolError> + Send + 'static,
     ) -> Self {
         Self { question: None, guard: None, work: Box::new(work) }
     }

@@ -10,6 +10,7 @@ mod worktrees;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use git2::{Commit, Oid, Signature};
 use purlin_protocol::failure::{Failure, refused};
@@ -21,14 +22,14 @@ const NEEDS_GIT: &str = "work in a worktree needs git on PATH and a git reposito
 
 /// Every method blocks. A commit is given by its id.
 pub struct Branches<'a> {
-    workspace: &'a Workspace,
+    workspace: &'a Arc<Workspace>,
     git: Git,
     /// The repository's root.
     top: PathBuf,
 }
 
 impl Workspace {
-    pub fn branches(&self) -> Result<Branches<'_>, Failure> {
+    pub fn branches(self: &Arc<Self>) -> Result<Branches<'_>, Failure> {
         let git = self.environment().program("git").and_then(|_| Git::discover(self.root()).ok());
         let top = git.as_ref().and_then(|git| git.repository.workdir()).map(Path::to_owned);
         let (git, top) = git.zip(top).ok_or_else(|| refused(NEEDS_GIT))?;

@@ -18,6 +18,7 @@ use std::time::{Duration, Instant};
 use indexing::Standing;
 pub use kinds::{Role, may_hold_credentials};
 pub use meaning::Embedder;
+use parking_lot::Mutex;
 use purlin_protocol::failure::{Failure, refused, usage};
 use purlin_protocol::graph::Coverage;
 use purlin_store::{Passage, StoreError, TextIndex, Vectors};
@@ -36,6 +37,8 @@ pub(crate) struct Indexes {
     vectors: Vectors,
     /// Each search at work holds a clone.
     searching: Arc<()>,
+    /// Held while `words` is brought up to date for a worktree, so that several do that work once.
+    handing_down: Mutex<()>,
 }
 
 impl Indexes {
@@ -45,6 +48,7 @@ impl Indexes {
             words: TextIndex::new(&cache_folder.join("search"), project, version),
             vectors: Vectors::new(&cache_folder.join("embeddings"), project),
             searching: Arc::default(),
+            handing_down: Mutex::default(),
         }
     }
 }
@@ -142,14 +146,29 @@ impl Questions<'_> {
             _ => None,
         };
         fault.map_or(Ok(()), |fault| Err(usage(fault)))?;
-        let search =
-            Search { deadline: request.patience.map(|it| Instant::now() + it), ..Search::new(self, aids) };
+        let deadline = request.patience.map(|it| Instant::now() + it);
+        self.workspace.inherit_index(&request.query, aids, deadline);
+        let search = Search { deadline, ..Search::new(self, aids) };
         // An index that cannot be used has been replaced by the time that its error is seen.
         search.find(request).or_else(|_| search.find(request)).map_err(refused)
     }
 }
 
 impl Workspace {
+    /// A worktree starts with its project's index, and so cuts only the files that differ. Until `deadline`, that
+    /// index is completed first, since it outlasts the worktree.
+    fn inherit_index(&self, query: &Query, aids: &SearchAids, deadline: Option<Instant>) {
+        let words = &self.indexes().words;
+        let Some(project) = self.original().filter(|_| words.is_unmade()) else { return };
+        if deadline.is_some() {
+            let _turn = project.indexes().handing_down.lock();
+            let questions = project.quick_questions();
+            // The worktree's own search does what this one could not.
+            let _ = Search { deadline, ..Search::new(&questions, aids) }.catch_up(query, cores());
+        }
+        words.start_from(&project.indexes().words);
+    }
+
     /// Indexes what a search had no time for, on one core, until the next search.
     pub fn index_text_meanwhile(self: &Arc<Self>, aids: SearchAids) {
         let workspace = self.clone();
@@ -170,8 +189,7 @@ impl<'a> Search<'a> {
 
     fn find(&self, request: &SearchRequest<'_>) -> Result<Findings, StoreError> {
         let (index, under) = (&self.workspace().indexes().words, request.under.as_str());
-        let standing =
-            self.catch_up(&request.query, std::thread::available_parallelism().map_or(1, usize::from))?;
+        let standing = self.catch_up(&request.query, cores())?;
         let is_current = |it: &Passage| standing.current.contains(&RelPath::new(&it.path));
         let mut best = index.best(&standing.unsaved, under, &request.query.terms(), CANDIDATES)?;
         best.retain(is_current);
@@ -254,6 +272,10 @@ impl<'a> Search<'a> {
     fn report(&self, done: usize, total: usize) {
         self.questions.graph().watcher().into_iter().for_each(|watcher| watcher.progress(done, total));
     }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 fn lines_of(document: &Document, (first, last): (u32, u32)) -> &str {

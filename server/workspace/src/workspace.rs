@@ -33,7 +33,7 @@ pub struct Workspace {
     home: Home,
     data: ProjectData,
     /// For a helper's worktree: the project that it is a copy of, and a folder that goes with the worktree.
-    origin: Option<(Root, PathBuf)>,
+    origin: Option<(Arc<Workspace>, PathBuf)>,
     /// Git fails if two worktrees are added at once.
     pub(crate) adding_worktree: Mutex<()>,
     editors: Mutex<Editors>,
@@ -101,8 +101,8 @@ impl Workspace {
 
     /// A copy of this project at `root`, with its settings, its notes and its graph's cache. What only the copy
     /// needs is kept in `scratch`.
-    pub(crate) fn copy_at(&self, root: Root, scratch: PathBuf) -> Result<Self, ApplyError> {
-        let origin = self.original_root().clone();
+    pub(crate) fn copy_at(self: &Arc<Self>, root: Root, scratch: PathBuf) -> Result<Self, ApplyError> {
+        let origin = self.original().unwrap_or(self).clone();
         Ok(Self {
             journal: Journal::new(root.clone(), &scratch),
             data: self.data.clone(),
@@ -126,7 +126,12 @@ impl Workspace {
 
     /// Its own, unless it is a helper's worktree.
     pub fn original_root(&self) -> &Root {
-        self.origin.as_ref().map_or(&self.root, |(root, _)| root)
+        self.original().map_or(&self.root, |project| &project.root)
+    }
+
+    /// For a copy, the project that it or the first copy was made of.
+    pub(crate) fn original(&self) -> Option<&Arc<Self>> {
+        self.origin.as_ref().map(|(project, _)| project)
     }
 
     pub fn root(&self) -> &Root {
@@ -159,7 +164,7 @@ impl Workspace {
             (self.denied_paths.lock(), [config.denied_paths(), self.also_denied.clone()].concat());
         if *in_force != denied {
             let mut view = self.view.lock();
-            let origin = self.origin.as_ref().map(|(root, _)| root.path().to_owned());
+            let origin = self.original().map(|project| project.root.path().to_owned());
             self.root.deny(DeniedPaths::new(&denied, self.environment.get("HOME")).for_a_copy_of(origin));
             *view = View { watch: view.watch.take(), ..View::default() };
             self.buffers.lock().mark_all_changed();

@@ -162,6 +162,26 @@ fn an_edit_starts_from_unsaved_buffers_too() {
 }
 
 #[test]
+fn a_worktree_searches_its_own_text_from_the_projects_index() {
+    let project = Sandbox::new(&[("kept.md", "quokka kept\n"), ("changed.md", "quokka before\n")]);
+    project.commit();
+    project.run(&["search", "quokka"]).exits_with(0);
+    // Only an index that was handed down can have this name.
+    let mut files = project.home().join("cache/search").read_dir().unwrap().map(|it| it.unwrap().path());
+    let index = files.find(|it| it.extension().is_some_and(|it| it == "sqlite")).unwrap();
+    rusqlite::Connection::open(index).unwrap().execute("UPDATE chunks SET name = 'handed-down'", []).unwrap();
+
+    let calls = [bash("echo quokka after > changed.md"), Turn::call("search", json!({"query": "quokka"}))];
+    let (finished, requests) =
+        run(&project, &plan(&project, &[node("a", "edit", &[])]), turns_of("a", calls));
+    finished.exits_with(0);
+    let found = requests.last().unwrap().messages_from("tool")[1];
+    assert_has(found, "quokka after");
+    assert_eq!(found.matches("handed-down").count(), 1, "{found}");
+    assert_has(project.run(&["search", "quokka"]).stdout, "quokka before");
+}
+
+#[test]
 fn a_conflict_fails_the_node_and_stops_an_integration() {
     let project = repository();
     let nodes = [node("a", "edit", &[]), node("b", "edit", &[]), node("c", "edit", &["a", "b"])];
