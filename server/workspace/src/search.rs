@@ -147,7 +147,7 @@ impl Questions<'_> {
         };
         fault.map_or(Ok(()), |fault| Err(usage(fault)))?;
         let deadline = request.patience.map(|it| Instant::now() + it);
-        self.workspace.inherit_index(&request.query, aids, deadline);
+        self.workspace.inherit_index(request, aids);
         let search = Search { deadline, ..Search::new(self, aids) };
         // An index that cannot be used has been replaced by the time that its error is seen.
         search.find(request).or_else(|_| search.find(request)).map_err(refused)
@@ -155,16 +155,19 @@ impl Questions<'_> {
 }
 
 impl Workspace {
-    /// A worktree starts with its project's index, and so cuts only the files that differ. Until `deadline`, that
-    /// index is completed first, since it outlasts the worktree.
-    fn inherit_index(&self, query: &Query, aids: &SearchAids, deadline: Option<Instant>) {
+    /// A worktree starts with its project's index, and so cuts only the files that differ. Half of the request's
+    /// patience goes to completing that index first, since it outlasts the worktree.
+    fn inherit_index(&self, request: &SearchRequest<'_>, aids: &SearchAids) {
         let words = &self.indexes().words;
         let Some(project) = self.original().filter(|_| words.is_unmade()) else { return };
-        if deadline.is_some() {
-            let _turn = project.indexes().handing_down.lock();
+        let deadline = request.patience.map(|it| Instant::now() + it / 2);
+        if let Some(_turn) = deadline.and_then(|it| project.indexes().handing_down.try_lock_until(it)) {
             let questions = project.quick_questions();
-            // The worktree's own search does what this one could not.
-            let _ = Search { deadline, ..Search::new(&questions, aids) }.catch_up(query, cores());
+            let standing =
+                Search { deadline, ..Search::new(&questions, aids) }.catch_up(&request.query, cores());
+            if standing.is_ok_and(|it| it.left > 0) {
+                project.index_text_meanwhile(aids.clone());
+            }
         }
         words.start_from(&project.indexes().words);
     }

@@ -165,11 +165,14 @@ fn an_edit_starts_from_unsaved_buffers_too() {
 fn a_worktree_searches_its_own_text_from_the_projects_index() {
     let project = Sandbox::new(&[("kept.md", "quokka kept\n"), ("changed.md", "quokka before\n")]);
     project.commit();
-    project.run(&["search", "quokka"]).exits_with(0);
-    // Only an index that was handed down can have this name.
-    let mut files = project.home().join("cache/search").read_dir().unwrap().map(|it| it.unwrap().path());
-    let index = files.find(|it| it.extension().is_some_and(|it| it == "sqlite")).unwrap();
-    rusqlite::Connection::open(index).unwrap().execute("UPDATE chunks SET name = 'handed-down'", []).unwrap();
+    // A worktree's search fills the project's index, if it has the time. Only a copy of that can have this name.
+    crate::sandbox::eventually(|| {
+        run(&project, &plan(&project, &[node("first", "edit", &[])]), turns_of("first", []));
+        let mut files = project.home().join("cache/search").read_dir().unwrap().map(|it| it.unwrap().path());
+        let index = files.find(|it| it.extension().is_some_and(|it| it == "sqlite")).unwrap();
+        rusqlite::Connection::open(index).unwrap().execute("UPDATE chunks SET name = 'handed-down'", [])
+            == Ok(2)
+    });
 
     let calls = [bash("echo quokka after > changed.md"), Turn::call("search", json!({"query": "quokka"}))];
     let (finished, requests) =

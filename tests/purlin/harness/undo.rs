@@ -94,6 +94,22 @@ fn commands_that_write_in_place_are_each_recorded_and_the_users_writes_between_t
 }
 
 #[test]
+fn an_ignored_file_that_git_tracks_is_recorded_though_it_was_opened_before_it_was_there() {
+    let project = Sandbox::new(&[("a", LINES), ("build/notes", LINES)]);
+    project.commit();
+    project.write(".gitignore", "build\n");
+    fs::remove_file(project.root().join("build/notes")).unwrap();
+    let model = ScriptedModel::start([bash("echo more >> a; echo more >> build/notes"), done()]);
+    let mut editor = Editor::start(&project);
+    editor.open("build/notes", LINES);
+    editor.call("purlin/index", json!({}));
+    project.write("build/notes", LINES);
+
+    editor.call("purlin/run", json!({"task": TASK, "yes": true, "model": model.spec(Format::OpenAi)}));
+    assert_eq!(event(&mut editor, "finished")["changedFiles"], json!(["a", "build/notes"]));
+}
+
+#[test]
 fn an_overlap_is_reported_and_not_overwritten() {
     let project = Sandbox::new(&[("a", LINES), ("b", LINES)]);
     change(&project, [edit("a", "4", "four"), edit("b", "4", "four"), write("new", "theirs")]);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use purlin_store::{ChangeRow, Checkpoints, ContentId, StoreError, Version};
-use purlin_text::{Document, FileChange, RelPath, Snapshot, Stamp, Whole};
+use purlin_text::{Document, FileChange, ListedFile, RelPath, Snapshot, Whole};
 
 use super::capture::{Capture, stamp};
 use super::contents::{Contents, id_of};
@@ -39,7 +39,7 @@ pub struct Recording {
     disk: Manifest,
     /// The scan that `disk` goes with, and the files beside it that `disk` follows.
     layout: Option<Arc<Layout>>,
-    unlisted: Vec<(RelPath, Option<Stamp>)>,
+    unlisted: Vec<RelPath>,
     /// The files that a tool has said it will write.
     named: HashSet<RelPath>,
     /// Sorted by path, and for each path oldest first.
@@ -262,7 +262,10 @@ impl Recording {
     fn look_again(&mut self) -> (Update, Arc<Layout>) {
         let (snapshot, layout) = self.workspace.survey();
         layout.list_passed_over(&snapshot);
-        let is_unchanged = |(path, then): &(RelPath, _)| stamp(self.workspace.root(), path) == *then;
+        let is_unchanged = |path| match (self.disk.get(path), stamp(self.workspace.root(), path)) {
+            (Some(entry), Some(now)) => entry.holds_for(&Entry::unread(&now, entry.keeping)),
+            (entry, now) => entry.is_none() && now.is_none(),
+        };
         let earlier = self.layout.replace(layout.clone()).filter(|_| self.unlisted.iter().all(is_unchanged));
         let update = match earlier.as_ref().and_then(|it| Some((it, layout.written_since(it)?))) {
             Some((earlier, _)) if Arc::ptr_eq(earlier, &layout) => Update::Nothing,
@@ -288,14 +291,14 @@ impl Recording {
             own.map(|file| RelPath::new(&file[0].path)).chain(self.named.iter().cloned()).collect();
         let now = self.attempt(|it| it.capture_again(snapshot, layout).again(&it.disk, &followed));
         // The watcher answers for the files that a scan lists, and these few are looked at one by one.
-        let mut listed = snapshot.paths().iter().peekable();
+        let mut listed = snapshot.listed().map(ListedFile::path).peekable();
         let is_unlisted = |path: &&RelPath| {
             while listed.next_if(|it| it < path).is_some() {}
             listed.next_if_eq(path).is_none()
         };
         let unlisted = now.0.iter().map(|(path, _)| path).filter(is_unlisted);
-        let unlisted = unlisted.chain(followed.iter().filter(|path| !snapshot.contains(path)));
-        self.unlisted = unlisted.map(|path| (path.clone(), stamp(self.workspace.root(), path))).collect();
+        let absent = followed.iter().filter(|path| now.get(path).is_none());
+        self.unlisted = unlisted.chain(absent).cloned().collect();
         std::mem::replace(&mut self.disk, now)
     }
 

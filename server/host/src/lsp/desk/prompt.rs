@@ -1,7 +1,7 @@
 //! A document to type an answer in. It is read from the disk, so the server need not be attached to it.
 
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use purlin_protocol::actions::Input;
 use tokio_util::sync::CancellationToken;
@@ -10,6 +10,8 @@ use tower_lsp::lsp_types::{Position, Range};
 use super::{Desk, Kind};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
+/// An editor that saves in place empties the file first.
+const EMPTY_TIME: Duration = Duration::from_secs(3);
 const ANSWER_LIMIT: Duration = Duration::from_secs(1800);
 const RULE: &str = "------------------------------------------------------------";
 
@@ -45,15 +47,17 @@ fn stamp(file: &Path) -> Option<Stamp> {
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-/// A save has ended once the file looks the same twice. An editor that saves in place empties it first.
+/// A save has ended once the file looks the same twice, or has stayed empty for a while.
 async fn wait_for_save(file: &Path, written: Option<Stamp>) {
-    let mut earlier = written;
+    let (mut earlier, mut since) = (written, Instant::now());
     loop {
         tokio::time::sleep(LOOK_INTERVAL).await;
         let now = stamp(file);
-        if now.is_some_and(|(_, length)| length > 0) && now != written && now == earlier {
+        if now != earlier {
+            (earlier, since) = (now, Instant::now());
+        } else if now != written && now.is_some_and(|(_, length)| length > 0 || since.elapsed() > EMPTY_TIME)
+        {
             return;
         }
-        earlier = now;
     }
 }
