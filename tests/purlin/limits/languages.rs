@@ -170,6 +170,7 @@ fn a_long_line_of_overrides_is_renamed_whole_and_its_last_class_can_refuse() {
             "class A { public virtual void target() {} }",
             "class NEW : OLD { public override void target() {} }",
         ),
+        ("go", "package a\ntype A interface{ target() }", "type NEW interface { OLD; target() }"),
         ("java", "class A { void target() {} }", "class NEW extends OLD { void target() {} }"),
         ("php", "<?php class A { function target() {} }", "class NEW extends OLD { function target() {} }"),
         ("py", "class A:\n    def target(self): ...", "class NEW(OLD):\n    def target(self): ..."),

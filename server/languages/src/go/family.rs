@@ -7,27 +7,29 @@
 
 mod beyond_root;
 mod conversions;
+mod embedding;
 mod outside;
 mod settling;
 
-use purlin_graph::facts::{Kind, Modifiers, OccurrenceFact, Role};
+use purlin_graph::facts::{Kind, Modifiers};
 use purlin_graph::*;
 
+pub use embedding::Embedding;
 pub use outside::{Importers, OutsideIndex};
 
 use super::is_exported;
 use super::rules::GoRules;
-use super::structure::same_symbol;
 use settling::Settling;
 
 impl<'g> GoRules<'g> {
     pub fn family_of(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Family<'g> {
-        let mut family = Family::closure(declaration, |member| self.bound_by_declaration(binder, member));
+        let embedding = Embedding::new(self, binder);
+        let mut family = Family::closure(declaration, |member| embedding.ties(member));
         if !declaration.file.is_in_project() {
             return family;
         }
         if family.members.iter().any(|member| matches!(member.kind, Kind::Method | Kind::Field)) {
-            let settling = Settling::new(self, binder, declaration);
+            let settling = Settling::new(self, binder, &embedding, declaration);
             family = match is_exported(declaration.name()) {
                 true => self.reading_ahead(declaration, || settling.run()),
                 false => settling.run(),
@@ -40,28 +42,6 @@ impl<'g> GoRules<'g> {
                 family.members.iter().filter(|it| !it.has(Modifiers::ABSTRACT)).copied().collect();
         }
         family
-    }
-
-    /// The ties that need no conversion: build variants, a type and the fields that embed it, and
-    /// the same method of two interfaces that a third one joins.
-    fn bound_by_declaration(&self, binder: &Binder<'g>, member: Declaration<'g>) -> Vec<Declaration<'g>> {
-        if !member.file.is_in_project() {
-            return Vec::new();
-        }
-        let mut tied = self.variants(binder, member);
-        if member.has(Modifiers::EMBEDDED) {
-            tied.extend(embedded_type(binder, member));
-        } else if member.kind.is_type() || member.kind == Kind::TypeAlias {
-            let fields = self.namesakes(member).into_iter().filter(|field| field.has(Modifiers::EMBEDDED));
-            tied.extend(fields.filter(|field| embedded_type(binder, *field).contains(&member)));
-        } else if member.has(Modifiers::ABSTRACT) {
-            for carrier in
-                self.carriers(binder, member).iter().filter(|it| self.interface(binder, it).is_some())
-            {
-                tied.extend(self.select(binder, carrier, member.name(), member.file).declarations());
-            }
-        }
-        tied
     }
 
     /// The project's files that could spell a declaration's name and do.
@@ -81,37 +61,4 @@ impl<'g> GoRules<'g> {
             .flat_map(|file| file.declarations_named(declaration.name()))
             .collect()
     }
-
-    /// The types that have a member: the one that declares it, and those that embed or copy that one.
-    pub fn carriers(&self, binder: &Binder<'g>, member: Declaration<'g>) -> Vec<Type<'g>> {
-        let Some(holder) = self.holder(binder, member) else { return Vec::new() };
-        let all = Family::closure(holder, |carrier| self.types_built_on(binder, carrier));
-        all.members.into_iter().map(|carrier| binder.declared_type(carrier).denoted()).collect()
-    }
-
-    fn types_built_on(&self, binder: &Binder<'g>, base: Declaration<'g>) -> Vec<Declaration<'g>> {
-        if base.name.is_empty() {
-            return Vec::new();
-        }
-        let name = base.name();
-        let files = self.project_files();
-        let near = files.filter(|file| is_exported(name) || file.folder() == base.file.folder());
-        let candidates = Sources::lower_where(near, |file| {
-            file.spells(name) && super::scanner::may_build_on(file.text(), name)
-        });
-        let uses = candidates.into_iter().flat_map(|file| file.all::<OccurrenceFact>());
-        let uses = uses.filter(|it| it.name == name && it.role == Role::Reference);
-        let builder = |occurrence: Occurrence<'g>| {
-            let owner = occurrence.owner().filter(|it| it.kind.is_type() || it.kind == Kind::TypeAlias)?;
-            binder.bind(occurrence).declarations().any(|found| same_symbol(found, base)).then_some(owner)
-        };
-        uses.filter_map(builder).collect()
-    }
-}
-
-/// The type, or alias, that an embedded field is named after.
-fn embedded_type<'g>(binder: &Binder<'g>, field: Declaration<'g>) -> Vec<Declaration<'g>> {
-    let token =
-        field.file.all::<OccurrenceFact>().find(|it| it.span == field.span() && it.role != Role::Declaration);
-    token.map(|name| binder.bind(name).declarations().collect()).unwrap_or_default()
 }

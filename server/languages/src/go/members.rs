@@ -2,6 +2,7 @@
 
 use purlin_graph::facts::{Form, Kind, Modifiers, Namespaces, Shape};
 use purlin_graph::*;
+use rustc_hash::FxHashSet;
 
 use super::is_exported;
 use super::packages::{order_variants, same_package};
@@ -51,7 +52,7 @@ impl<'g> GoRules<'g> {
     ) -> impl Iterator<Item = Level<'g>> {
         let mut receiver = Some(receiver.clone());
         let mut embedded: Vec<Instance<'g>> = Vec::new();
-        let mut seen = Vec::new();
+        let mut seen = FxHashSet::default();
         std::iter::from_fn(move || {
             let types: Vec<_> = receiver
                 .take()
@@ -84,7 +85,7 @@ impl<'g> GoRules<'g> {
         match holder {
             Type::Named(instance) if !into.seen.contains(&instance.declaration) => {
                 let declaration = instance.declaration;
-                into.seen.push(declaration);
+                into.seen.insert(declaration);
                 into.found
                     .extend(self.methods(binder, declaration, name).into_iter().map(|it| instance.part(it)));
                 if declaration.file.is_stub() && !self.is_builtin(declaration) {
@@ -100,7 +101,7 @@ impl<'g> GoRules<'g> {
                 }
             }
             Type::Parameter(parameter) if !into.seen.contains(parameter) => {
-                into.seen.push(*parameter);
+                into.seen.insert(*parameter);
                 for bound in parameter.supertypes() {
                     self.gather(binder, &binder.denoted(bound), name, into);
                 }
@@ -219,7 +220,7 @@ impl<'g> GoRules<'g> {
 struct Gathering<'a, 'g> {
     level: &'a mut Level<'g>,
     found: &'a mut Vec<Instance<'g>>,
-    seen: &'a mut Vec<Declaration<'g>>,
+    seen: &'a mut FxHashSet<Declaration<'g>>,
 }
 
 /// The same type as another build declares it.

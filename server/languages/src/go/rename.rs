@@ -2,9 +2,11 @@
 
 use purlin_graph::facts::{Kind, Modifiers, Namespaces, Role, ScopeKind, Shape};
 use purlin_graph::*;
+use rustc_hash::FxHashSet;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::builds::can_share_a_build;
+use super::family::Embedding;
 use super::lower::TAGGED;
 use super::packages::{files_of, imports_of, is_test, same_package};
 use super::rules::GoRules;
@@ -154,25 +156,37 @@ impl<'g> GoRules<'g> {
         Some(sought.owner()?.name().replace('_', "/"))
     }
 
-    pub fn rivals_of(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
-        let (file, name) = (declaration.file, declaration.name());
-        let mut rivals = match declaration.kind {
-            Kind::Field | Kind::Method => self.member_rivals(binder, declaration),
-            _ if declaration.is_local() => Vec::new(),
-            _ => {
-                // An import belongs to its file, and clashes with the whole package.
-                let package = self.sources.folder(file.folder()).into_iter().flat_map(files_of);
-                let files = package.filter(|it| {
-                    *it == file
-                        || (declaration.kind != Kind::Alias && it.spells(name) && same_package(it, file))
-                });
-                let imports = files.flat_map(imports_of).filter(|import| import.name == name);
-                let own = self.in_package(file, name, Namespaces::ORDINARY);
-                imports.chain(own).chain(self.dot_import_rivals(binder, declaration)).collect()
-            }
-        };
-        rivals.retain(|rival| can_share_a_build(rival.file, file));
+    pub fn rivals_of(&self, binder: &Binder<'g>, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
+        let embedding = Embedding::new(self, binder);
+        let (mut rivals, mut asked) = (Vec::new(), FxHashSet::default());
+        for &declaration in renamed {
+            let file = declaration.file;
+            let found = match declaration.kind {
+                Kind::Field | Kind::Method => {
+                    // A type gives the same answer for all the methods of one file.
+                    let is_new =
+                        |it: &Type<'g>| declaration.kind == Kind::Field || asked.insert((it.clone(), file));
+                    let carriers = embedding.carriers(declaration).into_iter().filter(is_new);
+                    carriers.flat_map(|it| self.member_rivals(binder, &it, declaration)).collect()
+                }
+                _ if declaration.is_local() => Vec::new(),
+                _ => self.package_rivals(binder, declaration),
+            };
+            rivals.extend(found.into_iter().filter(|rival| can_share_a_build(rival.file, file)));
+        }
         rivals
+    }
+
+    /// An import belongs to its file, and clashes with the whole package.
+    fn package_rivals(&self, binder: &Binder<'g>, declaration: Declaration<'g>) -> Vec<Declaration<'g>> {
+        let (file, name) = (declaration.file, declaration.name());
+        let package = self.sources.folder(file.folder()).into_iter().flat_map(files_of);
+        let files = package.filter(|it| {
+            *it == file || (declaration.kind != Kind::Alias && it.spells(name) && same_package(it, file))
+        });
+        let imports = files.flat_map(imports_of).filter(|import| import.name == name);
+        let own = self.in_package(file, name, Namespaces::ORDINARY);
+        imports.chain(own).chain(self.dot_import_rivals(binder, declaration)).collect()
     }
 
     /// A dot import puts a package's names beside those of the package that imports it.
@@ -207,19 +221,19 @@ impl<'g> GoRules<'g> {
 
     /// A type has one member of a name. Hiding a promoted method, or being hidden as one, could take
     /// an interface away from a type with no selector to show it.
-    fn member_rivals(&self, binder: &Binder<'g>, member: Declaration<'g>) -> Vec<Declaration<'g>> {
+    fn member_rivals(
+        &self,
+        binder: &Binder<'g>,
+        carrier: &Type<'g>,
+        member: Declaration<'g>,
+    ) -> Vec<Declaration<'g>> {
         let mut rivals = Vec::new();
-        for carrier in self.carriers(binder, member) {
-            let levels: Vec<_> =
-                self.levels(binder, &carrier, member.name(), member.file).map(|it| it.found).collect();
-            for holder in levels.iter().flatten() {
-                let namesakes = || holder.iter().map(|it| it.declaration);
-                let is_ours = namesakes().any(|it| it == member);
-                rivals.extend(
-                    namesakes()
-                        .filter(|it| is_ours || it.kind == Kind::Method || member.kind == Kind::Method),
-                );
-            }
+        for holder in self.levels(binder, carrier, member.name(), member.file).flat_map(|it| it.found) {
+            let namesakes = || holder.iter().map(|it| it.declaration);
+            let is_ours = namesakes().any(|it| it == member);
+            rivals.extend(
+                namesakes().filter(|it| is_ours || it.kind == Kind::Method || member.kind == Kind::Method),
+            );
         }
         rivals
     }

@@ -179,6 +179,6 @@ impl<'g> Rules<'g> for GoRules<'g> {
     }
 
     fn rivals(&self, binder: &Binder<'g>, renamed: &[Declaration<'g>]) -> Vec<Declaration<'g>> {
-        renamed.iter().flat_map(|it| self.rivals_of(binder, *it)).collect()
+        self.rivals_of(binder, renamed)
     }
 }

@@ -8,6 +8,7 @@ use purlin_graph::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conversions::Evidence;
+use super::embedding::Embedding;
 use crate::go::is_exported;
 use crate::go::packages::{is_test, same_package};
 use crate::go::rules::GoRules;
@@ -19,11 +20,11 @@ const BATCH: usize = 8;
 pub struct Settling<'a, 'g> {
     rules: &'a GoRules<'g>,
     binder: &'a Binder<'g>,
+    embedding: &'a Embedding<'a, 'g>,
     start: Declaration<'g>,
     /// The project's fields or methods with the same name.
     namesakes: Vec<Declaration<'g>>,
     evidence: Evidence<'g>,
-    declared_ties: FxHashMap<Declaration<'g>, Vec<Declaration<'g>>>,
     carriers: FxHashMap<Declaration<'g>, Vec<Type<'g>>>,
     /// For each member that has been looked at, the namesakes outside the family that its shape fits.
     matches: FxHashMap<Declaration<'g>, Vec<Declaration<'g>>>,
@@ -33,7 +34,12 @@ pub struct Settling<'a, 'g> {
 }
 
 impl<'a, 'g> Settling<'a, 'g> {
-    pub fn new(rules: &'a GoRules<'g>, binder: &'a Binder<'g>, start: Declaration<'g>) -> Self {
+    pub fn new(
+        rules: &'a GoRules<'g>,
+        binder: &'a Binder<'g>,
+        embedding: &'a Embedding<'a, 'g>,
+        start: Declaration<'g>,
+    ) -> Self {
         let kind = if start.kind == Kind::Method { Kind::Method } else { Kind::Field };
         let is_namesake = |it: &Declaration<'g>| {
             it.kind == kind && (is_exported(it.name()) || same_package(it.file, start.file))
@@ -41,10 +47,10 @@ impl<'a, 'g> Settling<'a, 'g> {
         Self {
             rules,
             binder,
+            embedding,
             start,
             namesakes: rules.namesakes(start).into_iter().filter(is_namesake).collect(),
             evidence: Evidence::new(start, kind),
-            declared_ties: FxHashMap::default(),
             carriers: FxHashMap::default(),
             matches: FxHashMap::default(),
             open_to_outside: FxHashSet::default(),
@@ -84,10 +90,9 @@ impl<'a, 'g> Settling<'a, 'g> {
     }
 
     /// An outside member ties nothing further: two types are not kin for both being an `io.Closer`.
-    fn closure(&mut self, start: Declaration<'g>) -> Family<'g> {
+    fn closure(&self, start: Declaration<'g>) -> Family<'g> {
         Family::closure(start, |member| {
-            let declared = || self.rules.bound_by_declaration(self.binder, member);
-            let mut tied = self.declared_ties.entry(member).or_insert_with(declared).clone();
+            let mut tied = self.embedding.ties(member);
             tied.extend(self.evidence.ties(member).iter().filter(|_| member.file.is_in_project()));
             tied
         })
@@ -138,7 +143,7 @@ impl<'a, 'g> Settling<'a, 'g> {
             || self
                 .carriers
                 .entry(method)
-                .or_insert_with(|| rules.carriers(binder, method))
+                .or_insert_with(|| self.embedding.carriers(method))
                 .iter()
                 .any(implements)
     }
