@@ -1,5 +1,8 @@
 //! Code actions and command twins, used as from Helix: no plugin, and arguments typed in a row.
 
+use std::time::Duration;
+
+use purlin_protocol::lsp_types::Url;
 use serde_json::json;
 
 use super::editor::{Editor, read_uri};
@@ -35,6 +38,22 @@ fn the_rename_action_asks_in_a_document_and_makes_one_workspace_edit() {
     assert_eq!(editor.message(), "renamed Shape.Area to Size at 4 sites in 2 files.");
     assert_eq!((editor.buffer("shape.go"), editor.buffer("total.go")), (&*renamed(SHAPE), &*renamed(TOTAL)));
     assert_eq!(sandbox.files(), before);
+}
+
+#[test]
+fn a_prompt_is_not_answered_while_a_slow_save_has_emptied_it() {
+    let sandbox = shapes();
+    let mut editor = Editor::start(&sandbox);
+    editor.open("total.go", TOTAL);
+    editor.choose(&editor.uri("total.go"), (3, 15), "Rename with graph");
+    let prompt = Url::parse(&editor.shown_uri()).unwrap().to_file_path().unwrap();
+    std::fs::write(&prompt, "").unwrap();
+    // The slow save itself: several of the server's looks at the file.
+    std::thread::sleep(Duration::from_millis(250));
+    std::fs::write(&prompt, "Size\n").unwrap();
+    editor.accept_edit();
+
+    assert_eq!(editor.message(), "renamed Shape.Area to Size at 4 sites in 2 files.");
 }
 
 #[test]
