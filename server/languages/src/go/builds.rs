@@ -3,6 +3,8 @@
 use purlin_graph::SourceFile;
 use purlin_graph::facts::Name;
 
+use super::rules::GoRules;
+
 const UNIX_SYSTEMS: &str =
     "aix android darwin dragonfly freebsd hurd illumos ios linux netbsd openbsd solaris";
 const OTHER_SYSTEMS: &str = "js nacl plan9 wasip1 windows zos";
@@ -51,10 +53,14 @@ fn holds_by_default(condition: &str) -> bool {
     evaluate(condition, &|tag| build.has(tag) || tag.starts_with("go1"))
 }
 
-pub fn can_share_a_build(a: &SourceFile, b: &SourceFile) -> bool {
-    match (&a.facts().condition, &b.facts().condition) {
-        (Some(ours), Some(theirs)) if ours != theirs => is_satisfiable(&format!("{ours}&&{theirs}")),
-        _ => true,
+impl<'g> GoRules<'g> {
+    pub fn can_share_a_build(&self, a: &'g SourceFile, b: &'g SourceFile) -> bool {
+        match (a.facts().condition.as_deref(), b.facts().condition.as_deref()) {
+            (Some(ours), Some(theirs)) if ours != theirs => {
+                self.shared_builds.get((ours, theirs), || is_satisfiable(&format!("{ours}&&{theirs}")))
+            }
+            _ => true,
+        }
     }
 }
 

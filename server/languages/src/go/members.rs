@@ -5,7 +5,7 @@ use purlin_graph::*;
 use rustc_hash::FxHashSet;
 
 use super::is_exported;
-use super::packages::{order_variants, same_package};
+use super::packages::same_package;
 use super::rules::GoRules;
 use super::structure::{same_symbol, without_pointer};
 
@@ -32,7 +32,7 @@ impl<'g> GoRules<'g> {
     ) -> Binding<'g> {
         let mut blind = None;
         for Level { mut found, blind: blind_here, .. } in self.levels(binder, receiver, name, from) {
-            found.iter_mut().for_each(|variants| order_variants(variants, from));
+            found.iter_mut().for_each(|variants| self.order_variants(variants, from));
             match (found.len(), &blind) {
                 (0, _) => blind = blind.or(blind_here),
                 (1, None) => return Binding::Declarations(found.concat()),

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use purlin_graph::facts::{Form, Kind, Meaning, Operator, Role, Shape};
 use purlin_graph::*;
 
-use super::builds::can_share_a_build;
 use super::project::is_standard;
 use super::rules::GoRules;
 use super::structure::without_pointer;
@@ -120,9 +119,9 @@ impl<'g> GoRules<'g> {
         variants: &[Instance<'g>],
         from: &'g SourceFile,
     ) -> bool {
-        let possible = variants
-            .iter()
-            .filter(|it| it.declaration.file.is_in_project() && can_share_a_build(it.declaration.file, from));
+        let possible = variants.iter().filter(|it| {
+            it.declaration.file.is_in_project() && self.can_share_a_build(it.declaration.file, from)
+        });
         let yielded = |variant: &Instance<'g>| match binder.type_of_instance(variant) {
             Type::Function(signature) => binder.result(&signature.function),
             other => other,

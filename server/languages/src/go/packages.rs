@@ -36,17 +36,17 @@ pub fn files_of(folder: &Folder) -> impl Iterator<Item = &SourceFile> {
         .filter(|file| file.file_name().ends_with(".go") && (file.is_in_project() || !is_test(file)))
 }
 
-/// The variants that fit the build of `from` go first, and among them those of the usual build.
-pub fn order_variants(variants: &mut [Instance<'_>], from: &SourceFile) {
-    if variants.len() > 1 {
-        variants.sort_by_cached_key(|variant| {
-            let file = variant.declaration.file;
-            (file != from, !builds::can_share_a_build(file, from), !builds::is_default(file))
-        });
-    }
-}
-
 impl<'g> GoRules<'g> {
+    /// The variants that fit the build of `from` go first, and among them those of the usual build.
+    pub fn order_variants(&self, variants: &mut [Instance<'g>], from: &'g SourceFile) {
+        if variants.len() > 1 {
+            variants.sort_by_cached_key(|variant| {
+                let file = variant.declaration.file;
+                (file != from, !self.can_share_a_build(file, from), !builds::is_default(file))
+            });
+        }
+    }
+
     /// The project's Go files, without those of its other languages.
     pub fn project_files(&self) -> impl Iterator<Item = &'g SourceFile> + use<'g> {
         self.sources.project_files().filter(|file| file.file_name().ends_with(".go"))
@@ -116,13 +116,13 @@ impl<'g> GoRules<'g> {
             .into_iter()
             .map(Instance::from)
             .collect();
-        order_variants(&mut own, name.file);
+        self.order_variants(&mut own, name.file);
         let dot_imported =
             || scope.each(&scope.fact.globs).map(|module| binder.member(&binder.type_of(module), name));
         let imported = Binding::to(scope.declared(name.name()).filter(|it| it.kind == Kind::Alias));
         // A name can be both an import and the package's own only in different builds.
         if imported.is_some() {
-            own.retain(|it| builds::can_share_a_build(it.declaration.file, name.file));
+            own.retain(|it| self.can_share_a_build(it.declaration.file, name.file));
         }
         Binding::to(own)
             .or(imported)
@@ -187,7 +187,7 @@ impl<'g> GoRules<'g> {
             .filter(|it| is_importable(it) && is_in_package(it.file))
             .map(|it| (*it).into())
             .collect();
-        order_variants(&mut found, name.file);
+        self.order_variants(&mut found, name.file);
         let is_ours =
             || self.sources.folder(folder).is_some_and(|it| it.files().any(SourceFile::is_in_project));
         Binding::to(found).unwrap_or_else(|| {

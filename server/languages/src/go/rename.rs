@@ -5,7 +5,6 @@ use purlin_graph::*;
 use rustc_hash::FxHashSet;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-use super::builds::can_share_a_build;
 use super::family::Embedding;
 use super::lower::TAGGED;
 use super::packages::{files_of, imports_of, is_test, same_package};
@@ -172,7 +171,7 @@ impl<'g> GoRules<'g> {
                 _ if declaration.is_local() => Vec::new(),
                 _ => self.package_rivals(binder, declaration),
             };
-            rivals.extend(found.into_iter().filter(|rival| can_share_a_build(rival.file, file)));
+            rivals.extend(found.into_iter().filter(|rival| self.can_share_a_build(rival.file, file)));
         }
         rivals
     }

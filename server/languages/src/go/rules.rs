@@ -22,6 +22,8 @@ pub struct GoRules<'g> {
     pub top_level: Cache<(&'g Path, &'g str), Rc<[Declaration<'g>]>>,
     /// Likewise their methods.
     pub methods: Cache<(&'g Path, &'g str), Rc<[Declaration<'g>]>>,
+    /// Whether two build constraints can hold at once.
+    pub shared_builds: Cache<(&'g str, &'g str), bool>,
     pub importers: OnceCell<Importers<'g>>,
     pub is_reading_ahead: AtomicBool,
 }
@@ -34,6 +36,7 @@ impl<'g> GoRules<'g> {
             imports: Cache::new(),
             top_level: Cache::new(),
             methods: Cache::new(),
+            shared_builds: Cache::new(),
             importers: OnceCell::new(),
             is_reading_ahead: AtomicBool::new(false),
         }

@@ -2,6 +2,7 @@
 
 use purlin_graph::facts::{Context, ExpressionFact, ExpressionId, Form, Kind, Operator, Shape};
 use purlin_graph::*;
+use purlin_text::batches;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::go::is_exported;
@@ -10,6 +11,8 @@ use crate::go::rules::GoRules;
 
 /// How far into two types a conversion is followed.
 const MAX_DEPTH: usize = 6;
+/// The source that one thread reads at a time.
+const SHARE_BYTES: usize = 512 << 10;
 
 /// What the files read so far show about the methods, or fields, with one name.
 pub struct Evidence<'g> {
@@ -63,11 +66,37 @@ impl<'g> Evidence<'g> {
         ours.filter_map(gap).collect()
     }
 
-    pub fn scan(&mut self, rules: &GoRules<'g>, binder: &Binder<'g>, file: &'g SourceFile) {
-        for at in file.all::<ExpressionFact>() {
+    /// Much source is sifted on all cores first, by binders that soon forget it. Only what tells anything is read here.
+    pub fn scan(&mut self, rules: &GoRules<'g>, binder: &Binder<'g>, files: &[&'g SourceFile]) {
+        let (sought, kind, project, sources) = (self.sought, self.kind, rules.project, rules.sources);
+        let sift = |binder: &Binder<'g>, rules: &GoRules<'g>, share: &[&'g SourceFile]| {
+            let tells = |&at: &Expression<'g>| {
+                let mut evidence = Self::new(sought, kind);
+                Reading { evidence: &mut evidence, rules, binder, at }.read();
+                !evidence.is_empty()
+            };
+            Vec::from_iter(expressions(share).take_while(|_| !binder.is_cancelled()).filter(tells))
+        };
+        let shares = batches(files, SHARE_BYTES, |file| file.length());
+        let telling = match shares.len() {
+            0 | 1 => expressions(files).collect(),
+            _ => binder.share_out(&shares, || GoRules::new(project, sources), sift).concat(),
+        };
+        for at in telling {
             Reading { evidence: self, rules, binder, at }.read();
         }
     }
+
+    fn is_empty(&self) -> bool {
+        self.ties.is_empty()
+            && self.assertions.is_empty()
+            && self.unsettled.is_empty()
+            && self.unseen.is_empty()
+    }
+}
+
+fn expressions<'g>(files: &[&'g SourceFile]) -> impl Iterator<Item = Expression<'g>> {
+    files.iter().flat_map(|file| file.all::<ExpressionFact>())
 }
 
 /// One expression, being read for evidence.

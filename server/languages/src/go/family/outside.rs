@@ -81,14 +81,14 @@ impl<'g> GoRules<'g> {
         })
     }
 
-    /// A folder of the project, and those that import it, directly or not.
-    pub fn folders_seeing(&self, folder: &'g Path) -> FxHashSet<&'g Path> {
-        reachable(FxHashSet::from_iter([folder]), &self.importers().importers)
+    /// These folders of the project, and those that import one, directly or not.
+    pub fn folders_seeing(&self, folders: impl IntoIterator<Item = &'g Path>) -> FxHashSet<&'g Path> {
+        reachable(FxHashSet::from_iter(folders), &self.importers().importers)
     }
 
-    /// Those of them that import a package which is not installed, and may hand it anything.
+    /// Those that see a folder and import a package which is not installed, and may hand it anything.
     pub fn folders_with_missing_code(&self, folder: &'g Path) -> impl Iterator<Item = &'g Path> {
-        self.folders_seeing(folder).into_iter().filter(|it| self.importers().incomplete.contains(it))
+        self.folders_seeing([folder]).into_iter().filter(|it| self.importers().incomplete.contains(it))
     }
 
     /// Runs `work`, while a spare core reads ahead for [`Self::may_fit_outside`] until that is called.
@@ -152,7 +152,7 @@ impl<'g> GoRules<'g> {
     /// The outside packages in sight of those who see `folder`, through the project's own imports too.
     fn outside_imports(&self, folder: &'g Path) -> Vec<PathBuf> {
         let graph = self.importers();
-        let in_sight = reachable(self.folders_seeing(folder), &graph.imports);
+        let in_sight = reachable(self.folders_seeing([folder]), &graph.imports);
         let imports = in_sight.iter().filter_map(|ours| graph.outside.get(ours)).flatten();
         let mut imports: Vec<_> = imports.map(|it| it.to_path_buf()).collect();
         imports.sort();

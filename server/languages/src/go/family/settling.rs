@@ -16,6 +16,8 @@ use crate::go::structure::without_pointer;
 
 /// Files that are parsed together before the search asks again whether it may stop.
 const BATCH: usize = 8;
+/// A search that has read this many files is unlikely to end soon, and takes as many again each time.
+const LONG_SEARCH: usize = 64;
 
 pub struct Settling<'a, 'g> {
     rules: &'a GoRules<'g>,
@@ -74,15 +76,18 @@ impl<'a, 'g> Settling<'a, 'g> {
                     .collect();
             }
             // The first files declare the candidates, and are parsed already. Most searches end there.
-            let count = if scanned.len() < self.namesakes.len() { 1 } else { BATCH };
+            let count = match scanned.len() {
+                read if read < self.namesakes.len() => 1,
+                read if read < LONG_SEARCH => BATCH,
+                read => read,
+            };
             let batch: Vec<_> = queue.drain(..count.min(queue.len())).collect();
             if batch.is_empty() {
                 break;
             }
-            for file in Sources::lower_where(batch, |_| true) {
-                scanned.insert(file);
-                self.evidence.scan(self.rules, self.binder, file);
-            }
+            let batch = Sources::lower_where(batch, |_| true);
+            self.evidence.scan(self.rules, self.binder, &batch);
+            scanned.extend(batch);
         }
         family.doubtful = self.doubtful(&family);
         family.gaps = self.evidence.unseen_uses(&family);
@@ -109,8 +114,9 @@ impl<'a, 'g> Settling<'a, 'g> {
         if !is_exported(member.name()) {
             return;
         }
-        if rules.may_fit_outside(member, |other| self.fits(member, other)) {
-            self.open_to_outside.extend(rules.folders_seeing(folder));
+        // An outside package may import ours, and so lead back to the member itself.
+        if rules.may_fit_outside(member, |other| other != member && self.fits(member, other)) {
+            self.open_to_outside.extend(rules.folders_seeing([folder]));
         } else if member.kind == Kind::Method {
             self.open_to_outside.extend(rules.folders_with_missing_code(folder));
         }
@@ -149,24 +155,27 @@ impl<'a, 'g> Settling<'a, 'g> {
     }
 
     fn open_pairs(&self, family: &Family<'g>) -> Vec<(Declaration<'g>, Declaration<'g>)> {
+        let members = FxHashSet::from_iter(&family.members);
         let with = |member: &Declaration<'g>| {
             let member = *member;
             self.matches.get(&member).into_iter().flatten().map(move |other| (member, *other))
         };
-        family.members.iter().flat_map(with).filter(|(_, other)| !family.contains(*other)).collect()
+        family.members.iter().flat_map(with).filter(|(_, other)| !members.contains(other)).collect()
     }
 
     /// The files that can see both ends of an open candidate, those that declare one first.
     fn files_to_search(&self, family: &Family<'g>) -> Vec<&'g SourceFile> {
-        let seeing = |folder| self.rules.folders_seeing(folder);
         let mut folders = self.open_to_outside.clone();
         let pairs = self.open_pairs(family);
         let declaring: FxHashSet<_> =
             pairs.iter().flat_map(|(member, other)| [member.file, other.file]).collect();
-        let folder_pairs: FxHashSet<_> =
-            pairs.iter().map(|(a, b)| (a.file.folder(), b.file.folder())).collect();
-        for (ours, theirs) in folder_pairs {
-            folders.extend(seeing(ours).intersection(&seeing(theirs)));
+        let mut partners: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
+        for (member, other) in &pairs {
+            partners.entry(member.file).or_default().insert(other.file);
+        }
+        for (ours, theirs) in partners {
+            let theirs = self.rules.folders_seeing(theirs.into_iter().map(SourceFile::folder));
+            folders.extend(self.rules.folders_seeing([ours.folder()]).intersection(&theirs));
         }
         // An assertion can meet a value in a package that never sees its type.
         let calling: FxHashSet<_> = self.rules.files_naming(self.start).into_iter().collect();
