@@ -37,10 +37,10 @@ pub struct Importers<'g> {
     imports: Edges<'g>,
     outside: Edges<'g>,
     /// The folders that import a package which is not installed.
-    incomplete: FxHashSet<&'g Path>,
+    incomplete: FxHashSet<&'g Folder>,
 }
 
-type Edges<'g> = FxHashMap<&'g Path, Vec<&'g Path>>;
+type Edges<'g> = FxHashMap<&'g Folder, Vec<&'g Folder>>;
 
 impl<'g> GoRules<'g> {
     fn importers(&self) -> &Importers<'g> {
@@ -55,7 +55,7 @@ impl<'g> GoRules<'g> {
                     .collect();
                 paths.sort_unstable();
                 (
-                    folder.path(),
+                    folder,
                     paths.into_iter().map(|path| project.resolve(sources, folder.path(), path)).collect(),
                 )
             };
@@ -65,12 +65,13 @@ impl<'g> GoRules<'g> {
                 for imported in imports {
                     match imported {
                         Some(ours) if ours.files().any(SourceFile::is_in_project) => {
-                            graph.importers.entry(ours.path()).or_default().push(folder);
-                            graph.imports.entry(folder).or_default().push(ours.path());
+                            graph.importers.entry(ours).or_default().push(folder);
+                            graph.imports.entry(folder).or_default().push(ours);
                         }
-                        Some(outside) => graph.outside.entry(folder).or_default().push(outside.path()),
+                        Some(outside) => graph.outside.entry(folder).or_default().push(outside),
                         // The go command builds nothing there, and much of it is broken on purpose.
                         None if folder
+                            .path()
                             .strip_prefix(sources.root())
                             .is_ok_and(|it| it.iter().any(|it| it == "testdata")) => {}
                         None => drop(graph.incomplete.insert(folder)),
@@ -81,21 +82,22 @@ impl<'g> GoRules<'g> {
         })
     }
 
-    /// These folders of the project, and those that import one, directly or not.
-    pub fn folders_seeing(&self, folders: impl IntoIterator<Item = &'g Path>) -> FxHashSet<&'g Path> {
-        reachable(FxHashSet::from_iter(folders), &self.importers().importers)
+    /// The folders of these files of the project, and those that import one, directly or not.
+    pub fn folders_seeing(&self, files: impl IntoIterator<Item = &'g SourceFile>) -> FxHashSet<&'g Folder> {
+        let folders = files.into_iter().filter_map(|file| self.sources.folder(file.folder()));
+        reachable(folders.collect(), &self.importers().importers)
     }
 
-    /// Those that see a folder and import a package which is not installed, and may hand it anything.
-    pub fn folders_with_missing_code(&self, folder: &'g Path) -> impl Iterator<Item = &'g Path> {
-        self.folders_seeing([folder]).into_iter().filter(|it| self.importers().incomplete.contains(it))
+    /// Those that see a file and import a package which is not installed, and may hand it anything.
+    pub fn folders_with_missing_code(&self, file: &'g SourceFile) -> impl Iterator<Item = &'g Folder> {
+        self.folders_seeing([file]).into_iter().filter(|it| self.importers().incomplete.contains(it))
     }
 
     /// Runs `work`, while a spare core reads ahead for [`Self::may_fit_outside`] until that is called.
     pub fn reading_ahead<T>(&self, member: Declaration<'g>, work: impl FnOnce() -> T) -> T {
         let (project, sources, is_wanted) = (self.project, self.sources, &self.is_reading_ahead);
         let (name, kind) = (member.name(), member.kind);
-        let mut queue = VecDeque::from(self.outside_imports(member.file.folder()));
+        let mut queue = VecDeque::from(self.outside_imports(member.file));
         let mut seen: FxHashSet<_> = queue.iter().cloned().collect();
         is_wanted.store(true, Ordering::Relaxed);
         rayon::in_place_scope(|scope| {
@@ -123,7 +125,7 @@ impl<'g> GoRules<'g> {
         if builtin.filter(|it| it.kind == kind).any(&mut fits) {
             return true;
         }
-        let mut frontier = self.outside_imports(member.file.folder());
+        let mut frontier = self.outside_imports(member.file);
         let mut seen: FxHashSet<_> = frontier.iter().cloned().collect();
         let (project, sources) = (self.project, self.sources);
         while !frontier.is_empty() {
@@ -149,19 +151,19 @@ impl<'g> GoRules<'g> {
         false
     }
 
-    /// The outside packages in sight of those who see `folder`, through the project's own imports too.
-    fn outside_imports(&self, folder: &'g Path) -> Vec<PathBuf> {
+    /// The outside packages in sight of those who see `file`, through the project's own imports too.
+    fn outside_imports(&self, file: &'g SourceFile) -> Vec<PathBuf> {
         let graph = self.importers();
-        let in_sight = reachable(self.folders_seeing([folder]), &graph.imports);
+        let in_sight = reachable(self.folders_seeing([file]), &graph.imports);
         let imports = in_sight.iter().filter_map(|ours| graph.outside.get(ours)).flatten();
-        let mut imports: Vec<_> = imports.map(|it| it.to_path_buf()).collect();
+        let mut imports: Vec<_> = imports.map(|it| it.path().to_owned()).collect();
         imports.sort();
         imports.dedup();
         imports
     }
 }
 
-fn reachable<'g>(mut found: FxHashSet<&'g Path>, edges: &Edges<'g>) -> FxHashSet<&'g Path> {
+fn reachable<'g>(mut found: FxHashSet<&'g Folder>, edges: &Edges<'g>) -> FxHashSet<&'g Folder> {
     let mut pending: Vec<_> = found.iter().copied().collect();
     while let Some(next) = pending.pop() {
         pending.extend(edges.get(next).into_iter().flatten().filter(|it| found.insert(it)));

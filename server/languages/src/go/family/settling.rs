@@ -1,7 +1,6 @@
 //! The search for the conversions that tie one method's or field's family together.
 
 use std::collections::VecDeque;
-use std::path::Path;
 
 use purlin_graph::facts::{Kind, Modifiers};
 use purlin_graph::*;
@@ -32,7 +31,7 @@ pub struct Settling<'a, 'g> {
     matches: FxHashMap<Declaration<'g>, Vec<Declaration<'g>>>,
     /// The folders in which a member may meet something outside the project. Only a search of the
     /// whole folder settles that.
-    open_to_outside: FxHashSet<&'g Path>,
+    open_to_outside: FxHashSet<&'g Folder>,
 }
 
 impl<'a, 'g> Settling<'a, 'g> {
@@ -110,15 +109,15 @@ impl<'a, 'g> Settling<'a, 'g> {
         let mut others = self.namesakes.clone();
         others.retain(|other| !family.contains(other) && self.fits(member, *other));
         self.matches.insert(member, others);
-        let (rules, folder) = (self.rules, member.file.folder());
+        let rules = self.rules;
         if !is_exported(member.name()) {
             return;
         }
         // An outside package may import ours, and so lead back to the member itself.
         if rules.may_fit_outside(member, |other| other != member && self.fits(member, other)) {
-            self.open_to_outside.extend(rules.folders_seeing([folder]));
+            self.open_to_outside.extend(rules.folders_seeing([member.file]));
         } else if member.kind == Kind::Method {
-            self.open_to_outside.extend(rules.folders_with_missing_code(folder));
+            self.open_to_outside.extend(rules.folders_with_missing_code(member.file));
         }
     }
 
@@ -174,16 +173,16 @@ impl<'a, 'g> Settling<'a, 'g> {
             partners.entry(member.file).or_default().insert(other.file);
         }
         for (ours, theirs) in partners {
-            let theirs = self.rules.folders_seeing(theirs.into_iter().map(SourceFile::folder));
-            folders.extend(self.rules.folders_seeing([ours.folder()]).intersection(&theirs));
+            folders
+                .extend(self.rules.folders_seeing([ours]).intersection(&self.rules.folders_seeing(theirs)));
         }
+        let in_sight: FxHashSet<_> = folders.into_iter().flat_map(Folder::files).collect();
         // An assertion can meet a value in a package that never sees its type.
         let calling: FxHashSet<_> = self.rules.files_naming(self.start).into_iter().collect();
         let is_open = !declaring.is_empty() || !self.open_to_outside.is_empty();
         let files = self.rules.project_files();
-        let mut files: Vec<_> = files
-            .filter(|file| folders.contains(file.folder()) || (is_open && calling.contains(file)))
-            .collect();
+        let mut files: Vec<_> =
+            files.filter(|file| in_sight.contains(file) || (is_open && calling.contains(file))).collect();
         files.sort_by_key(|file| (!declaring.contains(file), !calling.contains(file)));
         files
     }
