@@ -93,7 +93,7 @@ impl<'g> Binder<'g> {
     }
 
     /// Answers a language's own question once. If it leads back to itself or past a limit, it gets
-    /// `give_up`, and no answer that rests on that is kept.
+    /// `give_up`, and no answer that rests on that outlasts it.
     pub fn remember<K: Clone + Eq + Hash, V: Clone>(
         &self,
         memo: &Memo<K, V>,

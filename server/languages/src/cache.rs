@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-/// For results that never depend on the binder, and so cannot be cut short. Others need a
+/// For results that no open question of the binder can cut short. Others need a
 /// [`purlin_graph::Memo`].
 pub struct Cache<K, V>(RefCell<FxHashMap<K, V>>);
 

@@ -196,18 +196,21 @@ fn a_long_line_of_overrides_is_renamed_whole_and_its_last_class_can_refuse() {
 fn a_search_for_go_conversions_that_is_shared_among_cores_loses_none() {
     let types = "package a\ntype A interface{ target() }\n\
                  type used struct{}\nfunc (used) target() {}\n\
-                 type unused struct{}\nfunc (unused) target() {}\n";
+                 type unused struct{}\nfunc (unused) target() {}\n\
+                 type asserted struct{}\nfunc (asserted) target() {}\nfunc (asserted) more() {}\n\
+                 type both interface{ A; more() }\n";
     let sandbox = Sandbox::new(&[("a.go", types)]);
     let padding = "// Enough source for several shares.\n".repeat(1000);
     for number in 100..200 {
         sandbox.write(&format!("b{number}.go"), format!("package a\n{padding}"));
     }
-    sandbox.write("z.go", "package a\nvar a A = used{}\n");
+    sandbox.write("z.go", "package a\nvar a A = used{}\nfunc f(value any) { _ = value.(both) }\n");
 
     let plan = rename(&sandbox);
-    let lines: Vec<_> = plan["sites"].as_array().unwrap().iter().map(|site| &site["line"]).collect();
-    assert_eq!(lines, [2, 4], "{plan:#}");
-    assert_eq!(plan["complete"], true, "{plan:#}");
+    let sites = plan["sites"].as_array().unwrap().iter();
+    let sites: Vec<_> =
+        sites.map(|site| format!("{} {}", site["line"], site["verdict"].as_str().unwrap())).collect();
+    assert_eq!(sites, ["2 resolved", "4 resolved", "8 ambiguous"], "{plan:#}");
 }
 
 #[test]

@@ -82,7 +82,8 @@ impl<'g> RustRules<'g> {
 
     fn is_target(&self, file: &'g SourceFile) -> bool {
         let by_name = matches!(file.file_name(), "lib.rs" | "main.rs");
-        file.is_stub() || self.package(file).map_or(by_name, |package| package.has_target(file.path()))
+        let find = || self.package(file).map_or(by_name, |package| package.has_target(file.path()));
+        file.is_stub() || self.targets.get(file, find)
     }
 
     /// The files that `mod name;` loads: several, if builds differ.

@@ -297,13 +297,16 @@ impl<'g> Resolver<'_, 'g> {
     ) -> Found<'g> {
         let name = sought.name;
         // The start of a glob's path is sought in earlier globs alone, or each order of them would be tried.
-        let is_head = from.is_none() && name.role == Role::Import && scope == name.scope();
+        // After `self::`, later ones are tried if that finds nothing.
+        let is_head = name.role == Role::Import
+            && scope == name.scope()
+            && scope.declared(GLOB).any(|it| it.value().is_some_and(|it| head_of(it) == Some(name)));
         let mut found = Found::default();
         for glob in scope.declared(GLOB) {
             let Some(path) = glob.value() else { continue };
             if is_head
                 && glob.extent.end >= name.span.start
-                && scope.declared(GLOB).any(|it| it.value().is_some_and(|it| head_of(it) == Some(name)))
+                && (from.is_none() || !found.instances.is_empty())
             {
                 break;
             }
@@ -374,8 +377,9 @@ impl<'g> Resolver<'_, 'g> {
     }
 }
 
-/// The first name of a path.
+/// The first name of a path, not counting `self`.
 fn head_of(path: Expression<'_>) -> Option<Occurrence<'_>> {
     let name = path.occurrence()?;
-    name.base().map_or(Some(name), head_of)
+    let base = name.base().filter(|base| base.occurrence().is_none_or(|it| it.name != "self"));
+    base.map_or(Some(name), head_of)
 }

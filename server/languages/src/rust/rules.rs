@@ -27,6 +27,8 @@ pub struct RustRules<'g> {
     pub sources: &'g Sources,
     pub packages: Cache<&'g Path, Option<Arc<Package>>>,
     pub file_lists: Cache<Option<PathBuf>, Rc<[&'g SourceFile]>>,
+    /// Whether a file is the root of a crate.
+    pub targets: Cache<&'g SourceFile, bool>,
     pub loaders: Cache<&'g SourceFile, Option<Declaration<'g>>>,
     pub crates: Cache<(&'g Path, Name), Option<Type<'g>>>,
     pub macros: Cache<(Neighbourhood<'g>, &'g str), Vec<Declaration<'g>>>,
@@ -64,6 +66,7 @@ impl<'g> RustRules<'g> {
             sources,
             packages: Cache::new(),
             file_lists: Cache::new(),
+            targets: Cache::new(),
             loaders: Cache::new(),
             crates: Cache::new(),
             macros: Cache::new(),

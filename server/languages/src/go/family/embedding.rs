@@ -13,7 +13,8 @@ use crate::go::{is_exported, scanner};
 
 type Declarations<'g> = Rc<[Declaration<'g>]>;
 
-/// One search's memory, since the members of a family share most of their carriers.
+/// One search's memory, since the members of a family share most of their carriers. It is used while the
+/// binder has no question open, so no cycle cuts short what it keeps.
 pub struct Embedding<'a, 'g> {
     rules: &'a GoRules<'g>,
     binder: &'a Binder<'g>,

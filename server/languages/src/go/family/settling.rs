@@ -15,8 +15,9 @@ use crate::go::structure::without_pointer;
 
 /// Files that are parsed together before the search asks again whether it may stop.
 const BATCH: usize = 8;
-/// A search that has read this many files is unlikely to end soon, and takes as many again each time.
+/// A search that has read this many files is unlikely to end soon, and takes enough to share among the cores.
 const LONG_SEARCH: usize = 64;
+const LONG_BATCH: usize = 256;
 
 pub struct Settling<'a, 'g> {
     rules: &'a GoRules<'g>,
@@ -78,7 +79,7 @@ impl<'a, 'g> Settling<'a, 'g> {
             let count = match scanned.len() {
                 read if read < self.namesakes.len() => 1,
                 read if read < LONG_SEARCH => BATCH,
-                read => read,
+                read => read.min(LONG_BATCH),
             };
             let batch: Vec<_> = queue.drain(..count.min(queue.len())).collect();
             if batch.is_empty() {
